@@ -1,0 +1,52 @@
+"""The document, as every layer sees it."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+FOLDS = 10
+HELD_OUT_FOLD = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """A text and what has been decided about it.
+
+    `labels` is the complete set of a finished document, possibly empty, and None for an open
+    one. `known` holds the labels of an open one. Unreviewed concepts are in neither, and are not
+    `rejected`. A record with no text only carries labels for a document that is already stored.
+    """
+
+    id: str
+    text: str
+    title: str = ""
+    labels: tuple[str, ...] | None = None
+    known: tuple[str, ...] = ()
+    rejected: tuple[str, ...] = ()
+    metadata: Mapping[str, Any] = field(default_factory=dict)
+    line: int | None = field(default=None, compare=False)
+    """Where the record began in its file, for messages."""
+
+    @property
+    def done(self) -> bool:
+        return self.labels is not None
+
+    @property
+    def accepted(self) -> tuple[str, ...]:
+        """The concepts known to apply, whether or not the document is finished."""
+        return self.known if self.labels is None else self.labels
+
+
+def fingerprint(text: str) -> str:
+    """A stable hash of a text, blind to how its white space was saved."""
+    return hashlib.sha256(" ".join(text.split()).encode()).hexdigest()[:32]
+
+
+def fold(text_fingerprint: str) -> int:
+    """The permanent fold of a text: copies of it fall together, in every project."""
+    return int(text_fingerprint[:8], 16) % FOLDS
+
+
+def is_held_out(text: str) -> bool:
+    return fold(fingerprint(text)) == HELD_OUT_FOLD

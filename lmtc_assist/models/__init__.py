@@ -1,0 +1,1 @@
+"""The trained models. Importing this package, or `base`, does not load torch."""

@@ -1,0 +1,137 @@
+"""The taxonomy as a directed acyclic graph under one root."""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property
+from itertools import islice
+
+import networkx as nx
+
+from lmtc_assist.errors import UserError
+from lmtc_assist.taxonomy.concept import Concept
+
+ROOT = ""
+"""The virtual node above the top concepts. No concept has an empty id, and no path shows it."""
+
+
+class Taxonomy:
+    """An immutable set of concepts. Edges of `graph` point from parent to child."""
+
+    def __init__(self, concepts: Iterable[Concept]) -> None:
+        """Hold concepts that already form a DAG; `build` takes them as files give them."""
+        self._concepts = {concept.id: concept for concept in concepts}
+
+    @classmethod
+    def build(cls, concepts: Iterable[Concept]) -> tuple["Taxonomy", list[str]]:
+        """Make a DAG of any concepts, and say what had to be mended."""
+        by_id: dict[str, Concept] = {}
+        for concept in concepts:
+            if by_id.setdefault(concept.id, concept) != concept:
+                raise UserError(f"Two different concepts have the id {concept.id!r}.")
+        if not by_id:
+            raise UserError("The taxonomy has no concepts.")
+        if ROOT in by_id:
+            raise UserError(f"The concept {by_id[ROOT].label!r} has an empty id.")
+        warnings = _drop_missing_parents(by_id) + _break_cycles(by_id)
+        return cls(by_id.values()), warnings
+
+    def __len__(self) -> int:
+        return len(self._concepts)
+
+    def __iter__(self) -> Iterator[Concept]:
+        return iter(self._concepts.values())
+
+    def __contains__(self, concept_id: object) -> bool:
+        return concept_id in self._concepts
+
+    def __getitem__(self, concept_id: str) -> Concept:
+        return self._concepts[concept_id]
+
+    @cached_property
+    def graph(self) -> "nx.DiGraph[str]":
+        graph: nx.DiGraph[str] = nx.DiGraph()
+        graph.add_node(ROOT)
+        graph.add_edges_from((parent, c.id) for c in self for parent in c.parents or (ROOT,))
+        return graph
+
+    @cached_property
+    def offered(self) -> tuple[str, ...]:
+        """The ids of the assignable, current concepts."""
+        return tuple(concept.id for concept in self if concept.offered)
+
+    @cached_property
+    def is_flat(self) -> bool:
+        """Whether there is no hierarchy to follow: at most one node above all the others."""
+        current = [c for c in self if not c.retired]
+        parents = {parent for c in current for parent in c.parents or (ROOT,)}
+        return len(parents) <= 1 or (len(parents) == 2 and sum(not c.parents for c in current) == 1)
+
+    def children(self, concept_id: str = ROOT) -> list[str]:
+        return list(self.graph.successors(concept_id))
+
+    def ancestors(self, concept_id: str) -> set[str]:
+        found: set[str] = set()
+        waiting = [concept_id]
+        while waiting:
+            new = set(self[waiting.pop()].parents) - found
+            found |= new
+            waiting.extend(new)
+        return found
+
+    def descendants(self, concept_id: str) -> set[str]:
+        return nx.descendants(self.graph, concept_id)
+
+    def path(self, concept_id: str, through: Collection[str] = ()) -> tuple[str, ...]:
+        """One path, top first: by a parent in `through` if there is one, else by the first."""
+        path = [concept_id]
+        while parents := self[path[-1]].parents:
+            path.append(next((p for p in parents if p in through), parents[0]))
+        return tuple(reversed(path))
+
+    def paths(self, concept_id: str, limit: int) -> list[tuple[str, ...]]:
+        """Up to `limit` paths, top first. A DAG can have exponentially many."""
+
+        def walk() -> Iterator[tuple[str, ...]]:
+            waiting: list[tuple[str, ...]] = [(concept_id,)]
+            while waiting:
+                path = waiting.pop()
+                if parents := self[path[0]].parents:
+                    waiting.extend((parent, *path) for parent in reversed(parents))
+                else:
+                    yield path
+
+        return list(islice(walk(), limit))
+
+
+def _drop_missing_parents(by_id: dict[str, Concept]) -> list[str]:
+    missing: set[str] = set()
+    for concept in by_id.values():
+        parents = tuple(dict.fromkeys(p for p in concept.parents if p in by_id))
+        if parents != concept.parents:
+            missing.update(p for p in concept.parents if p not in by_id)
+            by_id[concept.id] = replace(concept, parents=parents)
+    if not missing:
+        return []
+    examples = ", ".join(sorted(missing)[:5])
+    return [f"Parents that are not in the taxonomy were ignored ({len(missing)}): {examples}."]
+
+
+def _break_cycles(by_id: dict[str, Concept]) -> list[str]:
+    """Cut each cycle above the member nearest the top, whatever the order of the file."""
+    graph: nx.DiGraph[str] = nx.DiGraph()
+    graph.add_edges_from((p, c.id) for c in by_id.values() for p in c.parents or (ROOT,))
+    if nx.is_directed_acyclic_graph(graph):
+        return []
+    depth = nx.single_source_shortest_path_length(graph, ROOT) if ROOT in graph else {}
+    warnings = []
+    for members in sorted(map(sorted, nx.strongly_connected_components(graph))):
+        tangle: nx.DiGraph[str] = nx.DiGraph(sorted(graph.subgraph(members).edges))
+        while not nx.is_directed_acyclic_graph(tangle):
+            cycle = nx.find_cycle(tangle)
+            parent, child = min(cycle, key=lambda e: (depth.get(e[1], len(by_id)), e[1]))[:2]
+            tangle.remove_edge(parent, child)
+            kept = tuple(p for p in by_id[child].parents if p != parent)
+            by_id[child] = replace(by_id[child], parents=kept)
+            names = ", ".join(sorted(edge[0] for edge in cycle))
+            warnings.append(f"A cycle of {names} was broken: {parent} is no parent of {child}.")
+    return warnings

@@ -1,0 +1,79 @@
+"""Cut text into sentences and stemmed words, in the project's language."""
+
+import re
+import threading
+import unicodedata
+from collections.abc import Iterator
+from functools import cache, lru_cache
+
+import Stemmer
+
+# Scripts written without spaces give one word a character.
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]+[\u0300-\u036f]*)+")
+_SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|\n\s*|(?<=。)")
+_LONGEST_SENTENCE = 600
+
+# Only words that never tell two concepts apart: "without", "non" and "other" do.
+_FUNCTION_WORDS = {
+    "en": "a an and are as at be been by for from had has have in into is it its of on or s "
+    "shall that the their this to was were which with",
+    "es": "a al con de del el en es la las lo los o para por que se su sus un una y",
+    "fr": "à au aux avec ce d dans de des du en est et l la le les ou par pour que qui sur un une",
+    "de": "am an auf bei das dem den der des die ein eine einer für im in ist mit oder und von zu",
+}
+
+
+class Analyzer:
+    """Lower-cases, stems and strips accents. A language with no stemmer keeps whole words."""
+
+    def __init__(self, language: str) -> None:
+        code = re.split(r"[-_]", language.lower())[0]
+        try:
+            self._stemmer = Stemmer.Stemmer(code, 0)
+        except KeyError:
+            self._stemmer = None
+        self._function_words = frozenset(_FUNCTION_WORDS.get(code, "").split())
+        self._lock = threading.Lock()  # A Snowball stemmer keeps state between calls.
+        self.stem = lru_cache(maxsize=300_000)(self._stem)
+
+    def _stem(self, word: str) -> str:
+        """The stem of a word, or "" for a function word."""
+        word = unicodedata.normalize("NFKC", word).lower()
+        if word in self._function_words:
+            return ""
+        if self._stemmer is not None:
+            with self._lock:
+                word = self._stemmer.stemWord(word)
+        return "".join(
+            c for c in unicodedata.normalize("NFD", word) if not unicodedata.combining(c)
+        )
+
+    def stems(self, text: str) -> list[str]:
+        """The stems of a text in order, less function words."""
+        return list(filter(None, map(self.stem, WORD.findall(text))))
+
+    def spans(self, text: str, start: int, end: int) -> Iterator[tuple[str, int, int]]:
+        """Each stem of `text[start:end]` with its place in the text."""
+        for match in WORD.finditer(text, start, end):
+            if stem := self.stem(match.group()):
+                yield stem, match.start(), match.end()
+
+
+@cache
+def analyzer(language: str) -> Analyzer:
+    return Analyzer(language)
+
+
+def sentences(text: str) -> Iterator[tuple[int, int]]:
+    """The start and end of each sentence. A text with no punctuation is cut at spaces."""
+    start = 0
+    for end, following in [*(m.span() for m in _SENTENCE_END.finditer(text)), (len(text), 0)]:
+        while end - start > _LONGEST_SENTENCE:
+            space = text.rfind(" ", start + 1, start + _LONGEST_SENTENCE)
+            cut = space if space > 0 else start + _LONGEST_SENTENCE
+            yield start, cut
+            start = cut + (space > 0)
+        if end > start:
+            yield start, end
+        start = following

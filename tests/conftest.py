@@ -1,0 +1,23 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from lmtc_assist.resources import BASE
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """The folder of public corpora; see docs/figures.md for its layout."""
+    folder = Path(os.environ.get("LMTC_DATA", BASE.parent / "shared" / "data"))
+    if not folder.is_dir():
+        pytest.skip("the public corpora are absent: set LMTC_DATA to their folder")
+    return folder
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("cuda"):
+        import torch
+
+        if not torch.cuda.is_available():
+            pytest.skip("no CUDA device")
