@@ -1,0 +1,97 @@
+"""Make documents of JSON objects and table rows."""
+
+from collections.abc import Iterable
+from dataclasses import asdict
+from functools import lru_cache
+
+from lmtc_assist.documents import Document, fingerprint
+from lmtc_assist.formats import limits
+from lmtc_assist.formats.columns import DOCUMENT_HEADINGS, Columns, match_headings, split_names
+from lmtc_assist.formats.json_records import Record, RecordError, as_name
+
+METADATA = "metadata"
+"""The key of an object whose members are metadata: Annif's form, and ours for awkward names."""
+
+_OWN_KEYS = {role: role for role in DOCUMENT_HEADINGS}
+_ACT_KEYS = {"celex_id", "header", "recitals", "main_body"}
+
+
+def check_length(text: str) -> None:
+    if len(text) > limits.TEXT_CHARACTERS:
+        raise RecordError(
+            f"the text is longer than {limits.TEXT_CHARACTERS:,} characters. Split it."
+        )
+
+
+def chosen_roles(columns: Columns, headings: Iterable[str]) -> dict[str, str]:
+    """The column for each part of a document, as the user chose them."""
+    roles = {role: name for role, name in asdict(columns).items() if name and role in _OWN_KEYS}
+    rest = (heading for heading in headings if heading not in roles.values())
+    return match_headings(rest, {"rejected": "rejected"}) | roles
+
+
+@lru_cache(maxsize=64)
+def key_roles(keys: tuple[str, ...]) -> dict[str, str]:
+    """The key for each part of a document. In our own format, every other key is metadata."""
+    own = match_headings(keys, _OWN_KEYS)
+    is_own = "id" in own and not own.keys().isdisjoint({"text", "known"})
+    return own if is_own else match_headings(keys, DOCUMENT_HEADINGS)
+
+
+def from_eurlex(record: Record, folder: str) -> Record:
+    """An act of EURLEX57K in our own form. Any other record is returned as it is."""
+    if not record.keys() >= _ACT_KEYS:
+        return record
+    body = record["main_body"] if isinstance(record["main_body"], list) else [record["main_body"]]
+    parts = [record["header"], record["recitals"], *body, record.get("attachments")]
+    header, recitals, *rest = (_prose(part, "main_body") for part in parts)
+    return {
+        "id": record["celex_id"],
+        "title": _prose(record.get("title"), "title").strip(),
+        "text": "\n".join(filter(None, (header + recitals, *rest))).strip(),
+        "labels": record.get("concepts"),
+        **{key: record[key] for key in ("type", "uri") if key in record},
+        **({"split": folder} if folder in ("train", "dev", "test") else {}),
+    }
+
+
+def to_document(
+    record: Record, roles: dict[str, str], separator: str | None, line: int, default_id: str = ""
+) -> Document:
+    value = {role: record.get(key) for role, key in roles.items()}
+    text = _prose(value.get("text"), roles.get("text", ""))
+    check_length(text)
+    document_id = "" if value.get("id") is None else as_name(value["id"], roles["id"])
+    labels, known, rejected = (
+        split_names(value.get(role), roles.get(role, role), separator)
+        for role in ("labels", "known", "rejected")
+    )
+    done = bool(labels) or isinstance(value.get("labels"), list)
+    if not text or text.isspace():
+        text = ""
+        if not (done or known or rejected or isinstance(value.get("known"), list)):
+            raise RecordError("the record has neither text nor labels.")
+        if not document_id:
+            raise RecordError("the record has labels, but no text and no id to attach them to.")
+
+    metadata = {key: item for key, item in record.items() if key not in roles.values()}
+    if isinstance(metadata.get(METADATA), dict):
+        metadata |= metadata.pop(METADATA)
+    return Document(
+        document_id or default_id or fingerprint(text)[:12],
+        text,
+        _prose(value.get("title"), roles.get("title", "")),
+        labels if done else None,
+        known,
+        rejected,
+        metadata,
+        line,
+    )
+
+
+def _prose(value: object, key: str) -> str:
+    if value is None:
+        return ""
+    if type(value) not in (str, int, float) and not isinstance(value, str):
+        raise RecordError(f"{key!r} must hold text.")
+    return str(value)

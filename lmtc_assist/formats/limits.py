@@ -1,0 +1,21 @@
+"""Limits on what is read, each set above real use. docs/formats.md states them."""
+
+MB = 2**20
+
+FILE_BYTES = 4096 * MB
+"""A file that is read as a stream, or all the members of an archive, once unpacked."""
+WHOLE_FILE_BYTES = 256 * MB
+"""A file that has to be held in memory: PDF, Word, Excel and JSON."""
+MARKUP_BYTES = 64 * MB
+"""HTML, ICD XML and the body of a Word file, whose trees take many times their size."""
+SKOS_BYTES = 1024 * MB
+TEXT_CHARACTERS = 10_000_000
+LINE_CHARACTERS = 64_000_000
+"""Room for the longest text with every character escaped."""
+BLANK_LINES = 2_000_000
+"""In a row. A spreadsheet may save all of its million empty rows."""
+ARCHIVE_MEMBERS = 1_000_000
+ARCHIVE_DEPTH = 2
+NESTING = 64
+"""Levels of JSON or XML."""
+COLUMNS = 16_384
