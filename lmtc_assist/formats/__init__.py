@@ -1,8 +1,21 @@
-"""Readers and writers of documents and taxonomies."""
+"""Readers and writers of documents and taxonomies. docs/formats.md is their reference."""
 
 from lmtc_assist.formats.columns import Columns
-from lmtc_assist.formats.reading import read_documents
-from lmtc_assist.formats.sources import Source, find_sources
-from lmtc_assist.formats.taxonomies import read_taxonomy
+from lmtc_assist.formats.reading import Preview, preview, read_documents
+from lmtc_assist.formats.sources import DOCUMENT_SUFFIXES, Source, find_sources
+from lmtc_assist.formats.taxonomies import TAXONOMY_SUFFIXES, read_taxonomy
+from lmtc_assist.formats.writing import EXPORT_FORMATS, write_documents
 
-__all__ = ["Columns", "Source", "find_sources", "read_documents", "read_taxonomy"]
+__all__ = [
+    "DOCUMENT_SUFFIXES",
+    "EXPORT_FORMATS",
+    "TAXONOMY_SUFFIXES",
+    "Columns",
+    "Preview",
+    "Source",
+    "find_sources",
+    "preview",
+    "read_documents",
+    "read_taxonomy",
+    "write_documents",
+]

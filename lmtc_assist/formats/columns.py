@@ -13,7 +13,8 @@ DOCUMENT_HEADINGS = {
     "text": "text documenttext fulltext notetext body content abstract document note report",
     "title": "title documenttitle headline",
     "labels": "labels label subjecturis subjects concepts codes code icdcodes icd10codes "
-    "icd10 descriptors eurovoc eurovocconcepts tags",
+    "icdcode icd10code "
+    "icd10 descriptors eurovoc eurovocconcepts tags label1 code1 dx1 subject1 concept1",
     "known": "known knownlabels",
     "rejected": "rejected",
 }

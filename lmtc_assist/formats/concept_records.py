@@ -7,6 +7,8 @@ from lmtc_assist.formats.files import File
 from lmtc_assist.formats.json_records import Record, RecordError, as_name, read_json
 from lmtc_assist.taxonomy import Concept
 
+EURLEX_LABELS = "eurovoc_en.json"
+
 
 def read_concept_records(file: File) -> Iterator[Concept]:
     for line, found in read_json(file):

@@ -16,13 +16,6 @@ _OWN_KEYS = {role: role for role in DOCUMENT_HEADINGS}
 _ACT_KEYS = {"celex_id", "header", "recitals", "main_body"}
 
 
-def check_length(text: str) -> None:
-    if len(text) > limits.TEXT_CHARACTERS:
-        raise RecordError(
-            f"the text is longer than {limits.TEXT_CHARACTERS:,} characters. Split it."
-        )
-
-
 def chosen_roles(columns: Columns, headings: Iterable[str]) -> dict[str, str]:
     """The column for each part of a document, as the user chose them."""
     roles = {role: name for role, name in asdict(columns).items() if name and role in _OWN_KEYS}
@@ -60,7 +53,8 @@ def to_document(
 ) -> Document:
     value = {role: record.get(key) for role, key in roles.items()}
     text = _prose(value.get("text"), roles.get("text", ""))
-    check_length(text)
+    if len(text) > limits.TEXT_CHARACTERS:
+        raise RecordError(limits.TOO_LONG)
     document_id = "" if value.get("id") is None else as_name(value["id"], roles["id"])
     labels, known, rejected = (
         split_names(value.get(role), roles.get(role, role), separator)
@@ -92,6 +86,6 @@ def to_document(
 def _prose(value: object, key: str) -> str:
     if value is None:
         return ""
-    if type(value) not in (str, int, float) and not isinstance(value, str):
+    if isinstance(value, bool | list | dict):
         raise RecordError(f"{key!r} must hold text.")
     return str(value)

@@ -13,7 +13,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -43,6 +43,15 @@ def _as_windows_1252(error: Any) -> tuple[str, int]:
 codecs.register_error("windows-1252", _as_windows_1252)
 
 
+def _declared_encoding(head: bytes) -> str | None:
+    """The encoding that an XML or HTML file names, unless it is one that is often misnamed."""
+    found = re.search(rb"<(?:\?xml|meta)[^<>]*(?:encoding|charset)=[\"']?([\w-]+)", head[:1024])
+    with suppress(LookupError, UnicodeError):
+        if found and b"<a".decode(name := codecs.lookup(found[1].decode()).name) == "<a":
+            return None if name in ("ascii", "iso8859-1", "utf-8", "idna") else name
+    return None
+
+
 def clean(text: str) -> str:
     """A text with Unix line ends, and without the characters that SQLite cannot hold."""
     text = text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
@@ -55,6 +64,12 @@ def is_hidden(path: PurePosixPath) -> bool:
         (part.startswith((".", "~$")) and part != "..") or part.lower() in _SYSTEM_NAMES
         for part in path.parts
     )
+
+
+def files_below(folder: Path) -> list[str]:
+    """The relative names of a folder's visible files, sorted."""
+    names = (path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
+    return sorted(name for name in names if not is_hidden(PurePosixPath(name)))
 
 
 def plain_path(name: str) -> PurePosixPath:
@@ -112,6 +127,16 @@ class File:
             cause = getattr(error, "strerror", None) or "it is damaged or incomplete"
             raise self.error(f"it cannot be read: {cause}.") from error
 
+    @contextmanager
+    def parsing(self, kind: str) -> Iterator[None]:
+        """Parsers raise errors of every type on a damaged file, and may quote its text."""
+        try:
+            yield
+        except InputError:
+            raise
+        except Exception:
+            raise self.error(f"it is not a valid {kind} file, or it is damaged.") from None
+
     def head(self) -> bytes:
         with self.open() as stream:
             return stream.read(512)
@@ -132,7 +157,8 @@ class File:
             invalid = sample[:-1].count("\ufffd")
             beyond_ascii = len(sample) - len(sample.encode("ascii", "ignore"))
             if encoding == "utf-8" and b"\xef\xbf\xbd" not in head and 2 * invalid > beyond_ascii:
-                encoding = "cp1252"  # Outright, since some of its pairs are also valid UTF-8.
+                # Outright, since some pairs of Windows-1252 letters are also valid UTF-8.
+                encoding = _declared_encoding(head) or "cp1252"
             errors = "windows-1252" if encoding.startswith("utf-8") else "replace"
             yield io.TextIOWrapper(stream, encoding, errors)
 

@@ -13,7 +13,6 @@ JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 
 Record = dict[str, Any]
 
-_TOO_DEEP = f"it is nested more than {limits.NESTING} levels deep."
 _SPACE = re.compile(r"\s*")
 _LIST_GAP = re.compile(r"\s*,?\s*")
 # NaN is how pandas and Python write a missing value. Unescaped tabs are let through.
@@ -81,7 +80,7 @@ def _objects(file: File, text: str, line: int) -> Iterator[tuple[int, Record]]:
             cause = error.msg.removesuffix(" at").removesuffix(" starting")
             raise file.error(f"this is not valid JSON: {cause}.", place) from None
         except RecursionError:
-            raise file.error(_TOO_DEEP, line) from None
+            raise file.error(limits.TOO_DEEP, line) from None
         except ValueError:
             raise file.error("a number has too many digits.", line) from None
         except RecordError as error:
@@ -94,7 +93,7 @@ def _cleaned(value: Any, depth: int = 0) -> Any:
     if isinstance(value, str):
         return clean(value)
     if depth > limits.NESTING:
-        raise RecordError(_TOO_DEEP)
+        raise RecordError(limits.TOO_DEEP)
     if isinstance(value, list):
         return [_cleaned(item, depth + 1) for item in value]
     if isinstance(value, dict):

@@ -8,7 +8,9 @@ WHOLE_FILE_BYTES = 256 * MB
 """A file that has to be held in memory: PDF, Word, Excel and JSON."""
 MARKUP_BYTES = 64 * MB
 """HTML, ICD XML and the body of a Word file, whose trees take many times their size."""
-SKOS_BYTES = 1024 * MB
+SHARED_STRINGS_BYTES = 512 * MB
+"""The text of a workbook, unpacked."""
+SKOS_BYTES = 512 * MB
 TEXT_CHARACTERS = 10_000_000
 LINE_CHARACTERS = 64_000_000
 """Room for the longest text with every character escaped."""
@@ -19,3 +21,8 @@ ARCHIVE_DEPTH = 2
 NESTING = 64
 """Levels of JSON or XML."""
 COLUMNS = 16_384
+EXCEL_ROWS = 1_048_576
+EXCEL_CELL = 32_767
+
+TOO_DEEP = f"it is nested more than {NESTING} levels deep."
+TOO_LONG = f"the text is longer than {TEXT_CHARACTERS:,} characters. Split it."

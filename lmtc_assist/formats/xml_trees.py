@@ -20,5 +20,5 @@ def read_xml(file: File) -> Element:
     for _ in range(limits.NESTING):
         level = [child for node in level for child in node]
     if level:
-        raise file.error(f"it is nested more than {limits.NESTING} levels deep.")
+        raise file.error(limits.TOO_DEEP)
     return root

@@ -1,0 +1,35 @@
+"""How text is kept as text in a spreadsheet's cells. Writers escape; readers undo it."""
+
+import re
+
+CONTINUED = " (continued)"
+"""Ends the heading of a column that holds the rest of a text too long for one Excel cell."""
+JSON_CELLS = " (JSON)"
+"""Ends the heading of a column of metadata that is not plain text."""
+
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_UNFIT_FOR_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
+_EXCEL_ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
+
+
+class Converted(str):
+    """A cell that Excel holds as a fraction or a date: 250.10 and 250.1 are the same to it."""
+
+
+def escape_csv(cell: str) -> str:
+    """An apostrophe stops a spreadsheet from running the cell as a formula."""
+    return f"'{cell}" if _FORMULA.match(cell) else cell
+
+
+def unescape_csv(cell: str) -> str:
+    if match := re.fullmatch(r'="([^"]*)"', cell):  # A common way to keep leading zeros.
+        return match[1]
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def escape_excel(cell: str) -> str:
+    return _UNFIT_FOR_XML.sub(lambda match: f"_x{ord(match[0]):04X}_", cell)
+
+
+def unescape_excel(cell: str) -> str:
+    return _EXCEL_ESCAPE.sub(lambda match: chr(int(match[1], 16)), cell)

@@ -1,0 +1,95 @@
+"""Parse RDF with rdflib, without letting it fetch anything."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+from xml.parsers import expat
+
+from lmtc_assist.formats import limits
+from lmtc_assist.formats.files import File
+from lmtc_assist.formats.json_records import read_json
+
+RDF_SUFFIXES = (".ttl", ".nt", ".rdf", ".owl", ".skos", ".jsonld")
+BASE = "https://relative.invalid/"
+"""Stands in for the file's own address, so that relative ids do not depend on where it lies."""
+
+Statements = dict[str, dict[str, list[Any]]]
+"""Objects by predicate, then by subject."""
+
+
+def read_statements(files: Sequence[File]) -> Statements:
+    import rdflib
+
+    statements: Statements = defaultdict(lambda: defaultdict(list))
+    for file in files:
+        graph = rdflib.Graph()
+        syntax, data = _prepare(file)
+        try:
+            graph.parse(data=data, format=syntax, publicID=BASE)
+        except RecursionError:
+            raise file.error("it is nested too deeply.") from None
+        except Exception as error:  # Each of rdflib's parsers raises its own kinds.
+            line = getattr(error, "lines", None)
+            cause = getattr(error, "_why", None) or str(error)[:200]
+            place = line + 1 if isinstance(line, int) else None
+            raise file.error(f"this is not valid RDF ({syntax}): {cause}.", place) from None
+        # The store, unlike the graph, also holds JSON-LD's named graphs.
+        for (subject, predicate, value), _ in graph.store.triples((None, None, None), None):
+            statements[str(predicate)][str(subject)].append(value)
+    return statements
+
+
+def _prepare(file: File) -> tuple[str, str]:
+    if file.suffix in (".json", ".jsonld"):
+        records = [record for _, record in read_json(file)]
+        if any(_remote_contexts(records)):
+            raise file.error(
+                "its JSON-LD context is in another file, which is never fetched. "
+                "Paste the context in, or use the Turtle edition."
+            )
+        return "json-ld", json.dumps(records)
+    text = file.text(limits.SKOS_BYTES)
+    if not re.match(r"\s*<(\?xml|!|[\w.-]+:RDF\s|RDF\s)", text):
+        return "nt" if file.suffix == ".nt" else "turtle", text
+    text = re.sub(r"^\s*<\?xml[^>]*>", "", text)  # Its encoding no longer applies.
+    _check_xml(file, text)
+    return "xml", text
+
+
+def _remote_contexts(value: Any, is_context: bool = False) -> Iterator[bool]:
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from _remote_contexts(item, key in ("@context", "@import"))
+    elif isinstance(value, list):
+        for item in value:
+            yield from _remote_contexts(item, is_context)
+    elif is_context and isinstance(value, str):
+        yield True
+
+
+def _check_xml(file: File, text: str) -> None:
+    """Thesauri abbreviate namespaces with entities; any other entity is refused."""
+    parser = expat.ParserCreate()
+    depth = 0
+
+    def entity(name: str, is_parameter: bool, value: str | None, *_: object) -> None:
+        if value is None or is_parameter or value.count("&") > 1 or len(value) > 500:
+            cause = f"the XML entity {name!r} is external or more than an abbreviation."
+            raise file.error(cause, parser.CurrentLineNumber)
+
+    def step(levels: int) -> None:
+        nonlocal depth
+        depth += levels
+        if depth > limits.NESTING:
+            raise file.error(limits.TOO_DEEP, parser.CurrentLineNumber)
+
+    parser.EntityDeclHandler = entity
+    parser.StartElementHandler = lambda *_: step(1)
+    parser.EndElementHandler = lambda _: step(-1)
+    try:
+        parser.Parse(text, True)
+    except expat.ExpatError as error:
+        cause = f"this is not valid XML: {expat.ErrorString(error.code)}."
+        raise file.error(cause, error.lineno) from None

@@ -1,0 +1,173 @@
+"""Rows of CSV, TSV and Excel files, under the header that is found for them."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import chain, islice
+
+from lmtc_assist.errors import InputError
+from lmtc_assist.formats import limits
+from lmtc_assist.formats.cells import CONTINUED, Converted, unescape_csv
+from lmtc_assist.formats.files import File, clean
+from lmtc_assist.formats.json_records import RecordError
+from lmtc_assist.formats.office import EXCEL_SUFFIXES, Row, open_sheets
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".tab", *EXCEL_SUFFIXES)
+
+Recognise = Callable[[list[str]], int]
+"""How many cells of a row are headings that the reader knows."""
+
+_SAMPLE_ROWS = 20
+_ROUNDED_NUMBER = re.compile(r"\d[.,]\d+E\+\d\d")
+
+csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_CHARACTERS))
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    name: str
+    """For messages: the file's, and the sheet's where there are several."""
+    header: Row
+    body: Iterator[Row]
+
+    def error(self, cause: str, line: int | None = None) -> InputError:
+        return InputError(self.name, cause, line or self.header[0])
+
+    @property
+    def headings(self) -> list[str]:
+        return list(dict.fromkeys(self._keys()))
+
+    def rows(self) -> Iterator[tuple[int, dict[str, str]]]:
+        keys = self._keys()
+        for line, cells in self.body:
+            if _width(cells) > len(keys):
+                cause = (
+                    f"the row has {_width(cells)} cells and the header has {len(keys)}. "
+                    "Name every column, and put quotes around a cell that holds the delimiter."
+                )
+                raise self.error(cause, line)
+            if cells == self.header[1]:  # Joined files and printed reports repeat it.
+                continue
+            row = dict.fromkeys(keys, "")
+            for key, cell in zip(keys, cells, strict=False):
+                row[key] = row[key] + cell if row[key] else cell
+            yield line, row
+
+    def _keys(self) -> list[str]:
+        keys: dict[int, str] = {}
+        seen: Counter[str] = Counter()
+        for number, cell in enumerate(self.header[1][: _width(self.header[1])], 1):
+            name = cell.strip() or f"column {number}"
+            if number > 1 and name == keys[number - 1] + CONTINUED:
+                keys[number] = keys[number - 1]
+            else:
+                seen[name] += 1
+                keys[number] = f"{name} {seen[name]}" if seen[name] > 1 else name
+        return list(keys.values())
+
+
+def check_code(cell: str, heading: str) -> str:
+    """Refuse an id that a spreadsheet has turned into a number or a date, beyond recall."""
+    if isinstance(cell, Converted) or _ROUNDED_NUMBER.fullmatch(cell):
+        raise RecordError(
+            f"the spreadsheet holds {cell} in {heading!r} as a number or a date, which may have "
+            "changed it. Format the column as text and enter the codes again."
+        )
+    return cell
+
+
+def read_tables(file: File, recognise: Recognise) -> Iterator[Table]:
+    """The table of a text file, or those of a workbook less sheets such as a cover or a legend."""
+    if file.suffix not in EXCEL_SUFFIXES:
+        delimiters = "\t,;|" if file.suffix != ".csv" else ",;\t|"
+        delimiter = max(delimiters, key=lambda d: _fit(_delimited(file, d), recognise))
+        tables = [_table(file.name, _delimited(file, delimiter), recognise)]
+        yield from _best(file, tables, recognise)
+        return
+    with open_sheets(file) as sheets:
+        tables = [
+            _table(f"{file.name}, sheet {name}" if len(sheets) > 1 else file.name, rows, recognise)
+            for name, rows in sheets
+        ]
+        yield from _best(file, tables, recognise)
+
+
+def _best(file: File, found: list[Table | None], recognise: Recognise) -> list[Table]:
+    tables = [table for table in found if table]
+    if not tables:
+        raise file.error("it is empty.")
+    enough = min(2, max(recognise(table.header[1]) for table in tables))
+    return [table for table in tables if recognise(table.header[1]) >= enough]
+
+
+def _table(name: str, rows: Iterator[Row], recognise: Recognise) -> Table | None:
+    rows = _filled(rows)
+    sample = list(islice(rows, _SAMPLE_ROWS))
+    if not sample:
+        return None
+    start = _header_index(sample, recognise)
+    if len(sample[start][1]) > limits.COLUMNS:
+        raise InputError(name, f"it has more than {limits.COLUMNS:,} columns.", sample[start][0])
+    return Table(name, sample[start], chain(sample[start + 1 :], rows))
+
+
+def _header_index(sample: list[Row], recognise: Recognise) -> int:
+    """The header may lie below a title. Unless its words give it away, its width does."""
+    known = [recognise(cells[: limits.COLUMNS]) for _, cells in sample]
+    if max(known) >= 2:
+        return known.index(max(known))
+    widths = [_width(cells) for _, cells in sample]
+    usual = max(widths, key=lambda width: (widths.count(width), width))
+    if max(widths) == 1:
+        return known.index(max(known))
+    first_known = [i for i, count in enumerate(known) if count and widths[i] == max(widths)]
+    wide = next(i for i, width in enumerate(widths) if width >= max(usual, 2))
+    return 0 if known[0] and usual == 1 else min([wide, *first_known])
+
+
+def _fit(rows: Iterator[Row], recognise: Recognise) -> tuple[int, bool, int]:
+    """How well a delimiter explains the start of a file."""
+    sample: list[Row] = []
+    with suppress(InputError):  # The delimiter that wins meets the fault again.
+        sample.extend(islice(_filled(rows), _SAMPLE_ROWS))
+    if not sample:
+        return 0, False, 0
+    header, *body = (cells for _, cells in sample[_header_index(sample, recognise) :])
+    even = all(len(cells) == len(header) for cells in body)
+    return recognise(header[: limits.COLUMNS]), even, len(header)
+
+
+def _delimited(file: File, delimiter: str) -> Iterator[Row]:
+    last = ""
+
+    def lines() -> Iterator[str]:
+        nonlocal last
+        for last in file.lines():
+            if len(last) > limits.TEXT_CHARACTERS + limits.MB:
+                raise file.error(limits.TOO_LONG, reader.line_num + 1)
+            yield clean(last)
+
+    reader = csv.reader(lines(), delimiter=delimiter, strict=True, skipinitialspace=True)
+    while True:
+        line = reader.line_num + 1
+        try:
+            cells = next(reader)
+        except StopIteration:
+            return
+        except csv.Error:
+            if delimiter != "\t" or reader.line_num != line:
+                cause = "a quotation mark is not closed, or is not doubled inside a quoted cell."
+                raise file.error(cause, line) from None
+            cells = clean(last).rstrip("\n").split("\t")  # Most TSV files know no quoting.
+        yield line, [unescape_csv(cell) for cell in cells]
+
+
+def _filled(rows: Iterable[Row]) -> Iterator[Row]:
+    return (row for row in rows if _width(row[1]))
+
+
+def _width(cells: list[str]) -> int:
+    return next((n for n in range(len(cells), 0, -1) if cells[n - 1].strip()), 0)
