@@ -25,3 +25,7 @@ class AmbiguousConceptError(UserError):
 
 class ModelUnavailableError(UserError):
     """A pretrained model that is not on this machine and cannot be downloaded."""
+
+
+class StorageError(UserError):
+    """A write that the disk refused. It may succeed when tried again."""

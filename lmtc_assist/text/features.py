@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from lmtc_assist.documents import Document, fingerprint
 from lmtc_assist.text.words import analyzer
 
 TERM = np.dtype([("id", "<u4"), ("count", "u1")])
@@ -35,6 +36,23 @@ def count_terms(title: str, text: str, language: str) -> Terms:
     terms["id"] = list(counts)
     terms["count"] = np.minimum(list(counts.values()), 255)
     return terms[np.argsort(terms["id"])]
+
+
+@dataclass(frozen=True, slots=True)
+class Indexed:
+    """A document reduced to its terms and labels."""
+
+    id: str
+    fingerprint: str
+    done: bool
+    accepted: tuple[str, ...]
+    rejected: tuple[str, ...]
+    terms: Terms
+
+    @classmethod
+    def of(cls, d: Document, language: str) -> "Indexed":
+        terms = count_terms(d.title, d.text, language)
+        return cls(d.id, fingerprint(d.text), d.done, d.accepted, d.rejected, terms)
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,8 @@ import Stemmer
 # Scripts written without spaces give one word a character.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]+[\u0300-\u036f]*)+")
+_NEEDS_WORD = re.compile(rf"[{_UNSPACED}\u0300-\u036f]")
+_PLAIN_WORD = re.compile(r"[^\W_]+")  # The same words, faster, in a text without those.
 _SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|\n\s*|(?<=。)")
 _LONGEST_SENTENCE = 600
 
@@ -51,7 +53,8 @@ class Analyzer:
 
     def stems(self, text: str) -> list[str]:
         """The stems of a text in order, less function words."""
-        return list(filter(None, map(self.stem, WORD.findall(text))))
+        word = _PLAIN_WORD if text.isascii() or not _NEEDS_WORD.search(text) else WORD
+        return list(filter(None, map(self.stem, word.findall(text))))
 
     def spans(self, text: str, start: int, end: int) -> Iterator[tuple[str, int, int]]:
         """Each stem of `text[start:end]` with its place in the text."""

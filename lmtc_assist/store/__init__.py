@@ -1,0 +1,1 @@
+"""The project's SQLite database: schema, migrations and every query."""

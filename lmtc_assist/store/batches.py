@@ -1,0 +1,141 @@
+"""Imported files: their reports, their staging files, and texts that wait to replace others."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sqlite_utils import Database
+
+from lmtc_assist.documents import Document, fingerprint
+from lmtc_assist.store.database import now, to_json
+from lmtc_assist.text.features import TERM, Terms
+
+
+@dataclass(frozen=True, slots=True)
+class Batch:
+    id: int
+    time: str
+    report: dict[str, Any]
+    applied: int
+    """How many of its staged records are in the project."""
+
+
+def begin(db: Database, token: str, report: dict[str, Any]) -> Batch:
+    """The batch of a staging file: a new one, or the one that was interrupted."""
+    db.execute(
+        "INSERT OR IGNORE INTO batches (token, time, report) VALUES (?, ?, ?)",
+        [token, now(), to_json(report)],
+    )
+    return next(_batches(db, "WHERE token = ?", [token]))
+
+
+def advance(db: Database, batch: int, applied: int, report: dict[str, Any]) -> None:
+    db.execute(
+        "UPDATE batches SET applied = ?, report = ? WHERE id = ?", [applied, to_json(report), batch]
+    )
+
+
+def recent(db: Database, limit: int) -> list[Batch]:
+    return list(_batches(db, "ORDER BY id DESC LIMIT ?", [limit]))
+
+
+def propose_replacement(db: Database, document: Document, batch: int) -> None:
+    values = [document.id, batch, _encode(document)]
+    db.execute("INSERT OR REPLACE INTO replacements VALUES (?, ?, ?)", values)
+
+
+def waiting_replacements(db: Database) -> list[str]:
+    return [row[0] for row in db.execute("SELECT document FROM replacements ORDER BY rowid")]
+
+
+def replacement(db: Database, document_id: str) -> tuple[Document, int] | None:
+    """The text that waits to replace a document's, and the batch that brought it."""
+    query = "SELECT record, batch FROM replacements WHERE document = ?"
+    row = db.execute(query, [document_id]).fetchone()
+    return (_decode(row[0]), row[1]) if row else None
+
+
+def drop_replacement(db: Database, document_id: str) -> None:
+    db.execute("DELETE FROM replacements WHERE document = ?", [document_id])
+
+
+class Staging:
+    """One file's checked records, in a database of their own until all of them are read."""
+
+    def __init__(self, path: Path) -> None:
+        self._conn = sqlite3.connect(path)
+        self._conn.execute("PRAGMA journal_mode = OFF")  # An unfinished file is thrown away.
+        self._conn.execute("CREATE TABLE IF NOT EXISTS report (json)")
+        self._conn.execute(
+            "CREATE TABLE IF NOT EXISTS records (name TEXT UNIQUE, record TEXT, terms BLOB)"
+        )
+
+    def put(self, document: Document, terms: Terms) -> bool:
+        """Stage a record. One that repeats an id and its text adds its labels, and gives False."""
+        name = f"{fingerprint(document.text)} {document.id}"
+        row = self._conn.execute("SELECT record FROM records WHERE name = ?", [name]).fetchone()
+        if row is None:
+            values = [name, _encode(document), terms.tobytes()]
+            self._conn.execute("INSERT INTO records VALUES (?, ?, ?)", values)
+            return True
+        merged = _encode(_merge(_decode(row[0]), document))
+        self._conn.execute("UPDATE records SET record = ? WHERE name = ?", [merged, name])
+        return False
+
+    def seal(self, report: dict[str, Any]) -> None:
+        self._conn.execute("INSERT INTO report VALUES (?)", [to_json(report)])
+        self._conn.commit()
+
+    def report(self) -> dict[str, Any]:
+        return json.loads(self._conn.execute("SELECT json FROM report").fetchone()[0])
+
+    def __len__(self) -> int:
+        return self._conn.execute("SELECT coalesce(max(rowid), 0) FROM records").fetchone()[0]
+
+    def records(self, after: int, limit: int) -> list[tuple[Document, Terms]]:
+        rows = self._conn.execute(
+            "SELECT record, terms FROM records WHERE rowid > ? ORDER BY rowid LIMIT ?",
+            [after, limit],
+        )
+        return [(_decode(record), np.frombuffer(terms, TERM)) for record, terms in rows]
+
+    def close(self) -> None:
+        self._conn.close()
+
+
+def _merge(first: Document, second: Document) -> Document:
+    accepted = tuple(dict.fromkeys(first.accepted + second.accepted))
+    done = first.done or second.done
+    return replace(
+        first,
+        labels=accepted if done else None,
+        known=() if done else accepted,
+        rejected=tuple(dict.fromkeys(first.rejected + second.rejected)),
+        metadata=merge_metadata(first, second),
+    )
+
+
+def merge_metadata(old: Document, new: Document) -> dict[str, Any]:
+    """Newer values win, but labels that the taxonomy lacks add up."""
+    merged = {**old.metadata, **new.metadata}
+    unknown = [d.metadata.get("unknown_labels") for d in (old, new)]
+    if isinstance(unknown[0], list) and isinstance(unknown[1], list):
+        merged["unknown_labels"] = unknown[0] + [n for n in unknown[1] if n not in unknown[0]]
+    return merged
+
+
+def _batches(db: Database, clause: str, values: list[Any]) -> Iterator[Batch]:
+    rows = db.execute(f"SELECT id, time, report, applied FROM batches {clause}", values).fetchall()
+    return (Batch(key, time, json.loads(report), applied) for key, time, report, applied in rows)
+
+
+def _encode(d: Document) -> str:
+    return to_json([d.id, d.text, d.title, d.labels, d.known, d.rejected, d.metadata])
+
+
+def _decode(record: str) -> Document:
+    return Document(*(tuple(v) if isinstance(v, list) else v for v in json.loads(record)))

@@ -1,0 +1,188 @@
+"""Stored documents: writing, reading, searching and the review queue."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sqlite_utils import Database
+
+from lmtc_assist.documents import Document, fingerprint
+from lmtc_assist.store.database import get_setting, to_json
+from lmtc_assist.store.search import match_query
+from lmtc_assist.text.features import TERM, Indexed, Terms
+
+_WHOLE = (
+    "SELECT id, text, title, done, accepted, rejected, metadata "
+    "FROM documents JOIN texts USING (key)"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Filter:
+    """Which documents to list or export. The default is all of them."""
+
+    done: bool | None = None
+    search: str = ""
+    """Words of the title or text, or a whole id."""
+    concept: str | None = None
+    batch: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    id: str
+    title: str
+    """The title, or the text's opening where there is none."""
+    done: bool
+    accepted: tuple[str, ...]
+    changed: str
+
+
+def insert(db: Database, document: Document, terms: Terms, batch: int) -> None:
+    """Store a new document's text. Its labels go through the log."""
+    key = db.conn.execute(
+        "INSERT INTO documents (id, fingerprint, batch) VALUES (?, ?, ?)",
+        [document.id, fingerprint(document.text), batch],
+    ).lastrowid
+    _write_text(db, key, document, terms)
+
+
+def replace_text(db: Database, document: Document, terms: Terms) -> None:
+    (key,) = db.execute("SELECT key FROM documents WHERE id = ?", [document.id]).fetchone()
+    db.execute("DELETE FROM texts WHERE key = ?", [key])
+    _write_text(db, key, document, terms)
+    db.execute(
+        "UPDATE documents SET fingerprint = ? WHERE key = ?", [fingerprint(document.text), key]
+    )
+
+
+def set_metadata(db: Database, document_id: str, metadata: dict[str, Any]) -> None:
+    db.execute(
+        "UPDATE texts SET metadata = ? WHERE key = (SELECT key FROM documents WHERE id = ?)",
+        [to_json(metadata), document_id],
+    )
+
+
+def get(db: Database, document_id: str) -> Document | None:
+    row = db.conn.execute(f"{_WHOLE} WHERE id = ?", [document_id]).fetchone()
+    return _document(*row) if row else None
+
+
+def exists(db: Database, document_id: str) -> bool:
+    return bool(db.execute("SELECT 1 FROM documents WHERE id = ?", [document_id]).fetchone())
+
+
+def has_text(db: Database, text_fingerprint: str) -> bool:
+    query = "SELECT 1 FROM documents WHERE fingerprint = ?"
+    return bool(db.conn.execute(query, [text_fingerprint]).fetchone())
+
+
+def stream(db: Database, which: Filter) -> Iterator[Document]:
+    where, values = _where(db, which)
+    # The unary plus keeps SQLite on the key's order, where an index would make it sort the texts.
+    where = where.replace("done =", "+done =")
+    return (_document(*row) for row in db.execute(f"{_WHOLE} {where} ORDER BY key", values))
+
+
+def count(db: Database, which: Filter) -> int:
+    where, values = _where(db, which)
+    return db.execute(f"SELECT count(*) FROM documents {where}", values).fetchone()[0]
+
+
+def page(db: Database, which: Filter, limit: int, offset: int = 0) -> list[Summary]:
+    where, values = _where(db, which)
+    keys = f"SELECT key FROM documents {where} ORDER BY key LIMIT ? OFFSET ?"
+    return _summaries(db, keys, [*values, limit, offset])
+
+
+def summaries(db: Database, ids: list[str]) -> list[Summary]:
+    keys = "SELECT key FROM documents WHERE id IN (SELECT value FROM json_each(?))"
+    return _summaries(db, keys, [to_json(ids)])
+
+
+def queue(db: Database, limit: int) -> list[str]:
+    """The next open documents: in the order added, with skipped ones last."""
+    rows = db.execute(
+        "SELECT id FROM documents WHERE done = 0 ORDER BY queue, key LIMIT ?", [limit]
+    )
+    return [document_id for (document_id,) in rows]
+
+
+def indexed_since(db: Database, revision: int) -> Iterator[Indexed]:
+    """Documents changed after a revision. From revision 0, only the finished ones matter."""
+    rows = db.execute(
+        "SELECT id, fingerprint, done, accepted, rejected, terms "
+        "FROM documents JOIN texts USING (key) WHERE revision > ? AND (+done OR ?)",
+        [revision, revision > 0],
+    )
+    for document_id, text_hash, done, accepted, rejected, terms in rows:
+        counts = np.frombuffer(terms, TERM)
+        yield Indexed(document_id, text_hash, bool(done), _ids(accepted), _ids(rejected), counts)
+
+
+def latest_terms(db: Database, limit: int) -> list[Terms]:
+    """The terms of the newest documents, open or done."""
+    rows = db.execute("SELECT terms FROM texts ORDER BY key DESC LIMIT ?", [limit])
+    return [np.frombuffer(terms, TERM) for (terms,) in rows]
+
+
+def last_key(db: Database) -> int:
+    """A number that rises with every document added."""
+    return db.execute("SELECT coalesce(max(key), 0) FROM documents").fetchone()[0]
+
+
+def _write_text(db: Database, key: int | None, document: Document, terms: Terms) -> None:
+    db.conn.execute(
+        "INSERT INTO texts (key, title, metadata, terms, text) VALUES (?, ?, ?, ?, ?)",
+        [key, document.title, to_json(document.metadata), terms.tobytes(), document.text],
+    )
+
+
+def _where(db: Database, which: Filter) -> tuple[str, list[Any]]:
+    clauses: dict[str, list[Any]] = {"1": []}
+    if which.done is not None:
+        clauses["done = ?"] = [which.done]
+    if which.batch is not None:
+        clauses["batch = ?"] = [which.batch]
+    if which.concept is not None:
+        labelled = "key IN (SELECT document FROM labels WHERE concept = ? AND accepted = 1)"
+        clauses[labelled] = [which.concept]
+    if typed := which.search.strip():
+        found = (
+            "key IN (SELECT key FROM documents WHERE id = ? "
+            "UNION ALL SELECT rowid FROM text_search WHERE text_search MATCH ?)"
+        )
+        clauses[found] = [typed, match_query(typed, get_setting(db, "language")) or '""']
+    return "WHERE " + " AND ".join(clauses), [v for values in clauses.values() for v in values]
+
+
+def _summaries(db: Database, keys: str, values: list[Any]) -> list[Summary]:
+    rows = db.execute(
+        "SELECT id, iif(title != '', title, substr(text, 1, 160)), done, accepted, changed "
+        f"FROM documents JOIN texts USING (key) WHERE key IN ({keys}) ORDER BY key",
+        values,
+    )
+    return [
+        Summary(document_id, " ".join(title.split()), bool(done), _ids(accepted), changed)
+        for document_id, title, done, accepted, changed in rows
+    ]
+
+
+def _ids(stored: str) -> tuple[str, ...]:
+    return tuple(json.loads(stored))
+
+
+def _document(
+    document_id: str, text: str, title: str, done: int, accepted: str, rejected: str, metadata: str
+) -> Document:
+    return Document(
+        document_id,
+        text,
+        title,
+        labels=_ids(accepted) if done else None,
+        known=() if done else _ids(accepted),
+        rejected=_ids(rejected),
+        metadata=json.loads(metadata),
+    )

@@ -1,0 +1,64 @@
+"""The append-only decision log, and the columns that are kept in step with it."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from sqlite_utils import Database
+
+from lmtc_assist.store.database import to_json
+from lmtc_assist.store.decisions import Event, derive
+
+_SELECT = "SELECT kind, document, curator, payload, id, time FROM events"
+
+
+def append(db: Database, event: Event) -> bool:
+    """Log an event of a stored document. Replaying an id changes nothing and returns False."""
+    run = db.conn.execute
+    cursor = run(
+        "INSERT OR IGNORE INTO events (id, kind, document, curator, time, payload) "
+        "VALUES (?, ?, ?, ?, ?, ?)",
+        [event.id, event.kind, event.document, event.curator, event.time, to_json(event.payload)],
+    )
+    if not cursor.rowcount:
+        return False
+    state = derive(history(db, event.document))
+    (key,) = run("SELECT key FROM documents WHERE id = ?", [event.document]).fetchone()
+    run(
+        """UPDATE documents SET done = :done, accepted = :accepted, rejected = :rejected,
+            revision = :seq, changed = :time, queue = iif(:skipped, :seq, queue)
+        WHERE key = :key""",
+        {
+            "done": state.done,
+            "accepted": to_json(state.accepted),
+            "rejected": to_json(state.rejected),
+            "seq": cursor.lastrowid,
+            "time": event.time,
+            "skipped": event.kind == "skip",
+            "key": key,
+        },
+    )
+    run("DELETE FROM labels WHERE document = ?", [key])
+    db.conn.executemany(
+        "INSERT INTO labels VALUES (?, ?, ?)",
+        [(key, c, True) for c in state.accepted] + [(key, c, False) for c in state.rejected],
+    )
+    return True
+
+
+def history(db: Database, document: str) -> list[Event]:
+    rows = db.conn.execute(f"{_SELECT} WHERE document = ? ORDER BY seq", [document])
+    return [_event(*row) for row in rows]
+
+
+def all_events(db: Database) -> Iterator[Event]:
+    return (_event(*row) for row in db.conn.execute(f"{_SELECT} ORDER BY seq"))
+
+
+def latest(db: Database) -> int:
+    """The place of the newest event: a revision number for the whole project."""
+    return db.execute("SELECT coalesce(max(seq), 0) FROM events").fetchone()[0]
+
+
+def _event(kind: str, document: str, curator: str, payload: str, *rest: Any) -> Event:
+    return Event(kind, document, curator, json.loads(payload), *rest)
