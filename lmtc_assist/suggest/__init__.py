@@ -1,0 +1,1 @@
+"""From a document to ranked suggestions: signals, candidates, ranking and evidence."""

@@ -1,0 +1,94 @@
+"""What a project knows without training, and what that says about one document."""
+
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lmtc_assist.documents import Document
+from lmtc_assist.suggest import blend, lexical
+from lmtc_assist.suggest.neighbours import Neighbour, NeighbourIndex
+from lmtc_assist.suggest.terms import TermIndex
+from lmtc_assist.taxonomy import Taxonomy
+from lmtc_assist.text import Indexed, Terms, count_terms
+
+Hidden = Callable[[Indexed], bool]
+"""Says whether a finished document must not serve as a neighbour."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The signals that depend on a document's text and not on its decisions."""
+
+    matches: lexical.Matches
+    terms: Terms
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """Concepts, as ascending rows of the term index, with each signal's value for them."""
+
+    rows: NDArray[np.intp]
+    lexical: NDArray[np.float32]
+    voted: NDArray[np.float64]
+    frequency: NDArray[np.float64]
+    finished: int
+    neighbours: list[Neighbour]
+
+    def scores(self) -> NDArray[np.float64]:
+        return blend.blend(self.lexical, self.voted, self.frequency, self.finished)
+
+
+class Knowledge:
+    """A taxonomy's names and a project's finished documents. Safe to share between threads."""
+
+    def __init__(self, taxonomy: Taxonomy, language: str) -> None:
+        self.taxonomy = taxonomy
+        self.language = language
+        self.index = TermIndex(taxonomy, language)
+        self._commonness = self.index.commonness([])
+        self._neighbours = NeighbourIndex()
+        self._lock = threading.Lock()
+
+    def learn(self, changed: Iterable[Indexed]) -> None:
+        """Take in documents that were finished, corrected or reopened."""
+        with self._lock:
+            self._neighbours.update(changed)
+
+    def learn_boilerplate(self, sample: Sequence[Terms]) -> None:
+        """Learn which words every document has. That needs no labels."""
+        self._commonness = self.index.commonness(sample)
+
+    def read(self, document: Document) -> Reading:
+        terms = count_terms(document.title, document.text, self.language)
+        return Reading(lexical.match(self.index, document, self._commonness), terms)
+
+    def candidates(
+        self,
+        document: Document,
+        reading: Reading,
+        most: int,
+        also: Sequence[int] = (),
+        hidden: Hidden | None = None,
+    ) -> Candidates:
+        """The `most` best lexical matches, the neighbours' labels, and the rows in `also`."""
+        matches, ids = reading.matches, self.index.ids
+        by_name = np.zeros(len(ids), np.float32)
+        by_name[matches.rows] = scores = blend.lexical_scores(matches)
+        best = matches.rows[np.argsort(-scores, kind="stable")[:most]]
+        with self._lock:
+            finished = self._neighbours
+            neighbours = finished.nearest(
+                reading.terms, lambda d: d.id == document.id or (hidden is not None and hidden(d))
+            )
+            votes = blend.votes(neighbours, set(document.known), self.index.row)
+            rows = np.unique(np.concatenate([best, list(votes), also]).astype(np.intp))
+            frequency = np.array([finished.frequency[ids[row]] for row in rows.tolist()], float)
+            if itself := finished.get(document.id):  # A document never predicts itself.
+                frequency -= [ids[row] in itself.accepted for row in rows]
+            count = len(finished) - (itself is not None)
+        voted = np.zeros((len(rows), 3))
+        voted[np.searchsorted(rows, list(votes))] = np.reshape(list(votes.values()), (-1, 3))
+        return Candidates(rows, by_name[rows], voted, frequency, count, neighbours)

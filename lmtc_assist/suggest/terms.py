@@ -1,0 +1,111 @@
+"""A taxonomy's labels, synonyms and index entries, as weighted sets of stems."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from lmtc_assist.taxonomy import Concept, Taxonomy
+from lmtc_assist.text import Terms, analyzer
+from lmtc_assist.text.features import term_id
+
+# By ICD's conventions these need not be in a text. In a thesaurus, brackets hold a qualifier.
+_NOT_IN_TEXTS = re.compile(
+    r"\([^()]*\)|\[[^\[\]]*\]|\b(?:NOS|NEC|(?i:unspecified|not elsewhere classified))\b"
+)
+
+LABEL, SYNONYM, INDEX_ENTRY = range(3)
+
+
+class TermIndex:
+    """The terms of every offered concept. Concepts are numbered as in `Taxonomy.offered`."""
+
+    def __init__(self, taxonomy: Taxonomy, language: str) -> None:
+        self.words = analyzer(language)
+        self.ids = taxonomy.offered
+        self.row = {concept: row for row, concept in enumerate(self.ids)}
+        self.vocabulary: dict[str, int] = {}
+        self.names: list[str] = []
+        columns: list[int] = []
+        starts, owners, kinds = [0], [], []
+        for row, concept_id in enumerate(self.ids):
+            seen = set()
+            concept = taxonomy[concept_id]
+            for name, kind in _names(concept):
+                essential = name if concept.billable is None else _NOT_IN_TEXTS.sub(" ", name)
+                stems = self.words.stems(essential)
+                if stems and (key := frozenset(stems)) not in seen:
+                    seen.add(key)
+                    for stem in dict.fromkeys(stems):
+                        columns.append(self.vocabulary.setdefault(stem, len(self.vocabulary)))
+                    starts.append(len(columns))
+                    owners.append(row)
+                    kinds.append(kind)
+                    self.names.append(name)
+        self.stems = list(self.vocabulary)
+        self._stem_ids = np.array([term_id(stem) for stem in self.stems], np.uint32)
+        self.owner = np.array(owners, np.int32)
+        self.kind = np.array(kinds, np.int8)
+        self._columns = np.array(columns, np.int32)
+        self._starts = np.array(starts, np.int32)
+        self._weigh()
+        self.related = _links(self.row, [(c.id, r) for c in taxonomy for r in c.related])
+        self.parents = _links(self.row, [(c.id, p) for c in taxonomy for p in c.parents])
+
+    def columns(self, term: int) -> list[int]:
+        """A term's stems in order, as columns of the vocabulary."""
+        return self._columns[self._starts[term] : self._starts[term + 1]].tolist()
+
+    def commonness(self, sample: Sequence[Terms]) -> NDArray[np.float32]:
+        """The share of the sampled documents that have each stem, near 0 for a small sample."""
+        ids = np.sort(np.concatenate([np.empty(0, np.uint32), *(terms["id"] for terms in sample)]))
+        counts = np.searchsorted(ids, self._stem_ids, "right") - np.searchsorted(
+            ids, self._stem_ids
+        )
+        return ((counts - 1).clip(min=0) / (len(sample) + 10)).astype(np.float32)
+
+    def _weigh(self) -> None:
+        terms, concepts = len(self.owner), len(self.ids)
+        ones = np.ones(len(self._columns), np.float32)
+        shape = (terms, len(self.vocabulary))
+        has = sparse.csr_array((ones, self._columns.copy(), self._starts.copy()), shape=shape)
+        owns = sparse.csr_array(
+            (np.ones(terms, np.float32), (self.owner, np.arange(terms))), shape=(concepts, terms)
+        )
+        uses = owns @ has
+        self.idf = np.log(1 + concepts / (uses > 0).sum(axis=0).clip(min=1)).astype(np.float32)
+        self.mass = has @ self.idf
+        """Each term's summed IDF: how much it says."""
+        self.shares = sparse.csr_array(has * self.idf / self.mass[:, None])
+        """(terms, vocabulary): each stem's share of its term's mass."""
+        self.shares_by_stem = self.shares.T.tocsr()
+        uses.data = 1 + np.log(uses.data)
+        self.bags_by_stem = _unit_rows(uses * self.idf).T.tocsr()
+        """(vocabulary, concepts): all of a concept's terms as one TF-IDF vector."""
+        labels = (owns * (self.kind == LABEL)) @ has
+        self.labels_by_stem = _unit_rows(labels * self.idf).T.tocsr()
+        self.term_counts: NDArray[np.intp] = np.bincount(self.owner, minlength=concepts)
+
+    def is_phrase(self, term: int, pairs: set[tuple[int, int]]) -> bool:
+        """Whether a sentence with these neighbouring stems has the term's side by side."""
+        return all(p in pairs or p[::-1] in pairs for p in pairwise(self.columns(term)))
+
+
+def _names(concept: Concept) -> Iterator[tuple[str, int]]:
+    yield concept.label, LABEL
+    yield from ((name, SYNONYM) for name in concept.alt_labels)
+    yield from ((name, INDEX_ENTRY) for name in concept.index_terms)
+
+
+def _unit_rows(matrix: sparse.sparray) -> sparse.csr_array:
+    lengths = np.sqrt((matrix * matrix).sum(axis=1)).clip(min=1e-9)
+    return sparse.csr_array(matrix / lengths[:, None], dtype=np.float32)
+
+
+def _links(row: dict[str, int], pairs: list[tuple[str, str]]) -> sparse.csr_array:
+    kept = np.array([(row[a], row[b]) for a, b in pairs if a in row and b in row], np.int32)
+    ends = kept.reshape(-1, 2).T
+    return sparse.csr_array((np.ones(len(kept), np.float32), tuple(ends)), shape=(len(row),) * 2)
