@@ -1,0 +1,72 @@
+"""The command group, and what its commands share."""
+
+import errno
+import functools
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+from tqdm import tqdm
+
+from lmtc_assist import __version__
+from lmtc_assist.project import Project, UserError
+from lmtc_assist.project.importing import OnProgress
+
+PATH = click.Path(path_type=Path)
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except UserError as error:
+            raise click.ClickException(str(error)) from None
+        except OSError as error:
+            if error.errno == errno.EPIPE:  # Click ends quietly when a pipe's reader has gone.
+                raise
+            place = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(f"{place}{error.strerror or error}") from None
+
+
+@click.group(cls=_Commands, context_settings={"show_default": True, "max_content_width": 100})
+@click.version_option(__version__)
+def main() -> None:
+    """Label documents against a large taxonomy."""
+
+
+def with_project(command: Callable[..., None]) -> Callable[..., None]:
+    """Take PROJECT as the first argument, and hand the command the open project."""
+
+    @functools.wraps(command)
+    def run(project: Path, **options: Any) -> None:
+        with Project(project) as opened:
+            command(opened, **options)
+
+    return click.argument("project", type=PATH)(run)
+
+
+def say(message: str) -> None:
+    click.echo(message, err=True)
+
+
+@contextmanager
+def progress_bars(unit: str = " documents") -> Iterator[OnProgress]:
+    """One bar a stage, shown once the stage has taken a second."""
+    bars: dict[str, tqdm] = {}
+
+    def close() -> None:
+        while bars:
+            bars.popitem()[1].close()
+
+    def show(stage: str, done: int, total: int | None) -> None:
+        if stage not in bars:
+            close()
+            bars[stage] = tqdm(desc=stage, total=total, unit=unit, delay=1, mininterval=0.5)
+        bars[stage].update(done - bars[stage].n)
+
+    try:
+        yield show
+    finally:
+        close()

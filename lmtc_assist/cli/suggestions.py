@@ -1,0 +1,76 @@
+"""Commands that rank concepts for documents in files: suggest, evaluate."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from lmtc_assist.cli.common import PATH, main, progress_bars, with_project
+from lmtc_assist.project import Project
+from lmtc_assist.suggest.engine import COMBINED, ENGINES
+
+_COUNT = click.IntRange(min=1)
+_EVIDENCE_UP_TO = 50
+
+
+def _read_ids(_ctx: click.Context, _param: click.Parameter, path: Path | None) -> list[str] | None:
+    if path is None:
+        return None
+    try:
+        lines = path.read_text(encoding="utf-8-sig").splitlines()
+    except UnicodeDecodeError:
+        raise click.BadParameter(f"{path} is not UTF-8 text.") from None
+    if not (ids := [line.strip() for line in lines if line.strip()]):
+        raise click.BadParameter(f"{path} lists no concept.")
+    return ids
+
+
+def _ranking_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in (
+        click.option("--engine", type=click.Choice(ENGINES), default=COMBINED),
+        click.option("--ancestors", is_flag=True, help="Rank for gold that includes ancestors."),
+        click.option(
+            "--among",
+            type=PATH,
+            callback=_read_ids,
+            metavar="IDS.txt",
+            help="Rank only these concepts, one a line.",
+        ),
+        click.argument("files", type=PATH, nargs=-1, required=True, metavar="FILE..."),
+    ):
+        command = option(command)
+    return command
+
+
+@main.command()
+@with_project
+@_ranking_options
+@click.option("--top", type=_COUNT, default=10, help="Suggestions for each document.")
+@click.option(
+    "--evidence/--no-evidence", default=None, help=f"[default: with --top up to {_EVIDENCE_UP_TO}]"
+)
+def suggest(
+    project: Project, files: tuple[Path, ...], top: int, evidence: bool | None, **options: Any
+) -> None:
+    """Print suggestions as JSON Lines. Nothing is stored."""
+    evidence = top <= _EVIDENCE_UP_TO if evidence is None else evidence
+    with progress_bars() as progress:
+        results = project.suggest(*files, top=top, evidence=evidence, **options)
+        for count, (document, found) in enumerate(results, 1):
+            records = [suggestion.to_record(document) for suggestion in found]
+            click.echo(json.dumps({"id": document.id, "suggestions": records}))
+            progress("Suggesting", count, None)
+
+
+@main.command()
+@with_project
+@_ranking_options
+@click.option("--k", type=_COUNT, default=5, help="The cut-off for P, R, RP and nDCG.")
+@click.option("--top", type=_COUNT, default=100, help="The length of the list for MAP.")
+def evaluate(project: Project, files: tuple[Path, ...], **options: Any) -> None:
+    """Score the suggestions against the files' labels, and print percentages as JSON."""
+    with progress_bars() as progress:
+        scores = project.evaluate(*files, progress=progress, **options)
+    click.echo(json.dumps(scores))

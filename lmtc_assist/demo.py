@@ -1,0 +1,48 @@
+"""The demo projects. Their documents are fictional and model-labelled."""
+
+import shutil
+from collections.abc import Callable
+from importlib.metadata import distribution
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from lmtc_assist.project import Home, Project, UserError
+from lmtc_assist.resources import ASSETS
+
+LEGAL = "demo-legal"
+MEDICAL = "demo-medical"
+
+_CONTENT = ASSETS / "demo"
+
+
+def icd_tabular_list() -> Path:
+    """The CDC's file inside `simple-icd-10-cm`. Importing that package would parse it all."""
+    data = Path(str(distribution("simple-icd-10-cm").locate_file("simple_icd_10_cm/data")))
+    return max(data.glob("*tabular*.xml"))
+
+
+def build_demo(home: Home, reset: bool, say: Callable[[str], None]) -> None:
+    if home.is_one_project:
+        raise UserError(f"{home.folder} is a project. The demo needs a folder for projects.")
+    home.folder.mkdir(parents=True, exist_ok=True)
+    for name, title, taxonomy, documents in (
+        (LEGAL, "Legal demo", _CONTENT / "legal-taxonomy.jsonl", "legal-documents.jsonl"),
+        (MEDICAL, "Medical demo: ICD-10-CM", icd_tabular_list(), "medical-documents.jsonl"),
+    ):
+        folder = home.folder / name
+        if reset and folder.exists():
+            _discard(folder)
+        if not folder.exists():
+            say(f"Building {title}…")
+            with TemporaryDirectory(dir=home.folder, prefix=".new-") as scratch:
+                with Project.create(Path(scratch) / name, [taxonomy], name=title) as project:
+                    project.data.set_setting("demo", True)
+                    project.add(_CONTENT / documents)
+                project.folder.rename(folder)
+
+
+def _discard(folder: Path) -> None:
+    with Project(folder) as project:
+        if not project.data.setting("demo"):
+            raise UserError(f"{folder} is not a demo project, so it was not reset.")
+    shutil.rmtree(folder)

@@ -1,0 +1,34 @@
+"""Create a project's folder from taxonomy files."""
+
+import re
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from lmtc_assist.errors import UserError
+from lmtc_assist.formats import read_taxonomy
+from lmtc_assist.project.data import DATABASE
+from lmtc_assist.store import concepts
+from lmtc_assist.store.database import Store, set_setting
+
+
+def create_folder(folder: Path, files: Sequence[Path], language: str, name: str) -> None:
+    """The database is published by rename, so a failure leaves no half-made project."""
+    if (folder / DATABASE).exists():
+        raise UserError(f"{folder} is already a project.")
+    if folder.exists() and not folder.is_dir():
+        raise UserError(f"{folder} is a file; a project is a folder.")
+    if not re.fullmatch(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8})*", language):
+        raise UserError(f"{language!r} is not a language code such as en, es or pt-BR.")
+    taxonomy, warnings = read_taxonomy(files, language)
+    if not taxonomy.offered:
+        raise UserError("The taxonomy has no concept that can be assigned.")
+    (folder / "models").mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=folder, prefix=".new-") as scratch:
+        with closing(Store(Path(scratch) / DATABASE)) as store, store.write() as db:
+            set_setting(db, "name", name)
+            set_setting(db, "language", language)
+            set_setting(db, "taxonomy_warnings", warnings)
+            concepts.save_release(db, taxonomy, ", ".join(file.name for file in files))
+        store.path.rename(folder / DATABASE)

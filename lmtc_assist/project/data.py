@@ -1,0 +1,64 @@
+"""A project's folder, database and taxonomy: what every part of a `Project` works on."""
+
+import threading
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from lmtc_assist.errors import UserError
+from lmtc_assist.store import concepts
+from lmtc_assist.store.database import Store, get_setting, set_setting
+from lmtc_assist.taxonomy import Resolver, Task, Taxonomy, find_tasks
+
+DATABASE = "project.db"
+
+
+class Release:
+    """One state of the taxonomy, with what is worked out from it."""
+
+    def __init__(self, number: int, taxonomy: Taxonomy) -> None:
+        self.number = number
+        self.taxonomy = taxonomy
+        self._tasks: dict[int, list[Task]] = {}
+
+    @cached_property
+    def resolver(self) -> Resolver:
+        return Resolver(self.taxonomy)
+
+    def tasks(self, level: int) -> list[Task]:
+        if level not in self._tasks:
+            self._tasks[level] = find_tasks(self.taxonomy, level)
+        return self._tasks[level]
+
+
+class ProjectData:
+    def __init__(self, folder: Path) -> None:
+        if not (folder / DATABASE).is_file():
+            raise UserError(f"{folder} is not a project. Create one with `lmtc-assist init`.")
+        self.folder = folder.resolve()
+        self.cache = self.folder / "cache"
+        self.store = Store(self.folder / DATABASE)
+        self.language: str = self.setting("language")
+        self._release: Release | None = None
+        self._loading = threading.Lock()
+
+    @property
+    def release(self) -> Release:
+        """The current taxonomy, read again if any process has changed it."""
+        with self._loading, self.store.read() as db:
+            number = concepts.release(db)
+            if self._release is None or self._release.number != number:
+                self._release = Release(number, concepts.load_taxonomy(db))
+            return self._release
+
+    @property
+    def task_level(self) -> int:
+        return self.setting("task_level", 1)
+
+    def setting(self, key: str, default: Any = None) -> Any:
+        with self.store.read() as db:
+            return get_setting(db, key, default)
+
+    def set_setting(self, key: str, value: object) -> None:
+        with self.store.write() as db:
+            set_setting(db, key, value)

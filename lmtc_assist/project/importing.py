@@ -1,0 +1,198 @@
+"""Import documents, a whole file or none of it, without holding curators up.
+
+A file is first read and checked into a staging file, which is published by rename. Its records
+then enter the project in short transactions. If the process dies among those, the next one to
+open the project finishes them.
+"""
+
+import sqlite3
+import time
+import uuid
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from sqlite_utils import Database
+
+from lmtc_assist.documents import Document, fingerprint
+from lmtc_assist.errors import UserError
+from lmtc_assist.project.data import ProjectData
+from lmtc_assist.project.labels import resolve_labels
+from lmtc_assist.project.report import ImportReport
+from lmtc_assist.store import batches, documents, log
+from lmtc_assist.store.decisions import IMPORTER, Event, derive
+from lmtc_assist.text import Terms, count_terms
+
+OnProgress = Callable[[str, int, int | None], None]
+"""Takes what is being done, how many items are done, and of how many if that is known."""
+
+_RECORDS_A_TRANSACTION = 200
+
+
+def no_progress(_stage: str, _done: int, _total: int | None) -> None:
+    pass
+
+
+class Importer:
+    def __init__(self, data: ProjectData) -> None:
+        self._data = data
+        self._folder = data.folder / "imports"
+
+    def add(
+        self,
+        source: str,
+        records: Iterable[Document],
+        partial: bool = False,
+        progress: OnProgress = no_progress,
+    ) -> ImportReport:
+        """Import one source. With `partial`, its labels are known ones, not complete sets."""
+        self._folder.mkdir(exist_ok=True)
+        with FileLock(self._folder / "lock"):
+            self._finish_staged()
+            staging = self._folder / f"{uuid.uuid4().hex}.part"
+            try:
+                self._stage(staging, source, records, partial, progress)
+            except UserError as error:
+                staging.unlink()
+                return self.refuse(source, error)
+            return self._apply(staging.rename(staging.with_suffix(".ready")), progress)
+
+    def refuse(self, source: str, error: UserError) -> ImportReport:
+        """Keep the reason why a source did not go in, for the Documents page."""
+        report = ImportReport(source, error=str(error))
+        with self._data.store.write() as db:
+            batches.begin(db, uuid.uuid4().hex, report.to_record())
+        return report
+
+    def recover(self) -> None:
+        """Finish an import that was cut short, unless another process is at work here."""
+        if any(self._folder.glob("*.ready")) or any(self._folder.glob("*.part")):
+            # On a disk that is still full the project must open all the same.
+            with suppress(Timeout, UserError), FileLock(self._folder / "lock", timeout=0):
+                self._finish_staged()
+
+    def reports(self, limit: int = 20) -> dict[int, ImportReport]:
+        """The latest imports by batch number, newest first."""
+        with self._data.store.read() as db:
+            return {b.id: ImportReport.from_record(b.report) for b in batches.recent(db, limit)}
+
+    def conflicts(self) -> list[str]:
+        """The ids of documents for which a new text waits to replace the old, or be dropped."""
+        with self._data.store.read() as db:
+            return batches.waiting_replacements(db)
+
+    def new_text(self, document_id: str) -> Document | None:
+        with self._data.store.read() as db:
+            waiting = batches.replacement(db, document_id)
+        return waiting[0] if waiting else None
+
+    def settle(
+        self, ids: Sequence[str], replace_text: bool, progress: OnProgress = no_progress
+    ) -> None:
+        """Answer conflicts. Replacing a text keeps the document's decisions and reopens it."""
+        for count, document_id in enumerate(ids):
+            progress("Saving", count, len(ids))
+            with self._data.store.write() as db:
+                waiting, old = batches.replacement(db, document_id), documents.get(db, document_id)
+                batches.drop_replacement(db, document_id)
+                if replace_text and waiting and old:
+                    new, batch = waiting
+                    metadata = batches.merge_metadata(old, new)
+                    new = replace(new, title=new.title or old.title, metadata=metadata)
+                    terms = count_terms(new.title, new.text, self._data.language)
+                    documents.replace_text(db, new, terms)
+                    log.append(db, Event("replace", new.id, IMPORTER, {"batch": batch}))
+                    log.append(db, _import_event(new, batch))
+
+    def _finish_staged(self) -> None:
+        for unfinished in self._folder.glob("*.part"):
+            unfinished.unlink()
+        for ready in self._folder.glob("*.ready"):
+            self._apply(ready, no_progress)
+
+    def _stage(
+        self,
+        path: Path,
+        source: str,
+        records: Iterable[Document],
+        partial: bool,
+        progress: OnProgress,
+    ) -> None:
+        report = ImportReport(source)
+        resolver = self._data.release.resolver
+        try:
+            with closing(batches.Staging(path)) as staging:
+                for count, record in enumerate(records, 1):
+                    document, unknown = resolve_labels(record, resolver, source)
+                    for name in unknown:
+                        report.note("unknown", name)
+                    if unknown:
+                        kept = replace(document, metadata={"unknown_labels": unknown})
+                        document = replace(kept, metadata=batches.merge_metadata(document, kept))
+                    if partial:
+                        document = replace(document, labels=None, known=document.accepted)
+                    terms = count_terms(document.title, document.text, self._data.language)
+                    if not staging.put(document, terms):
+                        report.note("repeated", document.id)
+                    progress(f"Reading {source}", count, None)
+                staging.seal(report.to_record())
+        except sqlite3.OperationalError as error:
+            raise UserError(f"{source} could not be imported: {error}.") from error
+
+    def _apply(self, path: Path, progress: OnProgress) -> ImportReport:
+        with closing(batches.Staging(path)) as staging:
+            with self._data.store.write() as db:
+                batch = batches.begin(db, path.stem, staging.report())
+            report, applied = ImportReport.from_record(batch.report), batch.applied
+            while records := staging.records(applied, _RECORDS_A_TRANSACTION):
+                applied += len(records)
+                with self._data.store.write() as db:
+                    for document, terms in records:
+                        _store(db, document, terms, batch.id, report)
+                    batches.advance(db, batch.id, applied, report.to_record())
+                progress(f"Storing {report.source}", applied, len(staging))
+                time.sleep(0.004)  # Long enough for a waiting curator to take the lock.
+        path.unlink()
+        return report
+
+
+def _store(db: Database, new: Document, terms: Terms, batch: int, report: ImportReport) -> None:
+    old = documents.get(db, new.id)
+    if old is None and not new.text:
+        report.note("missing", new.id)
+    elif old is None:
+        if documents.has_text(db, fingerprint(new.text)):
+            report.note("twin", new.id)
+        documents.insert(db, new, terms, batch)
+        log.append(db, _import_event(new, batch))
+        report.added += 1
+    elif new.text and (
+        fingerprint(new.text) != fingerprint(old.text) or new.title not in ("", old.title)
+    ):
+        batches.propose_replacement(db, new, batch)
+        report.note("conflict", new.id)
+    elif _update(db, old, new, batch, report):
+        report.updated += 1
+    else:
+        report.unchanged += 1
+
+
+def _update(db: Database, old: Document, new: Document, batch: int, report: ImportReport) -> bool:
+    """Attach a record's labels and metadata to its document. Says whether anything changed."""
+    history, event = log.history(db, old.id), _import_event(new, batch)
+    before, after = derive(history), derive([*history, event])
+    if not set(new.accepted) <= set(after.accepted) or (new.done and not after.done):
+        report.note("curated", new.id)
+    if after != before:
+        log.append(db, event)
+    metadata = batches.merge_metadata(old, new)
+    if metadata != old.metadata:
+        documents.set_metadata(db, old.id, metadata)
+    return after != before or metadata != old.metadata
+
+
+def _import_event(document: Document, batch: int) -> Event:
+    payload = {"done": document.done, "accepted": document.accepted, "rejected": document.rejected}
+    return Event("import", document.id, IMPORTER, {**payload, "batch": batch})
