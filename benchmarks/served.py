@@ -1,0 +1,78 @@
+"""A served app and a Chromium to drive it, for the benchmarks and the browser tests."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.error
+import urllib.request
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import urlencode
+
+from playwright.sync_api import Browser, ViewportSize, sync_playwright
+
+LAPTOP: ViewportSize = {"width": 1366, "height": 768}
+_START_SECONDS = 180
+_DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+
+class Server:
+    """`lmtc-assist serve` or `demo` on a free loopback port, running inside a `with` block."""
+
+    def __init__(self, home: Path, command: str = "serve", env: Mapping[str, str] = {}) -> None:
+        self.home = home
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self.port = probe.getsockname()[1]
+        self.origin = f"http://127.0.0.1:{self.port}"
+        self._command = [sys.executable, "-m", "lmtc_assist", command, str(home), "--no-open"]
+        self._env = {**os.environ, **env}
+
+    def url(self, page: str = "", **parameters: str) -> str:
+        return f"{self.origin}/{page}?{urlencode(parameters)}"
+
+    def start(self) -> None:
+        self.process = subprocess.Popen(
+            [*self._command, "--port", str(self.port)], env=self._env, stdout=subprocess.DEVNULL
+        )
+        deadline = time.monotonic() + _START_SECONDS
+        while self.process.poll() is None and time.monotonic() < deadline:
+            try:
+                _DIRECT.open(f"{self.origin}/_stcore/health", timeout=5).close()
+                return
+            except (urllib.error.URLError, OSError):
+                time.sleep(0.1)
+        self.kill()
+        raise RuntimeError("The app did not start.")
+
+    def kill(self) -> None:
+        """With no chance to tidy up, as in a crash."""
+        self.process.kill()
+        self.process.wait()
+
+    def __enter__(self) -> "Server":
+        self.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.kill()
+
+
+def find_chromium() -> str | None:
+    """$CHROMIUM, or the first one on the PATH."""
+    names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    with sync_playwright() as playwright:
+        flags = ["--disable-gpu", "--disable-quic"]
+        browser = playwright.chromium.launch(executable_path=find_chromium(), args=flags)
+        try:
+            yield browser
+        finally:
+            browser.close()

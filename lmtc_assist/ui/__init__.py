@@ -1,0 +1,1 @@
+"""The Streamlit front: the server, and the parts that `pages/` lays out."""

@@ -1,0 +1,86 @@
+"""Work that outlasts a page view. It belongs to the server, so any tab can watch it."""
+
+import logging
+import threading
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import streamlit as st
+
+from lmtc_assist.project import Project, UserError
+from lmtc_assist.project.importing import OnProgress
+from lmtc_assist.ui.widgets import note, notice
+
+Task = Callable[[OnProgress], object]
+
+
+@dataclass(eq=False)
+class Work:
+    stage: str
+    done: int = 0
+    total: int | None = None
+    finished: bool = False
+    error: str | None = None
+
+    def report(self, stage: str, done: int, total: int | None) -> None:
+        self.stage, self.done, self.total = stage, done, total
+
+
+_work: defaultdict[str, list[Work]] = defaultdict(list)
+_warmed: set[Path] = set()
+
+
+def start(topic: str, stage: str, task: Task) -> None:
+    """Run a task on a thread. `watch(topic)` shows its progress and any error."""
+    work = Work(stage)
+
+    def run() -> None:
+        try:
+            task(work.report)
+        except (UserError, OSError) as error:
+            work.error = str(error)
+        except Exception as error:
+            logging.getLogger("streamlit.error_util").exception("Background work failed")
+            work.error = f"{work.stage} failed with {type(error).__name__}; see the server's log."
+        finally:
+            work.finished = True
+
+    _work[topic].append(work)
+    threading.Thread(target=run, daemon=True).start()
+
+
+def watch(topic: str) -> bool:
+    """Show a topic's work, and draw the page again when some ends. Says whether any is running."""
+    for work in [work for work in _work[topic] if work.finished]:
+        with suppress(ValueError):  # Another tab may have shown it this instant.
+            _work[topic].remove(work)
+        if work.error:
+            notice("error", work.error)
+    if running := list(_work[topic]):
+        _progress(running)
+    return bool(running)
+
+
+@st.fragment(run_every=0.5)
+def _progress(running: list[Work]) -> None:
+    if any(work.finished for work in running):
+        st.rerun()
+    for work in running:
+        of = f" of {work.total:,}" if work.total else ""
+        note(f"{work.stage}: {work.done:,}{of}" if work.done else f"{work.stage}…")
+        st.progress(min(work.done / work.total, 1.0) if work.total else 0.0)
+
+
+def warm(project: Project) -> None:
+    """Build a project's indexes while the curator is still on the way to Review."""
+    if project.folder not in _warmed:
+        _warmed.add(project.folder)
+        threading.Thread(target=_build_indexes, args=[project], daemon=True).start()
+
+
+def _build_indexes(project: Project) -> None:
+    project.suggesting.current()
+    project.taxonomy.children()  # Builds the graph, which the first search would wait for.

@@ -1,0 +1,109 @@
+"""Who is looking at which project. Every page starts with `enter` or `enter_project`."""
+
+import getpass
+from contextlib import suppress
+
+import streamlit as st
+
+from lmtc_assist.project import Home, Project, UserError
+from lmtc_assist.project.home import default_home
+from lmtc_assist.resources import ASSETS
+from lmtc_assist.ui import background
+from lmtc_assist.ui.widgets import empty_state, notice
+
+_home: Home | None = None
+
+
+def use_home(chosen: Home) -> None:
+    global _home
+    _home = chosen
+
+
+def home() -> Home:
+    global _home
+    _home = _home or Home(default_home())
+    return _home
+
+
+def curator() -> str:
+    """The name that this browser's decisions are logged under."""
+    return st.session_state.get("curator") or _login_name()
+
+
+def choose(name: str) -> None:
+    """Switch this browser to another project, and forget what was on view in the last."""
+    if st.session_state.get("project") not in (None, name):
+        st.query_params.clear()
+    st.session_state["project"] = st.query_params["project"] = name
+
+
+def go(page: str, **parameters: str) -> None:
+    """Open another page of the current project."""
+    parameters = {"project": st.session_state["project"], **parameters}
+    st.switch_page(f"pages/{page}.py", query_params=parameters)
+
+
+def enter() -> str | None:
+    """The guard and the header of every page. Returns the current project's folder name."""
+    st.html(ASSETS / "app.css")
+    names = home().names()
+    asked = st.query_params.get("project")
+    if asked and asked not in names:
+        notice("warning", f"There is no project {asked!r} here.")
+    current = next(
+        (n for n in (asked, st.session_state.get("project"), *names) if n in names), None
+    )
+    if current is not None:
+        st.session_state["project"] = current
+        if asked != current:
+            st.query_params["project"] = current
+        _header(names, current)
+    return current
+
+
+def enter_project() -> Project:
+    """`enter`, for a page that needs a project."""
+    name = enter()
+    if name is None:
+        with empty_state("No project yet", "A project holds a taxonomy and your documents."):
+            st.page_link("pages/projects.py", label="Create a project", icon=":material/add:")
+        st.stop()
+    project = home().open(name)
+    background.warm(project)
+    return project
+
+
+def _header(names: list[str], current: str) -> None:
+    st.session_state["project_choice"] = current
+    with st.container(key="header", horizontal=True, vertical_alignment="center", gap="small"):
+        st.selectbox(
+            "Project",
+            names,
+            format_func=_titles(names).__getitem__,
+            key="project_choice",
+            on_change=lambda: choose(st.session_state["project_choice"]),
+            label_visibility="collapsed",
+            width=240,
+        )
+        with st.popover("You", icon=":material/person:"):
+            name = st.text_input("Your name, as logged with each decision", curator(), max_chars=80)
+            st.session_state["curator"] = name.strip()
+
+
+def _titles(names: list[str]) -> dict[str, str]:
+    """A select box tells options apart by their text, so equal titles show their folders."""
+    titles = {name: name for name in names}
+    for name in names:
+        with suppress(UserError):
+            titles[name] = home().open(name).name
+    every = list(titles.values())
+    return {
+        n: title if every.count(title) == 1 else f"{title} ({n})" for n, title in titles.items()
+    }
+
+
+def _login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        return "curator"

@@ -1,0 +1,28 @@
+"""Projects: create one, switch, see progress."""
+
+import streamlit as st
+
+from lmtc_assist.ui import background, session
+from lmtc_assist.ui.projects import CREATING, new_project, project_card
+from lmtc_assist.ui.widgets import empty_state, heading
+
+session.enter()
+home = session.home()
+
+with st.container(horizontal=True, vertical_alignment="center"):
+    heading("Projects", "Each holds a taxonomy, your documents and every decision on them.")
+    if not home.is_one_project and st.button("New project", icon=":material/add:"):
+        new_project()
+
+creating = background.watch(CREATING)
+names = home.names()
+if not names and not creating:
+    what_next = "Create one from a taxonomy file, or run “lmtc-assist demo” to look around first."
+    with empty_state("No project yet", what_next):
+        if st.button("Create a project", type="primary"):
+            new_project()
+
+for first in range(0, len(names), 2):
+    for column, name in zip(st.columns(2), names[first : first + 2], strict=False):
+        with column:
+            project_card(name)
