@@ -1,0 +1,89 @@
+"""Train TAMLEC's shared weights and all its generators together."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from itertools import count, islice
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from lmtc_assist.documents import Document
+from lmtc_assist.errors import UserError
+from lmtc_assist.models.base import Progress
+from lmtc_assist.models.runtime import Run
+from lmtc_assist.models.tamlec.lessons import Lesson, concepts_taught
+from lmtc_assist.models.tamlec.lexicon import Lexicon
+from lmtc_assist.models.tamlec.loop import optimise
+from lmtc_assist.models.tamlec.loss import batch_loss
+from lmtc_assist.models.tamlec.model import Tamlec
+from lmtc_assist.models.tamlec.network import Generator, Network
+from lmtc_assist.models.tamlec.settings import Settings
+from lmtc_assist.models.tamlec.space import LabelSpace
+from lmtc_assist.models.vectors import word_vectors
+from lmtc_assist.taxonomy import Taxonomy
+
+PHASE = "Training TAMLEC"
+_SMALLEST_BATCH = 16
+_BATCHES_AN_EPOCH = 32
+
+
+def train(
+    taxonomy: Taxonomy,
+    documents: Sequence[Document],
+    language: str,
+    settings: Settings,
+    run: Run,
+    task_level: int = 1,
+) -> Tamlec:
+    """Learn from finished documents, and from what was decided about open ones."""
+    space = LabelSpace(taxonomy, task_level)
+    documents = [d for d in documents if d.done or d.known or d.rejected]
+    lessons = []
+    for number, document in enumerate(documents):
+        if number % 2_000 == 0:
+            run.report(Progress("Completing paths", number, len(documents)))
+        lessons.append(Lesson.of(document, space))
+    counts = Counter(task for lesson in lessons for task in lesson.tasks)
+    if not counts:
+        raise UserError("TAMLEC has nothing to learn from: no document has an accepted concept.")
+    lexicon, texts, names = Lexicon.fit(documents, taxonomy, language, settings)
+
+    run.seed_torch(PHASE)
+    taught = concepts_taught(lessons)
+    network = Network(settings, len(lexicon.vocabulary), sorted(taught))
+    tasks = sorted(task for task in counts if counts[task] >= settings.min_task_documents)
+    for task in tasks:
+        generator = Generator(settings, task, sorted(taught & space.tasks[task].concepts))
+        generator.documents = counts[task]
+        network.generators.append(generator)
+    if settings.reader == "tokens":
+        source = settings.word_vectors_file, settings.word_vectors_model
+        vectors = word_vectors(lexicon.spellings(documents), settings.text_width, *source, run)
+        network.encoder.words.data[:-1] = torch.from_numpy(vectors)
+    model = Tamlec(space, settings, lexicon, names, network.to(run.device))
+    if not tasks:
+        run.note(
+            f"No task has {settings.min_task_documents} documents yet, "
+            "so TAMLEC ranks concepts by their names alone."
+        )
+        return model
+
+    def loss_of(rows: Sequence[int]) -> Tensor:
+        return batch_loss(model, model.read(texts[rows]), [lessons[row] for row in rows], tasks)
+
+    rates = {"": settings.learning_rate} | dict.fromkeys(
+        ("words", "labels", "free"), settings.table_rate
+    )
+    batches = _batches(len(documents), settings, run)
+    optimise(PHASE, network, rates, settings.weight_decay, batches, loss_of, run)
+    return model
+
+
+def _batches(documents: int, settings: Settings, run: Run) -> list[list[int]]:
+    size = min(settings.batch_size, max(_SMALLEST_BATCH, documents // _BATCHES_AN_EPOCH))
+    each = math.ceil(documents / size)
+    orders = (run.random(PHASE, epoch).permutation(documents) for epoch in count())
+    batches = (batch.tolist() for order in orders for batch in np.array_split(order, each))
+    return list(islice(batches, max(settings.epochs * each, settings.min_steps)))
