@@ -157,6 +157,7 @@ def _input_embeddings(words: Sequence[str], model_name: str) -> dict[str, NDArra
 
 
 def _resize(vectors: NDArray[np.float32], dimension: int) -> NDArray[np.float32]:
+    """Vectors of that width and a mean length of 1: principal components, or padded."""
     if vectors.shape[1] > dimension:
         _, axes = np.linalg.eigh((vectors.T @ vectors).astype(np.float64))
         axes = axes[:, ::-1][:, :dimension]

@@ -1,0 +1,90 @@
+"""Equations 1 and 2: the gradient of an episode's query loss, after a step on its support set.
+
+This is the only module that imports `higher`.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import higher
+import torch
+from torch import Tensor
+
+from lmtc_assist.models.meta_lmtc.gradients import accumulate, block_loss, encode, narrowed
+from lmtc_assist.models.meta_lmtc.network import Network
+from lmtc_assist.models.meta_lmtc.sampling import Batch, Episode
+from lmtc_assist.models.runtime import Run
+
+
+def accumulate_episode(network: Network, episode: Episode, run: Run) -> float:
+    """Add the episode's share of the meta-gradient to the parameters, and return its loss."""
+    settings = network.settings
+    support = episode.support.by_documents(settings.documents_at_once)
+    query = episode.query.by_documents(settings.documents_at_once)
+    pieces = [(part, b) for part in support for b in part.by_concepts(settings.concepts_at_once)]
+    with narrowed(network, episode.support, episode.query):
+        parameters = list(network.parameters())
+        earlier = _take_gradients(parameters)
+        if len(pieces) == 1 and not settings.first_order:
+            with _adapted(network, *pieces[0], run) as fast:
+                loss, direction = _query_gradient(network, fast, query, run)
+                gradient = _pull_back(fast, parameters, direction)
+        else:
+            # The graph of a whole support set would not fit, so take Equation 1 without one.
+            accumulate(network, support, run)
+            steps = zip(parameters, _take_gradients(parameters), strict=True)
+            fast = [p.detach().add(step, alpha=-settings.inner_rate) for p, step in steps]
+            loss, direction = _query_gradient(network, fast, query, run)
+            gradient = [v.clone() for v in direction]
+            # With v the query gradient and H the support loss's Hessian, Equation 2 is v - aHv.
+            # H is a sum over the pieces, and a step on one piece alone pulls v back to v - aH'v.
+            for piece in () if settings.first_order else pieces:
+                with _adapted(network, *piece, run) as fast:
+                    pulled = _pull_back(fast, parameters, direction)
+                for total, own, v in zip(gradient, pulled, direction, strict=True):
+                    total += own - v
+        for parameter, before, own in zip(parameters, earlier, gradient, strict=True):
+            parameter.grad = before.add_(own, alpha=1 / settings.episodes)
+    return loss
+
+
+@contextmanager
+def _adapted(network: Network, part: Batch, block: Batch, run: Run) -> Iterator[list[Tensor]]:
+    """Equation 1 on one piece: the local parameters, as a function of the network's."""
+    inner = torch.optim.SGD(network.parameters(), lr=network.settings.inner_rate)
+    local: Any
+    with (
+        torch.backends.cudnn.flags(enabled=False),  # Its GRU has no second derivative.
+        higher.innerloop_ctx(network, inner, copy_initial_weights=False) as (local, optimizer),
+    ):
+        loss = block_loss(local, block, encode(local, part, run), run)
+        yield list(optimizer.step(loss))
+
+
+def _query_gradient(
+    network: Network, fast: Sequence[Tensor], query: Sequence[Batch], run: Run
+) -> tuple[float, list[Tensor]]:
+    """The query loss at the local parameters, and its gradient there."""
+    parameters = list(network.parameters())
+    slow = [parameter.data for parameter in parameters]
+    try:
+        for parameter, value in zip(parameters, fast, strict=True):
+            parameter.data = value.detach()
+        return accumulate(network, query, run), _take_gradients(parameters)
+    finally:
+        for parameter, value in zip(parameters, slow, strict=True):
+            parameter.data = value
+
+
+def _pull_back(
+    fast: Sequence[Tensor], parameters: Sequence[Tensor], direction: Sequence[Tensor]
+) -> list[Tensor]:
+    return list(torch.autograd.grad(fast, parameters, direction))
+
+
+def _take_gradients(parameters: Sequence[Tensor]) -> list[Tensor]:
+    gradients = [torch.zeros_like(p) if p.grad is None else p.grad for p in parameters]
+    for parameter in parameters:
+        parameter.grad = None
+    return gradients
