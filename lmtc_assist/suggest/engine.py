@@ -2,20 +2,24 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 from lmtc_assist.documents import Document
 from lmtc_assist.errors import UserError
 from lmtc_assist.models.base import Model, Scored
+from lmtc_assist.suggest import opinions
 from lmtc_assist.suggest.evidence import Evidence, Explainer
-from lmtc_assist.suggest.knowledge import Candidates, Hidden, Knowledge, Reading
+from lmtc_assist.suggest.knowledge import Hidden, Knowledge, Reading
+from lmtc_assist.suggest.neighbours import Neighbour
+from lmtc_assist.suggest.opinions import META_LMTC, TAMLEC, Opinions
 
 COMBINED = "combined"
-ENGINES = (COMBINED, "meta-lmtc", "tamlec")
+ENGINES = (COMBINED, META_LMTC, TAMLEC)
 
 _LEXICAL_CANDIDATES = 200
+_BATCH = 64
 _REMEMBERED = 24
 _OUTSIDE_KNOWN_BRANCHES = 0.1
 
@@ -57,13 +61,21 @@ class Suggestion:
         return record
 
 
+class Prepared(NamedTuple):
+    """All that depends on a document's text alone."""
+
+    reading: Reading
+    explainer: Explainer
+    opinions: Opinions
+
+
 class Suggester:
     """Safe to share between threads."""
 
     def __init__(self, knowledge: Knowledge, models: Mapping[str, Model] | None = None) -> None:
         self.knowledge = knowledge
         self._models = models or {}
-        self._readings: OrderedDict[tuple[str, str], tuple[Reading, Explainer]] = OrderedDict()
+        self._prepared: OrderedDict[tuple[str, str], Prepared] = OrderedDict()
         self._lock = threading.Lock()
 
     @property
@@ -75,19 +87,26 @@ class Suggester:
         """Whether the combined scores were fitted to this project's own decisions."""
         return False
 
-    def prepare(self, document: Document) -> tuple[Reading, Explainer]:
+    def prepare(self, document: Document) -> Prepared:
         """Work out what depends on the text alone, or recall it. Call it ahead of the curator."""
-        key = (document.title, document.text)
+        return self._prepare_all([document])[0]
+
+    def _prepare_all(self, documents: Sequence[Document]) -> list[Prepared]:
+        texts = {(d.title, d.text): d for d in documents}
         with self._lock:
-            prepared = self._readings.pop(key, None)
-        if prepared is None:
-            reading = self.knowledge.read(document)
-            prepared = reading, Explainer(self.knowledge.index, document, reading.matches)
+            ready = {key: self._prepared[key] for key in texts if key in self._prepared}
+        if new := [d for key, d in texts.items() if key not in ready]:
+            for d, said in zip(new, opinions.consult(self._models, new), strict=True):
+                reading = self.knowledge.read(d)
+                explainer = Explainer(self.knowledge.index, d, reading.matches)
+                ready[d.title, d.text] = Prepared(reading, explainer, said)
         with self._lock:
-            self._readings[key] = prepared
-            if len(self._readings) > _REMEMBERED:
-                self._readings.popitem(last=False)
-        return prepared
+            for key, prepared in ready.items():
+                self._prepared[key] = prepared
+                self._prepared.move_to_end(key)
+            while len(self._prepared) > _REMEMBERED:
+                self._prepared.popitem(last=False)
+        return [ready[d.title, d.text] for d in documents]
 
     def suggest(
         self, documents: Sequence[Document], request: Request, hidden: Hidden | None = None
@@ -99,49 +118,67 @@ class Suggester:
                 if request.engine in ENGINES
                 else f"Unknown engine {request.engine!r}. The engines are: {', '.join(ENGINES)}."
             )
-        row = self.knowledge.index.row
-        among = None if request.among is None else [row[c] for c in request.among if c in row]
-        alone = None
-        if request.engine != COMBINED:
-            model = self._models[request.engine]
-            alone = model.rank(documents, request.top, request.among, request.ancestors)
-            if not request.evidence:
-                return [[self._suggestion(scored, (), None) for scored in r] for r in alone]
-        results = []
-        for place, document in enumerate(documents):
-            reading, explainer = self.prepare(document)
-            most = max(_LEXICAL_CANDIDATES, request.top + len(document.known + document.rejected))
-            found = self.knowledge.candidates(document, reading, most, among or (), hidden)
-            ranked = self._combine(document, found, request) if alone is None else alone[place]
-            through = self._above(document.known).union(document.known)
-            results.append(
-                [
-                    self._suggestion(
-                        scored,
-                        through,
-                        explainer.explain(scored.id, found.neighbours)
-                        if request.evidence
-                        else None,
-                    )
-                    for scored in ranked
-                ]
-            )
-        return results
+        batches = (documents[n : n + _BATCH] for n in range(0, len(documents), _BATCH))
+        rank = self._combined if request.engine == COMBINED else self._alone
+        return [found for batch in batches for found in rank(batch, request, hidden)]
 
-    def _combine(self, document: Document, found: Candidates, request: Request) -> list[Scored]:
-        taxonomy, ids = self.knowledge.taxonomy, self.knowledge.index.ids
-        scores = dict(zip((ids[row] for row in found.rows), found.scores().tolist(), strict=True))
+    def _alone(
+        self, documents: Sequence[Document], request: Request, hidden: Hidden | None
+    ) -> Iterator[list[Suggestion]]:
+        model = self._models[request.engine]
+        rankings = model.rank(documents, request.top, request.among, request.ancestors)
+        for document, ranked in zip(documents, rankings, strict=True):
+            if request.evidence:
+                prepared = self.prepare(document)
+                neighbours = self.knowledge.nearest(document, prepared.reading, hidden)
+                yield self._present(document, ranked, prepared.explainer, neighbours)
+            else:
+                yield self._present(document, ranked)
+
+    def _combined(
+        self, documents: Sequence[Document], request: Request, hidden: Hidden | None
+    ) -> Iterator[list[Suggestion]]:
+        row, ids = self.knowledge.index.row, self.knowledge.index.ids
+        among = [row[c] for c in request.among or () if c in row]
+        ready = self._prepare_all(documents)
+        heard = [prepared.opinions for prepared in ready]
+        heard = opinions.reconsider(self._models, documents, heard, request.among)
+        for document, prepared, said in zip(documents, ready, heard, strict=True):
+            most = max(_LEXICAL_CANDIDATES, request.top + len(document.known + document.rejected))
+            also = among + opinions.proposed(said, row)
+            found = self.knowledge.candidates(document, prepared.reading, most, also, hidden)
+            concepts = [ids[r] for r in found.rows.tolist()]
+            mixed = opinions.mix(found.scores(), said, concepts) if said else found.scores()
+            scores = dict(zip(concepts, mixed.tolist(), strict=True))
+            self._favour_known_branches(document, scores)
+            ranked = self._best(document, scores, request, said.get(TAMLEC, {}))
+            explainer = prepared.explainer if request.evidence else None
+            yield self._present(document, ranked, explainer, found.neighbours)
+
+    def _favour_known_branches(self, document: Document, scores: dict[str, float]) -> None:
+        taxonomy = self.knowledge.taxonomy
         if branches := {c for c in document.known if c in taxonomy and not taxonomy[c].assignable}:
             for concept in scores:
                 if branches.isdisjoint(taxonomy.ancestors(concept)):
                     scores[concept] *= _OUTSIDE_KNOWN_BRANCHES
+
+    def _best(
+        self,
+        document: Document,
+        scores: dict[str, float],
+        request: Request,
+        routes: Mapping[str, Scored],
+    ) -> list[Scored]:
         scores.update(dict.fromkeys(document.rejected, 0.0))
         if request.ancestors:
             scores = self._with_ancestors({**scores, **dict.fromkeys(document.known, 1.0)})
         decided = {*document.known, *document.rejected}
         allowed = scores.keys() if request.among is None else scores.keys() & request.among
         best = sorted((c for c in allowed if c not in decided), key=lambda c: (-scores[c], c))
-        return [Scored(concept, scores[concept]) for concept in best[: request.top]]
+        return [
+            replace(routes[c], score=scores[c]) if c in routes else Scored(c, scores[c])
+            for c in best[: request.top]
+        ]
 
     def _with_ancestors(self, scores: dict[str, float]) -> dict[str, float]:
         """A concept is in the gold unless neither it nor anything below it is assigned."""
@@ -152,14 +189,23 @@ class Suggester:
                 absent[member] = absent.get(member, 1.0) * (1 - scores[concept])
         return {c: 1 - chance for c, chance in absent.items() if taxonomy[c].offered}
 
-    def _above(self, concepts: Collection[str]) -> set[str]:
+    def _present(
+        self,
+        document: Document,
+        ranked: Sequence[Scored],
+        explainer: Explainer | None = None,
+        neighbours: Sequence[Neighbour] = (),
+    ) -> list[Suggestion]:
         taxonomy = self.knowledge.taxonomy
-        return {above for c in concepts if c in taxonomy for above in taxonomy.ancestors(c)}
-
-    def _suggestion(
-        self, scored: Scored, through: Collection[str], evidence: Evidence | None
-    ) -> Suggestion:
-        taxonomy = self.knowledge.taxonomy
-        path = scored.path or taxonomy.path(scored.id, through)
-        score = float(f"{scored.score:.6g}")
-        return Suggestion(scored.id, taxonomy[scored.id].label, score, path, scored.steps, evidence)
+        through = {a for c in document.known if c in taxonomy for a in (c, *taxonomy.ancestors(c))}
+        return [
+            Suggestion(
+                scored.id,
+                taxonomy[scored.id].label,
+                float(f"{scored.score:.6g}"),
+                scored.path or taxonomy.path(scored.id, through),
+                scored.steps,
+                explainer.explain(scored.id, neighbours) if explainer else None,
+            )
+            for scored in ranked
+        ]

@@ -65,6 +65,14 @@ class Knowledge:
         terms = count_terms(document.title, document.text, self.language)
         return Reading(lexical.match(self.index, document, self._commonness), terms)
 
+    def nearest(
+        self, document: Document, reading: Reading, hidden: Hidden | None = None
+    ) -> list[Neighbour]:
+        with self._lock:
+            return self._neighbours.nearest(
+                reading.terms, lambda d: d.id == document.id or (hidden is not None and hidden(d))
+            )
+
     def candidates(
         self,
         document: Document,
@@ -72,19 +80,19 @@ class Knowledge:
         most: int,
         also: Sequence[int] = (),
         hidden: Hidden | None = None,
+        neighbours: list[Neighbour] | None = None,
     ) -> Candidates:
         """The `most` best lexical matches, the neighbours' labels, and the rows in `also`."""
         matches, ids = reading.matches, self.index.ids
         by_name = np.zeros(len(ids), np.float32)
         by_name[matches.rows] = scores = blend.lexical_scores(matches)
         best = matches.rows[np.argsort(-scores, kind="stable")[:most]]
+        if neighbours is None:
+            neighbours = self.nearest(document, reading, hidden)
+        votes = blend.votes(neighbours, set(document.known), self.index.row)
+        rows = np.unique(np.concatenate([best, list(votes), also]).astype(np.intp))
         with self._lock:
             finished = self._neighbours
-            neighbours = finished.nearest(
-                reading.terms, lambda d: d.id == document.id or (hidden is not None and hidden(d))
-            )
-            votes = blend.votes(neighbours, set(document.known), self.index.row)
-            rows = np.unique(np.concatenate([best, list(votes), also]).astype(np.intp))
             frequency = np.array([finished.frequency[ids[row]] for row in rows.tolist()], float)
             if itself := finished.get(document.id):  # A document never predicts itself.
                 frequency -= [ids[row] in itself.accepted for row in rows]
