@@ -11,44 +11,50 @@ from lmtc_assist.taxonomy import Concept
 SUBJECT_SUFFIXES = (".tsv", ".key")
 
 _URI = re.compile(r"<([^<>\s]+)>")
-_SUBJECT_LINE = re.compile(r"\s*<[^<>\s]+>[ ]*(\t|$)")
-_URI_LIST = re.compile(r"\s*(<[^<>\s]+>\s*)+")
+_URI_LIST = re.compile(r"(<[^<>\s]+>\s*)+")
 
 
 def is_corpus(file: File) -> bool:
     """Whether the lines are a text, a tab and URIs, with no header above them."""
-    rows = [line.split("\t", 1) for _, line in islice(_lines(file), 20)]
-    subjects = [row[1] if len(row) == 2 else "" for row in rows]
-    return any(subjects) and all(not cell or _URI_LIST.fullmatch(cell) for cell in subjects)
+    subjects = [cells[-1] for _, cells in islice(_rows(file), 20) if len(cells) > 1 and cells[-1]]
+    return bool(subjects) and all(map(_URI_LIST.fullmatch, subjects))
 
 
 def read_corpus(file: File) -> Iterator[tuple[int, Record]]:
-    for number, line in _lines(file):
-        text, _, subjects = line.partition("\t")
-        yield number, {"text": text, "labels": subjects}
+    for number, (*text, subjects) in _rows(file):
+        if not text:
+            raise file.error("a line must hold a text, a tab and its <URI>s.", number)
+        yield number, {"text": "\t".join(text), "labels": subjects}
 
 
 def is_subject_list(file: File) -> bool:
     """Whether a file lists concepts: those of a text beside it, or a whole vocabulary."""
-    first = next(_lines(file), None)
-    return file.suffix == ".key" or first is None or bool(_SUBJECT_LINE.match(first[1]))
+    first = next(_rows(file), None)
+    return file.suffix == ".key" or first is None or bool(_URI.fullmatch(first[1][0]))
 
 
 def read_subjects(file: File) -> tuple[str, ...]:
     """Each line's URI or, where it has none, its label."""
-    names = (line.partition("\t")[0].strip() for _, line in _lines(file))
-    return tuple(dict.fromkeys(m[1] if (m := _URI.match(name)) else name for name in names if name))
+    names = (next(filter(None, cells)) for _, cells in _rows(file))
+    return tuple(dict.fromkeys(m[1] if (m := _URI.match(name)) else name for name in names))
 
 
 def read_vocabulary(file: File) -> Iterator[Concept]:
-    for number, line in _lines(file):
-        uri, label, notation, *_ = (cell.strip() for cell in f"{line}\t\t".split("\t"))
-        if not (match := _URI.fullmatch(uri)) or not label:
-            raise file.error("a line must hold a <URI>, a tab and a label.", number)
+    for number, cells in _rows(file):
+        uri, label, notation, *rest = *cells, "", ""
+        if not (match := _URI.fullmatch(uri)) or not label or any(rest):
+            raise file.error("a line must hold a <URI>, a label and at most a notation.", number)
         yield Concept(match[1], label, notation=notation)
 
 
-def _lines(file: File) -> Iterator[tuple[int, str]]:
+def _rows(file: File) -> Iterator[tuple[int, list[str]]]:
+    """Annif knows no quoting, so a quotation mark never joins lines; spreadsheets add it anyway."""
     for number, line in enumerate(file.lines(), 1):
-        if not line.isspace():
-            yield number, clean(line).rstrip()
+        cells = [cell.strip() for cell in clean(line).split("\t")]
+        cells = [cell[1:-1].replace('""', '"') if _is_quoted(cell) else cell for cell in cells]
+        if any(cells):
+            yield number, cells
+
+
+def _is_quoted(cell: str) -> bool:
+    return len(cell) > 1 and cell[0] == cell[-1] == '"' and '"' not in cell[1:-1].replace('""', "")

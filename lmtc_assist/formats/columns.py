@@ -13,8 +13,8 @@ DOCUMENT_HEADINGS = {
     "text": "text documenttext fulltext notetext body content abstract document note report",
     "title": "title documenttitle headline",
     "labels": "labels label subjecturis subjects concepts codes code icdcodes icd10codes "
-    "icdcode icd10code "
-    "icd10 descriptors eurovoc eurovocconcepts tags label1 code1 dx1 subject1 concept1",
+    "icdcode icd10code icd10 descriptors eurovoc eurovocconcepts tags "
+    "label1 code1 dx1 subject1 concept1",
     "known": "known knownlabels",
     "rejected": "rejected",
 }
@@ -75,7 +75,7 @@ def _split(cell: str, separator: str | None) -> list[Any]:
         return re.findall(r"<([^<>]+)>", cell)
     if separator:
         return cell.split(separator)
-    names = []
+    names: list[str] = []
     for part in re.split(r"[;|\n\t]", cell):
         # Commas and spaces part codes, but belong to names such as "Cholera, unspecified".
         words = part.replace(",", " ").split()

@@ -26,9 +26,9 @@ def chosen_roles(columns: Columns, headings: Iterable[str]) -> dict[str, str]:
 @lru_cache(maxsize=64)
 def key_roles(keys: tuple[str, ...]) -> dict[str, str]:
     """The key for each part of a document. In our own format, every other key is metadata."""
-    own = match_headings(keys, _OWN_KEYS)
-    is_own = "id" in own and not own.keys().isdisjoint({"text", "known"})
-    return own if is_own else match_headings(keys, DOCUMENT_HEADINGS)
+    own, guessed = match_headings(keys, _OWN_KEYS), match_headings(keys, DOCUMENT_HEADINGS)
+    only_labels = "text" not in guessed and not own.keys().isdisjoint({"labels", "known"})
+    return own if "id" in own and ("text" in own or only_labels) else guessed
 
 
 def from_eurlex(record: Record, folder: str) -> Record:

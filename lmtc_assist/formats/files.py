@@ -93,7 +93,7 @@ class File:
         if not path.is_file():
             cause = "it is a folder, not a file" if path.is_dir() else "there is no such file"
             raise InputError(name, f"{cause}.")
-        return cls(clean(name), plain_path(name), path.stat().st_size, partial(path.open, "rb"))
+        return cls(clean(name), plain_path(name), path.stat().st_size, lambda: path.open("rb"))
 
     @property
     def suffix(self) -> str:
@@ -150,7 +150,9 @@ class File:
         """UTF-8, UTF-16 or Windows-1252 text, with Unix line ends."""
         with self.open(limit) as stream:
             head = stream.peek()
-            encoding = json.detect_encoding(head)
+            encoding: str = json.detect_encoding(head)
+            if encoding.endswith(("-be", "-le")) and head.count(0) < len(head) // 4:
+                encoding = "utf-8"  # With no byte-order mark, one NUL does not make it UTF-16.
             sample = head.decode(encoding, "replace")
             if sample.count("\0") > 1 + len(sample) // 1000:
                 raise self.error("it holds binary data, not text.")

@@ -13,6 +13,11 @@ from lmtc_assist.formats.icd_titles import bare_title, spellings
 _TERMS_PER_ENTRY = 6
 _LARGEST_BORROWED_BRANCH = 40
 _LONGEST_REFERRAL = 4
+# The index sends these words to a column of the neoplasm table "by site", without listing sites.
+_WORDS_FOR_COLUMN = {
+    "Malignant Primary": ("cancer", "carcinoma", "adenocarcinoma"),
+    "Malignant Secondary": ("metastasis", "metastases", "metastatic"),
+}
 _CODE = re.compile(r"[A-Z]\w\w(?:\.\w+)?")
 
 
@@ -87,6 +92,9 @@ def _terms(
             for code, heading in codes:
                 if term := ", ".join(filter(None, (*titles, heading))):
                     yield code, term
+                if len(titles) > 1 and not borrowed:
+                    for word in _WORDS_FOR_COLUMN.get(heading, ()):
+                        yield code, ", ".join((word, *titles[1:]))
     for child in entry.children:
         yield from _terms(child, (*chain, child.spellings), books, borrowed)
     for child in borrowed_children:

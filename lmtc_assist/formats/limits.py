@@ -12,8 +12,8 @@ SHARED_STRINGS_BYTES = 512 * MB
 """The text of a workbook, unpacked."""
 SKOS_BYTES = 512 * MB
 TEXT_CHARACTERS = 10_000_000
-LINE_CHARACTERS = 64_000_000
-"""Room for the longest text with every character escaped."""
+LINE_CHARACTERS = 32_000_000
+"""Room for the longest text and its escapes."""
 BLANK_LINES = 2_000_000
 """In a row. A spreadsheet may save all of its million empty rows."""
 ARCHIVE_MEMBERS = 1_000_000

@@ -6,7 +6,6 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from datetime import date, datetime, time
 from typing import Any
 
 from lmtc_assist.formats import limits
@@ -77,11 +76,10 @@ def _cell_text(cell: Any) -> str:
         return ""
     if isinstance(value, str):
         return clean(unescape_excel(value))
-    if isinstance(value, date):
-        is_day = isinstance(value, datetime) and value.time() == time()
-        return Converted(value.date() if is_day else value)
-    if type(value) not in (int, float):
+    if isinstance(value, bool):
         return str(value)
+    if not isinstance(value, int | float):
+        return Converted(str(value).removesuffix(" 00:00:00"))
     if re.fullmatch(r"0+(\.0+)?", shown := cell.number_format):  # 406 shown as 0406
         return f"{value:0{len(shown)}.{len(shown.partition('.')[2])}f}"
     return str(int(value)) if value % 1 == 0 and abs(value) < 10**15 else Converted(value)

@@ -5,11 +5,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
-from xml.parsers import expat
 
 from lmtc_assist.formats import limits
 from lmtc_assist.formats.files import File
 from lmtc_assist.formats.json_records import read_json
+from lmtc_assist.formats.xml_trees import check_xml
 
 RDF_SUFFIXES = (".ttl", ".nt", ".rdf", ".owl", ".skos", ".jsonld")
 BASE = "https://relative.invalid/"
@@ -54,7 +54,7 @@ def _prepare(file: File) -> tuple[str, str]:
     if not re.match(r"\s*<(\?xml|!|[\w.-]+:RDF\s|RDF\s)", text):
         return "nt" if file.suffix == ".nt" else "turtle", text
     text = re.sub(r"^\s*<\?xml[^>]*>", "", text)  # Its encoding no longer applies.
-    _check_xml(file, text)
+    check_xml(file, text)
     return "xml", text
 
 
@@ -67,29 +67,3 @@ def _remote_contexts(value: Any, is_context: bool = False) -> Iterator[bool]:
             yield from _remote_contexts(item, is_context)
     elif is_context and isinstance(value, str):
         yield True
-
-
-def _check_xml(file: File, text: str) -> None:
-    """Thesauri abbreviate namespaces with entities; any other entity is refused."""
-    parser = expat.ParserCreate()
-    depth = 0
-
-    def entity(name: str, is_parameter: bool, value: str | None, *_: object) -> None:
-        if value is None or is_parameter or value.count("&") > 1 or len(value) > 500:
-            cause = f"the XML entity {name!r} is external or more than an abbreviation."
-            raise file.error(cause, parser.CurrentLineNumber)
-
-    def step(levels: int) -> None:
-        nonlocal depth
-        depth += levels
-        if depth > limits.NESTING:
-            raise file.error(limits.TOO_DEEP, parser.CurrentLineNumber)
-
-    parser.EntityDeclHandler = entity
-    parser.StartElementHandler = lambda *_: step(1)
-    parser.EndElementHandler = lambda _: step(-1)
-    try:
-        parser.Parse(text, True)
-    except expat.ExpatError as error:
-        cause = f"this is not valid XML: {expat.ErrorString(error.code)}."
-        raise file.error(cause, error.lineno) from None

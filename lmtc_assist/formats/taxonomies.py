@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import fields, replace
 from pathlib import Path
+from typing import Any
 
 from lmtc_assist.errors import UserError
 from lmtc_assist.formats import annif
@@ -117,7 +118,7 @@ def _merge(concepts: dict[str, Concept], file: File, found: Iterable[Concept]) -
 
 
 def _united(first: Concept, second: Concept) -> Concept:
-    values = {}
+    values: dict[str, Any] = {}
     for field in fields(Concept):
         one, other = getattr(first, field.name), getattr(second, field.name)
         if isinstance(one, tuple):

@@ -16,6 +16,7 @@ from lmtc_assist.formats.columns import DOCUMENT_HEADINGS, plain_heading, split_
 from lmtc_assist.formats.document_records import METADATA
 from lmtc_assist.formats.document_tables import STATUS
 from lmtc_assist.formats.json_records import Record, RecordError
+from lmtc_assist.formats.tables import check_code
 
 EXPORT_FORMATS = ("jsonl", "csv", "xlsx")
 
@@ -71,7 +72,7 @@ def _json(value: object) -> str:
 def _names_cell(names: tuple[str, ...]) -> str:
     cell = "; ".join(names)
     try:
-        return cell if split_names(cell, "") == names and "E+" not in cell else _json(names)
+        return cell if split_names(check_code(cell, ""), "") == names else _json(names)
     except RecordError:
         return _json(names)
 
@@ -91,7 +92,7 @@ def _write_table(
             stem = plain_heading(key).rstrip("0123456789")  # "labels 2" would be read as labels.
             if _PLAIN_HEADING.fullmatch(key) and stem not in taken:
                 is_text[key] = True
-        return key in is_text
+        return key in is_text and key != METADATA
 
     # The header depends on the metadata of every document, so the rows wait on disk.
     with tempfile.TemporaryFile() as waiting:
@@ -166,15 +167,17 @@ def _write_excel(
 
 def _pieces(value: str) -> list[str]:
     """A text, escaped and cut to fit Excel's cells, which count UTF-16 units."""
+
+    def piece(size: int) -> str:
+        return escape_excel(value[start : start + size])
+
     pieces = []
     start = 0
     while start < len(value):
         size = limits.EXCEL_CELL
-        while len((piece := escape_excel(value[start : start + size])).encode("utf-16-le")) > (
-            2 * limits.EXCEL_CELL
-        ):
+        while len(piece(size).encode("utf-16-le")) > 2 * limits.EXCEL_CELL:
             size = size * 3 // 4
-        pieces.append(piece)
+        pieces.append(piece(size))
         start += size
     return pieces
 
