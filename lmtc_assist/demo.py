@@ -6,11 +6,14 @@ from importlib.metadata import distribution
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from lmtc_assist.formats import read_taxonomy
 from lmtc_assist.project import Home, Project, UserError
 from lmtc_assist.resources import ASSETS
+from lmtc_assist.store import concepts
 
 LEGAL = "demo-legal"
 MEDICAL = "demo-medical"
+BRANCH = "space"
 
 _CONTENT = ASSETS / "demo"
 
@@ -38,11 +41,27 @@ def build_demo(home: Home, reset: bool, say: Callable[[str], None]) -> None:
                 with Project.create(Path(scratch) / name, [taxonomy], name=title) as project:
                     project.data.set_setting("demo", True)
                     project.add(_CONTENT / documents)
+                    # Activated whatever the gate says: a demo has too few held-out documents.
+                    project.training.start("tiny", activate=True)
                 project.folder.rename(folder)
+        if name == LEGAL:
+            _add_branch(home.open(name))
+
+
+def _add_branch(project: Project) -> None:
+    """Add a domain after the first training's snapshot, so that it is left to be adapted."""
+    if not project.data.setting("demo") or BRANCH in project.taxonomy:
+        return
+    project.training.advance()
+    branch, _ = read_taxonomy([_CONTENT / "legal-branch-taxonomy.jsonl"], project.data.language)
+    with project.data.store.write() as db:
+        concepts.save_release(db, branch, "legal-branch-taxonomy.jsonl")
+    project.add(_CONTENT / "legal-branch-documents.jsonl")
 
 
 def _discard(folder: Path) -> None:
     with Project(folder) as project:
         if not project.data.setting("demo"):
             raise UserError(f"{folder} is not a demo project, so it was not reset.")
+        project.training.stop_all()
     shutil.rmtree(folder)

@@ -16,6 +16,7 @@ from lmtc_assist.project.labels import resolve_labels
 from lmtc_assist.project.report import ImportReport
 from lmtc_assist.project.reviewing import Review
 from lmtc_assist.project.suggesting import Suggesting
+from lmtc_assist.project.training import Training
 from lmtc_assist.store import concepts, documents, log
 from lmtc_assist.store.documents import Filter, Summary
 from lmtc_assist.suggest.engine import COMBINED, Request, Suggestion
@@ -39,7 +40,9 @@ class Project:
         self.imports = Importer(self.data)
         self.review = Review(self.data)
         self.suggesting = Suggesting(self.data)
+        self.training = Training(self.data)
         self.imports.recover()
+        self.training.collect()
 
     @classmethod
     def create(
@@ -104,7 +107,7 @@ class Project:
             "tats": len(self.tasks),
             "documents": self.count(),
             "done": self.count(DONE),
-            "model": None,
+            "model": self.training.versions.active_name(),
         }
 
     def add(

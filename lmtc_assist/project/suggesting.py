@@ -2,39 +2,78 @@
 
 import threading
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from itertools import islice
 
 from lmtc_assist.documents import Document
+from lmtc_assist.errors import UserError
 from lmtc_assist.project.data import ProjectData
+from lmtc_assist.project.versions import Versions
 from lmtc_assist.store import documents, log
 from lmtc_assist.suggest.engine import Request, Suggester, Suggestion
 from lmtc_assist.suggest.knowledge import Hidden, Knowledge
+from lmtc_assist.suggest.version import load_version
 
 _BOILERPLATE_SAMPLE = 2_000
 _BATCH = 64
+_CARRYING_ON = "Suggestions come from names and similar documents until you roll back or train."
+
+
+@dataclass(frozen=True)
+class _Loaded:
+    suggester: Suggester
+    active: str | None
+    """The version that was to be loaded."""
+    failure: str | None = None
 
 
 class Suggesting:
     def __init__(self, data: ProjectData) -> None:
         self._data = data
-        self._lock = threading.Lock()
+        self._versions = Versions(data)
+        self._learning = threading.Lock()
+        self._loading = threading.Lock()
         self._knowledge: Knowledge | None = None
-        self._suggester: Suggester | None = None
+        self._loaded: _Loaded | None = None
         self._revision = 0
         self._sampled_at = 0
 
     @property
     def ready(self) -> bool:
-        """Whether the indexes are built, which takes seconds for a large project."""
-        return self._suggester is not None
+        """Whether the indexes are built and the active model is loaded, which takes seconds."""
+        return self._loaded is not None and self._loaded.active == self._versions.active_name()
 
-    def current(self) -> Suggester:
-        """The suggester, knowing every document that has been finished so far."""
-        with self._lock:
+    @property
+    def version(self) -> str | None:
+        """The name of the version that the latest suggester uses."""
+        loaded = self._loaded
+        return loaded.active if loaded and not loaded.failure else None
+
+    @property
+    def notes(self) -> list[str]:
+        """What a curator should know about the latest suggester."""
+        loaded = self._loaded
+        return [f"{loaded.failure} {_CARRYING_ON}"] if loaded and loaded.failure else []
+
+    def current(self, wait: bool = True) -> Suggester:
+        """The suggester, with the active model, knowing every document finished so far.
+
+        Without `wait`, the version before a new one serves until `preload` has loaded that.
+        """
+        with self._learning:
             knowledge = self._learn()
-            if self._suggester is None or self._suggester.knowledge is not knowledge:
-                self._suggester = Suggester(knowledge)
-            return self._suggester
+        if not wait and (loaded := self._loaded) and loaded.suggester.knowledge is knowledge:
+            return loaded.suggester
+        with self._loading:
+            loaded, active = self._loaded, self._versions.active_name()
+            if not loaded or loaded.active != active or loaded.suggester.knowledge is not knowledge:
+                loaded = self._loaded = self._load(active, knowledge)
+            return loaded.suggester
+
+    def preload(self) -> None:
+        """Load a newly activated version, if suggestions are in use."""
+        if self._loaded and not self.ready:
+            self.current()
 
     def suggest(
         self, records: Iterable[Document], request: Request, hidden: Hidden | None = None
@@ -43,6 +82,13 @@ class Suggesting:
         suggester, waiting = self.current(), iter(records)
         while batch := list(islice(waiting, _BATCH)):
             yield from zip(batch, suggester.suggest(batch, request, hidden), strict=True)
+
+    def _load(self, name: str | None, knowledge: Knowledge) -> _Loaded:
+        folder = self._versions.folder / name if name else None
+        try:
+            return _Loaded(load_version(folder, knowledge, cache=self._data.cache), name)
+        except UserError as error:
+            return _Loaded(load_version(None, knowledge), name, str(error))
 
     def _learn(self) -> Knowledge:
         taxonomy = self._data.release.taxonomy

@@ -78,5 +78,21 @@ def m001_review(db: Database) -> None:
     )
 
 
-MIGRATIONS = ("m001_review",)
+@migrations()
+def m002_training(db: Database) -> None:
+    _run(
+        db,
+        """CREATE TABLE jobs (
+            id INTEGER PRIMARY KEY, state TEXT NOT NULL, request TEXT NOT NULL,
+            revision INTEGER NOT NULL, queued TEXT NOT NULL, started TEXT, ended TEXT,
+            message TEXT NOT NULL DEFAULT '', version TEXT)""",
+        "CREATE INDEX jobs_state ON jobs (state)",
+        # `previous` is the version that this one displaced, which a rollback returns to.
+        """CREATE TABLE versions (
+            name TEXT PRIMARY KEY, job INTEGER NOT NULL REFERENCES jobs(id), time TEXT NOT NULL,
+            previous TEXT REFERENCES versions(name) ON DELETE SET NULL, manifest TEXT NOT NULL)""",
+    )
+
+
+MIGRATIONS = ("m001_review", "m002_training")
 """Every step that this version knows. A database with any other is from a newer version."""

@@ -15,6 +15,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from lmtc_assist.project import Home, UserError
+from lmtc_assist.project.training_supervisor import Supervisor
 from lmtc_assist.resources import BASE
 from lmtc_assist.ui import session
 from lmtc_assist.ui.guard import LOOPBACK_NAMES, SameSiteOnly
@@ -65,7 +66,10 @@ def serve(home: Home, port: int, browser: bool) -> None:
     async def lifespan(_app: object) -> AsyncIterator[None]:
         if browser and sys.stderr.isatty():
             Timer(0.5, webbrowser.open, [f"http://{ADDRESS}:{port}"]).start()
+        supervisor = Supervisor(home)
+        supervisor.start()
         yield
+        supervisor.stop()
 
     session.use_home(home)
     # A page that waits on SQLite must not queue 5 ms at a time behind an import's thread.

@@ -1,0 +1,162 @@
+"""Commands that make and choose model versions: train, adapt, models."""
+
+import json
+import shlex
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from lmtc_assist.cli.common import main, progress_bars, say, with_project
+from lmtc_assist.jobs import recipes
+from lmtc_assist.jobs.comparison import Comparison
+from lmtc_assist.project import Project, UserError
+from lmtc_assist.project.training import MODELS, Job, Version
+
+
+def _split(_ctx: click.Context, _param: click.Parameter, typed: str | None) -> list[str] | None:
+    try:
+        return None if typed is None else shlex.split(typed)
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
+
+
+def _job_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in (
+        click.option(
+            "--launch",
+            callback=_split,
+            metavar="COMMAND",
+            help="Start the worker with this, as in 'torchrun … -m lmtc_assist.jobs {job}'.",
+        ),
+        click.option("--activate/--no-activate", default=True, help="Use the new version."),
+        click.option("--seed", type=click.IntRange(min=0), default=0),
+        click.option("--device", default="auto", help="auto, cpu, cuda, cuda:N or mps."),
+    ):
+        command = option(command)
+    return command
+
+
+@main.command()
+@with_project
+@click.option(
+    "--recipe", default=recipes.DEFAULT, help=f"{', '.join(recipes.names())}, or a TOML file."
+)
+@click.option("--only", type=click.Choice(MODELS), help="Keep the other model as it is.")
+@click.option("--resume", type=int, metavar="JOB", help="Go on with a stopped job, as it was set.")
+@_job_options
+def train(project: Project, resume: int | None, **options: Any) -> None:
+    """Train a new model version on the project's decisions, and wait for it."""
+    if resume is None:
+        job = project.training.start(**options)
+    else:
+        job = project.training.resume(
+            resume, activate=options["activate"], launch=options["launch"]
+        )
+    _follow(project, job)
+
+
+@main.command()
+@with_project
+@click.option("--tat", required=True, metavar="CONCEPT", help="The root of the task.")
+@_job_options
+def adapt(project: Project, tat: str, **options: Any) -> None:
+    """Teach the active model one task (TAT) from its examples, leaving the rest as it is."""
+    _follow(project, project.training.adapt(project.resolve(tat), **options))
+
+
+@main.command()
+@with_project
+@click.option("--activate", metavar="VERSION", help="Use this version.")
+@click.option("--roll-back", is_flag=True, help="Return to the version before the active one.")
+@click.option("--delete", metavar="VERSION", help="Delete a version that is not active.")
+@click.option("--json", "as_json", is_flag=True, help="Print each manifest, one a line.")
+def models(
+    project: Project, activate: str | None, roll_back: bool, delete: str | None, as_json: bool
+) -> None:
+    """List the model versions, newest first. A star marks the active one."""
+    versions = project.training.versions
+    if activate and roll_back:
+        raise click.UsageError("Give --activate or --roll-back, not both.")
+    if activate:
+        versions.activate(activate)
+    if roll_back:
+        versions.roll_back()
+    if delete:
+        versions.delete(delete)
+    active, found = versions.active_name(), versions.all()
+    for version in found:
+        made, is_active = version.manifest, version.name == active
+        if as_json:
+            click.echo(json.dumps({"name": version.name, "active": is_active, **made}))
+        else:
+            what = (
+                made["recipe"]
+                if made["task"] is None
+                else f"{version.base} adapted to {made['task']}"
+            )
+            click.echo(f"{'*' if is_active else ' '} {version.name}  {version.time[:16]}  {what}")
+    if not found:
+        say("The project has no model yet. Run `lmtc-assist train`.")
+
+
+def _follow(project: Project, job: Job) -> None:
+    training = project.training
+    again = f"To go on from its checkpoint: lmtc-assist train PROJECT --resume {job.id}"
+    ahead = len(training.unfinished()) - 1
+    say(f"Job {job.id} " + (f"waits behind {ahead} more." if ahead > 0 else "is starting."))
+    try:
+        with progress_bars(" steps") as progress:
+
+            def watch(current: Job) -> None:
+                if current.state == "running" and (status := training.status(job.id)).steps:
+                    progress(status.phase, status.step, status.steps)
+
+            job = training.wait(job.id, watch)
+    except KeyboardInterrupt:
+        training.cancel(job.id)
+        job = training.wait(job.id)
+    if job.version is None:
+        log = f"\nIts log: {path}" if (path := training.log_file(job.id)).exists() else ""
+        raise UserError(f"{job.message} The active model is unchanged.\n{again}{log}")
+    version = training.versions.get(job.version)
+    for note in version.manifest["notes"]:
+        say(note)
+    click.echo("\n".join([*_costs(version), *_scores(version), job.message]))
+
+
+def _costs(version: Version) -> list[str]:
+    made = version.manifest
+    gpu = f", and {made['peak_gpu_memory'] / 1e9:.2f} GB on the GPU" * bool(made["peak_gpu_memory"])
+    return [
+        f"Learned from {made['snapshot']['documents']:,} documents on {made['device']}.",
+        *(
+            f"{part['title']}: kept from {version.base}"
+            if part["kept"]
+            else f"{part['title']}: {part['seconds']:.1f} s ({part['cpu_seconds']:.1f} s of CPU)"
+            for part in made["parts"].values()
+        ),
+        f"Scoring: {made['scoring_seconds']:.1f} s. In all: {made['seconds']:.1f} s.",
+        f"Peak memory: {made['peak_memory'] / 1e9:.2f} GB{gpu}",
+    ]
+
+
+def _scores(version: Version) -> list[str]:
+    metrics = version.metrics
+    if not metrics["documents"]:
+        return ["No finished document is held out yet, so the version has no scores."]
+    lines = [
+        f"{engine}: held-out nDCG@5 {100 * m['overall']['nDCG']:.1f}, "
+        f"R@5 {100 * m['overall']['R']:.1f}"
+        for engine, m in metrics["engines"].items()
+    ]
+    lines.append(f"Against {version.base or 'no model'}: {Comparison(**metrics['gate'])}.")
+    for engine, after in metrics.get("adaptation", {}).get("after", {}).items():
+        before = metrics["adaptation"]["before"][engine]
+        if after["documents"]:
+            lines.append(
+                f"{engine} on the task's {after['documents']:,} held-out documents: "
+                f"accuracy {before['accuracy']:.0%} -> {after['accuracy']:.0%}, "
+                f"labels in the top 5 {before['recall']:.0%} -> {after['recall']:.0%}"
+            )
+    return lines

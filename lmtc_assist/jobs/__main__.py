@@ -1,0 +1,50 @@
+"""The worker: `python -m lmtc_assist.jobs JOB_FOLDER`, alone or under torchrun."""
+
+import os
+import sys
+import traceback
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from lmtc_assist.jobs.folder import CANCELLED, JobFolder, Outcome
+from lmtc_assist.jobs.heartbeat import Heartbeat
+
+_NICENESS = 10
+
+
+def main(job: JobFolder) -> int:
+    _give_way()
+    first = os.environ.get("RANK", "0") == "0"
+    if not job.path.is_dir():
+        sys.exit(f"This machine has no folder {job.path}. It must share the project's folder.")
+    heartbeat = Heartbeat(job, writes=first)
+    try:
+        from lmtc_assist.jobs.worker import work  # Torch takes seconds: the heart beats first.
+
+        work(job, heartbeat)
+        heartbeat.write()
+        if first:
+            job.end(Outcome("done"))
+    except Exception as error:
+        outcome = CANCELLED if job.cancel.exists() else Outcome.of(error)
+        job.end(outcome)
+        where = "".join(traceback.format_tb(error.__traceback__))
+        print(f"{where}{type(error).__name__}: {outcome.message}", file=sys.stderr)
+        return 1
+    return 0
+
+
+def _give_way() -> None:
+    """The curator's app comes first, for the processor and for memory."""
+    with suppress(psutil.Error):
+        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", _NICENESS))
+    with suppress(OSError):
+        Path("/proc/self/oom_score_adj").write_text("1000")
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    sys.exit(main(JobFolder(Path(sys.argv[1]).resolve())))

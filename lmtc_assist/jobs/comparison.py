@@ -1,0 +1,41 @@
+"""Compare two versions on the held-out documents that both were scored on."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import stdtrit
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Mean nDCG@5, as fractions of 1."""
+
+    documents: int
+    before: float
+    after: float
+    low: float
+    """With `high`, the 95% paired t interval of `after - before`."""
+    high: float
+
+    @property
+    def difference(self) -> float:
+        return self.after - self.before
+
+    def __str__(self) -> str:
+        return (
+            f"{100 * self.difference:+.1f} points of nDCG@5 on {self.documents:,} held-out "
+            f"document{'s' * (self.documents != 1)} "
+            f"(95% interval {100 * self.low:+.1f} to {100 * self.high:+.1f})"
+        )
+
+
+def compare(before: Mapping[str, float], after: Mapping[str, float]) -> Comparison | None:
+    """From each document's score under each version. None if they share no document."""
+    if not (shared := sorted(before.keys() & after.keys())):
+        return None
+    old, new = (np.array([scores[key] for key in shared]) for scores in (before, after))
+    count, gains = len(shared), new - old
+    margin = stdtrit(count - 1, 0.975) * gains.std(ddof=1) / count**0.5 if count > 1 else np.inf
+    low, high = np.clip([gains.mean() - margin, gains.mean() + margin], -1, 1).tolist()
+    return Comparison(count, float(old.mean()), float(new.mean()), low, high)

@@ -1,0 +1,75 @@
+"""The parts of a model version, in the order of their training. Each has its own subfolder."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from lmtc_assist.jobs.folder import Order
+from lmtc_assist.jobs.snapshot import Snapshot
+from lmtc_assist.models.meta_lmtc.settings import Settings as MetaLmtcSettings
+from lmtc_assist.models.meta_lmtc.train import train as train_meta_lmtc
+from lmtc_assist.models.runtime import Run
+from lmtc_assist.models.settings import from_table
+from lmtc_assist.models.tamlec.adapt import adapt
+from lmtc_assist.models.tamlec.model import load as load_tamlec
+from lmtc_assist.models.tamlec.settings import Settings as TamlecSettings
+from lmtc_assist.models.tamlec.train import train as train_tamlec
+
+
+class Trained(Protocol):
+    def save(self, folder: Path) -> None: ...
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """What a part is made from."""
+
+    order: Order
+    snapshot: Snapshot
+    base: Path | None
+    """The folder of the starting version."""
+    version: Path
+    """The new version's folder, which holds the parts before this one."""
+
+
+@dataclass(frozen=True)
+class Part:
+    name: str
+    title: str
+    train: Callable[[Inputs, Run], Trained]
+    wanted: Callable[[Order], bool]
+    """If not, the starting version's is kept."""
+    obstacle: Callable[[Inputs], str | None] = lambda _: None
+    """Why this version cannot have the part."""
+
+
+def _train_meta_lmtc(inputs: Inputs, run: Run) -> Trained:
+    data = inputs.snapshot
+    settings = from_table(MetaLmtcSettings, inputs.order.settings["meta-lmtc"])
+    return train_meta_lmtc(data.taxonomy, data.training, data.origin.language, settings, run)
+
+
+def _train_tamlec(inputs: Inputs, run: Run) -> Trained:
+    data, origin = inputs.snapshot, inputs.snapshot.origin
+    if inputs.order.task is not None and inputs.base:
+        model = load_tamlec(inputs.base / "tamlec", data.taxonomy, run.device, run.cache)
+        return adapt(model, inputs.order.task, data.training, run)
+    settings = from_table(TamlecSettings, inputs.order.settings["tamlec"])
+    return train_tamlec(
+        data.taxonomy, data.training, origin.language, settings, run, origin.task_level
+    )
+
+
+def _no_hierarchy(inputs: Inputs) -> str | None:
+    return (
+        "it follows paths, and this vocabulary is flat"
+        if inputs.snapshot.taxonomy.is_flat
+        else None
+    )
+
+
+PARTS = [
+    Part("meta-lmtc", "Meta-LMTC", _train_meta_lmtc, lambda order: order.only != "tamlec"),
+    Part("tamlec", "TAMLEC", _train_tamlec, lambda order: order.only != "meta-lmtc", _no_hierarchy),
+]

@@ -1,0 +1,143 @@
+"""Score a new version, and the one that it started from, on the held-out documents."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import asdict, replace
+from statistics import fmean
+from typing import Any
+
+from lmtc_assist.documents import Document, fingerprint
+from lmtc_assist.errors import UserError
+from lmtc_assist.evaluation.metrics import mean_scores, score_ranking
+from lmtc_assist.jobs.comparison import compare
+from lmtc_assist.jobs.parts import Inputs
+from lmtc_assist.jobs.snapshot import Snapshot
+from lmtc_assist.models.base import Progress
+from lmtc_assist.models.runtime import Run
+from lmtc_assist.suggest.engine import COMBINED, Request, Suggester
+from lmtc_assist.suggest.knowledge import Knowledge
+from lmtc_assist.suggest.version import load_version
+from lmtc_assist.taxonomy import find_tasks
+
+Rankings = dict[str, list[str]]
+"""Concept ids, best first, by the fingerprint of a held-out document."""
+Gold = Mapping[str, Collection[str]]
+
+_MOST = 1_000
+_MOST_FOR_AN_ADAPTATION = 200
+_LISTED = 50
+_K = 5
+_GROUP_K = 10
+_FEW_SHOT_UP_TO = 50
+_BATCH = 16
+_BOILERPLATE_SAMPLE = 2_000
+
+
+def score(inputs: Inputs, run: Run) -> tuple[dict[str, Any], dict[str, dict[str, float]]]:
+    """The version's metrics, and by engine each document's nDCG@5, for later comparisons."""
+    data, adapted = inputs.snapshot, inputs.order.task
+    offered = set(data.taxonomy.offered)
+    tasks = {t.root: t.concepts for t in find_tasks(data.taxonomy, data.origin.task_level)}
+    # In the order of their fingerprints, so that successive versions take much the same sample.
+    gold = {key: offered.intersection(d.accepted) for key, d in sorted(data.held_out.items())}
+    gold = {key: labels for key, labels in gold.items() if labels}
+    most = _MOST if adapted is None else _MOST_FOR_AN_ADAPTATION
+    sample = list(gold)[:most]
+    own = [] if adapted is None else [key for key in gold if gold[key] & tasks[adapted]][:most]
+    documents = {key: data.held_out[key] for key in sample + own}
+
+    knowledge = _knowledge(data)
+    new = load_version(inputs.version, knowledge, str(run.device), run.cache)
+    after = {e: _rank(new, e, documents, "the new version", run) for e in new.engines}
+    del new
+    old = _starting(inputs, knowledge, run)
+    compared = [e for e in old.engines if e == COMBINED or (own and e == "tamlec")]
+    before = {e: _rank(old, e, documents, "the starting version", run) for e in compared}
+
+    seen = Counter(concept for document in data.training for concept in document.accepted)
+    sampled = {key: gold[key] for key in sample}
+    scores = {engine: _by_document(rankings, sampled) for engine, rankings in after.items()}
+    gate = compare(_by_document(before[COMBINED], sampled), scores[COMBINED])
+    metrics = {
+        "documents": len(sample),
+        "engines": {
+            engine: {
+                "overall": mean_scores((rankings[key] for key in sample), sampled.values(), _K),
+                "groups": _by_group(rankings, sampled, seen),
+                "tasks": {root: _in_task(rankings, gold, tasks[root]) for root in tasks},
+            }
+            for engine, rankings in after.items()
+        },
+        "gate": gate and asdict(gate),
+    }
+    if adapted is not None:
+        metrics["adaptation"] = {
+            when: {e: _in_task(by_engine[e], gold, tasks[adapted]) for e in compared}
+            for when, by_engine in (("before", before), ("after", after))
+        }
+    return metrics, scores
+
+
+def _knowledge(data: Snapshot) -> Knowledge:
+    """Without the held-out fold, so that it is hidden from neighbours and frequencies alike."""
+    knowledge = Knowledge(data.taxonomy, data.origin.language)
+    knowledge.learn(data.indexed)
+    knowledge.learn_boilerplate([d.terms for d in data.indexed[-_BOILERPLATE_SAMPLE:]])
+    return knowledge
+
+
+def _starting(inputs: Inputs, knowledge: Knowledge, run: Run) -> Suggester:
+    try:
+        return load_version(inputs.base, knowledge, str(run.device), run.cache)
+    except UserError as error:  # Training again is how a damaged version is replaced.
+        run.note(f"{error} The new version was compared with having no model.")
+        return load_version(None, knowledge)
+
+
+def _rank(
+    suggester: Suggester, engine: str, documents: Mapping[str, Document], whose: str, run: Run
+) -> Rankings:
+    blank = [replace(d, labels=None, known=(), rejected=()) for d in documents.values()]
+    request = Request(_LISTED, engine=engine, evidence=False)
+    lists: list[list[str]] = []
+    for start in range(0, len(blank), _BATCH):
+        run.report(Progress(f"Scoring {whose} ({engine})", start, len(blank)))
+        found = suggester.suggest(blank[start : start + _BATCH], request)
+        lists.extend([suggestion.id for suggestion in listed] for listed in found)
+    return dict(zip(documents, lists, strict=True))
+
+
+def _by_document(rankings: Rankings, gold: Gold) -> dict[str, float]:
+    """A document whose labels were corrected since counts as another."""
+    return {
+        fingerprint(f"{key} {sorted(labels)}"): score_ranking(rankings[key], labels, _K)["nDCG"]
+        for key, labels in gold.items()
+    }
+
+
+def _by_group(rankings: Rankings, gold: Gold, seen: Counter[str]) -> dict[str, Any]:
+    """The share of each group's labels among the first ten suggestions of any group."""
+    found: dict[str, list[bool]] = {"frequent": [], "few-shot": [], "unseen": []}
+    for key, labels in gold.items():
+        for label in labels:
+            known = "frequent" if seen[label] > _FEW_SHOT_UP_TO else "few-shot"
+            found[known if seen[label] else "unseen"].append(label in rankings[key][:_GROUP_K])
+    return {group: {"labels": len(hits), "recall": _mean(hits)} for group, hits in found.items()}
+
+
+def _in_task(rankings: Rankings, gold: Gold, members: frozenset[str]) -> dict[str, Any]:
+    """Over the documents with a label in a task.
+
+    `accuracy` is how often the first suggestion within the task is right; `recall` is the share
+    of their labels in the task that are among the first five suggestions of any task.
+    """
+    right, found = [], []
+    for key, ranked in rankings.items():
+        if labels := members.intersection(gold[key]):
+            right.append(next((c for c in ranked if c in members), None) in labels)
+            found.extend(label in ranked[:_K] for label in labels)
+    return {"documents": len(right), "accuracy": _mean(right), "recall": _mean(found)}
+
+
+def _mean(hits: Sequence[bool]) -> float | None:
+    return fmean(hits) if hits else None

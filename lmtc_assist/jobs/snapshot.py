@@ -1,0 +1,110 @@
+"""The taxonomy and documents that a job learns from, fixed at its start.
+
+Texts are in a file of their own, which is removed when the job ends. The decisions stay, so that
+a stopped job can be given the same texts again and resume.
+"""
+
+import hashlib
+import json
+from base64 import b64decode, b64encode
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from lmtc_assist.documents import HELD_OUT_FOLD, Document, fold
+from lmtc_assist.jobs.folder import JobFolder, read_json, write_json
+from lmtc_assist.taxonomy import Concept, Taxonomy
+from lmtc_assist.text.features import TERM, Indexed
+
+Entry = tuple[Indexed, str, str]
+"""A document's decisions and terms, its title and its text."""
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The state of the project that a snapshot was taken from."""
+
+    language: str
+    release: int
+    revision: int
+    task_level: int
+    base: str | None
+    """The version that was active."""
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    origin: Origin
+    digest: str
+    taxonomy: Taxonomy
+    training: list[Document]
+    indexed: list[Indexed]
+    """`training` again, as terms."""
+    held_out: dict[str, Document]
+    """Finished documents that are never trained on, by fingerprint."""
+
+
+def write(job: JobFolder, origin: Origin, taxonomy: Taxonomy, entries: Iterable[Entry]) -> None:
+    job.forget()
+    job.snapshot.mkdir(mode=0o770)
+    with (job.snapshot / "taxonomy.jsonl").open("w", encoding="utf-8") as file:
+        file.writelines(json.dumps(concept.to_record()) + "\n" for concept in taxonomy)
+    digest = hashlib.sha256()
+    with (
+        (job.snapshot / "decisions.jsonl").open("w", encoding="utf-8") as decisions,
+        job.texts.open("w", encoding="utf-8") as texts,
+    ):
+        for entry in entries:
+            d = entry[0]
+            line = json.dumps([d.id, d.fingerprint, d.done, d.accepted, d.rejected]) + "\n"
+            digest.update(line.encode())
+            decisions.write(line)
+            texts.write(_text_line(entry))
+    write_json(job.snapshot / "origin.json", {**asdict(origin), "digest": digest.hexdigest()})
+
+
+def restore_texts(job: JobFolder, find: Callable[[str], Entry | None]) -> bool:
+    """Complete an earlier snapshot. False if there is none, or one of its texts has changed."""
+    if not read_json(job.snapshot / "origin.json"):
+        return False
+    with job.texts.open("w", encoding="utf-8") as texts:
+        for document_id, fingerprint, *_ in _records(job.snapshot / "decisions.jsonl"):
+            entry = find(document_id)
+            if entry is None or entry[0].fingerprint != fingerprint:
+                return False
+            texts.write(_text_line(entry))
+    return True
+
+
+def read(job: JobFolder) -> Snapshot:
+    about = read_json(job.snapshot / "origin.json")
+    digest = about.pop("digest")
+    taxonomy = Taxonomy(map(Concept.from_record, _records(job.snapshot / "taxonomy.jsonl")))
+    snapshot = Snapshot(Origin(**about), digest, taxonomy, [], [], {})
+    records = zip(_records(job.snapshot / "decisions.jsonl"), _records(job.texts), strict=True)
+    for (document_id, fingerprint, done, *decided), (title, text, terms) in records:
+        accepted, rejected = map(tuple, decided)
+        labels, known = (accepted, ()) if done else (None, accepted)
+        document = Document(document_id, text, title, labels, known, rejected)
+        if fold(fingerprint) != HELD_OUT_FOLD:
+            counts = np.frombuffer(b64decode(terms), TERM)
+            snapshot.training.append(document)
+            snapshot.indexed.append(
+                Indexed(document_id, fingerprint, done, accepted, rejected, counts)
+            )
+        elif done:
+            snapshot.held_out[fingerprint] = document
+    return snapshot
+
+
+def _text_line(entry: Entry) -> str:
+    indexed, title, text = entry
+    return json.dumps([title, text, b64encode(indexed.terms.tobytes()).decode()]) + "\n"
+
+
+def _records(path: Path) -> Iterator[Any]:
+    with path.open(encoding="utf-8") as lines:
+        yield from map(json.loads, lines)

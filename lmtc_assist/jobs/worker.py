@@ -1,0 +1,172 @@
+"""Train each part of a version, score the whole on held-out documents, and describe it."""
+
+import os
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import psutil
+import torch
+import torch.distributed as dist
+
+from lmtc_assist import __version__
+from lmtc_assist.jobs import scoring, snapshot
+from lmtc_assist.jobs.devices import describe
+from lmtc_assist.jobs.folder import JobFolder, read_json, write_json
+from lmtc_assist.jobs.heartbeat import Heartbeat
+from lmtc_assist.jobs.parts import PARTS, Inputs, Part
+from lmtc_assist.models.runtime import Run, pick_device
+from lmtc_assist.suggest.version import MANIFEST, SCORES
+
+_READING, _SCORING = "Reading", "Scoring"
+
+
+def work(job: JobFolder, heartbeat: Heartbeat) -> None:
+    order = job.order()
+    device = _own_device(order.device)
+    heartbeat.enter(_READING)
+    resumed = job.model.exists()
+    data = snapshot.read(job)
+    base = job.versions / data.origin.base if data.origin.base else None
+    inputs = Inputs(order, data, base, job.model)
+    parts = list(_possible(inputs, heartbeat))
+    trained = [part for part in parts if part.wanted(order)]
+    heartbeat.plan([_READING, *(part.title for part in trained), _SCORING], describe(device))
+    # Settled before the processes meet, since afterwards the first one changes the folder.
+    missing = [part for part in parts if not (job.model / part.name).exists()]
+
+    def run_of(name: str) -> Run:
+        checkpoints = job.checkpoints / name
+        return Run(device, order.seed, heartbeat.report, checkpoints, job.cache, heartbeat.note)
+
+    with _meeting(device) as (rank, processes):
+        job.model.mkdir(exist_ok=True)
+        for part in missing:
+            if part in trained:
+                heartbeat.enter(part.title)
+                _train(part, inputs, run_of(part.name))
+            elif rank == 0 and base and (base / part.name).exists():
+                with _publishing(job.model / part.name) as folder:
+                    shutil.copytree(
+                        base / part.name, folder, copy_function=_link, dirs_exist_ok=True
+                    )
+            if processes > 1:
+                dist.barrier()
+    if rank:
+        return
+
+    heartbeat.enter(_SCORING)
+    began = time.monotonic()
+    metrics, scores = scoring.score(inputs, run_of("scoring"))
+    write_json(job.model / SCORES, scores)
+    manifest = _describe(inputs, trained) | {
+        "metrics": metrics,
+        "device": describe(device),
+        "processes": processes,
+        "resumed": resumed,
+        "seconds": time.time() - psutil.Process().create_time(),
+        "scoring_seconds": time.monotonic() - began,
+        "peak_memory": heartbeat.peak_memory(),
+        "peak_gpu_memory": torch.cuda.max_memory_allocated() if device.type == "cuda" else 0,
+        "notes": heartbeat.status.notes,
+    }
+    write_json(job.model / MANIFEST, manifest)
+    _flush(job.model)
+
+
+def _possible(inputs: Inputs, heartbeat: Heartbeat) -> Iterator[Part]:
+    for part in PARTS:
+        if obstacle := part.obstacle(inputs):
+            heartbeat.note(f"{part.title} was skipped: {obstacle}.")
+        else:
+            yield part
+
+
+def _train(part: Part, inputs: Inputs, run: Run) -> None:
+    began, worked = time.monotonic(), time.process_time()
+    model = part.train(inputs, run)
+    if run.rank == 0:
+        with _publishing(inputs.version / part.name) as folder:
+            model.save(folder)
+            times = {
+                "seconds": time.monotonic() - began,
+                "cpu_seconds": time.process_time() - worked,
+            }
+            write_json(folder / "part.json", {"title": part.title, **times})
+
+
+def _describe(inputs: Inputs, trained: list[Part]) -> dict[str, Any]:
+    data, version = inputs.snapshot, inputs.version
+    tamlec = read_json(version / "tamlec" / "model.json")
+    return {
+        "program": __version__,
+        **asdict(inputs.order),
+        "snapshot": asdict(data.origin)
+        | {
+            "digest": data.digest,
+            "documents": len(data.training),
+            "finished": sum(document.done for document in data.training),
+            "held_out": len(data.held_out),
+        },
+        "parts": {
+            part.name: about | {"kept": part not in trained}
+            for part in PARTS
+            if (about := read_json(version / part.name / "part.json"))
+        },
+        "task_level": tamlec.get("task_level", data.origin.task_level),
+        "tasks": read_json(version / "tamlec" / "tasks.json"),
+    }
+
+
+def _own_device(name: str) -> torch.device:
+    """Under torchrun, each process on a machine takes another of its GPUs."""
+    device = pick_device(name)
+    if device.type == "cuda":
+        if device.index is None:
+            device = pick_device(f"cuda:{os.environ.get('LOCAL_RANK', 0)}")
+        torch.cuda.set_device(device)
+    return device
+
+
+@contextmanager
+def _meeting(device: torch.device) -> Iterator[tuple[int, int]]:
+    """Join the other processes of torchrun, if any. Gives this one's rank, and their number."""
+    if int(os.environ.get("WORLD_SIZE", 1)) == 1:
+        yield 0, 1
+        return
+    dist.init_process_group("nccl" if device.type == "cuda" else "gloo")
+    yield dist.get_rank(), dist.get_world_size()
+    dist.destroy_process_group()  # Not after a failure, whose cause must be written first.
+
+
+@contextmanager
+def _publishing(folder: Path) -> Iterator[Path]:
+    """A part's folder exists only when it is whole, so a resumed job can trust it."""
+    partial = folder.with_name(f"{folder.name}.partial")
+    shutil.rmtree(partial, ignore_errors=True)
+    partial.mkdir()
+    try:
+        yield partial
+        partial.rename(folder)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
+
+
+def _link(source: str, target: str) -> None:
+    """Versions never change, so they can share a file."""
+    try:
+        os.link(source, target)
+    except OSError:
+        shutil.copy2(source, target)
+
+
+def _flush(folder: Path) -> None:
+    """A version must be on disk before the database names it."""
+    for path in folder.rglob("*"):
+        if path.is_file():
+            with path.open("r+b") as file:
+                os.fsync(file.fileno())

@@ -1,0 +1,142 @@
+"""Whether a project is ready to train, what that would add, how long it takes, and when."""
+
+from dataclasses import asdict, dataclass
+from datetime import datetime
+
+from lmtc_assist.documents import HELD_OUT_FOLD, fold
+from lmtc_assist.errors import UserError
+from lmtc_assist.jobs import recipes
+from lmtc_assist.jobs.recipes import Recipe
+from lmtc_assist.project.data import ProjectData
+from lmtc_assist.store import concepts, documents, versions
+from lmtc_assist.store.documents import Filter
+from lmtc_assist.store.versions import Version
+
+NIGHT_HOURS = range(2, 5)
+
+
+@dataclass(frozen=True)
+class News:
+    """What the active model has not been trained on."""
+
+    finished: int
+    accepted: int
+    rejected: int
+    taxonomy_changed: bool
+    level_changed: bool
+
+
+@dataclass(frozen=True)
+class Estimate:
+    seconds: float
+    measured_on: str | None
+    """The version whose training it is scaled from. None for the recipe's rough rate."""
+
+
+@dataclass(frozen=True)
+class Schedule:
+    every: int | None = None
+    """Retrain whenever this many documents have been finished since the last training."""
+    nightly: bool = False
+    recipe: str = recipes.DEFAULT
+
+
+def labelled(data: ProjectData) -> tuple[int, int]:
+    """How many finished documents with a label can be trained on, and how many are held out."""
+    with data.store.read() as db:
+        return _split(versions.labelled_fingerprints(db))
+
+
+def task_examples(data: ProjectData, root: str) -> tuple[int, int]:
+    """The same for the documents with a label in one task."""
+    members = next(t.concepts for t in data.release.tasks(data.task_level) if t.root == root)
+    with data.store.read() as db:
+        return _split(versions.fingerprints_under(db, members))
+
+
+def shortfall(data: ProjectData, recipe: Recipe) -> str | None:
+    """How many more documents a recipe needs, if any."""
+    with data.store.read() as db:
+        done = documents.count(db, Filter(done=True))
+    if done < (fewest := recipe.about.fewest_documents):
+        return (
+            f"The {recipe.name} recipe needs {fewest:,} finished documents, and the project has "
+            f"{done:,}. Finish {fewest - done:,} more."
+        )
+    if not labelled(data)[0]:
+        return "Finish 1 more document with a label: the others have none, or are held out."
+    return None
+
+
+def news(data: ProjectData) -> News:
+    with data.store.read() as db:
+        active = trained = versions.version(db, versions.active_name(db))
+        # An adaptation teaches one task, so the rest dates from the training before it.
+        while trained and trained.manifest["task"] is not None:
+            if (base := versions.version(db, trained.base)) is None:
+                break
+            trained = base
+        then = trained.manifest["snapshot"] if trained else {}
+        kinds = versions.decisions_since(db, then.get("revision", 0))
+        return News(
+            versions.finished_since(db, then.get("revision", 0)),
+            kinds.get("accept", 0) + kinds.get("add", 0),
+            kinds.get("reject", 0),
+            bool(then) and then["release"] != concepts.release(db),
+            active is not None and active.task_level != data.task_level,
+        )
+
+
+def estimate(data: ProjectData, recipe: Recipe) -> Estimate | None:
+    """From the project's last like training, else the recipe's rough rate, if it states one."""
+    about, count = recipe.about, labelled(data)[0]
+
+    def rough(finished: int) -> float:
+        return about.rough_seconds + about.rough_seconds_per_thousand * finished / 1000
+
+    with data.store.read() as db:
+        earlier = next((v for v in versions.all_versions(db) if _is_like(v, recipe)), None)
+    if earlier:
+        took, then = earlier.manifest["seconds"], earlier.manifest["snapshot"]["finished"]
+        growth = rough(count) / rough(then) if rough(then) else count / max(then, 1)
+        return Estimate(took * growth, earlier.name)
+    return Estimate(rough(count), None) if rough(count) else None
+
+
+def schedule(data: ProjectData) -> Schedule:
+    return Schedule(**data.setting("schedule", {}))
+
+
+def set_schedule(data: ProjectData, chosen: Schedule) -> None:
+    if chosen.every is not None and chosen.every < 1:
+        raise UserError("A schedule needs at least 1 finished document between trainings.")
+    if chosen.recipe not in recipes.names():
+        raise UserError(f"A schedule's recipe must be one of: {', '.join(recipes.names())}.")
+    data.set_setting("schedule", asdict(chosen))
+
+
+def is_due(data: ProjectData, local_time: datetime) -> bool:
+    """Counted from the last attempt, so that a training that fails is not tried without end."""
+    plan = schedule(data)
+    if not (plan.every or plan.nightly):
+        return False
+    with data.store.read() as db:
+        if versions.unfinished_jobs(db):
+            return False
+        last = versions.last_training(db)
+        finished = versions.finished_since(db, last.revision if last else 0)
+    nightfall = local_time.replace(hour=NIGHT_HOURS[0], minute=0, second=0, microsecond=0)
+    tonight = last is not None and datetime.fromisoformat(last.queued) >= nightfall
+    by_night = plan.nightly and local_time.hour in NIGHT_HOURS and finished > 0 and not tonight
+    by_count = plan.every is not None and finished >= plan.every
+    return (by_night or by_count) and shortfall(data, recipes.load(plan.recipe)) is None
+
+
+def _is_like(version: Version, recipe: Recipe) -> bool:
+    made = version.manifest
+    return made["settings"] == recipe.settings and not (made["only"] or made["resumed"])
+
+
+def _split(fingerprints: list[str]) -> tuple[int, int]:
+    held_out = sum(fold(fingerprint) == HELD_OUT_FOLD for fingerprint in fingerprints)
+    return len(fingerprints) - held_out, held_out

@@ -1,0 +1,234 @@
+"""Training jobs, model versions, and what a job learns from."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sqlite_utils import Database
+
+from lmtc_assist.store.database import get_setting, now, set_setting, to_json
+from lmtc_assist.text.features import TERM, Indexed
+
+UNFINISHED = ("queued", "running")
+
+_JOB = "SELECT id, state, request, revision, queued, started, ended, message, version FROM jobs"
+_VERSION = "SELECT name, job, time, previous, manifest FROM versions"
+_ENTRY = (
+    "SELECT id, fingerprint, done, accepted, rejected, terms, title, text "
+    "FROM documents JOIN texts USING (key)"
+)
+
+
+@dataclass(frozen=True)
+class Job:
+    id: int
+    state: str
+    """queued, running, done, failed or cancelled."""
+    request: dict[str, Any]
+    revision: int
+    """The project's, when the job was asked for."""
+    queued: str
+    started: str | None
+    ended: str | None
+    message: str
+    """Why it stopped, or whether its version was activated."""
+    version: str | None
+    """The name of the version that it made."""
+
+    @property
+    def finished(self) -> bool:
+        return self.state not in UNFINISHED
+
+    @property
+    def recipe(self) -> str:
+        return self.request["order"]["recipe"]
+
+    @property
+    def task(self) -> str | None:
+        """The root of the task that it adapts. None for a training."""
+        return self.request["order"]["task"]
+
+
+@dataclass(frozen=True)
+class Version:
+    name: str
+    job: int
+    time: str
+    previous: str | None
+    """The version that it displaced when it was last activated."""
+    manifest: dict[str, Any]
+
+    @property
+    def base(self) -> str | None:
+        """The version that was active when its job began."""
+        return self.manifest["snapshot"]["base"]
+
+    @property
+    def task_level(self) -> int:
+        return self.manifest["task_level"]
+
+    @property
+    def tasks(self) -> dict[str, dict[str, Any]]:
+        """By root, a task's `state` (trained or adapted) and `documents`. Others are untrained."""
+        return self.manifest["tasks"]
+
+    @property
+    def metrics(self) -> dict[str, Any]:
+        """Fractions of 1 on held-out documents; docs/training.md gives the layout."""
+        return self.manifest["metrics"]
+
+    def task_metrics(self, root: str, engine: str = "combined") -> dict[str, Any]:
+        """A task's held-out `documents`, with `accuracy` and `recall`, which may be None."""
+        tasks = self.metrics["engines"].get(engine, {}).get("tasks", {})
+        return tasks.get(root, {"documents": 0, "accuracy": None, "recall": None})
+
+
+def add_job(db: Database, request: dict[str, Any], revision: int) -> int:
+    insert = "INSERT INTO jobs (state, request, revision, queued) VALUES ('queued', ?, ?, ?)"
+    return db.conn.execute(insert, [to_json(request), revision, now()]).lastrowid
+
+
+def job(db: Database, job_id: int) -> Job | None:
+    return next(_jobs(db, "WHERE id = ?", job_id), None)
+
+
+def latest_jobs(db: Database, limit: int) -> list[Job]:
+    return list(_jobs(db, "ORDER BY id DESC LIMIT ?", limit))
+
+
+def unfinished_jobs(db: Database) -> list[Job]:
+    """The running job, then the queue."""
+    return list(_jobs(db, "WHERE state IN (?, ?) ORDER BY state DESC, queued, id", *UNFINISHED))
+
+
+def last_training(db: Database) -> Job | None:
+    """The latest job that is no adaptation, whatever came of it."""
+    untasked = "WHERE json_extract(request, '$.order.task') IS NULL"
+    return next(_jobs(db, f"{untasked} ORDER BY id DESC LIMIT 1"), None)
+
+
+def start_job(db: Database, job_id: int) -> bool:
+    """False if the job was cancelled meanwhile."""
+    update = "UPDATE jobs SET state = 'running', started = ? WHERE id = ? AND state = 'queued'"
+    return bool(db.conn.execute(update, [now(), job_id]).rowcount)
+
+
+def end_job(
+    db: Database, job_id: int, state: str, message: str, version: str | None = None
+) -> None:
+    db.execute(
+        "UPDATE jobs SET state = ?, message = ?, version = ?, ended = ? "
+        "WHERE id = ? AND state IN (?, ?)",
+        [state, message, version, now(), job_id, *UNFINISHED],
+    )
+
+
+def requeue_job(db: Database, job_id: int, request: dict[str, Any]) -> bool:
+    """False unless the job had failed or been cancelled."""
+    update = (
+        "UPDATE jobs SET state = 'queued', request = ?, queued = ?, started = NULL, ended = NULL, "
+        "message = '' WHERE id = ? AND state IN ('failed', 'cancelled')"
+    )
+    return bool(db.conn.execute(update, [to_json(request), now(), job_id]).rowcount)
+
+
+def next_name(db: Database) -> str:
+    """Counted from the jobs, so that the name of a deleted version is never given again."""
+    (made,) = db.execute("SELECT count(*) FROM jobs WHERE state = 'done'").fetchone()
+    return f"v{made + 1}"
+
+
+def add_version(db: Database, name: str, job_id: int, manifest: dict[str, Any]) -> None:
+    db.execute(
+        "INSERT INTO versions VALUES (?, ?, ?, NULL, ?)", [name, job_id, now(), to_json(manifest)]
+    )
+
+
+def version(db: Database, name: str | None) -> Version | None:
+    return next(_versions(db, "WHERE name = ?", name), None)
+
+
+def all_versions(db: Database) -> list[Version]:
+    """Newest first."""
+    return list(_versions(db, "ORDER BY rowid DESC"))
+
+
+def remove_version(db: Database, name: str) -> None:
+    db.execute("DELETE FROM versions WHERE name = ?", [name])
+
+
+def active_name(db: Database) -> str | None:
+    return get_setting(db, "active_version")
+
+
+def activate(db: Database, name: str | None, forward: bool = True) -> None:
+    """Going `forward` records what to roll back to. Going back must not, or two would alternate."""
+    if forward and name != active_name(db):
+        db.execute("UPDATE versions SET previous = ? WHERE name = ?", [active_name(db), name])
+    set_setting(db, "active_version", name)
+
+
+def entries(db: Database) -> Iterator[tuple[Indexed, str, str]]:
+    """Every document that is finished or has a decision, with its title and text."""
+    decided = "WHERE +done OR accepted != '[]' OR rejected != '[]' ORDER BY key"
+    return (_entry(*row) for row in db.execute(f"{_ENTRY} {decided}"))
+
+
+def entry(db: Database, document_id: str) -> tuple[Indexed, str, str] | None:
+    row = db.conn.execute(f"{_ENTRY} WHERE id = ?", [document_id]).fetchone()
+    return _entry(*row) if row else None
+
+
+def labelled_fingerprints(db: Database) -> list[str]:
+    """Of the finished documents that have a label."""
+    rows = db.execute("SELECT fingerprint FROM documents WHERE done AND accepted != '[]'")
+    return [fingerprint for (fingerprint,) in rows]
+
+
+def fingerprints_under(db: Database, concepts: frozenset[str]) -> list[str]:
+    """Of the documents, finished or not, that have accepted any of the concepts."""
+    rows = db.execute(
+        "SELECT fingerprint FROM documents WHERE key IN (SELECT document FROM labels "
+        "WHERE concept IN (SELECT value FROM json_each(?)) AND accepted = 1)",
+        [to_json(list(concepts))],
+    )
+    return [fingerprint for (fingerprint,) in rows]
+
+
+def finished_since(db: Database, revision: int) -> int:
+    """How many finished documents were finished or corrected after a revision."""
+    query = "SELECT count(*) FROM documents WHERE revision > ? AND +done"
+    return db.execute(query, [revision]).fetchone()[0]
+
+
+def decisions_since(db: Database, revision: int) -> dict[str, int]:
+    """How many events of each kind were logged after a revision."""
+    query = "SELECT kind, count(*) FROM events WHERE seq > ? GROUP BY kind"
+    return dict(db.execute(query, [revision]).fetchall())
+
+
+def _jobs(db: Database, clause: str, *values: object) -> Iterator[Job]:
+    for job_id, state, request, *rest in db.execute(f"{_JOB} {clause}", values).fetchall():
+        yield Job(job_id, state, json.loads(request), *rest)
+
+
+def _versions(db: Database, clause: str, *values: object) -> Iterator[Version]:
+    for name, job_id, time, previous, manifest in db.execute(f"{_VERSION} {clause}", values):
+        yield Version(name, job_id, time, previous, json.loads(manifest))
+
+
+def _entry(
+    document_id: str,
+    fingerprint: str,
+    done: int,
+    accepted: str,
+    rejected: str,
+    terms: bytes,
+    title: str,
+    text: str,
+) -> tuple[Indexed, str, str]:
+    yes, no = tuple(json.loads(accepted)), tuple(json.loads(rejected))
+    counts = np.frombuffer(terms, TERM)
+    return Indexed(document_id, fingerprint, bool(done), yes, no, counts), title, text
