@@ -16,6 +16,8 @@ LINE_CHARACTERS = 32_000_000
 """Room for the longest text and its escapes."""
 BLANK_LINES = 2_000_000
 """In a row. A spreadsheet may save all of its million empty rows."""
+ROW_LINES = 1_000_000
+"""The lines of one CSV row. An unclosed quotation mark would take in the whole file."""
 ARCHIVE_MEMBERS = 1_000_000
 ARCHIVE_DEPTH = 2
 NESTING = 64

@@ -21,6 +21,7 @@ Recognise = Callable[[list[str]], int]
 """How many cells of a row are headings that the reader knows."""
 
 _SAMPLE_ROWS = 20
+_SAMPLE_LINES = 5000
 _ROUNDED_NUMBER = re.compile(r"\d[.,]\d+E\+\d\d")
 
 csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_CHARACTERS))
@@ -83,7 +84,9 @@ def read_tables(file: File, recognise: Recognise) -> Iterator[Table]:
     """The table of a text file, or those of a workbook less sheets such as a cover or a legend."""
     if file.suffix not in EXCEL_SUFFIXES:
         delimiters = "\t,;|" if file.suffix != ".csv" else ",;\t|"
-        delimiter = max(delimiters, key=lambda d: _fit(_delimited(file, d), recognise))
+        delimiter = max(
+            delimiters, key=lambda d: _fit(_delimited(file, d, _SAMPLE_LINES), recognise)
+        )
         tables = [_table(file.name, _delimited(file, delimiter), recognise)]
         yield from _best(file, tables, recognise)
         return
@@ -140,12 +143,15 @@ def _fit(rows: Iterator[Row], recognise: Recognise) -> tuple[int, bool, int]:
     return recognise(header[: limits.COLUMNS]), even, len(header)
 
 
-def _delimited(file: File, delimiter: str) -> Iterator[Row]:
-    last = ""
+def _delimited(file: File, delimiter: str, most_lines: int | None = None) -> Iterator[Row]:
+    last, line = "", 1
 
     def lines() -> Iterator[str]:
         nonlocal last
-        for last in file.lines():
+        for last in islice(file.lines(), most_lines):
+            if reader.line_num - line >= limits.ROW_LINES:
+                cause = f"a quotation mark is not closed within {limits.ROW_LINES:,} lines."
+                raise file.error(cause, line)
             if len(last) > limits.TEXT_CHARACTERS + limits.MB:
                 raise file.error(limits.TOO_LONG, reader.line_num + 1)
             yield clean(last)
@@ -162,7 +168,8 @@ def _delimited(file: File, delimiter: str) -> Iterator[Row]:
                 cause = "a quotation mark is not closed, or is not doubled inside a quoted cell."
                 raise file.error(cause, line) from None
             cells = clean(last).rstrip("\n").split("\t")  # Most TSV files know no quoting.
-        yield line, [unescape_csv(cell) for cell in cells]
+        # One cell over the limit is enough to refuse a row, and millions would take minutes.
+        yield line, [unescape_csv(cell) for cell in cells[: limits.COLUMNS + 1]]
 
 
 def _filled(rows: Iterable[Row]) -> Iterator[Row]:

@@ -5,7 +5,7 @@ import lzma
 import tarfile
 
 import pytest
-from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lmtc_assist.documents import Document
@@ -19,6 +19,7 @@ from lmtc_assist.formats import (
     read_documents,
     read_taxonomy,
 )
+from tests.formats.properties import SEEDED
 
 TEXT = "Café „groß“ – 5 €\nnext line"
 
@@ -136,6 +137,7 @@ def test_refusals(documents, name, data, message):
         ("TEXT_CHARACTERS", "a.csv", "text\n" + "x" * 1001, "text is longer"),
         ("LINE_CHARACTERS", "a.jsonl", "x" * 1001, "line is longer"),
         ("BLANK_LINES", "a.csv", "\n" * 1001, "lines are blank"),
+        ("ROW_LINES", "a.csv", 'text\n"' + "x\n" * 1002, "line 2: .*not closed within"),
         ("COLUMNS", "a.csv", "text" + ",x" * 1001, "columns"),
         ("ARCHIVE_MEMBERS", "a.zip", {f"{n}.txt": "x" for n in range(1001)}, "files"),
     ],
@@ -162,14 +164,7 @@ PIECES = [
 ]  # fmt: skip
 
 
-@settings(
-    derandomize=True,
-    database=None,
-    deadline=None,
-    phases=[Phase.generate],  # Shrinking a failure takes minutes.
-    max_examples=400,
-    suppress_health_check=list(HealthCheck),
-)
+@settings(SEEDED, max_examples=400)
 @given(
     st.sampled_from(DOCUMENT_SUFFIXES + TAXONOMY_SUFFIXES),
     st.one_of(st.binary(max_size=40), st.lists(st.sampled_from(PIECES), max_size=25).map("".join)),

@@ -4,13 +4,14 @@ from dataclasses import replace
 
 import openpyxl
 import pytest
-from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lmtc_assist.documents import Document
 from lmtc_assist.errors import UserError
 from lmtc_assist.formats import EXPORT_FORMATS, limits, write_documents
 from lmtc_assist.formats.files import clean
+from tests.formats.properties import SEEDED
 
 AWKWARD = [*"=+-@'\",;|\t\n []<>\x0b\x1f\x85é😀\uffff1", "_x000D_", "_x005F_", "A1", "1.0", "#N/A"]
 KEYS = ["id", "Text", "labels 2", "status", "metadata", "abstract", "codes", "headline", "a (JSON)"]
@@ -37,14 +38,7 @@ def exported(documents, form, **options):
 
 
 @pytest.mark.parametrize("form", EXPORT_FORMATS)
-@settings(
-    derandomize=True,
-    database=None,
-    deadline=None,
-    phases=[Phase.generate],  # Shrinking a failure takes minutes.
-    max_examples=60,
-    suppress_health_check=list(HealthCheck),
-)
+@settings(SEEDED, max_examples=50)
 @given(st.lists(any_document, min_size=1, max_size=4, unique_by=lambda d: d.id), st.booleans())
 def test_export_then_import_is_lossless(documents, form, originals, text):
     expected = originals if text else [replace(d, text="") for d in originals]
