@@ -19,6 +19,6 @@ def match_query(typed: str, language: str) -> str | None:
     prefixes = []
     for word, stem in zip(words, stems, strict=True):
         if stem or not any(stems):
-            shared = commonprefix([word, stem])
+            shared = commonprefix([word, stem])  # noqa: RUF071 (words, not paths)
             prefixes.append(shared if len(shared) >= max(4, len(stem) - 1) else word)
     return " ".join(f'"{prefix}"*' for prefix in prefixes) or None

@@ -1,0 +1,95 @@
+from http.client import HTTPConnection
+
+import pytest
+from playwright.sync_api import expect
+
+from lmtc_assist.project import Project
+from tests.samples import FLAT, FOOD, ORCHARD, make_project, write_jsonl
+
+pytestmark = pytest.mark.browser
+
+
+def test_from_a_cold_deep_link_in_an_empty_home_to_a_first_project(server, page, tmp_path):
+    page.goto(server.url("review"))
+    expect(page.get_by_text("No project yet")).to_be_visible()
+    page.get_by_role("link", name="Create a project").click()
+    for taxonomy in ([{"id": "no label"}], FOOD):
+        page.get_by_role("button", name="New project").click()
+        page.locator("input[type=file]").set_input_files(
+            write_jsonl(tmp_path / "t.jsonl", taxonomy)
+        )
+        expect(page.get_by_role("dialog").get_by_text("t.jsonl")).to_be_visible()
+        page.get_by_role("textbox", name="Name", exact=True).fill("Orchard")
+        page.get_by_role("button", name="Create project").click()
+        if taxonomy is not FOOD:
+            expect(page.get_by_role("alert")).to_contain_text("t.jsonl, line 1")
+    page.get_by_role("button", name="Add documents").click()
+
+    for text in ("A ripe pear.", "A sour apple."):
+        page.get_by_role("button", name="Paste").click()
+        page.get_by_role("textbox", name="Id", exact=True).fill("note")
+        page.get_by_role("textbox", name="Text", exact=True).fill(text)
+        page.get_by_role("button", name="Add document", exact=True).click()
+        expect(
+            page.get_by_text("note: 1 added." if "pear" in text else "a new text")
+        ).to_be_visible()
+    page.get_by_role("button", name="Replace").click()
+    expect(page.get_by_test_id("glide-cell-2-0")).to_have_text("A sour apple.")
+    assert Project(server.home / "orchard").document("note").text == "A sour apple."
+
+
+def test_mapping_columns_a_bad_file_search_and_opening_a_row(server, page, tmp_path):
+    project = make_project(server.home / "tables")
+    (tmp_path / "rows.csv").write_text("id;story;labels\nr1;A pear.;pear\nr2;A windfall.;apple\n")
+    (tmp_path / "bad.jsonl").write_text("{oops}\n")
+    page.goto(server.url("documents", project="tables"))
+    page.get_by_role("button", name="Choose files").click()
+    page.locator("input[type=file]").set_input_files(
+        [tmp_path / "rows.csv", tmp_path / "bad.jsonl"]
+    )
+    expect(page.get_by_role("dialog").get_by_text("bad.jsonl")).to_be_visible()
+    page.get_by_role("combobox", name="Text").click()
+    page.get_by_role("option", name="story").click()
+    page.get_by_text("Partial: review the documents").click()
+    page.get_by_role("button", name="Import", exact=True).click()
+    expect(page.get_by_role("alert")).to_contain_text("bad.jsonl, line 1")
+    expect(page.get_by_text("rows.csv: 2 added.")).to_be_visible()
+    assert (project.document("r2").text, project.document("r2").known) == (
+        "A windfall.",
+        ("apple",),
+    )
+
+    page.get_by_role("textbox", name="Search documents").fill("windfall")
+    page.keyboard.press("Enter")
+    expect(page.get_by_test_id("glide-cell-1-0")).to_have_text("r2")
+    page.locator(".dvn-scroller").click(position={"x": 40, "y": 52}, delay=100)
+    expect(page.locator(".desk")).to_have_attribute("data-document", "r2")
+
+
+@pytest.mark.parametrize("finished", [0, 1, 3])
+def test_every_page_on_a_flat_vocabulary(server, page, finished):
+    name = f"flat{finished}"
+    make_project(server.home / name, FLAT, ORCHARD[:finished])
+    page.goto(server.url(project=name))
+    expect(page.get_by_role("heading", name=name)).to_be_visible()
+    for link, expected in {
+        "Documents": f"{finished} done, 0 to review" if finished else "No documents yet",
+        "Review": "Every document is done" if finished else "Nothing to review yet",
+    }.items():
+        page.get_by_role("link", name=link).click()
+        expect(page.get_by_text(expected).first).to_be_visible()
+        expect(page.get_by_test_id("stApp")).to_have_attribute(
+            "data-test-script-state", "notRunning"
+        )
+        expect(page.get_by_test_id("stException")).to_have_count(0)
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [({}, 200), ({"Host": "example.invalid"}, 403), ({"Origin": "http://example.invalid"}, 403)],
+)
+def test_a_foreign_host_or_origin_is_refused(server, headers, status):
+    connection = HTTPConnection("127.0.0.1", server.port)
+    connection.request("GET", "/", headers=headers)
+    assert connection.getresponse().status == status
+    connection.close()

@@ -1,0 +1,146 @@
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from lmtc_assist.project import Document, Project
+from tests.samples import FOOD, LEGAL_DOCUMENTS, LEGAL_TAXONOMY, make_project, write_jsonl
+
+pytestmark = pytest.mark.browser
+
+# Notes the focused suggestion as each key goes down, before the desk handles it.
+WATCH_KEYS = """() => {
+  window.shown = [];
+  addEventListener("keydown", () => {
+    const desk = [...document.querySelectorAll("*")].find((node) => node.shadowRoot?.desk).shadowRoot;
+    window.shown.push(desk.querySelector(".suggestion[aria-selected=true]")?.dataset.id);
+  }, true);
+}"""
+
+
+def on_view(page, document):
+    expect(page.locator(".desk")).to_have_attribute("data-document", document)
+
+
+def saved(page):
+    expect(page.locator(".desk")).to_have_attribute("data-unsaved", "0")
+
+
+def listed(page, kind):
+    return page.locator(kind).evaluate_all("rows => rows.map((row) => row.dataset.id)")
+
+
+def test_upload_review_by_keyboard_restart_and_export(server, page, tmp_path):
+    project = Project.create(server.home / "acts", [LEGAL_TAXONOMY])
+    records = [json.loads(line) for line in LEGAL_DOCUMENTS.read_text().splitlines()]
+    records = [{"id": r["id"], "title": r["title"], "text": r["text"]} for r in records[:3]]
+    page.add_init_script(f"({WATCH_KEYS})()")
+    page.goto(server.url("documents", project="acts"))
+    page.get_by_role("button", name="Choose files").click()
+    page.locator("input[type=file]").set_input_files(write_jsonl(tmp_path / "acts.jsonl", records))
+    page.get_by_role("button", name="Import", exact=True).click()
+    expect(page.get_by_text("acts.jsonl: 3 added.")).to_be_visible()
+    page.get_by_role("link", name="Review").click()
+    on_view(page, "law-001")
+
+    keys = "axaxxaxxax"
+    for key in keys:
+        page.keyboard.press(key)
+        page.wait_for_timeout(50)
+    shown = page.evaluate("window.shown")
+    saved(page)
+    logged = [(e.kind, e.payload["concept"]) for e in project.review.history("law-001")[1:]]
+    kinds = ["accept" if key == "a" else "reject" for key in keys]
+    assert logged == list(zip(kinds, shown, strict=True))
+    assert len(set(shown)) == 10
+    assert not set(shown) & set(listed(page, ".suggestion"))
+    page.keyboard.press("d")
+    on_view(page, "law-002")
+
+    # A decision made while the server is down is handed in when it returns.
+    server.kill()
+    offline = listed(page, ".suggestion")[0]
+    page.keyboard.press("a")
+    expect(page.locator(".desk")).to_have_attribute("data-unsaved", "1")
+    server.start()
+    page.reload()
+    on_view(page, "law-002")
+    saved(page)
+
+    page.get_by_role("link", name="Documents").click()
+    page.get_by_role("button", name="Export").click()
+    page.get_by_text("All documents (3)").click()
+    expect(page.get_by_role("radio", name="All documents")).to_be_checked()
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download", exact=True).click()
+    first, second, _ = map(json.loads, download.value.path().read_text().splitlines())
+    assert first["labels"] == [concept for kind, concept in logged if kind == "accept"]
+    assert first["rejected"] == [concept for kind, concept in logged if kind == "reject"]
+    assert second["known"] == [offline]
+
+
+def test_broader_narrower_search_undo_skip_and_reopen(server, page):
+    texts = [Document("one", "An apple."), Document("two", "Fresh fruit.")]
+    project = make_project(server.home / "keys", documents=texts)
+    page.goto(server.url("review", project="keys"))
+    on_view(page, "one")
+    expect(page.locator("mark.word")).to_have_text("apple")
+
+    def pick(opening, concept, typed=""):
+        page.keyboard.press(opening)
+        page.keyboard.type(typed)
+        expect(page.locator(".picker")).to_have_attribute("aria-busy", "false")
+        expect(page.locator(".choice[aria-selected=true]")).to_have_attribute("data-id", concept)
+        page.keyboard.press("Enter")
+        saved(page)
+
+    pick("b", "fruit")
+    pick("/", "ladder", typed="orchard lad")
+    assert project.document("one").known == ("fruit", "ladder")
+    assert project.document("one").rejected == ("apple",)
+    page.keyboard.press("u")
+    page.keyboard.press("u")
+    saved(page)
+    assert (project.document("one").known, listed(page, ".suggestion")) == ((), ["apple"])
+
+    page.keyboard.press("s")
+    on_view(page, "two")
+    pick("n", "pear", typed="pe")
+    page.keyboard.press("d")
+    on_view(page, "one")
+    page.keyboard.press("u")
+    on_view(page, "two")
+    assert (project.document("two").done, project.document("two").known) == (False, ("pear",))
+
+    page.get_by_role("button", name="Done").click()
+    on_view(page, "one")
+    page.locator(".suggestion[data-id=apple]").get_by_role("button", name="Accept").dblclick()
+    page.get_by_role("button", name="Done").click()
+    expect(page.get_by_text("Every document is done")).to_be_visible()
+    assert project.document("one").labels == ("apple",)
+    assert project.review.history("one")[-1].payload["shown"][0]["id"] == "apple"
+
+    page.goto(server.url("review", project="keys", document="one"))
+    on_view(page, "one")
+    page.keyboard.press("o")
+    page.locator(".chosen").get_by_role("button", name="Remove").click()
+    saved(page)
+    assert (project.document("one").done, project.document("one").rejected) == (False, ("apple",))
+
+
+def test_html_and_markdown_appear_as_typed(server, page):
+    markup = "<img src=x onerror=alert(1)> ![i](http://example.invalid/i.png) **b** $x$ :red[r]"
+    concepts = [*FOOD, {"id": "m", "label": f"quince {markup}", "parents": ["fruit"]}]
+    document = Document(f"id {markup}", f"🍐🍐 A quince. {markup}", f"Title {markup}")
+    make_project(server.home / "markup", concepts, [document], name=markup)
+    page.goto(server.url("review", project="markup"))
+    expect(page.locator(".title")).to_have_text(document.title)
+    expect(page.locator(".body")).to_have_text(document.text)
+    expect(page.locator(".suggestion[data-id=m] .label")).to_have_text(f"quince {markup}")
+    expect(page.locator(".title mark.word").first).to_have_text("img")
+    assert page.locator(".desk img").count() == 0
+    page.get_by_role("link", name="Documents").click()
+    expect(page.get_by_test_id("glide-cell-2-0")).to_have_text(document.title)
+    page.get_by_role("link", name="Projects").click()
+    expect(page.get_by_role("heading", name=markup)).to_be_visible()

@@ -1,0 +1,99 @@
+from dataclasses import replace
+
+import pytest
+
+from lmtc_assist.project import Document, Project
+from lmtc_assist.suggest.neighbours import NeighbourIndex
+from lmtc_assist.text import Indexed, count_terms
+from tests.samples import ORCHARD, make_project
+
+
+@pytest.fixture
+def project(tmp_path):
+    return make_project(tmp_path / "p")
+
+
+def suggest(project, text, known=(), rejected=(), id="query", **options):
+    ((_, found),) = project.suggest(Document(id, text, known=known, rejected=rejected), **options)
+    return found
+
+
+def ids(found):
+    return [suggestion.id for suggestion in found]
+
+
+def test_a_synonym_is_found_with_its_path_and_passage(project):
+    text = "🍏 It rained. We stored the pippins."
+    (found,) = suggest(project, text)
+    assert (found.id, found.path) == ("apple", ("food", "fruit", "apple"))
+    (passage,) = found.evidence.passages
+    assert text[passage.start : passage.end] == "We stored the pippins."
+    assert (found.evidence.term, text[slice(*passage.words[0])]) == ("pippin", "pippins")
+
+
+def test_the_end_of_a_long_text_counts(project):
+    assert ids(suggest(project, "Nothing happened today. " * 5_000 + "A pear fell.")) == ["pear"]
+
+
+def test_words_side_by_side_beat_the_same_words_apart(project):
+    (together,) = suggest(project, "We mended the cider press.")
+    (apart,) = suggest(project, "We drank the cider. The press came.")
+    assert together.score > apart.score
+
+
+def test_a_finished_document_teaches_at_once_even_from_another_process(project):
+    project.add(replace(ORCHARD[2], labels=None))
+    text = "Scrumpy ferments in oak barrels."
+    assert suggest(project, text) == []
+    other = Project(project.folder)
+    other.review.decide("d3", "add", "ana", concept="cider")
+    assert suggest(project, text) == []
+    other.review.decide("d3", "done", "ana")
+    (found,) = suggest(project, text)
+    assert (found.id, found.evidence.similar[0][0]) == ("cider", "d3")
+    assert found.score > 0.3
+    other.review.decide("d3", "reopen", "ana")
+    assert suggest(project, text) == []
+
+
+def test_a_document_never_predicts_itself(project):
+    project.add(*ORCHARD)
+    assert "cider" not in ids(suggest(project, ORCHARD[2].text, id="d3"))
+    assert project.evaluate(replace(ORCHARD[2], id="renamed"))["RP"] == 0
+
+
+def test_a_rejection_lowers_a_concept_on_similar_documents(project):
+    project.add(Document("old", "The apple of my eye, my dear child."))
+    project.review.decide("old", "done", "ana")
+    (before,) = suggest(project, "The apple of my eye.")
+    project.review.decide("old", "reject", "ana", concept="apple")
+    (after,) = suggest(project, "The apple of my eye.")
+    assert after.score < before.score / 2
+
+
+def test_decided_and_grouping_concepts_are_never_offered(project):
+    text = "Food and tools: an apple, a pear, a cider press."
+    assert ids(suggest(project, text, known=("apple",), rejected=("pear",))) == ["cider"]
+
+
+def test_a_known_branch_favours_its_concepts_and_their_paths(project):
+    found = suggest(project, "An apple and a cider press.", known=("tools",))
+    assert found[0].path == ("tools", "cider")
+
+
+def test_among_scores_every_listed_concept_and_no_other(project):
+    assert ids(suggest(project, "An apple, a pear.", among=["T1.5", "pear"])) == ["pear", "ladder"]
+
+
+def test_with_ancestors_a_parent_outranks_its_children(project):
+    assert ids(suggest(project, "An apple, a pear.", ancestors=True))[0] == "fruit"
+
+
+def test_a_large_index_takes_corrections_without_a_refit():
+    index = NeighbourIndex()
+    filler = (Document(f"n{n}", f"word{n} word{n + 1}", labels=("x",)) for n in range(600))
+    index.update(Indexed.of(document, "en") for document in filler)
+    index.update([Indexed.of(Document("n7", "word7 word8", labels=("y",)), "en")])
+    found = index.nearest(count_terms("", "word7 word8", "en"), lambda d: d.id == "n8")
+    assert [(n.document.id, n.document.accepted) for n in found] == [("n7", ("y",)), ("n6", ("x",))]
+    assert (index.frequency["x"], index.frequency["y"]) == (599, 1)
