@@ -17,7 +17,7 @@ _TRUST_PACE = 20
 
 
 class Generator(nn.Module):
-    """All that belongs to one task. It adds to the name match, and at first adds nothing.
+    """All that belongs to one task. Its scores add to the name match.
 
     Only concepts on a training path get free vectors, so its size follows the documents and not
     the taxonomy. Row 0 stands for every other option and stays zero.
@@ -34,9 +34,12 @@ class Generator(nn.Module):
         width = settings.word_width
         self.block = DecoderBlock(settings) if settings.task_blocks else None
         self.norm = nn.LayerNorm(settings.label_width)
-        self.query = _zeroed(nn.Linear(settings.label_width, width))
+        self.query = nn.Linear(settings.label_width, width)
+        if settings.shortcut:  # Without it, a zero query and zero vectors would never move.
+            _zeroed(self.query)
         self.calibration = _zeroed(nn.Linear(settings.label_width, 2))
-        self.entry = _zeroed(nn.Linear(width, 1))
+        self.entry = nn.Parameter(torch.zeros(width + 1))
+        """For entering the task at all: a vector, then a bias."""
         self.free = nn.Parameter(torch.zeros(1 + 2 * len(concepts), width + 1))
         """For stepping onto each concept and for ending there: a vector, then a bias."""
         self.trust = nn.Parameter(torch.zeros(()))
@@ -61,9 +64,9 @@ class Generator(nn.Module):
     def logits(self, states: Tensor, summaries: Tensor, names: Tensor, rows: Tensor) -> Tensor:
         """Shape (prefixes, options), from the options' name vectors and their rows of `free`."""
         free = F.embedding(rows, self.free, padding_idx=0)
-        query = self.query(states) * states.shape[1] ** -0.5
+        query = self.query(states)
         if self.shortcut:
-            query = query + summaries
+            query = summaries + query * states.shape[1] ** -0.5
         return F.linear(query, names + free[:, :-1], free[:, -1])
 
 

@@ -92,7 +92,7 @@ class Predictor:
         odds = self.tensor(reading.matches[option]) + _ENTRY_PRIOR
         if (generator := self.generators.get(task)) is None:
             return odds
-        odds = odds + generator.entry(reading.encoded.summary)[:, 0]
+        odds = odds + reading.encoded.summary @ generator.entry[:-1] + generator.entry[-1]
         if (likeness := self._likeness(reading, generator)) is not None:
             odds = odds + generator.example_weight * self.tensor(likeness[self.rows[task][option]])
         return odds

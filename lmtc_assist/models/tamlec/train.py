@@ -14,7 +14,7 @@ from lmtc_assist.errors import UserError
 from lmtc_assist.models.base import Progress
 from lmtc_assist.models.runtime import Run
 from lmtc_assist.models.tamlec.lessons import Lesson, concepts_taught
-from lmtc_assist.models.tamlec.lexicon import Lexicon
+from lmtc_assist.models.tamlec.lexicon import Lexicon, Texts
 from lmtc_assist.models.tamlec.loop import optimise
 from lmtc_assist.models.tamlec.loss import batch_loss
 from lmtc_assist.models.tamlec.model import Tamlec
@@ -25,6 +25,7 @@ from lmtc_assist.models.vectors import word_vectors
 from lmtc_assist.taxonomy import Taxonomy
 
 PHASE = "Training TAMLEC"
+_SAMPLE = 32
 _SMALLEST_BATCH = 16
 _BATCHES_AN_EPOCH = 32
 
@@ -69,16 +70,28 @@ def train(
             "so TAMLEC ranks concepts by their names alone."
         )
         return model
+    _start_entries(model, texts)
 
     def loss_of(rows: Sequence[int]) -> Tensor:
         return batch_loss(model, model.read(texts[rows]), [lessons[row] for row in rows], tasks)
 
     rates = {"": settings.learning_rate} | dict.fromkeys(
-        ("words", "labels", "free"), settings.table_rate
+        ("words", "labels", "free", "entry"), settings.table_rate
     )
     batches = _batches(len(documents), settings, run)
     optimise(PHASE, network, rates, settings.weight_decay, batches, loss_of, run)
     return model
+
+
+@torch.no_grad()
+def _start_entries(model: Tamlec, texts: Texts) -> None:
+    """Start each task's entry at its share of the documents, which a short run would not reach."""
+    documents = len(texts.tokens)
+    model.network.eval()
+    reading = model.read(texts[range(0, documents, math.ceil(documents / _SAMPLE))])
+    for task, generator in model.generators.items():
+        odds = (generator.documents + 1) / (documents - generator.documents + 1)
+        generator.entry[-1] = math.log(odds) - model.enter(reading, task).mean()
 
 
 def _batches(documents: int, settings: Settings, run: Run) -> list[list[int]]:
