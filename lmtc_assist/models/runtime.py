@@ -150,7 +150,7 @@ class Run:
         if self.checkpoints is None or self.rank or not due:
             return
         tensors = {f"module/{key}": value for key, value in module.state_dict().items()}
-        numbers = {}
+        numbers: dict[str, Any] = {}
         for number, optimizer in enumerate(optimizers):
             for index, state in optimizer.state_dict()["state"].items():
                 for key, value in state.items():
@@ -196,7 +196,7 @@ class Run:
         return json.loads(metadata["position"])
 
 
-def sparse_rows(rows: Tensor, values: Tensor, shape: Sequence[int]) -> Tensor:
+def sparse_rows(rows: Tensor, values: Tensor, shape: torch.Size) -> Tensor:
     """The sparse gradient of a table, from sorted, distinct `rows` and their `values`."""
     return torch.sparse_coo_tensor(
         rows[None], values, shape, is_coalesced=True, check_invariants=False

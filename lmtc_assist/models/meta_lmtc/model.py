@@ -49,7 +49,7 @@ class MetaLmtc:
     """A logit is the network's, plus a frozen prior, plus the frozen similarity of the names."""
 
     def __init__(self, network: Network, statistics: Arrays) -> None:
-        """`statistics` is what `describe` found."""
+        """`statistics` is what `describe` found, and training adds `name_weight` to it."""
         self.network = network
         self.settings, self.space = network.settings, network.space
         self.statistics = statistics
@@ -146,7 +146,7 @@ class MetaLmtc:
         settings = self.settings
         optional = np.flatnonzero(allowed & ~self._seen & ~np.asarray(listed))
         room = max(settings.shortlist, at_least)
-        weights = np.where(self._seen, settings.name_weight, settings.unseen_name_weight)
+        weights = np.where(self._seen, self.statistics["name_weight"], settings.unseen_name_weight)
         step = min(settings.documents_at_once, max(1, _CELLS_AT_ONCE // len(self.space)))
         for start in range(0, len(documents), step):
             some = documents[start : start + step]

@@ -6,12 +6,15 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from scipy import sparse
+from scipy.optimize import minimize
+from scipy.special import expit
 
 from lmtc_assist.taxonomy import Concept
 from lmtc_assist.text import Terms, Tfidf, analyzer
 from lmtc_assist.text.features import term_id
 
 _CELLS_AT_ONCE = 500_000
+_USUAL_WEIGHT, _WEIGHT_SPREAD = 25, 5
 _TITLE_SHARE = 0.02  # Of a document's squared length. The title counts in the body as well.
 
 
@@ -61,6 +64,26 @@ def strongest(scores: NDArray[np.float32], most: int) -> sparse.csr_array:
     )
     kept.eliminate_zeros()
     return kept
+
+
+def fit_weight(
+    similarity: NDArray[np.float32], targets: NDArray[np.float32], priors: NDArray[np.float32]
+) -> float:
+    """The slope of a logistic regression of (documents, concepts) targets on similarity.
+
+    Names say far more in some taxonomies than in others. A normal prior holds the slope near
+    the usual one while there are few documents, which it could otherwise separate perfectly.
+    """
+
+    def loss(point: NDArray[np.float64]) -> tuple[float, list[float]]:
+        deviation, intercept = point
+        logits = priors + intercept + (_USUAL_WEIGHT + _WEIGHT_SPREAD * deviation) * similarity
+        errors = expit(logits) - targets
+        total = (np.logaddexp(0, logits) - targets * logits).sum() + deviation**2 / 2
+        return total, [_WEIGHT_SPREAD * (errors * similarity).sum() + deviation, errors.sum()]
+
+    deviation = minimize(loss, [0, 0], jac=True, method="L-BFGS-B").x[0]
+    return max(0.0, round(float(_USUAL_WEIGHT + _WEIGHT_SPREAD * deviation), 1))
 
 
 class NameSimilarity:

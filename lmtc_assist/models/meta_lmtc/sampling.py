@@ -90,7 +90,7 @@ class Sampler:
         else:
             concepts, stands_for = only, np.ones(len(only), np.float32)
         # Unreviewed is not rejected: an open document has weight only where it has a decision.
-        weights = np.outer(self._done[documents], stands_for / len(documents))
+        weights = np.outer(self._done[documents], stands_for / len(documents)).astype(np.float32)
         targets = np.zeros_like(weights)
         weights[rejected[:, concepts].nonzero()] = self.settings.rejection_weight / len(documents)
         positives = accepted[:, concepts].nonzero()

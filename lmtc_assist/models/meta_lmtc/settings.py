@@ -33,10 +33,11 @@ class Settings:
     """The edges of a concept in AGRU-KAMG's similarity and co-occurrence graphs."""
 
     # Frozen terms of every logit. The paper has none of them.
-    name_weight: float = 0.0
-    """The weight of the TF-IDF cosine between a document and a concept's names."""
+    name_weight: float | Literal["fitted"] = 0.0
+    """The weight of the TF-IDF cosine between a document and a concept's names. "fitted" takes
+    it from a logistic regression, before the network learns anything."""
     unseen_name_weight: float = 0.0
-    """The same for a concept that no training document has."""
+    """That weight for a concept that no training document has."""
     frequency_prior: bool = False
     """Whether a concept starts from its own frequency, rather than from the mean of all."""
 
@@ -83,10 +84,12 @@ class Settings:
         require_range(self, "width hidden vocabulary graph_neighbours episodes support query", 1)
         require_range(self, "batch_size negatives documents_at_once concepts_at_once shortlist", 1)
         require_range(self, "max_tokens", 3)
-        require_range(self, "name_weight unseen_name_weight rejection_weight", 0)
+        require_range(self, "unseen_name_weight rejection_weight", 0)
         require_range(self, "meta_steps inner_rate epochs min_steps", 0)
         require_range(self, "meta_rate rate", 1e-9)
         require_range(self, "instance_share", 0, 1)
         require_range(self, "embedding_dropout dropout", 0, 0.99)
+        if self.name_weight != "fitted":
+            require_range(self, "name_weight", 0)
         if self.base == "z-distilbert" and not self.transformer:
             raise UserError("The base model z-distilbert needs the setting transformer.")

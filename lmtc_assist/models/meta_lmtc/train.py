@@ -14,7 +14,7 @@ from lmtc_assist.models.base import Progress
 from lmtc_assist.models.meta_lmtc.gradients import accumulate, narrowed
 from lmtc_assist.models.meta_lmtc.meta import accumulate_episode
 from lmtc_assist.models.meta_lmtc.model import BASES, MetaLmtc
-from lmtc_assist.models.meta_lmtc.names import NameSimilarity, selection
+from lmtc_assist.models.meta_lmtc.names import NameSimilarity, fit_weight, selection
 from lmtc_assist.models.meta_lmtc.network import Corpus, Network, Space
 from lmtc_assist.models.meta_lmtc.sampling import Sampler
 from lmtc_assist.models.meta_lmtc.settings import Settings
@@ -28,6 +28,9 @@ READING, META, TUNING = "Reading documents", "Meta-training", "Fine-tuning"
 _CHECKPOINT = "meta-lmtc"
 _MATCHES = 200
 """How many name matches training keeps for a document. The weaker ones count as zero."""
+_FITTING_DOCUMENTS = 500
+_NAME_BOOST = 1.5
+"""A network is too sure of what it memorised, so names deserve more than their weight alone."""
 _CALIBRATION_DOCUMENTS = 100
 
 
@@ -54,14 +57,29 @@ def prepare(
     run.seed_torch("weights")
     network = BASES[settings.base].fit(settings, space, corpus, run).to(run.device)
     model = MetaLmtc(network, MetaLmtc.describe(settings, space, corpus))
-    matches = sparse.csr_array(corpus.accepted.shape, dtype=np.float32)
-    if settings.name_weight:
-        decided = np.union1d(corpus.accepted.indices, corpus.rejected.indices)
-        names = NameSimilarity([space.concepts[n] for n in decided], language, model.frequencies)
-        strongest = names.strongest(corpus.terms, _MATCHES)
-        matches = settings.name_weight * strongest @ selection(decided, len(space))
+    matches = _name_matches(model, corpus, run)
     texts = network.read(corpus.documents, corpus.terms)
     return model, corpus, Sampler(settings, corpus, texts, model.priors, matches)
+
+
+def _name_matches(model: MetaLmtc, corpus: Corpus, run: Run) -> sparse.csr_array:
+    """Settle the weight of the names, and return their part of each training logit."""
+    space, weight = model.space, model.settings.name_weight
+    matches = sparse.csr_array(corpus.accepted.shape, dtype=np.float32)
+    if weight:
+        decided = np.union1d(corpus.accepted.indices, corpus.rejected.indices)
+        names = NameSimilarity(
+            [space.concepts[n] for n in decided], space.language, model.frequencies
+        )
+        matches = names.strongest(corpus.terms, _MATCHES) @ selection(decided, len(space))
+    if weight == "fitted":
+        done = np.flatnonzero([document.done for document in corpus.documents])
+        sample = run.random("names").permutation(done)[:_FITTING_DOCUMENTS]
+        seen = np.flatnonzero(corpus.counts)
+        similarity, targets = (m[sample][:, seen].toarray() for m in (matches, corpus.accepted))
+        weight = _NAME_BOOST * fit_weight(similarity, targets, model.priors[seen])
+    model.statistics["name_weight"] = np.array(weight, np.float64)
+    return matches * weight
 
 
 def _read(space: Space, documents: Sequence[Document], run: Run) -> Corpus:
@@ -116,7 +134,9 @@ def _optimise(network: Network, sampler: Sampler, run: Run) -> None:
         _update(network, optimizers, rate, run)
         if not math.isfinite(loss):
             raise UserError(f"{phase} diverged at step {step + 1}. Lower the recipe's rates.")
-        run.save_checkpoint(_CHECKPOINT, network, optimizers, {"step": position + 1})
+        # The last one is always kept, since a job may yet be killed while it trains another model.
+        last = position + 1 == meta_steps + tuning_steps
+        run.save_checkpoint(_CHECKPOINT, network, optimizers, {"step": position + 1}, force=last)
         run.report(Progress(phase, step + 1, steps, loss))
 
 
