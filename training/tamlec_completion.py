@@ -71,8 +71,8 @@ def main() -> None:
     partial = [to_complete(document, taxonomy, args.known) for document in tested]
 
     rows = []
-    for name, changes in ({"TAMLEC": {}} | (ABLATIONS if args.ablate else {})).items():
-        model = train(taxonomy, documents, "en", replace(settings, **changes), run)
+    for name in ("TAMLEC", *(ABLATIONS if args.ablate else ())):
+        model = train(taxonomy, documents, "en", replace(settings, **ABLATIONS.get(name, {})), run)
         completed = rank_ids(model, partial, top=4, ancestors=True)
         figures = [
             *(figure("P", k, completed, partial, least=k) for k in (1, 2, 3)),

@@ -1,7 +1,7 @@
 """Complete a set of labels into paths, adding as few concepts as possible."""
 
 import random
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from heapq import nsmallest
 
 from lmtc_assist.taxonomy.graph import Taxonomy
@@ -52,7 +52,7 @@ def _ancestry(
     return ordered
 
 
-def _fewest(parents: Mapping[str, list[str]], labels: list[str]) -> set[str]:
+def _fewest(parents: dict[str, list[str]], labels: list[str]) -> set[str]:
     """The smallest superset of the labels in which each concept has a parent, if it can."""
     certain = set(labels)
     for node in reversed(parents):

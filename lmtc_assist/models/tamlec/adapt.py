@@ -6,6 +6,8 @@ from copy import deepcopy
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from scipy.optimize import brentq
+from scipy.special import expit
 from torch import Tensor
 
 from lmtc_assist.documents import Document
@@ -17,6 +19,7 @@ from lmtc_assist.models.tamlec.loop import optimise
 from lmtc_assist.models.tamlec.loss import batch_loss
 from lmtc_assist.models.tamlec.model import Tamlec
 from lmtc_assist.models.tamlec.network import Generator
+from lmtc_assist.models.tamlec.predictor import Reading
 
 PHASE = "Adapting TAMLEC"
 _INSIDE_A_STEP = 32
@@ -51,10 +54,11 @@ def adapt(
     if is_new:
         run.seed_torch(PHASE)
         generator = Generator(settings, task_root, [])
-        generator.trust_examples(settings.example_weight)
         network.generators.append(generator)
     else:
-        generator = next(g for g in network.modules() if getattr(g, "root", None) == task_root)
+        generator = next(
+            g for g in network.modules() if isinstance(g, Generator) and g.root == task_root
+        )
     generator.extend(sorted(concepts_taught(lessons) & members))
     generator.state, generator.documents = "adapted", len(inside)
     adapted = Tamlec(space, settings, model.lexicon, model.names, network.to(run.device))
@@ -63,18 +67,27 @@ def adapt(
     took = _options_taken(adapted, task_root, lessons)
     generator.examples = examples = Examples(sparse.csr_array(took) @ texts.vectors)
 
-    def loss_of(rows: Sequence[int]) -> Tensor:
+    def read(rows: Sequence[int]) -> Reading:
         reading = adapted.read(texts[rows])
         reading.likeness[task_root] = examples.likeness(reading.vectors, own=took[:, rows])
-        return batch_loss(adapted, reading, [lessons[row] for row in rows], [task_root])
+        return reading
 
-    trained = generator if freeze else network
+    def loss_of(rows: Sequence[int]) -> Tensor:
+        return batch_loss(adapted, read(rows), [lessons[row] for row in rows], [task_root])
+
+    batches = _batches(split, len(chosen), len(outside) / len(inside), settings.adapt_steps, run)
     network.eval().requires_grad_(False)
+    if took.any():
+        odds = adapted.enter(read(batches[0]), task_root).cpu().numpy()
+        entered = sum(task_root in lessons[row].tasks for row in batches[0])
+        shift = _entry_shift(odds, entered)
+        generator.entry[-1] += shift if outside else min(shift, 0)
+    trained = generator if freeze else network
     trained.requires_grad_(True)
     # Without a document to keep out, the entry would learn to let every document in.
     generator.entry.requires_grad_(bool(outside))
-    batches = _batches(split, len(chosen), len(outside) / len(inside), settings.adapt_steps, run)
-    optimise(PHASE, trained, {"": settings.adapt_rate}, 0, batches, loss_of, run)
+    rate = settings.correction_rate if generator.settled else settings.adapt_rate
+    optimise(PHASE, trained, {"": rate}, 0, batches, loss_of, run)
     network.requires_grad_(True)
     return adapted
 
@@ -97,14 +110,29 @@ def _choose(
 
 
 def _options_taken(model: Tamlec, task: str, lessons: Sequence[Lesson]) -> NDArray[np.float32]:
-    """1 where a document takes the option of a generator's row, shape (rows, documents)."""
-    space, rows = model.space, model.rows[task]
-    took = np.zeros((len(model.generators[task].free), len(lessons)), np.float32)
+    """1 where a document takes the option of a generator's row, shape (rows, documents).
+
+    Paths to concepts that the full training taught are left out: a sample would only blur those.
+    """
+    space, rows, generator = model.space, model.rows[task], model.generators[task]
+    gained = set(generator.concepts[generator.settled :])
+    took = np.zeros((len(generator.free), len(lessons)), np.float32)
     for document, lesson in enumerate(lessons):
         for path in lesson.accepted:
-            took[rows[[*map(space.step, path), space.end(path[-1])]], document] = 1
+            if path[-1] in gained:
+                took[rows[[*map(space.step, path), space.end(path[-1])]], document] = 1
     took[0] = 0
     return took
+
+
+def _entry_shift(odds: NDArray[np.float32], entered: int) -> float:
+    """What to add to some documents' log-odds so that about `entered` of them are let in.
+
+    Examples raise every document's odds, by more than a few small steps could take back.
+    """
+    share = (entered + 0.5) / (len(odds) + 1)
+    reach = np.abs(odds).max() + 20
+    return float(brentq(lambda shift: expit(odds + shift).mean() - share, -reach, reach))
 
 
 def _batches(split: int, documents: int, ratio: float, steps: int, run: Run) -> list[list[int]]:

@@ -123,7 +123,9 @@ class Tamlec(Predictor):
             "language": self.lexicon.language,
             "task_level": self.space.level,
             "concepts": self.network.concepts,
-            "generators": [{"root": g.root, "concepts": g.concepts} for g in generators],
+            "generators": [
+                {"root": g.root, "concepts": g.concepts, "settled": g.settled} for g in generators
+            ],
         }
         tasks = {g.root: {"state": g.state, "documents": g.documents} for g in generators}
         (folder / "model.json").write_text(json.dumps(description), encoding="utf-8")
@@ -153,6 +155,7 @@ def load(
     network = Network(settings, len(lexicon.vocabulary), description["concepts"])
     for number, entry in enumerate(description["generators"]):
         generator = Generator(settings, entry["root"], entry["concepts"])
+        generator.settled = entry["settled"]
         generator.state = tasks[generator.root]["state"]
         generator.documents = tasks[generator.root]["documents"]
         if generator.state == "adapted":

@@ -13,7 +13,6 @@ from lmtc_assist.models.tamlec.settings import Settings
 
 State = Literal["trained", "adapted"]
 _DEEPEST = 32
-_TRUST_PACE = 20
 
 
 class Generator(nn.Module):
@@ -27,6 +26,8 @@ class Generator(nn.Module):
         super().__init__()
         self.root = root
         self.concepts = list(concepts)
+        self.settled = len(concepts)
+        """The concepts after this many came by adaptation, and lean on their examples."""
         self.state: State = "trained"
         self.documents = 0
         self.examples: Examples | None = None
@@ -42,15 +43,6 @@ class Generator(nn.Module):
         """For entering the task at all: a vector, then a bias."""
         self.free = nn.Parameter(torch.zeros(1 + 2 * len(concepts), width + 1))
         """For stepping onto each concept and for ending there: a vector, then a bias."""
-        self.trust = nn.Parameter(torch.zeros(()))
-
-    @property
-    def example_weight(self) -> Tensor:
-        # Scaled, since a weight of ten or so must move within a few dozen small steps.
-        return self.trust * _TRUST_PACE
-
-    def trust_examples(self, weight: float) -> None:
-        nn.init.constant_(self.trust, weight / _TRUST_PACE)
 
     def extend(self, concepts: Sequence[str]) -> None:
         """Give free vectors, at zero, to those of the concepts that have none."""

@@ -88,13 +88,12 @@ class Predictor:
 
         Tasks do not compete for a document, so adding or adapting one cannot move another.
         """
-        option = self.space.step(task)
-        odds = self.tensor(reading.matches[option]) + _ENTRY_PRIOR
+        odds = self.tensor(reading.matches[self.space.step(task)]) + _ENTRY_PRIOR
         if (generator := self.generators.get(task)) is None:
             return odds
         odds = odds + reading.encoded.summary @ generator.entry[:-1] + generator.entry[-1]
         if (likeness := self._likeness(reading, generator)) is not None:
-            odds = odds + generator.example_weight * self.tensor(likeness[self.rows[task][option]])
+            odds = odds + self.settings.example_weight * self.tensor(likeness.max(axis=0))
         return odds
 
     def step(self, reading: Reading, queries: Sequence[Query]) -> Steps:
@@ -152,7 +151,7 @@ class Predictor:
             ).gather(1, self.tensor(distinct.searchsorted(own)))
             if (likeness := self._likeness(reading, generator)) is not None:
                 alike = likeness[self.rows[task][own], documents[:, None]]
-                scores = scores + generator.example_weight * self.tensor(alike)
+                scores = scores + self.settings.example_weight * self.tensor(alike)
             logits.append(scores.float())
             calibrations.append(generator.calibration(states))
         return torch.cat(logits), torch.cat(calibrations)

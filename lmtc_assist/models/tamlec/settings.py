@@ -61,19 +61,22 @@ class Settings:
     beam_width: int = 8
     """Prefixes kept for each document and task at each step; more if more results are wanted."""
 
-    adapt_steps: int = 40
-    adapt_rate: float = 0.002
+    adapt_steps: int = 30
+    adapt_rate: float = 0.0005
+    """The learning rate of a generator that began with an adaptation."""
+    correction_rate: float = 0.002
+    """That of a fully trained generator, which has firm opinions to overcome."""
     adapt_documents: int = 500
     """The most documents of its task that an adaptation learns from."""
-    example_weight: float = 12.0
-    """A new generator's first weight for a document's likeness to a concept's examples."""
+    example_weight: float = 16.0
+    """The frozen weight of a document's likeness to the examples of a concept new to its task."""
 
     def __post_init__(self) -> None:
         require_range(self, "vocabulary memories tokens text_width label_width heads expansion", 1)
         require_range(self, "encoder_layers decoder_layers batch_size min_steps beam_width", 1)
         require_range(self, "min_task_documents adapt_steps adapt_documents", 1)
         require_range(self, "epochs name_weight example_weight weight_decay", 0)
-        require_range(self, "learning_rate table_rate adapt_rate smoothing", 0, 1)
+        require_range(self, "learning_rate table_rate adapt_rate correction_rate smoothing", 0, 1)
         require_range(self, "dropout word_dropout", 0, 0.9)
         if self.text_width % self.heads or self.label_width % self.heads:
             raise UserError("The settings text_width and label_width must be multiples of heads.")
