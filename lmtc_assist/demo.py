@@ -44,15 +44,14 @@ def build_demo(home: Home, reset: bool, say: Callable[[str], None]) -> None:
                     # Activated whatever the gate says: a demo has too few held-out documents.
                     project.training.start("tiny", activate=True)
                 project.folder.rename(folder)
-        if name == LEGAL:
-            _add_branch(home.open(name))
+    legal = home.open(LEGAL)
+    if legal.data.setting("demo") and BRANCH not in legal.taxonomy:
+        legal.training.advance()  # The snapshot comes first, so the branch is left untrained.
+        add_branch(legal)
 
 
-def _add_branch(project: Project) -> None:
-    """Add a domain after the first training's snapshot, so that it is left to be adapted."""
-    if not project.data.setting("demo") or BRANCH in project.taxonomy:
-        return
-    project.training.advance()
+def add_branch(project: Project) -> None:
+    """Give the legal demo a new domain, with a few examples."""
     branch, _ = read_taxonomy([_CONTENT / "legal-branch-taxonomy.jsonl"], project.data.language)
     with project.data.store.write() as db:
         concepts.save_release(db, branch, "legal-branch-taxonomy.jsonl")

@@ -28,6 +28,7 @@ class Order:
     """The one model to train. The other is kept from the starting version."""
     task: str | None = None
     """The root of the task to adapt. None for a training."""
+    checkpoint_seconds: float = 60
 
 
 @dataclass(frozen=True)

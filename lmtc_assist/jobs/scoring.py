@@ -28,7 +28,7 @@ _MOST_FOR_AN_ADAPTATION = 200
 _LISTED = 50
 _K = 5
 _GROUP_K = 10
-_FEW_SHOT_UP_TO = 50
+_FREQUENT_FROM = 50
 _BATCH = 16
 _BOILERPLATE_SAMPLE = 2_000
 
@@ -120,7 +120,7 @@ def _by_group(rankings: Rankings, gold: Gold, seen: Counter[str]) -> dict[str, A
     found: dict[str, list[bool]] = {"frequent": [], "few-shot": [], "unseen": []}
     for key, labels in gold.items():
         for label in labels:
-            known = "frequent" if seen[label] > _FEW_SHOT_UP_TO else "few-shot"
+            known = "frequent" if seen[label] >= _FREQUENT_FROM else "few-shot"
             found[known if seen[label] else "unseen"].append(label in rankings[key][:_GROUP_K])
     return {group: {"labels": len(hits), "recall": _mean(hits)} for group, hits in found.items()}
 

@@ -41,7 +41,15 @@ def work(job: JobFolder, heartbeat: Heartbeat) -> None:
 
     def run_of(name: str) -> Run:
         checkpoints = job.checkpoints / name
-        return Run(device, order.seed, heartbeat.report, checkpoints, job.cache, heartbeat.note)
+        return Run(
+            device,
+            order.seed,
+            heartbeat.report,
+            checkpoints,
+            job.cache,
+            heartbeat.note,
+            order.checkpoint_seconds,
+        )
 
     with _meeting(device) as (rank, processes):
         job.model.mkdir(exist_ok=True)

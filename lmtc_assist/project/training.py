@@ -51,9 +51,9 @@ class Training:
         chosen = recipes.load(recipe)
         if shortfall := plans.shortfall(self._data, chosen):
             raise UserError(shortfall)
-        return self._enqueue(
-            Order(chosen.name, chosen.settings, device, seed, only), activate, launch
-        )
+        pause = chosen.about.checkpoint_seconds
+        order = Order(chosen.name, chosen.settings, device, seed, only, checkpoint_seconds=pause)
+        return self._enqueue(order, activate, launch)
 
     def adapt(
         self,

@@ -135,13 +135,13 @@ def adaptation_obstacle(data: ProjectData, base: Version | None, root: str) -> s
     release, level = data.release, data.task_level
     if release.taxonomy.is_flat:
         return "A flat vocabulary has no tasks (TATs) to adapt. Train instead."
+    if base is None or "tamlec" not in base.manifest["parts"]:
+        return "Adapting needs an active TAMLEC model. Train and activate one first."
     if all(task.root != root for task in release.tasks(level)):
         roots = [task.root for task in release.tasks(level) if root in task.concepts]
         return f"{root} is not the root of a task (TAT)." + (
             f" It is under {', '.join(roots)}." if roots else ""
         )
-    if base is None or "tamlec" not in base.manifest["parts"]:
-        return "Adapting needs an active TAMLEC model. Train and activate one first."
     if base.task_level != level:
         return f"The task level has changed since {base.name} was trained. Train again first."
     return None

@@ -103,7 +103,7 @@ class Versions:
             if objection := _objection(db, job.request["activate"], manifest):
                 message = f"{name} is ready, but was not activated: {objection}."
             else:
-                message = f"{name} was activated."
+                message = f"{name} was activated when its job ended."
                 versions.activate(db, name)
             versions.end_job(db, job.id, "done", message, name)
 
@@ -117,7 +117,7 @@ def _existing(db: Database, name: str) -> Version:
 def _objection(db: Database, activate: bool | None, manifest: dict[str, Any]) -> str | None:
     """The gate: why a new version must wait for a person, unless one has already decided."""
     if activate is not None:
-        return None if activate else "that was asked for"
+        return None if activate else "the request was to leave it inactive"
     if get_setting(db, _PAUSED):
         return "automatic activation is paused"
     if manifest["snapshot"]["base"] != versions.active_name(db):

@@ -1,0 +1,90 @@
+"""Teach the active model one task from a few examples."""
+
+from typing import Literal
+
+import streamlit as st
+
+from lmtc_assist.project import Project
+from lmtc_assist.project.training import Job, Version
+from lmtc_assist.project.training_plans import task_examples
+from lmtc_assist.taxonomy import ROOT
+from lmtc_assist.ui.training import progress
+from lmtc_assist.ui.training.display import ENGINE_TITLES, act, counted, percent, style, table
+from lmtc_assist.ui.widgets import note, notice
+
+_MEASURES = {"accuracy": "first suggestion in the task is right", "recall": "labels in the top 5"}
+
+
+def adapt_panel(project: Project, task_root: str) -> None:
+    """The button, the job's progress, before and after, and activation. Once in a page."""
+    style()
+    training = project.training
+    job = next((job for job in training.jobs() if job.task == task_root), None)
+    if job and not job.finished:
+        _live(project, job)
+        return
+    if obstacle := training.cannot_adapt(task_root):
+        notice("info", obstacle)
+        return
+    examples, held_out = task_examples(project.data, task_root)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        kind: Literal["primary", "secondary"] = "secondary" if job else "primary"
+        pressed = st.button("Adapt this task", key="adapt", type=kind, icon=":material/tune:")
+        if job:
+            progress.next_step(project, job, "panel")
+        note(
+            f"Learns from {counted(examples, 'document')}, and is tested on {held_out:,} held "
+            "out. What the model knows of other tasks stays as it is."
+        )
+    if pressed:
+        act(lambda: training.adapt(task_root))
+    if job:
+        for version in training.versions.all():
+            if version.job == job.id:
+                _before_and_after(version)
+        progress.outcome(project, job)
+
+
+def task_chooser(project: Project) -> None:
+    """`adapt_panel` for any task, the untrained ones first."""
+    note(
+        "The taxonomy splits into tasks (TATs): each is a top concept with everything below it. "
+        "Adapting teaches the model one new or changed task, much faster than training it again."
+    )
+    active, taxonomy = project.training.active(), project.taxonomy
+    if active is None or taxonomy.is_flat:
+        notice("info", project.training.cannot_adapt(ROOT) or "")
+        return
+    roots = [task.root for task in project.tasks]
+    key = f"task-{project.folder}-{project.data.task_level}"
+    if st.session_state.get(key) not in roots:
+        st.session_state[key] = min(roots, key=active.tasks.__contains__)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        root = st.selectbox(
+            "Task", roots, format_func=lambda r: f"{taxonomy[r].label} ({r})", key=key, width=420
+        )
+        state = active.tasks.get(root, {}).get("state", "untrained")
+        note(f"In {active.name}, this task is {state}.")
+    adapt_panel(project, root)
+
+
+@st.fragment(run_every=1)
+def _live(project: Project, job: Job) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        progress.live_progress(project, job)
+        progress.cancel_button(project, job, "panel")
+
+
+def _before_and_after(version: Version) -> None:
+    before, after = (version.metrics["adaptation"][when] for when in ("before", "after"))
+    if not (documents := after["combined"]["documents"]):
+        note("None of this task's documents is held out yet, so there is no before and after.")
+        return
+    rows = []
+    for engine in reversed(after):
+        for measure, meaning in _MEASURES.items():
+            old, new = before[engine][measure], after[engine][measure]
+            change = f"{100 * (new - old):+.1f}"
+            rows.append((f"{ENGINE_TITLES[engine]}: {meaning}", percent(old), percent(new), change))
+    measured = f"Percent, on the task's {counted(documents, 'held-out document')}"
+    table((measured, f"Before ({version.base})", f"After ({version.name})", "Change"), rows)

@@ -1,0 +1,72 @@
+"""Figures, times and tables, as the Training page writes them."""
+
+from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime
+from html import escape
+
+import streamlit as st
+
+from lmtc_assist.project import Project, UserError
+from lmtc_assist.resources import ASSETS
+from lmtc_assist.ui.widgets import notice
+
+ENGINE_TITLES = {"combined": "Combined", "meta-lmtc": "Meta-LMTC", "tamlec": "TAMLEC"}
+
+
+def style() -> None:
+    st.html(ASSETS / "training.css")
+
+
+def percent(fraction: float | None) -> str:
+    return "–" if fraction is None else f"{100 * fraction:.1f}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(seconds, 1):.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+def moment(stamp: str) -> str:
+    local = datetime.fromisoformat(stamp).astimezone()
+    return f"{local.day} {local:%b %Y, %H:%M}"
+
+
+def purpose(project: Project, recipe: str, task: str | None) -> str:
+    """What a job is for."""
+    if task is None:
+        return f"Training, {recipe} recipe"
+    return f"Adaptation to {project.taxonomy[task].label}"
+
+
+def table(
+    header: Sequence[str], rows: Iterable[Sequence[str]], words: int = 1, marked: int | None = None
+) -> None:
+    """A small table of plain text. Columns after the first `words` hold figures."""
+
+    def line(tag: str, cells: Sequence[str], attributes: str = "") -> str:
+        kinds = ["word"] * words + ["figure"] * (len(cells) - words)
+        inner = (
+            f'<{tag} class="{k}">{escape(c)}</{tag}>' for k, c in zip(kinds, cells, strict=True)
+        )
+        return f"<tr{attributes}>{''.join(inner)}</tr>"
+
+    body = (line("td", row, ' class="marked"' * (n == marked)) for n, row in enumerate(rows))
+    st.html(
+        f'<div class="lm-table" tabindex="0"><table><thead>{line("th", header)}</thead>'
+        f"<tbody>{''.join(body)}</tbody></table></div>"
+    )
+
+
+def act(action: Callable[[], object]) -> None:
+    """Do what a button asks and draw the whole page again, or say why it cannot be done."""
+    try:
+        action()
+    except (UserError, OSError) as error:
+        notice("error", str(error))
+    else:
+        st.rerun()

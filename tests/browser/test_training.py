@@ -1,0 +1,85 @@
+import pytest
+from playwright.sync_api import expect
+
+from lmtc_assist.project import training_plans as plans
+from tests.jobs.trained import add_copy, trained_project
+from tests.samples import FOOD, ORCHARD, legal_project, make_project
+
+pytestmark = pytest.mark.browser
+
+TRAINING_PATIENCE = 300_000
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name)
+
+
+def test_review_train_restart_activate_and_see_the_new_suggestions(server, page):
+    project = legal_project(server.home / "acts")
+    page.goto(server.url("review", project="acts"))
+    expect(page.get_by_text("No model trained")).to_be_visible()
+    desk = page.locator(".desk")
+    for document in project.review.queue(2):
+        expect(desk).to_have_attribute("data-document", document)
+        expect(page.locator(".suggestion").first).to_be_visible()
+        for key in "axd":
+            page.keyboard.press(key)
+    expect(desk).to_have_attribute("data-unsaved", "0")
+
+    page.get_by_role("link", name="Training").click()
+    expect(page.locator(".lm-figures b")).to_have_text(["47", "2", "2"])
+    page.get_by_role("combobox", name="Recipe").click()
+    page.get_by_role("option", name="tiny").click()
+    expect(page.get_by_text("Small versions of both models")).to_be_visible()
+    button(page, "Start training").click()
+    expect(page.get_by_text("Starting…")).to_be_visible()
+    server.kill()
+    server.start()
+    page.reload()
+    ended = page.get_by_text("v1 is ready, but was not activated: it takes 20 held-out documents")
+    expect(ended).to_be_visible(timeout=TRAINING_PATIENCE)
+    expect(page.locator(".scatterlayer .trace")).to_have_count(3)
+    expect(page.get_by_text("Device: ")).not_to_contain_text("looking")
+    assert (
+        project.training.versions.get("v1").manifest["snapshot"]["revision"] == project.revision()
+    )
+
+    button(page, "Activate v1").click()
+    expect(page.get_by_text("Review uses model v1.")).to_be_visible()
+    page.get_by_role("link", name="Review").click()
+    expect(page.get_by_text("Model v1")).to_be_visible()
+    ((_, found),) = project.suggest(project.document(project.review.queue()[0]))
+    expect(page.locator(".suggestion").first).to_have_attribute("data-id", found[0].id)
+
+
+def test_compare_roll_back_schedule_cancel_and_resume(server, page, tmp_path_factory):
+    project = trained_project(tmp_path_factory, server.home / "versions")
+    add_copy(project, activate=True)
+    page.goto(server.url("training", project="versions"))
+    expect(page.get_by_role("columnheader", name="nDCG@5 against v1")).to_be_visible()
+    button(page, "Roll back to v1").click()
+    expect(page.get_by_role("cell", name="v1 (active)")).to_be_visible()
+    expect(page.get_by_text("Automatic activation is paused")).to_be_visible()
+
+    page.get_by_role("tab", name="Schedule").click()
+    page.get_by_text("Retrain after this many").click()
+    page.get_by_label("Finished documents", exact=True).fill("1")
+    button(page, "Save schedule").click()
+    expect(page.get_by_text("It is retrained every 1 finished document.")).to_be_visible()
+    assert plans.schedule(project.data) == plans.Schedule(every=1)
+    project.review.decide(project.review.queue()[0], "done", "ana")
+    cancelled = page.get_by_text("Cancelled. The active model is unchanged.")
+    button(page, "Cancel").click()
+    expect(cancelled).to_be_visible()
+    button(page, "Resume").click()
+    expect(cancelled).to_be_hidden()
+    button(page, "Cancel").click()
+    expect(cancelled).to_be_visible()
+    assert [job.state for job in project.training.jobs()] == ["cancelled", "done", "done"]
+
+
+def test_too_few_documents_are_counted(server, page):
+    make_project(server.home / "few", FOOD, ORCHARD[:1])
+    page.goto(server.url("training", project="few"))
+    expect(page.get_by_text("Finish 2 more.")).to_be_visible()
+    expect(button(page, "Start training")).to_be_disabled()

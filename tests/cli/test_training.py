@@ -1,0 +1,69 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from lmtc_assist.cli import main
+from tests.jobs.trained import add_copy, trained_project
+from tests.samples import FLAT, ORCHARD, make_project
+
+
+def run(*words):
+    return CliRunner().invoke(main, list(map(str, words)), catch_exceptions=False)
+
+
+@pytest.fixture
+def legal(tmp_path_factory, tmp_path):
+    with trained_project(tmp_path_factory, tmp_path / "legal") as project:
+        yield project
+
+
+def test_three_documents_train_and_a_flat_vocabulary_skips_tamlec(tmp_path):
+    with make_project(tmp_path / "flat", FLAT, ORCHARD) as project:
+        result = run("train", project.folder, "--recipe", "tiny")
+        assert result.exit_code == 0, result.output
+        assert "TAMLEC was skipped: it follows paths, and this vocabulary is flat" in result.stderr
+        assert "Meta-LMTC: " in result.stdout
+        assert "Peak memory: " in result.stdout
+        assert json.loads(run("status", project.folder, "--json").stdout)["model"] == "v1"
+        ((_, found),) = project.suggest(ORCHARD[1], engine="meta-lmtc")
+        assert found[0].id == "pear"
+        assert "flat vocabulary" in run("adapt", project.folder, "--tat", "pear").stderr
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["train", "--recipe", "huge"], "Unknown recipe 'huge'"),
+        (["train", "--recipe", "absent.toml"], "absent.toml: No such file"),
+        (["train", "--recipe", "gpu"], "needs 200 finished documents"),
+        (["train", "--device", "tpu"], "Unknown device 'tpu'"),
+        (["train", "--launch", "torchrun"], "must name the job's folder"),
+        (["train", "--launch", "{python} -c 'exit(3)' {job}"], "--resume 2"),
+        (["train", "--resume", "1"], "Only a job that failed or was cancelled"),
+        (["adapt", "--tat", "no such thing"], "no such thing"),
+        (["models", "--activate", "v9"], "no model version 'v9'"),
+    ],
+)
+def test_a_mistake_is_one_message_and_keeps_the_model(legal, words, message):
+    result = run(words[0], legal.folder, *words[1:])
+    assert result.exit_code == 1
+    assert message in result.stderr
+    assert legal.status()["model"] == "v1"
+
+
+def test_adapt_names_the_task_above_a_concept_that_is_no_root(legal):
+    root = legal.tasks[0].root
+    result = run("adapt", legal.folder, "--tat", legal.taxonomy.children(root)[0])
+    assert f"It is under {root}." in result.stderr
+
+
+def test_models_lists_activates_and_rolls_back(legal):
+    add_copy(legal, activate=False)
+
+    def listed(*options):
+        return [line[:4] for line in run("models", legal.folder, *options).stdout.splitlines()]
+
+    assert listed() == ["  v2", "* v1"]
+    assert listed("--activate", "v2") == ["* v2", "  v1"]
+    assert listed("--roll-back", "--delete", "v2") == ["* v1"]

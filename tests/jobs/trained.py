@@ -1,0 +1,60 @@
+"""One really trained project for all tests to copy, and ways to steer a job."""
+
+import shutil
+import sys
+import time
+from functools import cache
+
+from lmtc_assist.jobs.folder import JobFolder, Outcome, read_json, write_json
+from lmtc_assist.project import Project
+from tests.samples import legal_project
+
+IDLE = [sys.executable, "-c", "pass", "{job}"]
+"""A launch command that does nothing."""
+
+
+@cache
+def _original(base):
+    with legal_project(base / "trained") as project:
+        job = project.training.wait(project.training.start("tiny", "cpu", activate=True).id)
+        assert job.state == "done", job.message
+        return project.folder
+
+
+def trained_project(tmp_path_factory, folder):
+    """The legal sample, with v1 trained by the tiny recipe and active."""
+    return Project(shutil.copytree(_original(tmp_path_factory.getbasetemp()), folder))
+
+
+def folder_of(project, job):
+    return JobFolder(project.folder / "jobs" / str(job.id))
+
+
+def until(condition):
+    deadline = time.monotonic() + 300  # Patience for a busy machine, not a test of speed.
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+    return found
+
+
+def worker_pid(folder):
+    return until(lambda: read_json(folder.progress).get("pid"))
+
+
+def hand_in_copy(project, gate=None, **options):
+    """A running job whose folder holds a copy of v1, as if made from the active version."""
+    job = project.training.start("tiny", launch=IDLE, **options)
+    project.training.advance()
+    folder = folder_of(project, job)
+    shutil.copytree(project.folder / "models" / "v1", folder.model)
+    manifest = read_json(folder.model / "manifest.json")
+    manifest["snapshot"] |= read_json(folder.snapshot / "origin.json")
+    manifest["metrics"]["gate"] |= gate or {}
+    write_json(folder.model / "manifest.json", manifest)
+    folder.end(Outcome("done"))
+    return job
+
+
+def add_copy(project, gate=None, **options):
+    return project.training.wait(hand_in_copy(project, gate, **options).id)
