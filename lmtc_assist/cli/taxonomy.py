@@ -1,0 +1,73 @@
+"""Commands that change a taxonomy and its tasks: update-taxonomy, task-level."""
+
+import json
+from pathlib import Path
+
+import click
+
+from lmtc_assist.cli.common import PATH, main, say, with_project
+from lmtc_assist.project import Project
+from lmtc_assist.project.editing import Editor, Preview
+from lmtc_assist.taxonomy.changes import KINDS
+
+_EXAMPLES = 5
+
+
+@main.command("update-taxonomy")
+@with_project
+@click.option("--taxonomy", type=PATH, multiple=True, required=True, help="Repeat to merge files.")
+@click.option("--add", is_flag=True, help="The files hold local additions: retire nothing.")
+@click.option("--dry-run", is_flag=True, help="Preview, and change nothing.")
+@click.option("--json", "as_json", is_flag=True, help="Print every change as JSON Lines.")
+def update_taxonomy(
+    project: Project, taxonomy: tuple[Path, ...], add: bool, dry_run: bool, as_json: bool
+) -> None:
+    """Move to a new release of the taxonomy. No decision is rewritten."""
+    editor = Editor(project.data)
+    say("Comparing the taxonomies…")
+    preview = editor.preview_files(taxonomy) if add else editor.preview_release(taxonomy)
+    for warning in preview.warnings:
+        say(warning)
+    if not preview.changes:
+        say("The project already has all of this. Nothing was changed.")
+        return
+    for line in map(json.dumps, preview.rows()) if as_json else _report(preview):
+        click.echo(line)
+    say(f"Documents with a changed concept: {preview.touches:,}.")
+    if dry_run:
+        say(f"Documents that would return to the queue: {preview.reopens:,}. Nothing was changed.")
+    else:
+        say(f"Applied. Documents returned to the queue: {editor.apply(preview):,}.")
+
+
+def _report(preview: Preview) -> list[str]:
+    """Every change that touches a document, and a few examples of the others."""
+    lines = []
+    for kind, words in KINDS.items():
+        found = [change for change in preview.changes if change.kind == kind]
+        in_use = sum(change.concept in preview.documents for change in found)
+        shown = found[: _EXAMPLES if kind == "edited" else max(in_use, _EXAMPLES)]
+        if found:
+            lines.append(f"{words.capitalize()}: {len(found):,} ({in_use:,} in use)")
+        for change in shown:
+            uses = len(preview.documents.get(change.concept, ()))
+            used = f" [documents: {uses:,}]" if uses else ""
+            lines.append(f"  {change.concept}  {change.label}{used}. {change.detail}")
+        if len(found) > len(shown):
+            lines.append(f"  and {len(found) - len(shown):,} more")
+    return lines
+
+
+@main.command("task-level")
+@with_project
+@click.argument("level", type=int, required=False)
+def task_level(project: Project, level: int | None) -> None:
+    """List the levels at which the taxonomy splits into TATs, or choose one."""
+    editor, before = Editor(project.data), project.data.task_level
+    if level is not None:
+        editor.set_task_level(level)
+    current = project.data.task_level
+    for number, tasks in editor.task_levels().items():
+        click.echo(f"{'*' if number == current else ' '} level {number}: {len(tasks):,} TATs")
+    if current != before:
+        say("Run `lmtc-assist train` to give the model these TATs.")

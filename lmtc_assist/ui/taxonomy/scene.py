@@ -1,0 +1,120 @@
+"""What every part of the page draws from: names, links and colours for concepts."""
+
+from collections import Counter
+from collections.abc import Sequence
+from os.path import commonprefix
+from typing import Any
+
+from lmtc_assist.project import Project
+from lmtc_assist.project.exploring import FREQUENT, Explorer, use_of
+from lmtc_assist.taxonomy import ROOT
+from lmtc_assist.ui.taxonomy.place import Place
+from lmtc_assist.ui.training.display import counted
+
+Json = dict[str, Any]
+
+GREY = "#8792a6"
+USE_COLOURS = {"frequent": "#2f7df0", "few-shot": "#f2a71b", "unseen": GREY}
+_USE_KEYS = {
+    "frequent": f"Frequent: {FREQUENT} documents or more",
+    "few-shot": f"Few-shot: 1 to {FREQUENT - 1}",
+    "unseen": "Unseen",
+}
+_RATES = (
+    (0.75, "#12a594", "75% or more accepted"),
+    (0.4, "#f2a71b", "40 to 74%"),
+    (0.0, "#e5484d", "Under 40%"),
+)
+# Neighbours in this order differ in hue, since neighbouring tasks are drawn side by side.
+_TASK_COLOURS = (
+    *("#22a871", "#3d7bf5", "#f08a24", "#a45de8", "#e8537a", "#13a8c4"),
+    *("#d4ae13", "#6a63f0", "#e8603c", "#6cb02e", "#d455c2"),
+)
+_SHARED_WORDS = 3
+
+
+class Scene:
+    def __init__(self, project: Project, explorer: Explorer, query: dict[str, str]) -> None:
+        self.project = project
+        self.explorer = explorer
+        self.outline = explorer.outline()
+        self.tally = explorer.tally()
+        self.taxonomy = self.outline.taxonomy
+        self.place, self.problems = Place.read(query, self.taxonomy)
+        self._task_numbers = {root: number for number, root in enumerate(self.outline.tasks)}
+
+    def label(self, concept: str) -> str:
+        return "All concepts" if concept == ROOT else self.taxonomy[concept].label
+
+    def code(self, concept: str) -> str:
+        """The notation, unless the label already begins with it."""
+        code = "" if concept == ROOT else self.taxonomy[concept].notation
+        return "" if self.label(concept).startswith(f"{code} ") else code
+
+    def name(self, concept: str) -> str:
+        return f"{self.code(concept)} {self.label(concept)}".strip()
+
+    def label_below(self, concept: str, parent: str) -> str:
+        """A label less the opening that it shares with its parent's.
+
+        ICD labels repeat their parent's and differ at the end, which a cell would cut off.
+        """
+        words = self.label(concept).split()
+        both = [[w.rstrip(",") for w in label] for label in (words, self.label(parent).split())]
+        shared = len(commonprefix(both))
+        if _SHARED_WORDS <= shared < len(words):
+            return "… " + " ".join(words[shared:])
+        return self.label(concept)
+
+    def path(self, concept: str) -> tuple[str, ...]:
+        return () if concept == ROOT else self.taxonomy.path(concept, [self.place.via])
+
+    def related(self, concept: str) -> list[str]:
+        known = (c for c in dict.fromkeys(self.taxonomy[concept].related) if c in self.taxonomy)
+        return [other for other in known if not self.taxonomy[other].retired]
+
+    def successors(self, concept: str) -> list[str]:
+        return [heir for heir in self.taxonomy[concept].replaced_by if heir in self.taxonomy]
+
+    def entry(self, concept: str, **changes: str) -> Json:
+        """A concept's name, and the link that chooses it."""
+        if concept == ROOT or len(self.taxonomy[concept].parents) < 2:
+            changes["via"] = ""
+        return {
+            "id": concept,
+            "label": self.label(concept),
+            "code": self.code(concept),
+            "link": self.place.link(concept=concept, **changes),
+        }
+
+    def task_colour(self, root: str) -> str:
+        return _TASK_COLOURS[self._task_numbers[root] % len(_TASK_COLOURS)]
+
+    def paint(self, concepts: Sequence[str], through: Sequence[str] = ()) -> Json:
+        """The colour of some branches, with the figure behind it in words."""
+        if self.place.colour == "use":
+            counts = (self.tally.documents(self.tally.used(concept)) for concept in concepts)
+            commonest = Counter(map(use_of, counts)).most_common(1)[0][0]
+            count = self.tally.documents(self.tally.used(*concepts))
+            return {"colour": USE_COLOURS[commonest], "figure": counted(count, "document")}
+        if self.place.colour == "acceptance":
+            accepted, decided = self.tally.acceptance(self.tally.used(*concepts))
+            if not decided:
+                return {"colour": GREY, "figure": ""}
+            colour = next(colour for least, colour, _ in _RATES if accepted / decided >= least)
+            return {"colour": colour, "figure": f"{accepted:,} of {decided:,} accepted"}
+        roots = self.outline.tasks_of(concepts[0])
+        own = [root for root in roots if root in through] or roots
+        size = self.outline.size(concepts[0]) if len(concepts) == 1 else 0
+        return {
+            "colour": self.task_colour(own[0]) if own else GREY,
+            "figure": f"{size:,} below" if size else "",
+        }
+
+    def legend(self) -> list[Json]:
+        if self.place.colour == "use":
+            return [{"colour": USE_COLOURS[use], "text": key} for use, key in _USE_KEYS.items()]
+        if self.place.colour == "acceptance":
+            keys = [*((colour, text) for _, colour, text in _RATES), (GREY, "No decisions yet")]
+            return [{"colour": colour, "text": text} for colour, text in keys]
+        return [{"text": "Each colour is a TAT: a branch that the model learns as a task."}]

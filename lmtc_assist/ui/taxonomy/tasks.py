@@ -1,0 +1,144 @@
+"""The TAT view: every task in a table, and the chosen one beside it."""
+
+import math
+
+import streamlit as st
+
+from lmtc_assist.project.editing import Editor
+from lmtc_assist.project.training import Version
+from lmtc_assist.taxonomy import ROOT, Task
+from lmtc_assist.ui.taxonomy import browser
+from lmtc_assist.ui.taxonomy.scene import Json, Scene
+from lmtc_assist.ui.training.adaptation import adapt_panel
+from lmtc_assist.ui.training.display import counted
+from lmtc_assist.ui.widgets import heading, note, notice
+
+_PAGE = 150
+_MOST_SHARED = 30
+_MOST_PAIRS = 12
+_ACCURACY = "how often its first suggestion within the TAT is right, of the held-out documents."
+_ABOUT = (
+    "A TAT, or taxonomy-aware task, is a concept with everything below it. The model shares most "
+    "of its weights between them and keeps a small part for each, so one TAT can learn from a few "
+    "documents while the others stay as they are."
+)
+
+
+def view(scene: Scene) -> None:
+    place, tasks = scene.place, scene.outline.tasks
+    scene.project.training.collect()
+    model = scene.project.training.active()
+    pages = math.ceil(len(tasks) / _PAGE)
+    roots = list(tasks)
+    page = place.page_of(pages, roots.index(place.tat) // _PAGE + 1 if place.tat in tasks else 1)
+    rows = [_row(scene, tasks[root], model) for root in roots[(page - 1) * _PAGE : page * _PAGE]]
+    left, right = st.columns([1.4, 1], gap="medium")
+    with left:
+        measure = f"Accuracy of {model.name}: {_ACCURACY}" if model else "No model is active."
+        browser.show("tasks", {"rows": rows, "measure": measure, "pager": place.pager(page, pages)})
+    with right:
+        if ROOT in tasks:
+            heading("One task", level=3)
+            note("A flat vocabulary has no branches to split or adapt, so TAMLEC is not used.")
+        elif place.tat in tasks:
+            _chosen(scene, tasks[place.tat], model)
+        else:
+            if place.tat:
+                notice("warning", f"{scene.label(place.tat)} is not a TAT at this task level.")
+            _overview(scene, model)
+
+
+def _row(scene: Scene, task: Task, model: Version | None) -> Json:
+    learnt = model.tasks.get(task.root, {}) if model else {}
+    tested = model.task_metrics(task.root) if model else {}
+    shared = scene.outline.shared[task.root]
+    return {
+        "label": scene.label(task.root),
+        "code": scene.code(task.root),
+        "link": scene.place.link(tat=task.root),
+        "chosen": task.root == scene.place.tat,
+        "colour": scene.task_colour(task.root),
+        "size": scene.outline.size(task.root) + (task.root != ROOT),
+        "width": task.width,
+        "depth": task.depth,
+        "shared": len(set().union(*shared.values())),
+        "documents": scene.tally.documents(scene.tally.used(task.root)),
+        "accuracy": tested.get("accuracy"),
+        "tested": tested.get("documents"),
+        "state": learnt.get("state", "untrained"),
+    }
+
+
+def _chosen(scene: Scene, task: Task, model: Version | None) -> None:
+    row = _row(scene, task, model)
+    about = f"{counted(row['size'], 'concept')}, {counted(row['documents'], 'finished document')}"
+    heading(scene.name(task.root), about, level=3)
+    adapt_panel(scene.project, task.root)
+    links = [
+        {"label": "Show on the map", "link": scene.place.link(view="map", concept=task.root)},
+        {"label": "All TATs", "link": scene.place.link()},
+    ]
+    pairs = [(task.root, other) for other in scene.outline.shared[task.root]]
+    browser.show("sharing", {"actions": links, **_sharing(scene, pairs, named=False)})
+
+
+def _overview(scene: Scene, model: Version | None) -> None:
+    level = scene.project.data.task_level
+    with st.container(horizontal=True, vertical_alignment="center"):
+        heading(counted(len(scene.outline.tasks), "TAT"), level=3)
+        if st.button(f"Task level: {level}", icon=":material/tune:"):
+            _choose_level(scene)
+    note(_ABOUT)
+    if model is None:
+        notice("info", "No model is active yet. The Training page makes one.")
+    elif model.task_level != level:
+        notice(
+            "warning", f"{model.name} was trained at task level {model.task_level}: train again."
+        )
+    pairs = [(a, b) for a, others in scene.outline.shared.items() for b in others if a < b]
+    browser.show("sharing", _sharing(scene, pairs, named=True))
+
+
+def _sharing(scene: Scene, pairs: list[tuple[str, str]], named: bool) -> Json:
+    shared = scene.outline.shared
+    largest = sorted(pairs, key=lambda pair: -len(shared[pair[0]][pair[1]]))
+    shown = largest[:_MOST_PAIRS] if named else largest
+    title = "Shared concepts" if named else "Shares concepts with"
+    return {
+        "title": title
+        if len(shown) == len(pairs)
+        else f"{title}: the {len(shown)} largest overlaps",
+        "none": "No concept is in two TATs." if named else "No other TAT.",
+        "pairs": [
+            {
+                "tasks": [
+                    {"label": scene.label(root), "colour": scene.task_colour(root)}
+                    for root in ((one, other) if named else (other,))
+                ],
+                "count": len(shared[one][other]),
+                "entries": [
+                    scene.entry(c, view="graph") for c in shared[one][other][:_MOST_SHARED]
+                ],
+            }
+            for one, other in shown
+        ],
+    }
+
+
+@st.dialog("Task level")
+def _choose_level(scene: Scene) -> None:
+    editor, current = Editor(scene.project.data), scene.project.data.task_level
+    levels = editor.task_levels()
+    level = st.radio(
+        "Split the taxonomy",
+        list(levels),
+        index=min(current, len(levels)) - 1,
+        format_func=lambda n: f"Level {n}: {counted(len(levels[n]), 'TAT')}",
+    )
+    note(
+        "Each level sets aside the grouping concepts at the top, which gives more and smaller "
+        "tasks. The model keeps its old tasks until it is trained again."
+    )
+    if st.button("Change the level", type="primary", disabled=level == current):
+        editor.set_task_level(level)
+        st.rerun()

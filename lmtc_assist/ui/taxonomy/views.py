@@ -1,0 +1,83 @@
+"""The page's bar, and the view that the URL asks for."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from lmtc_assist.project import Project
+from lmtc_assist.project.exploring import Explorer
+from lmtc_assist.ui.taxonomy import browser, card, changes, icicle, network, tasks
+from lmtc_assist.ui.taxonomy.place import COLOURINGS, VIEWS
+from lmtc_assist.ui.taxonomy.scene import Json, Scene
+from lmtc_assist.ui.widgets import notice
+
+_RESULTS = 10
+_explorers: dict[Path, Explorer] = {}
+
+
+@st.fragment
+def views(project: Project) -> None:
+    explorer = _explorers.setdefault(project.folder, Explorer(project.data))
+    messages = st.empty()
+    with messages, st.spinner("Laying out the taxonomy…"):
+        scene = Scene(project, explorer, st.query_params.to_dict())
+    place = scene.place
+    document = project.document(place.document) if place.document else None
+    if place.document and document is None:
+        scene.problems.append(f"The project has no document {place.document!r}.")
+    if scene.problems:
+        with messages:
+            notice("warning", " ".join(scene.problems))
+
+    browser.show("bar", _bar(scene, coloured=place.view in ("map", "graph") and not document))
+    if place.view == "tats":
+        tasks.view(scene)
+    elif place.view == "changes":
+        changes.view(scene)
+    else:
+        if place.view == "map":
+            drawing = icicle.icicle(scene)
+        elif document:
+            drawing = network.document_graph(scene, document)
+        else:
+            drawing = network.neighbourhood(scene)
+        browser.show("explorer", {"drawing": drawing, "card": card.card(scene)})
+
+
+def _bar(scene: Scene, coloured: bool) -> Json:
+    place, typed = scene.place, browser.typed()
+    colourings = [
+        {"label": label, "link": place.here(colour=colour), "current": colour == place.colour}
+        for colour, label in COLOURINGS.items()
+    ]
+    return {
+        "views": [
+            {"label": label, "link": place.link(view=view), "current": view == place.view}
+            for view, label in VIEWS.items()
+        ],
+        "colourings": colourings if coloured else [],
+        "typed": typed,
+        "results": _search(scene, typed.strip()) if typed.strip() else [],
+    }
+
+
+def _search(scene: Scene, typed: str) -> list[Json]:
+    """Current concepts. A retired one is found only by its very id, to be read."""
+    terms = {hit.concept: hit.term for hit in scene.project.search_concepts(typed, _RESULTS)}
+    if typed in scene.taxonomy:
+        terms = {typed: "", **terms}
+    view = "map" if scene.place.view == "map" else "graph"
+    return [
+        scene.entry(concept, view=view)
+        | {
+            "term": term if term in _other_names(scene, concept) else "",
+            "retired": scene.taxonomy[concept].retired,
+            "above": " › ".join(map(scene.label, scene.taxonomy.path(concept)[:-1][-2:])),
+        }
+        for concept, term in terms.items()
+    ]
+
+
+def _other_names(scene: Scene, concept_id: str) -> set[str]:
+    concept = scene.taxonomy[concept_id]
+    return {*concept.alt_labels, *concept.index_terms, *concept.translations.values()}
