@@ -10,10 +10,13 @@ from lmtc_assist.documents import Document
 from lmtc_assist.errors import UserError
 from lmtc_assist.models.base import Model, Scored
 from lmtc_assist.suggest import opinions
+from lmtc_assist.suggest.candidates import OUTSIDE_KNOWN_BRANCHES, Case
 from lmtc_assist.suggest.evidence import Evidence, Explainer
-from lmtc_assist.suggest.knowledge import Hidden, Knowledge, Reading
+from lmtc_assist.suggest.knowledge import Candidates, Hidden, Knowledge, Reading
 from lmtc_assist.suggest.neighbours import Neighbour
 from lmtc_assist.suggest.opinions import META_LMTC, TAMLEC, Opinions
+from lmtc_assist.suggest.ranker import Ranker
+from lmtc_assist.suggest.signals import Clues
 
 COMBINED = "combined"
 ENGINES = (COMBINED, META_LMTC, TAMLEC)
@@ -21,7 +24,6 @@ ENGINES = (COMBINED, META_LMTC, TAMLEC)
 _LEXICAL_CANDIDATES = 200
 _BATCH = 64
 _REMEMBERED = 24
-_OUTSIDE_KNOWN_BRANCHES = 0.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,13 +69,20 @@ class Prepared(NamedTuple):
     reading: Reading
     explainer: Explainer
     opinions: Opinions
+    clues: Clues | None
 
 
 class Suggester:
     """Safe to share between threads."""
 
-    def __init__(self, knowledge: Knowledge, models: Mapping[str, Model] | None = None) -> None:
+    def __init__(
+        self,
+        knowledge: Knowledge,
+        models: Mapping[str, Model] | None = None,
+        ranker: Ranker | None = None,
+    ) -> None:
         self.knowledge = knowledge
+        self._ranker = ranker
         self._models = models or {}
         self._prepared: OrderedDict[tuple[str, str], Prepared] = OrderedDict()
         self._lock = threading.Lock()
@@ -85,7 +94,7 @@ class Suggester:
     @property
     def calibrated(self) -> bool:
         """Whether the combined scores were fitted to this project's own decisions."""
-        return False
+        return self._ranker is not None
 
     def prepare(self, document: Document) -> Prepared:
         """Work out what depends on the text alone, or recall it. Call it ahead of the curator."""
@@ -96,10 +105,13 @@ class Suggester:
         with self._lock:
             ready = {key: self._prepared[key] for key in texts if key in self._prepared}
         if new := [d for key, d in texts.items() if key not in ready]:
-            for d, said in zip(new, opinions.consult(self._models, new), strict=True):
-                reading = self.knowledge.read(d)
+            readings = [self.knowledge.read(d) for d in new]
+            heard = opinions.consult(self._models, new)
+            terms = [reading.terms for reading in readings]
+            clues = self._ranker.signals.read(new, terms) if self._ranker else [None] * len(new)
+            for d, reading, said, clue in zip(new, readings, heard, clues, strict=True):
                 explainer = Explainer(self.knowledge.index, d, reading.matches)
-                ready[d.title, d.text] = Prepared(reading, explainer, said)
+                ready[d.title, d.text] = Prepared(reading, explainer, said, clue)
         with self._lock:
             for key, prepared in ready.items():
                 self._prepared[key] = prepared
@@ -138,29 +150,39 @@ class Suggester:
     def _combined(
         self, documents: Sequence[Document], request: Request, hidden: Hidden | None
     ) -> Iterator[list[Suggestion]]:
-        row, ids = self.knowledge.index.row, self.knowledge.index.ids
+        row = self.knowledge.index.row
         among = [row[c] for c in request.among or () if c in row]
         ready = self._prepare_all(documents)
         heard = [prepared.opinions for prepared in ready]
         heard = opinions.reconsider(self._models, documents, heard, request.among)
+        visible = self.knowledge.precedents.visible(hidden) if self._ranker else None
         for document, prepared, said in zip(documents, ready, heard, strict=True):
-            most = max(_LEXICAL_CANDIDATES, request.top + len(document.known + document.rejected))
-            also = among + opinions.proposed(said, row)
-            found = self.knowledge.candidates(document, prepared.reading, most, also, hidden)
-            concepts = [ids[r] for r in found.rows.tolist()]
-            mixed = opinions.mix(found.scores(), said, concepts) if said else found.scores()
-            scores = dict(zip(concepts, mixed.tolist(), strict=True))
-            self._favour_known_branches(document, scores)
+            if self._ranker and prepared.clues and visible is not None:
+                neighbours = self.knowledge.nearest(document, prepared.reading, hidden)
+                others = self.knowledge.precedents.without(visible, document.id)
+                signals = prepared.reading, prepared.clues, neighbours, others
+                case = Case(self.knowledge, document, *signals)
+                scores = self._ranker.score(case, document, said, request.top, among)
+            else:
+                most = request.top + len(document.known + document.rejected)
+                most, also = max(_LEXICAL_CANDIDATES, most), among + opinions.proposed(said, row)
+                found = self.knowledge.candidates(document, prepared.reading, most, also, hidden)
+                neighbours, scores = found.neighbours, self._fixed(document, found, said)
             ranked = self._best(document, scores, request, said.get(TAMLEC, {}))
             explainer = prepared.explainer if request.evidence else None
-            yield self._present(document, ranked, explainer, found.neighbours)
+            yield self._present(document, ranked, explainer, neighbours)
 
-    def _favour_known_branches(self, document: Document, scores: dict[str, float]) -> None:
+    def _fixed(self, document: Document, found: Candidates, said: Opinions) -> dict[str, float]:
+        """Scores under fixed weights, for a project with no ranker."""
         taxonomy = self.knowledge.taxonomy
+        concepts = [self.knowledge.index.ids[row] for row in found.rows.tolist()]
+        mixed = opinions.mix(found.scores(), said, concepts)
+        scores = dict(zip(concepts, mixed.tolist(), strict=True))
         if branches := {c for c in document.known if c in taxonomy and not taxonomy[c].assignable}:
             for concept in scores:
                 if branches.isdisjoint(taxonomy.ancestors(concept)):
-                    scores[concept] *= _OUTSIDE_KNOWN_BRANCHES
+                    scores[concept] *= OUTSIDE_KNOWN_BRANCHES
+        return scores
 
     def _best(
         self,

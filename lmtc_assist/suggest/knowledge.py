@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,9 +11,11 @@ from numpy.typing import NDArray
 from lmtc_assist.documents import Document
 from lmtc_assist.suggest import blend, lexical
 from lmtc_assist.suggest.neighbours import Neighbour, NeighbourIndex
+from lmtc_assist.suggest.precedents import Precedents
+from lmtc_assist.suggest.structure import Structure
 from lmtc_assist.suggest.terms import TermIndex
 from lmtc_assist.taxonomy import Taxonomy
-from lmtc_assist.text import Indexed, Terms, count_terms
+from lmtc_assist.text import Indexed, Terms, Tfidf, count_terms
 
 Hidden = Callable[[Indexed], bool]
 """Says whether a finished document must not serve as a neighbour."""
@@ -50,12 +53,34 @@ class Knowledge:
         self.index = TermIndex(taxonomy, language)
         self._commonness = self.index.commonness([])
         self._neighbours = NeighbourIndex()
+        self._precedents: Precedents | None = None
         self._lock = threading.Lock()
+
+    @cached_property
+    def structure(self) -> Structure:
+        return Structure(self.taxonomy, self.index)
+
+    @property
+    def precedents(self) -> Precedents:
+        """Built when a ranker first asks: the untrained engine does without."""
+        with self._lock:
+            if self._precedents is None:
+                self._precedents = Precedents(self.index)
+                self._precedents.update(self._neighbours)
+            return self._precedents
+
+    @property
+    def tfidf(self) -> Tfidf:
+        """The weights by which neighbours are compared."""
+        return self._neighbours.tfidf
 
     def learn(self, changed: Iterable[Indexed]) -> None:
         """Take in documents that were finished, corrected or reopened."""
+        changed = list(changed)
         with self._lock:
             self._neighbours.update(changed)
+            if self._precedents is not None:
+                self._precedents.update(changed)
 
     def learn_boilerplate(self, sample: Sequence[Terms]) -> None:
         """Learn which words every document has. That needs no labels."""
@@ -80,15 +105,13 @@ class Knowledge:
         most: int,
         also: Sequence[int] = (),
         hidden: Hidden | None = None,
-        neighbours: list[Neighbour] | None = None,
     ) -> Candidates:
         """The `most` best lexical matches, the neighbours' labels, and the rows in `also`."""
         matches, ids = reading.matches, self.index.ids
         by_name = np.zeros(len(ids), np.float32)
         by_name[matches.rows] = scores = blend.lexical_scores(matches)
         best = matches.rows[np.argsort(-scores, kind="stable")[:most]]
-        if neighbours is None:
-            neighbours = self.nearest(document, reading, hidden)
+        neighbours = self.nearest(document, reading, hidden)
         votes = blend.votes(neighbours, set(document.known), self.index.row)
         rows = np.unique(np.concatenate([best, list(votes), also]).astype(np.intp))
         with self._lock:

@@ -1,7 +1,7 @@
 """The neighbour signal: the finished documents most like a given one."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -37,6 +37,9 @@ class NeighbourIndex:
     def __len__(self) -> int:
         return len(self._current)
 
+    def __iter__(self) -> Iterator[Indexed]:
+        return iter(self._current.values())
+
     def get(self, document_id: str) -> Indexed | None:
         return self._current.get(document_id)
 
@@ -57,7 +60,7 @@ class NeighbourIndex:
         if fitted < _ALWAYS_REFIT_BELOW or len(tail) > min(_LONGEST_TAIL, fitted // 10):
             self._refit()
         else:
-            self._tail = self._tfidf.transform([document.terms for document in tail])
+            self._tail = self.tfidf.transform([document.terms for document in tail])
 
     def nearest(self, terms: Terms, hidden: Callable[[Indexed], bool]) -> list[Neighbour]:
         """The most similar documents that are not `hidden`, most similar first."""
@@ -75,7 +78,7 @@ class NeighbourIndex:
         return found[:NEIGHBOURS]
 
     def _similarities(self, terms: Terms) -> NDArray[np.float32]:
-        query = self._tfidf.transform([terms])
+        query = self.tfidf.transform([terms])
         # In a large index, words of most documents cost nearly all the time and decide nothing.
         postings = self._by_term.indptr[query.indices + 1] - self._by_term.indptr[query.indices]
         query.data[postings > max(_LONG_POSTINGS, self._by_term.shape[1] // 3)] = 0
@@ -89,6 +92,6 @@ class NeighbourIndex:
     def _refit(self) -> None:
         self._slots = list(self._current.values())
         texts = [document.terms for document in self._slots]
-        self._tfidf = Tfidf.fit(texts)
-        self._by_term = self._tfidf.transform(texts).T.tocsr()
-        self._tail = self._tfidf.transform([])
+        self.tfidf = Tfidf.fit(texts)
+        self._by_term = self.tfidf.transform(texts).T.tocsr()
+        self._tail = self.tfidf.transform([])

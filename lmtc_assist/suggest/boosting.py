@@ -1,0 +1,115 @@
+"""Gradient-boosted trees that add to given log-odds, fitted and judged by cross-validation."""
+
+import zlib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from lightgbm import Booster
+
+_PATIENCE = 20
+
+
+def stack(features: Mapping[str, NDArray | float], names: Sequence[str], rows: int) -> NDArray:
+    table = np.empty((rows, len(names)), np.float32)
+    for column, name in enumerate(names):
+        table[:, column] = features[name]
+    return table
+
+
+@dataclass(frozen=True)
+class Examples:
+    """One row a candidate. A list is one document's candidates, given some of its labels."""
+
+    names: list[str]
+    table: NDArray[np.float32]
+    hit: NDArray[np.bool_]
+    weight: NDArray[np.float32]
+    """How many candidates the row stands for: unlikely ones are sampled."""
+    odds: NDArray[np.float64]
+    """What the trees add to."""
+    document: NDArray[np.int32]
+    """Ascending."""
+    list_number: NDArray[np.int32]
+
+    def average_precision(self, scores: NDArray, rows: NDArray[np.bool_]) -> float:
+        """The mean over the lists in `rows`, counting only the labels that are candidates."""
+        lists = np.unique(self.list_number[rows], return_inverse=True)[1]
+        order = np.lexsort((-scores[rows], lists))
+        lists, hit, weight = lists[order], self.hit[rows][order], self.weight[rows][order]
+        starts = np.searchsorted(lists, lists)
+        found, passed = np.cumsum(hit), np.cumsum(weight, dtype=float)
+        precision = (found - (found - hit)[starts]) / (passed - (passed - weight)[starts])
+        hits = np.bincount(lists, hit)
+        each = np.bincount(lists, precision * hit)[hits > 0] / hits[hits > 0]
+        return float(each.mean()) if len(each) else 0.0
+
+
+class Trees:
+    def __init__(self, booster: "Booster") -> None:
+        self._booster = booster
+        self._names = booster.feature_name()
+
+    def predict(self, features: Mapping[str, NDArray | float], rows: int) -> NDArray[np.float64]:
+        table = stack(features, self._names, rows)
+        return np.asarray(self._booster.predict(table, raw_score=True, num_threads=1))
+
+    def save(self, path: Path) -> None:
+        text = self._booster.model_to_string().encode()
+        path.write_bytes(b"%08x\n%b" % (zlib.crc32(text), text))
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        from lightgbm import Booster
+
+        checksum, _, text = path.read_bytes().partition(b"\n")
+        if int(checksum, 16) != zlib.crc32(text):  # LightGBM can crash on a file cut short.
+            raise ValueError("wrong checksum")
+        return cls(Booster(model_str=text.decode()))
+
+
+def fit(
+    examples: Examples,
+    parts: Sequence[NDArray[np.bool_]],
+    options: Mapping[str, Any],
+    most_trees: int,
+    report: Callable[[int], None],
+) -> tuple[Trees, NDArray[np.float64]]:
+    """Trees fitted to all the examples, and out-of-sample log-odds for the rows in `parts`.
+
+    Each part is left out in turn, which also decides how many trees to grow.
+    """
+    import lightgbm
+
+    options = {"objective": "binary", "verbosity": -1, "force_col_wise": True, **options}
+    data = lightgbm.Dataset(
+        examples.table,
+        examples.hit,
+        weight=examples.weight,
+        init_score=examples.odds,
+        feature_name=examples.names,
+        params=options,
+    )
+    trial: Any = lightgbm.cv(
+        options,
+        data,
+        most_trees,
+        folds=[(np.flatnonzero(~part), np.flatnonzero(part)) for part in parts],
+        callbacks=[
+            lightgbm.early_stopping(_PATIENCE, verbose=False),
+            lambda e: report(e.iteration),
+        ],
+        return_cvbooster=True,
+    )["cvbooster"]
+    trees = trial.best_iteration if trial.best_iteration > 0 else most_trees
+    odds = np.full(len(examples.hit), np.nan)
+    for part, booster in zip(parts, trial.boosters, strict=True):
+        added = booster.predict(examples.table[part], num_iteration=trees, raw_score=True)
+        odds[part] = examples.odds[part] + added
+    booster = lightgbm.train(options, data, trees, callbacks=[lambda e: report(e.iteration)])
+    return Trees(booster), odds

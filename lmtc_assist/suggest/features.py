@@ -1,0 +1,208 @@
+"""The ranker's features. None says which concept a candidate is, so they carry over to any."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from lmtc_assist.suggest import lexical, semantic
+from lmtc_assist.suggest.candidates import Case, Shortlist
+from lmtc_assist.suggest.precedents import Bits, count
+
+Features = dict[str, NDArray | float]
+"""Each feature's value for every candidate, or its one value for them all."""
+
+_ANCHORS = 5
+_MOST_KNOWN = 12
+_RIDGE = 0.5
+_KNOWN_IN_KERNEL = 0.05
+
+
+@dataclass(frozen=True)
+class _Context:
+    case: Case
+    found: Shortlist
+    labelled: Bits
+    """The finished documents that have each candidate."""
+
+
+def describe(case: Case, found: Shortlist) -> Features:
+    precedents = case.knowledge.precedents
+    labelled = precedents.having(precedents.first_concept_key + found.rows, case.visible)
+    context = _Context(case, found, labelled)
+    words, mentions = _words(context)
+    features = words | _signals(context) | _neighbours(context)
+    return features | _relatives(context, mentions) | _companions(context) | _branches(context)
+
+
+def _signals(context: _Context) -> Features:
+    case, found, rows = context.case, context.found, context.found.rows
+    belief = found.belief * ~found.known
+    features: Features = {
+        "prior": found.prior,
+        "prior_rank": _ranks(belief),
+        "prior_best": belief.max(initial=0),
+        "prior_total": belief.sum(),
+        "lexical": found.lexical,
+        "lexical_gap": found.lexical - case.lexical.max(initial=0),
+        "frequency": found.frequency,
+        "linear": case.linear[rows],
+        "linear_gap": case.linear[rows] / np.nan_to_num(case.linear[rows]).max(initial=1e-3),
+        "length": len(case.reading.terms),
+        "known": found.known.sum(),
+        "known_prior": found.prior[found.known].sum(),
+    }
+    features |= {name: values[rows] for name, values in case.knowledge.structure.traits.items()}
+    features |= dict(zip(semantic.FEATURES, case.semantic(rows), strict=True))
+    features["semantic_gap"] = features["semantic"] - case.semantic_best
+    return features
+
+
+def _words(context: _Context) -> tuple[Features, NDArray]:
+    """How a concept's names match, and how often the same words were right before.
+
+    Also each candidate's rarest matched stem, which stands for the mention that it explains.
+    """
+    case, rows = context.case, context.found.rows
+    index, structure, matches = case.knowledge.index, case.knowledge.structure, case.reading.matches
+    _, matched, at = np.intersect1d(rows, matches.rows, assume_unique=True, return_indices=True)
+    table = np.zeros((len(lexical.FEATURES), len(rows)), np.float32)
+    table[:, matched] = matches.features[at].T
+    features: Features = dict(zip(lexical.FEATURES, table, strict=True))
+
+    labels = structure.first_term[rows]
+    terms = labels.copy()
+    terms[matched] = np.where(matches.terms[at] < 0, labels[matched], matches.terms[at])
+    precedents, stems = case.knowledge.precedents, structure.key_stems[terms]
+    has = (case.counts[: len(index.stems)] > 0).astype(np.float32)
+    term_cover, label_cover = np.split(index.shares[np.concatenate([terms, labels])] @ has, 2)
+    features |= {
+        "term_kind": index.kind[terms],
+        "term_length": structure.lengths[terms],
+        "term_cover": term_cover,
+        "term_missing": (1 - term_cover) * index.mass[terms],
+        "label_cover": label_cover,
+        "label_missing": (1 - label_cover) * index.mass[labels],
+    }
+    for name, keys in (("title", stems + precedents.first_title_key), ("text", stems)):
+        present = (case.counts[keys] > 0) & (terms >= 0)[:, None]
+        some = np.flatnonzero(present.any(axis=1))
+        rarest = keys[some, present[some].argmax(axis=1)]
+        asked = np.where(present[some], keys[some], rarest[:, None])
+        worded = np.bitwise_and.reduce(precedents.having(asked.T, case.visible), axis=0)
+        tries, hits = np.full((2, len(rows)), np.nan, np.float32)
+        tries[some], hits[some] = count(worded), count(worded & context.labelled[some])
+        features[f"{name}_tries"] = tries
+        features[f"{name}_precision"] = (hits + 0.1) / (tries + 1)
+        features[f"{name}_recall"] = (hits + 0.5) / (context.found.frequency + 1)
+    mentions = -1 - np.arange(len(rows))
+    mentions[some] = rarest
+    repeats, denied = np.zeros((2, len(rows)), np.float32)
+    repeats[some] = case.counts[asked].min(axis=1)
+    denied[some] = (case.denied[asked] / case.counts[asked]).max(axis=1)
+    return features | {"mentions": repeats, "denied": denied}, mentions
+
+
+def _neighbours(context: _Context) -> Features:
+    """Votes under several weightings, and a ridge regression fitted to the neighbours alone."""
+    case, found = context.case, context.found
+    has = case.neighbour_labels[:, found.rows].toarray()
+    known = np.hstack([has[:, found.known], has @ found.inside.T > 0])
+    agreement = known.sum(axis=1) / max(known.shape[1], 1)
+    if len(found.inside):  # A neighbour with labels elsewhere agrees less.
+        agreement -= has[:, ~found.inside.any(axis=0)].sum(axis=1) / has.sum(axis=1).clip(min=1)
+    whole, title, kernel = case.similarities
+    weights = np.exp([6 * whole, 40 * whole, 20 * title, 20 * (whole - title), 10 * whole])
+    weights[-1] *= np.exp(5 * agreement)
+    weights /= weights.sum(axis=1, keepdims=True).clip(min=1e-9)
+    names = ("vote_broad", "vote_sharp", "vote_title", "vote_text", "vote_agreeing")
+    features: Features = dict(zip(names, weights @ has, strict=True))
+    kernel = kernel + _KNOWN_IN_KERNEL * known @ known.T + _RIDGE * np.eye(len(whole))
+    ridge = np.linalg.solve(kernel, whole + _KNOWN_IN_KERNEL * known.sum(axis=1)) @ has
+    expected = weights[-1] @ np.diff(case.neighbour_labels.indptr)
+    return features | {
+        "ridge": ridge,
+        "ridge_gap": ridge - ridge[~found.known].max(initial=0),
+        "vote": found.voted[:, 0],
+        "nearest": found.voted[:, 1],
+        "nearest_gap": found.voted[:, 1] - (case.neighbours[0].similarity if len(whole) else 0),
+        "nearest_of_all": whole.max(initial=0),
+        "agreement": weights[-1] @ agreement,
+        "still_expected": expected - found.known.sum(),
+    }
+
+
+def _relatives(context: _Context, mentions: NDArray) -> Features:
+    """Support and rivalry from likely and from known concepts nearby in the taxonomy."""
+    found, structure, rows = context.found, context.case.knowledge.structure, context.found.rows
+    belief = found.belief * ~found.known
+    strengths = np.column_stack([belief, found.known])
+    above = structure.above[rows][:, rows]
+    related: sparse.csr_array = context.case.knowledge.index.related[rows][:, rows]
+    features: Features = {}
+    for name, links in (("above", above), ("below", above.T), ("related", related)):
+        features[f"{name}_likely"], features[f"{name}_known"] = (links @ strengths).T
+    families = {"sibling": structure.parent[rows], "group": structure.group[rows]}
+    for name, keys in (families | {"mention": mentions}).items():
+        family = np.unique(keys, return_inverse=True)[1]
+        features[f"{name}_likely"] = np.bincount(family, belief)[family] - belief
+        features[f"{name}_known"] = np.bincount(family, found.known)[family]
+        features[f"{name}_lead"] = belief / _family_best(family, belief).clip(min=1e-12)
+        if name != "group":
+            features[f"{name}_lexical"] = found.lexical - _family_best(family, found.lexical)
+            usage = np.bincount(family, found.frequency)[family]
+            features[f"{name}_usage"] = (found.frequency + 0.1) / (usage + 1)
+    return features
+
+
+def _companions(context: _Context) -> Features:
+    """How often a candidate goes with the likeliest concepts, and with the known ones."""
+    found, labelled = context.found, context.labelled
+    likely = np.argsort(-found.belief * ~found.known, kind="stable")[:_ANCHORS]
+    known = np.flatnonzero(found.known & (found.frequency > 0))
+    known = known[np.argsort(found.frequency[known], kind="stable")[:_MOST_KNOWN]]
+    anchors = np.concatenate([likely, known])
+    both = np.array([count(labelled & labelled[anchor]) for anchor in anchors])
+    both[np.arange(len(anchors)), anchors] = 0
+    follows = both / (found.frequency[anchors, None] + 1)
+    needs = both / (found.frequency + 1)
+    weights = (found.belief * ~found.known)[likely, None]
+    features: Features = {
+        "follows_likely": (weights * follows[: len(likely)]).sum(axis=0),
+        "needs_likely": (weights * needs[: len(likely)]).max(axis=0),
+    }
+    names = ("follows_known", "follows_known_most", "needs_known", "follows_all", "all_known")
+    if not len(known):
+        return features | dict.fromkeys(names, np.nan)
+    follows, needs = follows[len(likely) :], needs[len(likely) :]
+    with_all = np.bitwise_and.reduce(labelled[known], axis=0)
+    exact = count(labelled & with_all) / (count(with_all) + 1)
+    values = (follows.mean(axis=0), follows.max(axis=0), needs.max(axis=0), exact, count(with_all))
+    return features | dict(zip(names, values, strict=True))
+
+
+def _branches(context: _Context) -> Features:
+    """A known grouping node holds at least one label, so its best candidate is likely."""
+    found, inside = context.found, context.found.inside
+    names = ("in_branch", "branch_share", "branch_lead", "branch_open")
+    if not len(inside):
+        return dict.fromkeys(names, np.nan) | {"branches": 0}
+    belief = inside * found.belief
+    values = (
+        inside.sum(axis=0),
+        (belief / belief.sum(axis=1, keepdims=True).clip(min=1e-12)).max(axis=0),
+        (belief / belief.max(axis=1, keepdims=True).clip(min=1e-12)).max(axis=0),
+        inside[~inside[:, found.known].any(axis=1)].sum(axis=0),
+    )
+    return dict(zip(names, values, strict=True)) | {"branches": len(inside)}
+
+
+def _family_best(family: NDArray[np.intp], values: NDArray) -> NDArray:
+    best = np.full(len(values), -np.inf, values.dtype)
+    np.maximum.at(best, family, values)
+    return best[family]
+
+
+def _ranks(values: NDArray) -> NDArray[np.intp]:
+    return np.argsort(np.argsort(-values, kind="stable"))

@@ -1,0 +1,125 @@
+"""The trained ranking: gradient-boosted trees that turn every signal into one probability.
+
+The first trees correct the prior from the signals that can be cross-fitted. The second correct
+the first from the neural models, which are trained once and so are judged on fewer documents.
+"""
+
+import importlib.util
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit, logit
+
+from lmtc_assist.documents import Document
+from lmtc_assist.errors import InputError, ModelUnavailableError
+from lmtc_assist.suggest import blend, opinions
+from lmtc_assist.suggest.boosting import Trees
+from lmtc_assist.suggest.candidates import Case, Shortlist, shortlist
+from lmtc_assist.suggest.features import Features, describe
+from lmtc_assist.suggest.opinions import Opinions
+from lmtc_assist.suggest.semantic import Semantic
+from lmtc_assist.suggest.signals import Signals
+from lmtc_assist.taxonomy import Taxonomy
+
+NO_OMIKUJI = "The package omikuji is not installed, so the linear signal is left out."
+
+_FORMAT = 1
+_LEAST = 1e-7
+
+
+@dataclass(frozen=True)
+class Ranker:
+    signals: Signals
+    depth: int
+    """How many candidates to weigh at least."""
+    first: Trees
+    second: Trees | None = None
+    judged: tuple[str, ...] = ()
+    """The neural models that were tried out of sample. With no `second`, they added nothing."""
+
+    def score(
+        self, case: Case, document: Document, said: Opinions, top: int, among: Sequence[int] = ()
+    ) -> dict[str, float]:
+        """Each candidate's probability, given the decisions on `document`."""
+        index = case.knowledge.index
+        also = opinions.proposed(said, index.row)
+        found = shortlist(case, document, max(self.depth, top), also, among)
+        if not len(found.rows):
+            return {}
+        concepts = [index.ids[row] for row in found.rows.tolist()]
+        odds = starting_odds(found) + self.first.predict(describe(case, found), len(concepts))
+        if self.second is not None and said.keys() >= set(self.judged):
+            heard = {name: opinions.scores_of(said[name], concepts) for name in self.judged}
+            features = second_features(odds, found.frequency, found.known.sum(), heard)
+            odds += self.second.predict(features, len(concepts))
+        untried = {name: found for name, found in said.items() if name not in self.judged}
+        return dict(
+            zip(concepts, opinions.mix(expit(odds), untried, concepts).tolist(), strict=True)
+        )
+
+    def save(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        parts = {"linear": self.signals.linear, "semantic": self.signals.semantic}
+        present = {
+            name: part
+            for name, part in (parts | {"first.txt": self.first, "second.txt": self.second}).items()
+            if part is not None
+        }
+        for name, part in present.items():
+            part.save(folder / name)
+        about = {"format": _FORMAT, "depth": self.depth, "judged": self.judged, "parts": [*present]}
+        (folder / "model.json").write_text(json.dumps(about, indent=1), encoding="utf-8")
+
+
+def load(folder: Path, taxonomy: Taxonomy, note: Callable[[str], None]) -> Ranker:
+    """A saved ranker, for any release of its taxonomy. `note` hears of a signal left out."""
+    linear = semantic = None
+    try:
+        about = json.loads((folder / "model.json").read_text(encoding="utf-8"))
+        if about["format"] != _FORMAT:
+            raise InputError(str(folder), "another version of lmtc-assist saved this ranker")
+        if "linear" in about["parts"] and not has_omikuji():
+            note(NO_OMIKUJI)
+        elif "linear" in about["parts"]:
+            from lmtc_assist.suggest.linear import LinearTree
+
+            linear = LinearTree.load(folder / "linear")
+        try:
+            if "semantic" in about["parts"]:
+                semantic = Semantic.load(folder / "semantic", taxonomy)
+        except ModelUnavailableError as error:
+            note(f"{error} The other signals carry on without it.")
+        first = Trees.load(folder / "first.txt")
+        second = Trees.load(folder / "second.txt") if "second.txt" in about["parts"] else None
+        signals = Signals(taxonomy, linear, semantic)
+        return Ranker(signals, about["depth"], first, second, tuple(about["judged"]))
+    except (OSError, EOFError, ValueError, KeyError, RuntimeError, BadZipFile) as error:
+        raise InputError(str(folder), "the ranker is missing or damaged") from error
+
+
+def has_omikuji() -> bool:
+    """It has no wheel for Linux on ARM."""
+    return importlib.util.find_spec("omikuji") is not None
+
+
+def log_odds(scores: NDArray) -> NDArray[np.float64]:
+    return logit(scores.astype(float).clip(_LEAST, 1 - 1e-3))
+
+
+def starting_odds(found: Shortlist) -> NDArray[np.float64]:
+    return log_odds(found.prior) - blend.REJECTION_WEIGHT * found.voted[:, 2]
+
+
+def second_features(
+    odds: NDArray, frequency: NDArray, known: NDArray | float, heard: dict[str, NDArray]
+) -> Features:
+    features: Features = {"first": odds, "frequency": frequency, "known": known}
+    for name, scores in heard.items():
+        features[name] = np.where(scores > 0, log_odds(scores), np.nan)
+        features[f"{name}_dissent"] = features[name] - odds
+    return features

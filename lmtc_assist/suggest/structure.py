@@ -1,0 +1,61 @@
+"""A taxonomy's shape as arrays over the rows of its term index, for the ranker's features."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from lmtc_assist.suggest.terms import TermIndex
+from lmtc_assist.taxonomy import Taxonomy
+
+_KEY_STEMS = 4
+_UNSPECIFIED = re.compile(r"\b(?:[Uu]nspecified|NOS)\b")
+_RESIDUAL = re.compile(r"^Other\b|\belsewhere\b")
+
+
+class Structure:
+    def __init__(self, taxonomy: Taxonomy, index: TermIndex) -> None:
+        offered = len(index.ids)
+        nodes = [*index.ids, *(c.id for c in taxonomy if not c.offered)]
+        self._node = {concept: number for number, concept in enumerate(nodes)}
+        edges = [(n, self._node[p]) for n, c in enumerate(nodes) for p in taxonomy[c].parents]
+        ends = tuple(np.array(edges, np.int32).reshape(-1, 2).T)
+        parents = sparse.csr_array((np.ones(len(edges), bool), ends), shape=(len(nodes),) * 2)
+        above = parents[:offered]
+        while (further := above + above @ parents).nnz > above.nnz:
+            above = further
+        self.above = above[:, :offered].astype(np.float32)
+        """(concepts, concepts): 1 where the second is an ancestor of the first."""
+        self._below = above.T.tocsr()
+
+        first = np.array([self._node[(taxonomy[c].parents or (c,))[0]] for c in nodes], np.intp)
+        self.parent = first[:offered]
+        self.group = self.parent.copy()
+        """The nearest grouping node, or else the top concept, by first parents."""
+        while (climbing := (self.group < offered) & (first[self.group] != self.group)).any():
+            self.group[climbing] = first[self.group[climbing]]
+
+        labels = [taxonomy[concept].label for concept in index.ids]
+        self.traits = {
+            "ancestors": np.diff(above.indptr),
+            "descendants": np.diff(self._below.indptr)[:offered],
+            "siblings": np.bincount(self.parent)[self.parent],
+            "billable": np.array([taxonomy[c].billable is not False for c in index.ids]),
+            "unspecified": np.array([bool(_UNSPECIFIED.search(label)) for label in labels]),
+            "residual": np.array([bool(_RESIDUAL.search(label)) for label in labels]),
+        }
+
+        shares = index.shares
+        self.lengths = np.diff(shares.indptr)
+        order = np.lexsort((-shares.data, np.repeat(np.arange(len(self.lengths)), self.lengths)))
+        places = np.minimum(np.arange(_KEY_STEMS), self.lengths[:, None] - 1)
+        self.key_stems = shares.indices[order][shares.indptr[:-1, None] + places]
+        """(terms, 4): each term's rarest stems, rarest first. A short term repeats its last."""
+        self.first_term = np.searchsorted(index.owner, np.arange(offered))
+        self.first_term[index.term_counts == 0] = -1
+
+    def inside(self, branches: Sequence[str]) -> NDArray[np.bool_]:
+        """(branches, concepts): whether each concept lies below each of these nodes."""
+        return self._below[[self._node[branch] for branch in branches]].toarray()
