@@ -30,6 +30,7 @@ def main(job: JobFolder) -> int:
     except Exception as error:
         outcome = CANCELLED if job.cancel.exists() else Outcome.of(error)
         job.end(outcome)
+        heartbeat.write()
         where = "".join(traceback.format_tb(error.__traceback__))
         print(f"{where}{type(error).__name__}: {outcome.message}", file=sys.stderr)
         return 1

@@ -131,7 +131,8 @@ def _in_task(rankings: Rankings, gold: Gold, members: frozenset[str]) -> dict[st
     `accuracy` is how often the first suggestion within the task is right; `recall` is the share
     of their labels in the task that are among the first five suggestions of any task.
     """
-    right, found = [], []
+    right: list[bool] = []
+    found: list[bool] = []
     for key, ranked in rankings.items():
         if labels := members.intersection(gold[key]):
             right.append(next((c for c in ranked if c in members), None) in labels)

@@ -50,6 +50,8 @@ class Queue:
             job = versions.job(db, job_id)
             if job and job.state == "queued":
                 versions.end_job(db, job_id, CANCELLED.state, CANCELLED.message)
+                with suppress(OSError):  # The app may have died while it wrote the snapshot.
+                    self.folder(job_id).texts.unlink()
         if job and job.state == "running" and not (flag := self.folder(job_id).cancel).exists():
             flag.touch()
 
@@ -77,7 +79,7 @@ class Queue:
         Versions(self._data).publish(job, folder.model)
         # What stopped jobs left behind is out of date now, and can be large.
         for path in self._folder.glob("*/snapshot"):
-            if int(path.parent.name) <= job.id:
+            if path.parent.name.isdecimal() and int(path.parent.name) <= job.id:
                 JobFolder(path.parent).forget()
         return True
 
@@ -98,7 +100,7 @@ class Queue:
                 launching.launch(folder, command)
                 return True
             outcome = CANCELLED
-        except (UserError, OSError, MemoryError) as error:
+        except Exception as error:  # A job that cannot start must not block the queue for ever.
             outcome = Outcome.of(error)
         self._stop(job, outcome)
         return False

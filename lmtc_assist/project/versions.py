@@ -1,6 +1,7 @@
 """A project's model versions: publish, activate, roll back, compare and delete."""
 
 import shutil
+import uuid
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +36,10 @@ class Versions:
     def get(self, name: str) -> Version:
         with self._data.store.read() as db:
             return _existing(db, name)
+
+    def find(self, name: str | None) -> Version | None:
+        with self._data.store.read() as db:
+            return versions.version(db, name)
 
     def active(self) -> Version | None:
         with self._data.store.read() as db:
@@ -94,6 +99,8 @@ class Versions:
             name = versions.next_name(db)
             if made.exists():
                 self.folder.mkdir(exist_ok=True)
+                if (stray := self.folder / name).exists():  # The database is an older backup.
+                    stray.rename(self.folder / f"{name}-unlisted-{uuid.uuid4().hex[:8]}")
                 made.rename(self.folder / name)
             if not (manifest := read_json(self.folder / name / MANIFEST)):
                 shutil.rmtree(self.folder / name, ignore_errors=True)

@@ -70,6 +70,12 @@ def test_a_crash_between_the_rename_and_the_transaction_loses_nothing(project):
     assert project.training.wait(job.id).version == project.status()["model"] == "v2"
 
 
+def test_a_folder_that_the_database_does_not_list_is_set_aside(project):
+    (project.folder / "models" / "v2" / "tamlec").mkdir(parents=True)
+    assert add_copy(project).version == "v2"
+    assert len(list(project.folder.glob("models/v2-unlisted-*/tamlec"))) == 1
+
+
 def test_a_deleted_versions_name_is_not_given_again(project):
     add_copy(project, activate=False)
     with pytest.raises(UserError, match="v1 is active"):

@@ -39,9 +39,8 @@ def adapt_panel(project: Project, task_root: str) -> None:
     if pressed:
         act(lambda: training.adapt(task_root))
     if job:
-        for version in training.versions.all():
-            if version.job == job.id:
-                _before_and_after(version)
+        if version := training.versions.find(job.version):
+            _before_and_after(version)
         progress.outcome(project, job)
 
 

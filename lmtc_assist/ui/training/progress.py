@@ -8,17 +8,17 @@ import plotly.graph_objects as go
 import streamlit as st
 from plotly.subplots import make_subplots
 
+from lmtc_assist.jobs.comparison import Comparison
 from lmtc_assist.jobs.heartbeat import Status
 from lmtc_assist.project import Project
 from lmtc_assist.project.training import Job
 from lmtc_assist.ui.training.display import act, counted, duration, moment, purpose, table
 from lmtc_assist.ui.widgets import heading, note, notice
 
-_HEIGHT = 170
+_HEIGHT = 150
 _COLOURS = ("#4b7bec", "#1f9d61", "#d9930d", "#a05ad6")
-_EXPLAINED = {
-    "Meta-training": "Meta-training rehearses learning a concept from a few examples.",
-}
+_CURVES = "Error on the training documents, step by step: lower is better."
+_META = "Meta-training rehearses learning from a few examples."
 
 
 def job_card(project: Project) -> None:
@@ -41,7 +41,7 @@ def job_card(project: Project) -> None:
             purpose(project, job.recipe, job.task), f"Ended {moment(job.ended or job.queued)}", 3
         )
         next_step(project, job, "card")
-    outcome(project, job, *status.notes)
+    outcome(project, job, *_against_its_start(project, job), *status.notes)
     _curves(status)
 
 
@@ -62,7 +62,7 @@ def live_progress(project: Project, job: Job) -> Status:
     with st.container(gap="xsmall"):
         _stages(status)
         st.progress(min(status.step / status.steps, 1.0) if status.steps else 0.0)
-        note(f"{doing}. {_EXPLAINED[status.phase]}" if status.phase in _EXPLAINED else doing)
+        note(doing)
     return status
 
 
@@ -90,10 +90,10 @@ def next_step(project: Project, job: Job, place: str) -> None:
             act(lambda: training.resume(job.id))
         return
     active = training.versions.active_name()
-    for version in training.versions.all():
-        follows = version.job == job.id and version.base == active
-        if follows and st.button(f"Activate {version.name}", key=f"use-{key}", type="primary"):
-            act(partial(training.versions.activate, version.name))
+    version = training.versions.find(job.version)
+    follows = version is not None and version.base == active
+    if follows and st.button(f"Activate {job.version}", key=f"use-{key}", type="primary"):
+        act(partial(training.versions.activate, job.version))
 
 
 def history(project: Project) -> None:
@@ -131,6 +131,13 @@ def _look_out(project: Project, shown: list[Job]) -> None:
         st.rerun()
 
 
+def _against_its_start(project: Project, job: Job) -> list[str]:
+    version = project.training.versions.find(job.version)
+    if version is None or not (gate := version.metrics["gate"]):
+        return []
+    return [f"Against {version.base or 'no model'}: {Comparison(**gate)}."]
+
+
 def _stages(status: Status) -> None:
     if status.stage not in status.stages:
         return
@@ -153,12 +160,13 @@ def _curves(status: Status) -> None:
         figure.add_trace(line, 1, column)
     figure.update_traces(hovertemplate="step %{x}: loss %{y:.3g}<extra></extra>")
     figure.update_annotations(font_size=13)
-    figure.update_xaxes(fixedrange=True, nticks=5, title={"text": "step", "standoff": 2})
+    figure.update_xaxes(fixedrange=True, nticks=5)
     figure.update_yaxes(fixedrange=True, nticks=4, rangemode="tozero")
     figure.update_layout(
         showlegend=False,
         margin={"l": 0, "r": 8, "t": 24, "b": 0},
-        yaxis_title="loss",
         height=_HEIGHT,
     )
-    st.plotly_chart(figure, height=_HEIGHT, key="curves", config={"displayModeBar": False})
+    with st.container(gap="xsmall"):
+        st.plotly_chart(figure, height=_HEIGHT, key="curves", config={"displayModeBar": False})
+        note(f"{_CURVES} {_META}" if "Meta-training" in status.curves else _CURVES)

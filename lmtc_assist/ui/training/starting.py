@@ -21,11 +21,10 @@ def start_card(project: Project) -> None:
             "accepted in Review": f"{news.accepted:,}",
             "rejected": f"{news.rejected:,}",
         }
+        | ({"taxonomy": "Changed"} if news.taxonomy_changed else {})
     )
     if active and news.level_changed:
         notice("warning", f"The task level has changed since {active.name}. Train again to use it.")
-    elif news.taxonomy_changed:
-        note("The taxonomy has changed too.")
 
     names = recipes.names()
     usual = active.manifest["recipe"] if active else None
@@ -87,24 +86,31 @@ def _looking() -> None:
 def schedule_form(project: Project) -> None:
     plan, versions = plans.schedule(project.data), project.training.versions
     names, hours = recipes.names(), plans.NIGHT_HOURS
-    with st.form(f"schedule-{project.folder}", border=False, width=560):
-        note("The schedule runs while the app does, and only when documents have been finished.")
-        with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+    with st.form(f"schedule-{project.folder}", border=False):
+        when, how = st.columns(2, gap="large")
+        with when.container(horizontal=True, vertical_alignment="center", gap="small"):
             counting = st.checkbox("Retrain after this many finished documents", bool(plan.every))
             every = st.number_input(
                 "Finished documents",
-                1,
-                1_000_000,
-                plan.every or 50,
-                10,
+                min_value=1,
+                value=plan.every or 50,
+                step=10,
                 label_visibility="collapsed",
                 width=140,
             )
-        nightly = st.checkbox(f"Retrain nightly, from {hours[0]:02}:00", plan.nightly)
-        recipe = st.selectbox(
-            "Recipe for scheduled training", names, names.index(plan.recipe), width=280
+        nightly = when.checkbox(
+            f"Retrain nightly from {hours[0]:02}:00, if the app is running", plan.nightly
         )
-        automatic = st.checkbox(
+        with how.container(horizontal=True, vertical_alignment="center", gap="small"):
+            st.text("With the recipe")
+            recipe = st.selectbox(
+                "Scheduled recipe",
+                names,
+                names.index(plan.recipe),
+                label_visibility="collapsed",
+                width=220,
+            )
+        automatic = how.checkbox(
             f"Activate a model that is no worse on {ENOUGH_HELD_OUT} or more held-out documents",
             not versions.paused,
         )

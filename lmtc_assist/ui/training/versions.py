@@ -49,7 +49,6 @@ def version_list(project: Project) -> None:
     ]
     header = ("Version", "Made by", "When", "Documents", "Held out", *_FIGURES)
     table(header, rows, words=3, marked=list(found).index(active.name) if active else None)
-    note(_LEGEND)
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         chosen = found[st.selectbox("Version", list(found), width=150)]
@@ -68,6 +67,7 @@ def version_list(project: Project) -> None:
     for action in actions:
         act(action)
     _details(project, chosen, other)
+    note(_LEGEND)
 
 
 def _details(project: Project, version: Version, other: str | None) -> None:
