@@ -33,7 +33,8 @@ def examples(corpus: Corpus, stage: str) -> Iterator[Example]:
     """Each scored document's features and hits, at each number of finished documents."""
     documents = corpus.split("train")
     random.Random(0).shuffle(documents)
-    scored = documents[: min(600 if stage == "lexical" else 250, len(documents) // 3)]
+    wanted = max(150, len(documents) // (30 if stage == "lexical" else 150))
+    scored = documents[: min(wanted, len(documents) // 3)]
     sizes = SIZES if stage == "blend" else (0, 300)
     pool = [Indexed.of(d, "en") for d in documents[len(scored) :][: sizes[-1]]]
     knowledge = Knowledge(corpus.taxonomy, "en")

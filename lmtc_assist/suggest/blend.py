@@ -13,50 +13,49 @@ from lmtc_assist.suggest import lexical
 from lmtc_assist.suggest.neighbours import Neighbour
 
 LEXICAL_WEIGHTS = {
-    "cosine": 1.2,
-    "title_cosine": 1.19,
-    "cover": 1.41,
-    "title_cover": 0.42,
-    "mass": 0.49,
-    "whole": -0.32,
-    "phrase": -0.1,
-    "title_phrase": -0.9,
-    "own": 0.36,
-    "title_own": 0.41,
-    "by_label": 0.5,
-    "verbatim": 0.38,
-    "title_verbatim": 0.18,
-    "title_opening": -0.85,
-    "boilerplate": -1.82,
-    "title_boilerplate": 0.47,
-    "repeats": 0.17,
-    "early": 0.96,
-    "rivals": -0.42,
-    "related_support": 0.35,
-    "parent_support": 1.02,
-    "child_support": 0.73,
-    "names": 0.34,
-    "links": 0.26,
-    "children": -0.1,
+    "cosine": 1.37,
+    "title_cosine": 1.59,
+    "cover": 0.78,
+    "title_cover": 0.48,
+    "mass": 0.52,
+    "whole": -0.04,
+    "phrase": -0.32,
+    "title_phrase": -0.96,
+    "own": 0.47,
+    "title_own": 0.46,
+    "by_label": 0.44,
+    "verbatim": 0.44,
+    "title_verbatim": 0.26,
+    "title_opening": -1.47,
+    "boilerplate": -1.85,
+    "title_boilerplate": 0.54,
+    "repeats": 0.16,
+    "early": 0.92,
+    "rivals": -0.56,
+    "related_support": 0.4,
+    "parent_support": 0.88,
+    "child_support": 0.91,
+    "names": 0.33,
+    "links": 0.31,
+    "children": -0.17,
 }
 BLEND_WEIGHTS = {
-    "bias": -7.33,
-    "size": -0.34,
-    "lexical": 1.11,
-    "lexical_by_size": -0.18,
-    "vote": 6.72,
-    "vote_by_size": 5.16,
-    "log_vote": 0.0,
-    "vote_by_lexical": -0.57,
-    "nearest": 0.35,
-    "frequency": 1.42,
-    "unseen_by_size": -0.29,
+    "bias": -7.55,
+    "size": -0.82,
+    "lexical": 1.22,
+    "lexical_by_size": -0.19,
+    "vote": -1.27,
+    "vote_by_size": 2.71,
+    "log_vote": 1.52,
+    "vote_by_lexical": -0.85,
+    "frequency": 1.89,
+    "unseen_by_size": 0.22,
 }
 
 _SHARPNESS = 15
 _ABSTAINING_SIMILARITY = 0.2
 _SHARED_LABEL_GAIN = 1.0
-_REJECTION_WEIGHT = 6.0
+REJECTION_WEIGHT = 6.0
 _LEXICAL = np.array([LEXICAL_WEIGHTS[name] for name in lexical.FEATURES], np.float32)
 
 
@@ -100,7 +99,7 @@ def blend_features(
     Trust moves from names to neighbours as the number of finished documents grows.
     """
     size = np.log1p(finished) / 10
-    vote, nearest = np.sqrt(voted[:, 0]), voted[:, 1]
+    vote = np.sqrt(voted[:, 0])
     unseen = frequency == 0
     return {
         "bias": np.ones_like(vote),
@@ -111,7 +110,6 @@ def blend_features(
         "vote_by_size": vote * size,
         "log_vote": np.log1p(100 * voted[:, 0]),
         "vote_by_lexical": vote * lexical_score,
-        "nearest": nearest,
         "frequency": np.log1p(frequency) / 10,
         "unseen_by_size": unseen * size,
     }
@@ -119,6 +117,14 @@ def blend_features(
 
 def blend(lexical_score: NDArray, voted: NDArray, frequency: NDArray, finished: int) -> NDArray:
     """Scores in (0, 1). They are fitted as probabilities, but not on this project."""
-    features = blend_features(lexical_score, voted, frequency, finished)
-    logit = sum(BLEND_WEIGHTS[name] * values for name, values in features.items())
-    return expit(logit - _REJECTION_WEIGHT * voted[:, 2])
+
+    def logit(with_votes: NDArray) -> NDArray:
+        features = blend_features(lexical_score, with_votes, frequency, finished)
+        return np.sum([BLEND_WEIGHTS[name] * values for name, values in features.items()], axis=0)
+
+    share, nearest, against = voted.T
+    # Two corners that the fit hardly sees: a vote must never lower a strong match, and a near
+    # copy's labels must stand high however few documents are finished.
+    fitted = np.maximum(logit(voted), logit(np.zeros_like(voted)))
+    copied = share * nearest**3 * (1 - against)
+    return np.maximum(expit(fitted - REJECTION_WEIGHT * against), copied)
