@@ -3,13 +3,11 @@
 This is the only module that imports `higher`.
 """
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Sequence
 
 import higher
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from lmtc_assist.models.meta_lmtc.gradients import accumulate, block_loss, encode, narrowed
 from lmtc_assist.models.meta_lmtc.network import Network
@@ -27,21 +25,20 @@ def accumulate_episode(network: Network, episode: Episode, run: Run) -> float:
         parameters = list(network.parameters())
         earlier = _take_gradients(parameters)
         if len(pieces) == 1 and not settings.first_order:
-            with _adapted(network, *pieces[0], run) as fast:
-                loss, direction = _query_gradient(network, fast, query, run)
-                gradient = _pull_back(fast, parameters, direction)
+            fast = _adapted(network, *pieces[0], run)
+            loss, direction = _query_gradient(network, fast, query, run)
+            gradient = torch.autograd.grad(fast, parameters, direction)
         else:
             # The graph of a whole support set would not fit, so take Equation 1 without one.
             accumulate(network, support, run)
             steps = zip(parameters, _take_gradients(parameters), strict=True)
             fast = [p.detach().add(step, alpha=-settings.inner_rate) for p, step in steps]
             loss, direction = _query_gradient(network, fast, query, run)
-            gradient = [v.clone() for v in direction]
+            gradient = tuple(v.clone() for v in direction)
             # With v the query gradient and H the support loss's Hessian, Equation 2 is v - aHv.
             # H is a sum over the pieces, and a step on one piece alone pulls v back to v - aH'v.
             for piece in () if settings.first_order else pieces:
-                with _adapted(network, *piece, run) as fast:
-                    pulled = _pull_back(fast, parameters, direction)
+                pulled = torch.autograd.grad(_adapted(network, *piece, run), parameters, direction)
                 for total, own, v in zip(gradient, pulled, direction, strict=True):
                     total += own - v
         for parameter, before, own in zip(parameters, earlier, gradient, strict=True):
@@ -49,17 +46,25 @@ def accumulate_episode(network: Network, episode: Episode, run: Run) -> float:
     return loss
 
 
-@contextmanager
-def _adapted(network: Network, part: Batch, block: Batch, run: Run) -> Iterator[list[Tensor]]:
+class _Loss(nn.Module):
+    """Unless a step runs in `forward`, `higher` holds its tensors until a garbage collection."""
+
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, part: Batch, block: Batch, run: Run) -> Tensor:
+        return block_loss(self.network, block, encode(self.network, part, run), run)
+
+
+def _adapted(network: Network, part: Batch, block: Batch, run: Run) -> list[Tensor]:
     """Equation 1 on one piece: the local parameters, as a function of the network's."""
     inner = torch.optim.SGD(network.parameters(), lr=network.settings.inner_rate)
-    local: Any
     with (
         torch.backends.cudnn.flags(enabled=False),  # Its GRU has no second derivative.
-        higher.innerloop_ctx(network, inner, copy_initial_weights=False) as (local, optimizer),
+        higher.innerloop_ctx(_Loss(network), inner, copy_initial_weights=False) as (loss, local),
     ):
-        loss = block_loss(local, block, encode(local, part, run), run)
-        yield list(optimizer.step(loss))
+        return list(local.step(loss(part, block, run)))
 
 
 def _query_gradient(
@@ -75,12 +80,6 @@ def _query_gradient(
     finally:
         for parameter, value in zip(parameters, slow, strict=True):
             parameter.data = value
-
-
-def _pull_back(
-    fast: Sequence[Tensor], parameters: Sequence[Tensor], direction: Sequence[Tensor]
-) -> list[Tensor]:
-    return list(torch.autograd.grad(fast, parameters, direction))
 
 
 def _take_gradients(parameters: Sequence[Tensor]) -> list[Tensor]:

@@ -1,3 +1,4 @@
+import gc
 from dataclasses import replace
 
 import numpy as np
@@ -99,3 +100,18 @@ def test_a_blockwise_meta_gradient_is_the_slope_of_its_loss_under_dropout(transf
         bias.data += shift
         losses.append(accumulate_episode(network, episode, Run()))
     assert (losses[0] - losses[1]) / 2e-7 == pytest.approx(slope, rel=1e-4)
+
+
+def test_an_episode_leaves_no_tensors_for_the_garbage_collector():
+    """A transformer's episode makes hundreds of copies of its weights, which would fill a GPU."""
+    network, sampler = untrained(small("zagru", **BLOCKS))
+    episode = sampler.episode(np.random.default_rng(0))
+    gc.collect()
+    gc.set_debug(gc.DEBUG_SAVEALL)
+    try:
+        accumulate_episode(network, episode, Run())
+        gc.collect()
+        assert not [item for item in gc.garbage if type(item) is torch.Tensor]
+    finally:
+        gc.set_debug(0)
+        gc.garbage.clear()
