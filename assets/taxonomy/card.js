@@ -1,4 +1,6 @@
 // The concept card.
+const FIRST_CHIPS = 5;
+
 function drawCard(part, card) {
   const tag = (item) => tinted(item.link ? part.link(".tag", item, item.text) : el("span.tag", {}, item.text), item.colour);
   const figures = Object.entries(card.figures).map(([name, value]) => el("div", {}, el("b", {}, value), el("span.muted", {}, name)));
@@ -27,10 +29,18 @@ function drawSection(part, { title, texts = [], chips = [], paths = [], entries 
   const body = [
     ...texts.map((text) => el("p", {}, text)),
     ...paths.map(steps),
-    chips.length ? el("div.tags", {}, chips.map((chip) => el("span.chip", {}, chip))) : null,
+    chips.length ? chipList(chips) : null,
     entries.length ? entryList(part, entries) : null,
   ].filter(Boolean);
   return body.length ? el("section", { "aria-label": title }, el("h2", {}, title), body) : null;
+}
+
+// MeSH gives some concepts dozens of synonyms, which would push the rest out of sight.
+function chipList(names) {
+  const chips = names.map((name) => el("span.chip", {}, name));
+  const more = el("button.chip", { onclick: () => fill(list, chips) }, `${names.length - FIRST_CHIPS} more`);
+  const list = el("div.tags", {}, names.length > FIRST_CHIPS + 1 ? [chips.slice(0, FIRST_CHIPS), more] : chips);
+  return list;
 }
 
 function entryList(part, entries) {

@@ -47,14 +47,14 @@ class Icicle {
 
   text({ about: cell, width, height }, theme) {
     const font = `${cell.column ? 400 : 600} ${FONT_SIZE}px ${theme.font}`;
-    const most = Math.max(1, Math.min(6, Math.floor((height - 5) / LINE_HEIGHT)));
+    const most = Math.max(1, Math.min(cell.fold ? 2 : 6, Math.floor((height - 5) / LINE_HEIGHT)));
     const muted = (text) => `<span style="fill:${theme.ink(0.72)}">${escaped(text)}</span>`;
-    const figure = cell.fold ? "" : cell.figure;
+    const figure = cell.fold ? `${number(cell.fold)} concepts` : cell.figure;
     const words = cell.fold ? cell.text : `${cell.code} ${cell.text}`;
     const lines = wrap(words, font, width - 26, most);
     const shown = lines.map((line) => (cell.column ? escaped(line) : `<span style="font-weight:600">${escaped(line)}</span>`));
     if (figure && lines.length < most) shown.push(muted(figure));
-    else if (figure && measure(`${lines.at(-1)}   ${figure}`, font) < width - 26) shown.push(`${shown.pop()}\u00a0\u00a0\u00a0${muted(figure)}`);
+    else if (figure && !cell.fold && measure(`${lines.at(-1)}   ${figure}`, font) < width - 26) shown.push(`${shown.pop()}\u00a0\u00a0\u00a0${muted(figure)}`);
     return shown.map((line) => `\u00a0\u00a0${line}`).join("<br>");
   }
 

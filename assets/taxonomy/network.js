@@ -59,7 +59,7 @@ class Graph {
   }
 
   edgeColour(from, to, theme) {
-    return theme.tint((from.role === "broader" ? from : to).colour, to.faint ? 0.3 : 0.75);
+    return theme.tint((from.role === "broader" ? from : to).colour, to.faint ? 0.42 : 0.8);
   }
 
   words(about) {
@@ -95,7 +95,7 @@ class Graph {
         ctx.beginPath();
         ctx.roundRect(x, y, width, height, 8);
         ctx.fillStyle = theme.tint(about.colour, (about.chosen ? 0.34 : about.faint ? 0.03 : about.dashed ? 0.08 : 0.16) + (state.hover ? 0.1 : 0));
-        ctx.strokeStyle = theme.tint(about.colour, about.chosen ? 1 : about.faint ? 0.35 : 0.65);
+        ctx.strokeStyle = theme.tint(about.colour, about.chosen ? 1 : about.faint ? 0.42 : 0.7);
         ctx.lineWidth = about.chosen ? 2 : 1;
         ctx.setLineDash(about.dashed ? [4, 3] : []);
         ctx.fill();

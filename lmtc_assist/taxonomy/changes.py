@@ -90,7 +90,8 @@ def differing(old: Taxonomy, new: Taxonomy) -> list[Concept]:
 
 def describe(old: Taxonomy, new: Taxonomy, concept: Concept) -> Iterator[Change]:
     """Every way in which a concept of `new` differs from what it was."""
-    before = old[concept.id] if concept.id in old else None
+    is_new = concept.id not in old
+    before = None if is_new else old[concept.id]
 
     def names(ids: Iterable[str]) -> str:
         return "; ".join(f"{new[c].notation} {new[c].label}".strip() for c in ids if c in new)

@@ -3,20 +3,34 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from lmtc_assist.project import Filter
+from lmtc_assist.project import Document, Filter
 from lmtc_assist.project.exploring import use_of
 from lmtc_assist.taxonomy import ROOT, Concept
 from lmtc_assist.ui.taxonomy.scene import USE_COLOURS, Json, Scene
 from lmtc_assist.ui.training.display import counted
 
 _PATHS = 8
-_MOST_LISTED = 40
+_MOST_LISTED = 200
 _MOST_USED = 6
+_OPENING = 900
 _NOTE_TITLES = {"excludes1": "Excludes1", "excludes2": "Excludes2"}
 
 
-def card(scene: Scene) -> Json:
-    return _overview(scene) if scene.place.concept == ROOT else _concept(scene)
+def card(scene: Scene, document: Document | None) -> Json:
+    if scene.place.concept != ROOT:
+        return _concept(scene)
+    return _document(document) if document else _overview(scene)
+
+
+def _document(document: Document) -> Json:
+    opening = document.text[:_OPENING] + "…" * (len(document.text) > _OPENING)
+    return {
+        "title": document.title or document.id,
+        "tags": [{"text": "Finished document" if document.done else "Open document"}],
+        "figures": {"accepted": len(document.accepted), "rejected": len(document.rejected)},
+        "coverage": [],
+        "sections": [{"title": "Text", "texts": [p for p in opening.splitlines() if p.strip()]}],
+    }
 
 
 def _overview(scene: Scene) -> Json:
@@ -52,7 +66,7 @@ def _concept(scene: Scene) -> Json:
     figures = {"document" if own == 1 else "documents": f"{own:,}"} if concept.assignable else {}
     if below:
         figures["in the branch" if figures else "documents"] = f"{tally.documents(branch):,}"
-        figures["concepts below"] = f"{below:,}"
+        figures["concept below" if below == 1 else "concepts below"] = f"{below:,}"
     accepted, decided = tally.acceptance([concept.id] if concept.assignable else branch)
     if decided:
         figures[f"accepted, of {decided:,}"] = f"{accepted / decided:.0%}"

@@ -55,7 +55,7 @@ def icicle(scene: Scene) -> Json:
         "cells": cells,
         "rows": rows,
         "fullRows": _ROWS,
-        "crumbs": [scene.entry(step) for step in (ROOT, *path)],
+        "crumbs": scene.crumbs(path),
         "pager": place.pager(page, pages),
         "legend": scene.legend(),
     }

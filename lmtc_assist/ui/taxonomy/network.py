@@ -77,10 +77,12 @@ def neighbourhood(scene: Scene) -> Json:
         network.add_edge(_key(start), _key(end))
     for concept in related:
         network.add_edge(_key(centre), _key(concept), dashes=[5, 5])
+    keys = [{"dashed": True, "text": "Related"}] if related else []
+    keys += [{"text": "Faint: the nearest siblings"}] if len(peers) > 1 else []
     return _drawing(network) | {
-        "crumbs": [scene.entry(step) for step in (ROOT, *through)],
+        "crumbs": scene.crumbs(through),
         "pager": place.pager(page, pages),
-        "legend": scene.legend() + ([{"dashed": True, "text": "Related"}] if related else []),
+        "legend": scene.legend() + keys,
     }
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Any
 
 from lmtc_assist.project import Project
@@ -31,6 +31,7 @@ _TASK_COLOURS = (
     *("#d4ae13", "#6a63f0", "#e8603c", "#6cb02e", "#d455c2"),
 )
 _SHARED_WORDS = 3
+_CRUMB_CHARACTERS = 110
 
 
 class Scene:
@@ -60,8 +61,10 @@ class Scene:
         ICD labels repeat their parent's and differ at the end, which a cell would cut off.
         """
         words = self.label(concept).split()
-        both = [[w.rstrip(",") for w in label] for label in (words, self.label(parent).split())]
-        shared = len(commonprefix(both))
+        pairs = zip(words, self.label(parent).split(), strict=False)
+        shared = sum(
+            takewhile(bool, (own.rstrip(",") == above.rstrip(",") for own, above in pairs))
+        )
         if _SHARED_WORDS <= shared < len(words):
             return "… " + " ".join(words[shared:])
         return self.label(concept)
@@ -86,6 +89,14 @@ class Scene:
             "code": self.code(concept),
             "link": self.place.link(concept=concept, **changes),
         }
+
+    def crumbs(self, path: Sequence[str]) -> list[Json]:
+        """The steps from the top. A long path gives codes for labels, or leaves out its middle."""
+        crumbs = [self.entry(step) | {"title": self.name(step)} for step in (ROOT, *path)]
+        for crumb in crumbs[1:-1]:
+            if sum(len(f"{c['code']} {c['label']} › ") for c in crumbs) > _CRUMB_CHARACTERS:
+                crumb["label"] = "" if crumb["code"] else "…"
+        return crumbs
 
     def task_colour(self, root: str) -> str:
         return _TASK_COLOURS[self._task_numbers[root] % len(_TASK_COLOURS)]

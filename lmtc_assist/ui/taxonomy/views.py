@@ -41,7 +41,7 @@ def views(project: Project) -> None:
             drawing = network.document_graph(scene, document)
         else:
             drawing = network.neighbourhood(scene)
-        browser.show("explorer", {"drawing": drawing, "card": card.card(scene)})
+        browser.show("explorer", {"drawing": drawing, "card": card.card(scene, document)})
 
 
 def _bar(scene: Scene, coloured: bool) -> Json:
