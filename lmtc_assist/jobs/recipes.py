@@ -10,10 +10,16 @@ from lmtc_assist.models.meta_lmtc.settings import Settings as MetaLmtcSettings
 from lmtc_assist.models.settings import from_table, require_range
 from lmtc_assist.models.tamlec.settings import Settings as TamlecSettings
 from lmtc_assist.resources import RECIPES
+from lmtc_assist.suggest.training import Settings as RankerSettings
 
 DEFAULT = "cpu"
 
-_SETTINGS: dict[str, Any] = {"meta-lmtc": MetaLmtcSettings, "tamlec": TamlecSettings}
+_SETTINGS: dict[str, Any] = {
+    "meta-lmtc": MetaLmtcSettings,
+    "tamlec": TamlecSettings,
+    "ranker": RankerSettings,
+}
+_NONE = "none"
 _FILE_SETTINGS = ("word_vectors", "word_vectors_file")
 
 
@@ -36,7 +42,7 @@ class Recipe:
     name: str
     about: About
     settings: dict[str, dict[str, Any]]
-    """Every setting, by part."""
+    """Every setting, by part. A part that the recipe leaves out has none."""
 
 
 def names() -> list[str]:
@@ -74,6 +80,8 @@ def _build(name: str, path: Path, table: dict[str, Any], parent: Recipe | None) 
         settings = {
             part: _settings(part, table.pop(part, {}), parent, path.parent) for part in _SETTINGS
         }
+        if not any(settings.values()):
+            raise UserError("The recipe leaves out every part.")
         if stray := [key for key, value in table.items() if isinstance(value, dict)]:
             raise UserError(f"Unknown table [{stray[0]}]. The tables are: {', '.join(_SETTINGS)}.")
         # The parent's times say nothing about other settings.
@@ -87,6 +95,8 @@ def _settings(part: str, table: Any, parent: Recipe | None, beside: Path) -> dic
     if not isinstance(table, dict):
         raise UserError(f"{part} must be a table, headed [{part}].")
     start = parent.settings[part] if parent else {}
+    if table == {"settings": _NONE} or (parent and not start and not table):
+        return {}
     if "settings" in table:
         files = {path.stem: path for path in (RECIPES / part.replace("-", "_")).glob("*.toml")}
         if (chosen := str(table.pop("settings"))) not in files:

@@ -51,21 +51,24 @@ def work(job: JobFolder, heartbeat: Heartbeat) -> None:
             order.checkpoint_seconds,
         )
 
+    def make(part: Part, rank: int) -> None:
+        if part in trained:
+            heartbeat.enter(part.title)
+            _train(part, inputs, run_of(part.name))
+        elif rank == 0 and base and (base / part.name).exists():
+            with _publishing(job.model / part.name) as folder:
+                shutil.copytree(base / part.name, folder, copy_function=_link, dirs_exist_ok=True)
+
     with _meeting(device) as (rank, processes):
         job.model.mkdir(exist_ok=True)
-        for part in missing:
-            if part in trained:
-                heartbeat.enter(part.title)
-                _train(part, inputs, run_of(part.name))
-            elif rank == 0 and base and (base / part.name).exists():
-                with _publishing(job.model / part.name) as folder:
-                    shutil.copytree(
-                        base / part.name, folder, copy_function=_link, dirs_exist_ok=True
-                    )
+        for part in (part for part in missing if part.shared):
+            make(part, rank)
             if processes > 1:
                 dist.barrier()
     if rank:
         return
+    for part in (part for part in missing if not part.shared):
+        make(part, rank)
 
     heartbeat.enter(_SCORING)
     began = time.monotonic()
@@ -88,6 +91,8 @@ def work(job: JobFolder, heartbeat: Heartbeat) -> None:
 
 def _possible(inputs: Inputs, heartbeat: Heartbeat) -> Iterator[Part]:
     for part in PARTS:
+        if inputs.order.only is None and not inputs.order.settings.get(part.name):
+            continue
         if obstacle := part.obstacle(inputs):
             heartbeat.note(f"{part.title} was skipped: {obstacle}.")
         else:

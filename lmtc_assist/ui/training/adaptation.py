@@ -58,9 +58,14 @@ def task_chooser(project: Project) -> None:
     key = f"task-{project.folder}-{project.data.task_level}"
     if st.session_state.get(key) not in roots:
         st.session_state[key] = min(roots, key=active.tasks.__contains__)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with st.container(horizontal=True, vertical_alignment="center"):
         root = st.selectbox(
-            "Task", roots, format_func=lambda r: f"{taxonomy[r].label} ({r})", key=key, width=420
+            "Task",
+            roots,
+            format_func=lambda r: f"{taxonomy[r].label} ({r})",
+            key=key,
+            width=420,
+            label_visibility="collapsed",
         )
         state = active.tasks.get(root, {}).get("state", "untrained")
         note(f"In {active.name}, this task is {state}.")

@@ -161,7 +161,7 @@ def _curves(status: Status) -> None:
     figure.update_traces(hovertemplate="step %{x}: loss %{y:.3g}<extra></extra>")
     figure.update_annotations(font_size=13)
     figure.update_xaxes(fixedrange=True, nticks=5)
-    figure.update_yaxes(fixedrange=True, nticks=4, rangemode="tozero")
+    figure.update_yaxes(fixedrange=True, nticks=4)
     figure.update_layout(
         showlegend=False,
         margin={"l": 0, "r": 8, "t": 24, "b": 0},

@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from lmtc_assist.jobs.comparison import Comparison
 from lmtc_assist.project import Project
 from lmtc_assist.project.training import Version
 from lmtc_assist.suggest.engine import COMBINED
@@ -26,7 +27,8 @@ _FIGURES = ("nDCG@5", "R@5", *(group.capitalize() for group in _GROUPS))
 _LEGEND = (
     "Percentages on held-out documents, which no model trains on. nDCG@5 rewards right labels "
     "near the top, and R@5 is the share of labels in the first five. The groups give the share in "
-    "the first ten, for concepts with 50 or more, 1 to 49, and no training documents."
+    "the first ten, for concepts with 50 or more, 1 to 49, and no training documents. "
+    "Versions may be scored on different documents; a gain is in nDCG@5, on the same ones."
 )
 
 
@@ -43,11 +45,12 @@ def version_list(project: Project) -> None:
             moment(v.time),
             f"{v.manifest['snapshot']['documents']:,}",
             f"{v.metrics['documents']:,}",
+            _gain(v),
             *_figures(v.metrics["engines"][COMBINED]),
         )
         for v in found.values()
     ]
-    header = ("Version", "Made by", "When", "Documents", "Held out", *_FIGURES)
+    header = ("Version", "Made by", "When", "Documents", "Held out", "Gain", *_FIGURES)
     table(header, rows, words=3, marked=list(found).index(active.name) if active else None)
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -97,6 +100,12 @@ def _details(project: Project, version: Version, other: str | None) -> None:
 def _figures(metrics: dict[str, Any]) -> list[str]:
     overall = (metrics["overall"].get(name) for name in ("nDCG", "R"))
     return [*map(percent, overall), *(percent(metrics["groups"][g]["recall"]) for g in _GROUPS)]
+
+
+def _gain(version: Version) -> str:
+    if not (gate := version.metrics["gate"]):
+        return "–"
+    return f"{100 * Comparison(**gate).difference:+.1f} on {version.base or 'no model'}"
 
 
 def _difference(project: Project, before: str, after: str, engine: str) -> list[str]:
