@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from lightgbm import Booster
 
 _PATIENCE = 20
+_LEAST_GAIN = 0.002
 
 
 def stack(features: Mapping[str, NDArray | float], names: Sequence[str], rows: int) -> NDArray:
@@ -37,7 +38,15 @@ class Examples:
     """Ascending."""
     list_number: NDArray[np.int32]
 
-    def average_precision(self, scores: NDArray, rows: NDArray[np.bool_]) -> float:
+    def improved(self, before: NDArray, after: NDArray) -> bool:
+        """Whether the log-odds `after` rank no worse and fit better, where they are not NaN."""
+        rows = ~np.isnan(after)
+        signs = np.where(self.hit[rows], -1, 1)
+        old, new = (self.weight[rows] @ np.logaddexp(0, signs * x[rows]) for x in (before, after))
+        ranking = self._average_precision(after, rows) - self._average_precision(before, rows)
+        return bool(ranking > -1e-9 and new < (1 - _LEAST_GAIN) * old)
+
+    def _average_precision(self, scores: NDArray, rows: NDArray[np.bool_]) -> float:
         """The mean over the lists in `rows`, counting only the labels that are candidates."""
         lists = np.unique(self.list_number[rows], return_inverse=True)[1]
         order = np.lexsort((-scores[rows], lists))

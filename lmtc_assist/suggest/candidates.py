@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
 from lmtc_assist.documents import Document
@@ -134,8 +134,13 @@ def shortlist(
     )
     depth += len(known) + len(rejected)
     votes = blend.votes(case.neighbours, set(document.known), row)
-    kept = [known, also, case.clues.closest, case.clues.linear_rows[: 2 * _SIGNAL_QUOTA]]
-    pool = [
+    kept: list[ArrayLike] = [
+        known,
+        also,
+        case.clues.closest,
+        case.clues.linear_rows[: 2 * _SIGNAL_QUOTA],
+    ]
+    pool: list[ArrayLike] = [
         among,
         list(votes),
         case.clues.linear_rows,
@@ -168,7 +173,7 @@ def shortlist(
     quotas += [(branch, prior, _BRANCH_QUOTA) for branch in inside]
     kept += [_best(rows[which], scores[which], most) for which, scores, most in quotas]
     at = np.isin(rows, _union(kept))
-    values = (by_name, voted, frequency, untrained, prior)
+    values: tuple[NDArray, ...] = (by_name, voted, frequency, untrained, prior)
     return Shortlist(rows[at], np.isin(rows[at], known), inside[:, at], *(v[at] for v in values))
 
 
@@ -176,5 +181,5 @@ def _best(rows: Rows, scores: NDArray, most: int) -> Rows:
     return rows if len(rows) <= most else rows[np.argpartition(-scores, most)[:most]]
 
 
-def _union(lists: Sequence[Sequence[int] | Rows]) -> Rows:
+def _union(lists: Sequence[ArrayLike]) -> Rows:
     return np.unique(np.concatenate([np.asarray(rows, np.intp) for rows in lists]))

@@ -80,8 +80,11 @@ class Suggester:
         knowledge: Knowledge,
         models: Mapping[str, Model] | None = None,
         ranker: Ranker | None = None,
+        notes: Sequence[str] = (),
     ) -> None:
         self.knowledge = knowledge
+        self.notes = notes
+        """What a curator should know, such as a signal that is left out on this machine."""
         self._ranker = ranker
         self._models = models or {}
         self._prepared: OrderedDict[tuple[str, str], Prepared] = OrderedDict()

@@ -187,15 +187,15 @@ def _branches(context: _Context) -> Features:
     found, inside = context.found, context.found.inside
     names = ("in_branch", "branch_share", "branch_lead", "branch_open")
     if not len(inside):
-        return dict.fromkeys(names, np.nan) | {"branches": 0}
+        return {"branches": 0, **dict.fromkeys(names, np.nan)}
     belief = inside * found.belief
-    values = (
+    values: tuple[NDArray | float, ...] = (
         inside.sum(axis=0),
         (belief / belief.sum(axis=1, keepdims=True).clip(min=1e-12)).max(axis=0),
         (belief / belief.max(axis=1, keepdims=True).clip(min=1e-12)).max(axis=0),
         inside[~inside[:, found.known].any(axis=1)].sum(axis=0),
     )
-    return dict(zip(names, values, strict=True)) | {"branches": len(inside)}
+    return {"branches": len(inside), **dict(zip(names, values, strict=True))}
 
 
 def _family_best(family: NDArray[np.intp], values: NDArray) -> NDArray:

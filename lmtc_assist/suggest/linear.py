@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
-import omikuji
+import omikuji  # type: ignore[import-untyped]
 
 from lmtc_assist.text import Indexed, Terms, Tfidf
 
@@ -34,8 +34,9 @@ class LinearTree:
         """None if no document has both a label and a word that another shares."""
         tfidf = Tfidf.fit([d.terms for d in documents], min_documents=2, most=_VOCABULARY)
         vectors = tfidf.transform([d.terms for d in documents])
-        # Omikuji aborts the process on a concept whose documents are all empty.
-        usable = [n for n in np.flatnonzero(np.diff(vectors.indptr)) if documents[n].accepted]
+        # A concept whose documents are all empty has no centroid to be clustered by.
+        lengths = np.diff(vectors.indptr)
+        usable = [n for n, document in enumerate(documents) if lengths[n] and document.accepted]
         concepts = sorted({concept for n in usable for concept in documents[n].accepted})
         if not concepts:
             return None

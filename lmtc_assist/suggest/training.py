@@ -18,7 +18,7 @@ from lmtc_assist.suggest.boosting import Examples, Trees
 from lmtc_assist.suggest.candidates import Case
 from lmtc_assist.suggest.examples import Collector, moments
 from lmtc_assist.suggest.knowledge import Knowledge
-from lmtc_assist.suggest.ranker import NO_OMIKUJI, Ranker, has_omikuji, second_features
+from lmtc_assist.suggest.ranker import NO_OMIKUJI, Ranker, has_omikuji, log_odds, second_features
 from lmtc_assist.suggest.semantic import Semantic
 from lmtc_assist.suggest.signals import Signals
 from lmtc_assist.taxonomy import Taxonomy
@@ -84,10 +84,12 @@ def train(
     settings: Settings,
     run: "Run",
     models: Mapping[str, Model] | None = None,
+    counted: Sequence[Indexed] = (),
 ) -> Ranker | None:
     """None, with a note, where the fixed weights should stay. The held-out fold is not read.
 
     `models` must not have learned the texts that `reserved` names for these documents.
+    `counted` spares counting the terms of those documents again.
     """
     texts = {fingerprint(document.text): document for document in documents if document.done}
     marks = sorted((m for m in texts if fold(m) != HELD_OUT_FOLD), key=lambda m: (fold(m), m))
@@ -95,10 +97,11 @@ def train(
         run.note("There are too few finished documents for a ranker, so fixed weights are used.")
         return None
     finished, indexed = [texts[mark] for mark in marks], []
+    ready = {document.id: document for document in counted}
     for number, document in enumerate(finished):
         if number % 500 == 0:
             run.report(Progress(READING, number, len(finished)))
-        indexed.append(Indexed.of(document, language))
+        indexed.append(ready.get(document.id) or Indexed.of(document, language))
     last = fold(marks[min(settings.documents, len(marks)) - 1])
     scored = finished[: sum(fold(mark) <= last for mark in marks)]
     if settings.linear and not has_omikuji():
@@ -213,9 +216,7 @@ def _boost(
     examples, scores = collected
     parts = _parts(examples)
     first, odds = _fit(examples, parts, settings, run)
-    tried = ~np.isnan(odds)
-    gain = examples.average_precision(odds, tried)
-    if gain < examples.average_precision(scores["untrained"], tried):
+    if not examples.improved(log_odds(scores["untrained"]), odds):
         return None
     if not models:
         return first, None
@@ -234,9 +235,7 @@ def _boost(
     if sliced.hit.any():
         parts = [sliced.document % 4 == part for part in np.unique(sliced.document % 4)]
         second, better = _fit(sliced, parts, replace(settings, leaves=6), run)
-        everywhere = np.ones(len(better), bool)
-        before = sliced.average_precision(sliced.odds, everywhere)
-        if sliced.average_precision(better, everywhere) > before:
+        if sliced.improved(sliced.odds, better):
             return first, second
     run.note("The neural models added nothing to the ranker here, so it gives them no weight.")
     return first, None
