@@ -43,8 +43,12 @@ class Explorer extends Part {
     }
     if (empty || !Chart.ready() || !width) return;
     if (Icicle.ready() && Graph.ready()) this.waiting.abort();
+    const theme = themeOf(this.pane);
+    const look = [width, height, theme.paper, document.fonts.status].join();
+    if (this.drawn?.drawing === drawing && this.drawn.look === look) return;
+    this.drawn = { drawing, look };
     if (!this.chart) fill(this.stage, (this.chart = new Chart(this)).node, this.links);
-    fill(this.links, this.chart.draw(drawing, themeOf(this.pane), width, height - 1).map((box) => this.overlay(box)));
+    fill(this.links, this.chart.draw(drawing, theme, width, height - 1).map((box) => this.overlay(box)));
     this.node.dataset.drawn = card.title;
   }
 

@@ -9,7 +9,7 @@ from tests.samples import FLAT, FOOD, ORCHARD, make_project, write_jsonl
 
 pytestmark = pytest.mark.browser
 
-MARKUP = '<a href="http://127.0.0.1:1/">a</a> ![b](/b.png) $c$ <b>'
+MARKUP = '<a href="/a">a</a> ![b](/b.png) $c$ <b>'
 
 
 def test_mouse_keyboard_and_history_move_through_the_views(server, page):
@@ -18,7 +18,7 @@ def test_mouse_keyboard_and_history_move_through_the_views(server, page):
     page.goto(server.url("taxonomy", project="orchard"))
     click_chart(page, MARKUP)
     drawn(page, MARKUP)
-    expect(page.locator(".slicetext", has_text="<a href=")).to_be_visible()
+    expect(page.locator("text.slicetext", has_text="<a href=")).to_be_visible()
     assert page.locator(".icicle a, .part img").count() == 0
     page.reload()
     drawn(page, MARKUP)

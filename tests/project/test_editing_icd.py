@@ -1,6 +1,9 @@
+from itertools import islice
+
 import pytest
 
 from lmtc_assist.demo import icd_tabular_list
+from lmtc_assist.formats import Source, read_documents
 from lmtc_assist.project import Document, Project
 from lmtc_assist.project.editing import Editor
 
@@ -10,10 +13,9 @@ pytestmark = pytest.mark.realdata
 def test_a_reviewed_and_trained_project_moves_from_2017_to_2026(real_data, tmp_path):
     icd = real_data / "icd10"
     project = Project.create(tmp_path / "icd", [icd / "icd10cm_tabular_2017.xml.gz"])
-    project.add(
-        icd / "dev.jsonl.gz", Document("mine", "Benign neoplasm of the spleen; low back pain.")
-    )
-    for kind, concept in (("add", "M54.5"), ("add", "I10"), ("reject", "E11.9")):
+    cases = read_documents(Source(icd / "dev.jsonl.gz", "dev.jsonl.gz"))
+    project.add(*islice(cases, 40), Document("mine", "Heatstroke, and low back pain."))
+    for kind, concept in (("add", "M54.5"), ("add", "T67.0XXA"), ("reject", "E11.9")):
         project.review.decide("mine", kind, "ana", concept=concept)
     project.review.decide("mine", "done", "ana")
     job = project.training.wait(project.training.start("tiny", "cpu", activate=True).id)
@@ -48,6 +50,7 @@ def test_a_reviewed_and_trained_project_moves_from_2017_to_2026(real_data, tmp_p
     listed = {c.concept for c in preview.changes if c.kind == "retired"} & preview.documents.keys()
     assert listed == editor.retired_in_use().keys() == retired
     assert all(new[heir].offered for label in retired for heir in new[label].replaced_by)
+    assert new["T67.0XXA"].replaced_by == ("T67.01XA",)
     # Low back pain was split into M54.50, M54.51 and M54.59 in 2021.
     assert ("unbillable", "M54.5") in {(change.kind, change.concept) for change in preview.changes}
     assert "mine" in preview.documents["M54.5"]
