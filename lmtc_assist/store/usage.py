@@ -43,7 +43,9 @@ def verdicts(db: Database) -> list[Event]:
         "SELECT kind, document, curator, payload, id, time FROM events "
         "WHERE kind IN ('accept', 'add', 'reject', 'undo') ORDER BY seq"
     )
-    return [Event(*row[:3], json.loads(row[3]), *row[4:]) for row in rows]
+    return [
+        Event(kind, doc, by, json.loads(payload), *rest) for kind, doc, by, payload, *rest in rows
+    ]
 
 
 def opposed(db: Database, concept: str) -> dict[str, int]:

@@ -101,7 +101,8 @@ def go_to_full_size(page):
     page.get_by_role("option", name="Medical demo").click()
     drawn(page, "Medical demo: ICD-10-CM")
     expect(page.locator(".figures b").first).to_have_text("98,505")
-    search(page, "I50")
+    page.get_by_role("combobox", name="Search concepts").click()  # The project box had the focus.
+    page.keyboard.type("I50\n")
     drawn(page, "Heart failure")
     expect(page.get_by_role("region", name="code first")).to_be_visible()
     click_chart(page, "I50.2 Systolic (congestive) heart failure")
