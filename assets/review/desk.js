@@ -152,7 +152,7 @@ class Desk {
     if (this.done) return this.open(null);
     const listed = new Map([...this.seen, ...this.suggestions.map((card) => [card.id, card.score])]);
     const shown = Array.from(listed, ([id, score]) => ({ id, score }));
-    this.record("done", { shown }, () => this.await(null));
+    this.record("done", { shown, fingerprint: this.shown.fingerprint }, () => this.await(null));
   }
 
   undo() {

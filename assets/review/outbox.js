@@ -1,25 +1,30 @@
-// Decisions that the server has not yet put on disk. They survive a reload of the tab.
+// Decisions that the server has not yet put on disk. They outlive the tab, each under a key of its
+// own so that two tabs never overwrite each other. Handing one in twice is harmless.
+const storedKeys = (prefix) => Object.keys(localStorage).filter((key) => key.startsWith(prefix));
+
 class Outbox {
   constructor(project) {
-    this.key = `lmtc-outbox-${project}`;
-    this.events = JSON.parse(sessionStorage.getItem(this.key) ?? "[]");
+    this.prefix = `lmtc-outbox-${project}-`;
+    this.events = storedKeys(this.prefix).map((key) => JSON.parse(localStorage.getItem(key)));
+    this.events.sort((a, b) => a.order - b.order);
+    // Set for the whole tab, since the curator may have gone on to another page.
+    window.onbeforeunload = (event) => {
+      if (storedKeys(this.prefix).length) event.preventDefault();
+    };
   }
 
   add(kind, documentId, payload) {
     const bytes = crypto.getRandomValues(new Uint8Array(16));
     const id = Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
-    const event = { id, kind, document: documentId, payload };
+    const order = Math.max(Date.now(), (this.events.at(-1)?.order ?? 0) + 1);
+    const event = { id, order, kind, document: documentId, payload };
     this.events.push(event);
-    this.save();
+    localStorage.setItem(this.prefix + id, JSON.stringify(event));
     return event;
   }
 
   settle(ids) {
     this.events = this.events.filter((event) => !ids.includes(event.id));
-    this.save();
-  }
-
-  save() {
-    sessionStorage.setItem(this.key, JSON.stringify(this.events));
+    for (const id of ids) localStorage.removeItem(this.prefix + id);
   }
 }

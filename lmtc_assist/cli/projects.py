@@ -1,6 +1,8 @@
 """Commands that create a project, fill it and empty it out: init, add, status, export."""
 
+import gzip
 import json
+import lzma
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +14,9 @@ import click
 
 from lmtc_assist.cli.common import PATH, main, progress_bars, say, with_project
 from lmtc_assist.formats import EXPORT_FORMATS
-from lmtc_assist.project import Columns, Filter, Project
+from lmtc_assist.project import Filter, Project
+
+_COMPRESSORS: dict[str, Any] = {".gz": gzip.open, ".xz": lzma.open}
 
 
 @main.command()
@@ -47,7 +51,8 @@ def add(
     project: Project, files: tuple[Path, ...], partial: bool, replace: bool | None, **names: Any
 ) -> None:
     """Import documents. A bad file is reported, and the others go in."""
-    columns = Columns(**names) if any(names.values()) else None
+    columns = {role: name for role, name in names.items() if name}
+    before = project.imports.last_batch()
     with progress_bars() as progress:
         reports = project.add(*files, columns=columns, partial=partial, progress=progress)
     for report in reports:
@@ -57,13 +62,13 @@ def add(
             say(f"  {warning}")
     if len(reports) > 20:
         say(f"{sum(report.added for report in reports):,} added from {len(reports):,} files.")
-    _settle_conflicts(project, replace)
+    _settle_conflicts(project, project.imports.conflicts(before), replace)
     if any(report.error for report in reports):
         sys.exit(1)
 
 
-def _settle_conflicts(project: Project, replace: bool | None) -> None:
-    if not (conflicts := project.imports.conflicts()):
+def _settle_conflicts(project: Project, conflicts: list[str], replace: bool | None) -> None:
+    if not conflicts:
         return
     count = f"{len(conflicts):,}"
     if replace is None and sys.stdin.isatty():
@@ -97,15 +102,16 @@ def status(project: Project, as_json: bool) -> None:
 )
 @click.option("--status", type=click.Choice(["done", "open", "all"]), default="done")
 @click.option("--text/--no-text", default=True, help="Whether to write the documents' text.")
+@click.option("--ancestors", is_flag=True, help="Add the labels' ancestors, under their own key.")
 def export(
-    project: Project, file: Path | None, format: str | None, status: str, text: bool
+    project: Project, file: Path | None, format: str | None, status: str, **options: bool
 ) -> None:
     """Write documents and their labels to FILE, or to standard output."""
-    suffix = file.suffix.lower().lstrip(".") if file else ""
-    format = format or (suffix if suffix in EXPORT_FORMATS else "jsonl")
+    suffixes = [suffix.lower().lstrip(".") for suffix in file.suffixes[-2:]] if file else []
+    format = format or next((s for s in reversed(suffixes) if s in EXPORT_FORMATS), "jsonl")
     which = Filter(done={"done": True, "open": False, "all": None}[status])
-    with _output(file) as stream:
-        count = project.export(stream, format, which, text)
+    with _output(file) as stream, progress_bars() as progress:
+        count = project.export(stream, format, which, **options, progress=progress)
     left_out = project.count() - count
     rest = f" Left out: {left_out:,}; --status all includes them." if left_out else ""
     say(f"Documents exported: {count:,}.{rest}")
@@ -124,6 +130,6 @@ def _output(file: Path | None) -> Iterator[BinaryIO]:
             yield stream
         return
     with TemporaryDirectory(dir=file.parent, prefix=".export-") as scratch:
-        with (Path(scratch) / file.name).open("wb") as stream:
+        with _COMPRESSORS.get(file.suffix, open)(Path(scratch) / file.name, "wb") as stream:
             yield stream
         (Path(scratch) / file.name).replace(file.resolve())

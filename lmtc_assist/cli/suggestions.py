@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from lmtc_assist.cli.common import PATH, main, progress_bars, with_project
+from lmtc_assist.cli.common import PATH, main, progress_bars, say, with_project
 from lmtc_assist.project import Project
 from lmtc_assist.suggest.engine import COMBINED, ENGINES
 
@@ -57,11 +57,13 @@ def suggest(
     """Print suggestions as JSON Lines. Nothing is stored."""
     evidence = top <= _EVIDENCE_UP_TO if evidence is None else evidence
     with progress_bars() as progress:
-        results = project.suggest(*files, top=top, evidence=evidence, **options)
+        results = project.suggest(*files, top=top, evidence=evidence, warn=say, **options)
         for count, (document, found) in enumerate(results, 1):
             records = [suggestion.to_record(document) for suggestion in found]
             click.echo(json.dumps({"id": document.id, "suggestions": records}))
             progress("Suggesting", count, None)
+    for note in project.suggesting.notes:
+        say(note)
 
 
 @main.command()
@@ -72,5 +74,5 @@ def suggest(
 def evaluate(project: Project, files: tuple[Path, ...], **options: Any) -> None:
     """Score the suggestions against the files' labels, and print percentages as JSON."""
     with progress_bars() as progress:
-        scores = project.evaluate(*files, progress=progress, **options)
+        scores = project.evaluate(*files, progress=progress, warn=say, **options)
     click.echo(json.dumps(scores))

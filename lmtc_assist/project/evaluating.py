@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from lmtc_assist.documents import Document, fingerprint
+from lmtc_assist.documents import Document
 from lmtc_assist.errors import UserError
 from lmtc_assist.evaluation.metrics import mean_scores
 from lmtc_assist.project.suggesting import Suggesting
@@ -29,7 +29,3 @@ def evaluate(
     if not count:
         raise UserError("No document has a label to score. Give documents with `labels`.")
     return {"documents": count, "k": k, **{name: round(100 * v, 2) for name, v in scores.items()}}
-
-
-def fingerprints(gold: Iterable[Document]) -> set[str]:
-    return {fingerprint(document.text) for document in gold}

@@ -17,9 +17,9 @@ from filelock import FileLock, Timeout
 from sqlite_utils import Database
 
 from lmtc_assist.documents import Document, fingerprint
-from lmtc_assist.errors import UserError
+from lmtc_assist.errors import InputError, UserError
 from lmtc_assist.project.data import ProjectData
-from lmtc_assist.project.labels import resolve_labels
+from lmtc_assist.project.reading import resolve_labels
 from lmtc_assist.project.report import ImportReport
 from lmtc_assist.store import batches, documents, log
 from lmtc_assist.store.decisions import IMPORTER, Event, derive
@@ -78,10 +78,13 @@ class Importer:
         with self._data.store.read() as db:
             return {b.id: ImportReport.from_record(b.report) for b in batches.recent(db, limit)}
 
-    def conflicts(self) -> list[str]:
+    def last_batch(self) -> int:
+        return max(self.reports(1), default=0)
+
+    def conflicts(self, after_batch: int = 0) -> list[str]:
         """The ids of documents for which a new text waits to replace the old, or be dropped."""
         with self._data.store.read() as db:
-            return batches.waiting_replacements(db)
+            return batches.waiting_replacements(db, after_batch)
 
     def new_text(self, document_id: str) -> Document | None:
         with self._data.store.read() as db:
@@ -104,7 +107,7 @@ class Importer:
                     terms = count_terms(new.title, new.text, self._data.language)
                     documents.replace_text(db, new, terms)
                     log.append(db, Event("replace", new.id, IMPORTER, {"batch": batch}))
-                    log.append(db, _import_event(new, batch))
+                    log.append(db, _import_event(_as_partial(new), batch))
 
     def _finish_staged(self) -> None:
         for unfinished in self._folder.glob("*.part"):
@@ -132,9 +135,12 @@ class Importer:
                         kept = replace(document, metadata={"unknown_labels": unknown})
                         document = replace(kept, metadata=batches.merge_metadata(document, kept))
                     if partial:
-                        document = replace(document, labels=None, known=document.accepted)
+                        document = _as_partial(document)
                     terms = count_terms(document.title, document.text, self._data.language)
-                    if not staging.put(document, terms):
+                    if first := staging.put(document, terms):
+                        if fingerprint(first.text) != fingerprint(document.text):
+                            cause = f"the id {document.id!r} was used before, for another text"
+                            raise InputError(source, cause, document.line)
                         report.note("repeated", document.id)
                     progress(f"Reading {source}", count, None)
                 staging.seal(report.to_record())
@@ -181,6 +187,8 @@ def _store(db: Database, new: Document, terms: Terms, batch: int, report: Import
 
 def _update(db: Database, old: Document, new: Document, batch: int, report: ImportReport) -> bool:
     """Attach a record's labels and metadata to its document. Says whether anything changed."""
+    if not new.accepted and "unknown_labels" in new.metadata:
+        new = _as_partial(new)  # A wrong column must not empty the document's labels.
     history, event = log.history(db, old.id), _import_event(new, batch)
     before, after = derive(history), derive([*history, event])
     if not set(new.accepted) <= set(after.accepted) or (new.done and not after.done):
@@ -191,6 +199,10 @@ def _update(db: Database, old: Document, new: Document, batch: int, report: Impo
     if metadata != old.metadata:
         documents.set_metadata(db, old.id, metadata)
     return after != before or metadata != old.metadata
+
+
+def _as_partial(document: Document) -> Document:
+    return replace(document, labels=None, known=document.accepted)
 
 
 def _import_event(document: Document, batch: int) -> Event:

@@ -1,18 +1,21 @@
 """The project: the entry point that the command line, the pages and users' programs share."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO, Self
 
 from lmtc_assist import formats
-from lmtc_assist.documents import Document
-from lmtc_assist.errors import InputError, UserError
-from lmtc_assist.project import evaluating
+from lmtc_assist.documents import Document, fingerprint
+from lmtc_assist.errors import UserError
+from lmtc_assist.project import evaluating, reading
 from lmtc_assist.project.creating import create_folder
 from lmtc_assist.project.data import ProjectData
+from lmtc_assist.project.editing import Editor
+from lmtc_assist.project.exploring import Explorer
 from lmtc_assist.project.importing import Importer, OnProgress, no_progress
-from lmtc_assist.project.labels import resolve_labels
+from lmtc_assist.project.reading import Input, Warn
 from lmtc_assist.project.report import ImportReport
 from lmtc_assist.project.reviewing import Review
 from lmtc_assist.project.suggesting import Suggesting
@@ -21,9 +24,6 @@ from lmtc_assist.store import concepts, documents, log
 from lmtc_assist.store.documents import Filter, Summary
 from lmtc_assist.suggest.engine import COMBINED, Request, Suggestion
 from lmtc_assist.taxonomy import Task, Taxonomy
-
-Input = str | Path | Document
-"""A file, a folder of files, or one document."""
 
 ALL = Filter()
 DONE = Filter(done=True)
@@ -41,6 +41,8 @@ class Project:
         self.review = Review(self.data)
         self.suggesting = Suggesting(self.data)
         self.training = Training(self.data)
+        self.editor = Editor(self.data)
+        self.explorer = Explorer(self.data)
         self.imports.recover()
         self.training.collect()
 
@@ -113,21 +115,23 @@ class Project:
     def add(
         self,
         *inputs: Input,
-        columns: formats.Columns | None = None,
+        columns: formats.Columns | Mapping[str, str] | None = None,
         partial: bool = False,
         progress: OnProgress = no_progress,
     ) -> list[ImportReport]:
-        """Import files, folders or documents. A bad file is reported, and the others go in."""
-        reports = []
+        """Import files, folders or documents. A bad file is reported, and the others go in.
+
+        `columns` maps a table in full, or as a dictionary corrects some of the guessed columns.
+        """
+        reports, sources = [], []
         for path in (Path(item) for item in inputs if not isinstance(item, Document)):
             try:
-                sources = list(formats.find_sources(path))
+                sources += formats.find_sources(path)
             except UserError as error:
-                sources = []
                 reports.append(self.imports.refuse(str(path), error))
-            for source in sources:
-                records = formats.read_documents(source, columns)
-                reports.append(self.imports.add(source.name, records, partial, progress))
+        for source, chosen in reading.import_plan(sources, columns):
+            records = formats.read_documents(source, chosen)
+            reports.append(self.imports.add(source.name, records, partial, progress))
         if given := [item for item in inputs if isinstance(item, Document)]:
             name = given[0].id if len(given) == 1 else f"{len(given):,} documents"
             reports.append(self.imports.add(name, given, partial, progress))
@@ -169,10 +173,11 @@ class Project:
         ancestors: bool = False,
         engine: str = COMBINED,
         evidence: bool = True,
+        warn: Warn = warnings.warn,
     ) -> Iterator[tuple[Document, list[Suggestion]]]:
         """Each document with its suggestions, given its `known` labels. Nothing is stored."""
         request = Request(top, self._among(among), ancestors, engine, evidence)
-        return self.suggesting.suggest(self._read(inputs, gold=False), request)
+        return self.suggesting.suggest(reading.to_score(inputs, self.data.release, warn), request)
 
     def evaluate(
         self,
@@ -183,12 +188,14 @@ class Project:
         ancestors: bool = False,
         engine: str = COMBINED,
         progress: OnProgress = no_progress,
+        warn: Warn = warnings.warn,
     ) -> dict[str, float]:
         """P, R, RP and nDCG at k, and MAP over the `top` suggestions, as percentages."""
-        texts = evaluating.fingerprints(self._read(inputs, gold=True))
+        texts = {fingerprint(record.text) for _, record in reading.records(inputs)}
 
         def gold() -> Iterator[Document]:
-            for count, document in enumerate(self._read(inputs, gold=True), 1):
+            scored = reading.to_score(inputs, self.data.release, warn, gold=True)
+            for count, document in enumerate(scored, 1):
                 progress("Scoring", count, None)
                 yield document
 
@@ -196,34 +203,30 @@ class Project:
         return evaluating.evaluate(self.suggesting, gold(), texts, request, k)
 
     def export(
-        self, stream: BinaryIO, format: str = "jsonl", which: Filter = DONE, text: bool = True
+        self,
+        stream: BinaryIO,
+        format: str = "jsonl",
+        which: Filter = DONE,
+        text: bool = True,
+        ancestors: bool = False,
+        progress: OnProgress = no_progress,
     ) -> int:
-        """Write documents with their labels and rejections, and return how many."""
-        return formats.write_documents(self.documents(which), stream, format, text=text)
+        """Write documents with their labels and rejections, and return how many.
+
+        `ancestors` go under a key of their own, so that an import never takes them for labels.
+        """
+        taxonomy, total = self.taxonomy if ancestors else None, self.count(which)
+
+        def exported() -> Iterator[Document]:
+            for count, d in enumerate(self.documents(which), 1):
+                progress("Exporting", count, total)
+                if taxonomy is None:
+                    yield d
+                else:
+                    above = set().union(*map(taxonomy.ancestors, d.accepted)) - set(d.accepted)
+                    yield replace(d, metadata={**d.metadata, "ancestors": sorted(above)})
+
+        return formats.write_documents(exported(), stream, format, text=text)
 
     def _among(self, names: Iterable[str] | None) -> frozenset[str] | None:
         return None if names is None else frozenset(map(self.data.release.resolver.resolve, names))
-
-    def _read(self, inputs: Sequence[Input], gold: bool) -> Iterator[Document]:
-        """Documents to score. With `gold`, a label that the taxonomy lacks counts as a miss."""
-        resolver = self.data.release.resolver
-        for source, record in _records(inputs):
-            if not record.text:
-                raise InputError(source, "the record has no text", record.line)
-            document, unknown = resolve_labels(replace(record, labels=None), resolver, source)
-            if unknown:
-                cause = f"the taxonomy has no concept {unknown[0]!r}"
-                raise InputError(source, cause, record.line)
-            if gold:
-                labelled, unknown = resolve_labels(record, resolver, source)
-                document = replace(document, labels=(*(labelled.labels or ()), *unknown))
-            yield document
-
-
-def _records(inputs: Sequence[Input]) -> Iterator[tuple[str, Document]]:
-    for item in inputs:
-        if isinstance(item, Document):
-            yield item.id, item
-        else:
-            for source in formats.find_sources(Path(item)):
-                yield from ((source.name, record) for record in formats.read_documents(source))

@@ -62,8 +62,10 @@ def _check(db: Database, event: Event, history: list[Event], release: Release) -
         raise UserError("A decision needs the curator's name.")
     if event.kind not in _KINDS:
         raise UserError(f"Unknown decision {event.kind!r}. The kinds are: {', '.join(_KINDS)}.")
-    if not documents.exists(db, event.document):
+    if (text := documents.fingerprint_of(db, event.document)) is None:
         raise UserError(f"The project has no document {event.document!r}.")
+    if event.kind == "done" and event.payload.get("fingerprint", text) != text:
+        raise UserError(f"The text of {event.document} was replaced meanwhile, so it stays open.")
     if event.kind in _ABOUT_A_CONCEPT:
         concept = event.payload.get("concept", "")
         for named in (concept, event.payload.get("instead_of") or concept):

@@ -52,8 +52,9 @@ class Suggesting:
     @property
     def notes(self) -> list[str]:
         """What a curator should know about the latest suggester."""
-        loaded = self._loaded
-        return [f"{loaded.failure} {_CARRYING_ON}"] if loaded and loaded.failure else []
+        if (loaded := self._loaded) is None:
+            return []
+        return [f"{loaded.failure} {_CARRYING_ON}"] if loaded.failure else [*loaded.suggester.notes]
 
     def current(self, wait: bool = True) -> Suggester:
         """The suggester, with the active model, knowing every document finished so far.

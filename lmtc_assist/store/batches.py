@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from sqlite_utils import Database
 
-from lmtc_assist.documents import Document, fingerprint
+from lmtc_assist.documents import Document
 from lmtc_assist.store.database import now, to_json
 from lmtc_assist.text.features import TERM, Terms
 
@@ -48,8 +48,9 @@ def propose_replacement(db: Database, document: Document, batch: int) -> None:
     db.execute("INSERT OR REPLACE INTO replacements VALUES (?, ?, ?)", values)
 
 
-def waiting_replacements(db: Database) -> list[str]:
-    return [row[0] for row in db.execute("SELECT document FROM replacements ORDER BY rowid")]
+def waiting_replacements(db: Database, after_batch: int) -> list[str]:
+    query = "SELECT document FROM replacements WHERE batch > ? ORDER BY rowid"
+    return [document for (document,) in db.execute(query, [after_batch])]
 
 
 def replacement(db: Database, document_id: str) -> tuple[Document, int] | None:
@@ -70,23 +71,28 @@ class Staging:
         self._conn = sqlite3.connect(path)
         self._conn.execute("PRAGMA journal_mode = OFF")  # An unfinished file is thrown away.
         self._conn.execute("CREATE TABLE IF NOT EXISTS report (json)")
-        self._conn.execute(
-            "CREATE TABLE IF NOT EXISTS records (name TEXT UNIQUE, record TEXT, terms BLOB)"
-        )
+        for table in ("records", "attachments"):
+            self._conn.execute(
+                f"CREATE TABLE IF NOT EXISTS {table} (id TEXT, record TEXT, terms BLOB)"
+            )
+            self._conn.execute(f"CREATE INDEX IF NOT EXISTS {table}_id ON {table} (id)")
 
-    def put(self, document: Document, terms: Terms) -> bool:
-        """Stage a record. One that repeats an id and its text adds its labels, and gives False."""
-        name = f"{fingerprint(document.text)} {document.id}"
-        row = self._conn.execute("SELECT record FROM records WHERE name = ?", [name]).fetchone()
+    def put(self, document: Document, terms: Terms) -> Document | None:
+        """Stage a record. One that repeats an id adds its labels to the first, which it returns."""
+        table, run = "records" if document.text else "attachments", self._conn.execute
+        row = run(f"SELECT record FROM {table} WHERE id = ?", [document.id]).fetchone()
         if row is None:
-            values = [name, _encode(document), terms.tobytes()]
-            self._conn.execute("INSERT INTO records VALUES (?, ?, ?)", values)
-            return True
-        merged = _encode(_merge(_decode(row[0]), document))
-        self._conn.execute("UPDATE records SET record = ? WHERE name = ?", [merged, name])
-        return False
+            values = [document.id, _encode(document), terms.tobytes()]
+            run(f"INSERT INTO {table} VALUES (?, ?, ?)", values)
+            return None
+        first = _decode(row[0])
+        merged = _encode(_merge(first, document))
+        run(f"UPDATE {table} SET record = ? WHERE id = ?", [merged, document.id])
+        return first
 
     def seal(self, report: dict[str, Any]) -> None:
+        """Labels without a text come last, so that they find documents of the same archive."""
+        self._conn.execute("INSERT INTO records SELECT * FROM attachments ORDER BY rowid")
         self._conn.execute("INSERT INTO report VALUES (?)", [to_json(report)])
         self._conn.commit()
 

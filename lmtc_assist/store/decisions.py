@@ -65,8 +65,10 @@ def derive(events: Sequence[Event], curator: str | None = None) -> State:
                 verdicts[payload["concept"]] = event.kind != "reject"
                 decided.add(payload["concept"])
                 curated = True
-            case "done" | "reopen" | "replace":
+            case "done" | "reopen":
                 done, curated = event.kind == "done", True
+            case "replace":
+                done = False
     return State(
         done,
         accepted=tuple(concept for concept, verdict in verdicts.items() if verdict),

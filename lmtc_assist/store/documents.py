@@ -70,8 +70,9 @@ def get(db: Database, document_id: str) -> Document | None:
     return _document(*row) if row else None
 
 
-def exists(db: Database, document_id: str) -> bool:
-    return bool(db.execute("SELECT 1 FROM documents WHERE id = ?", [document_id]).fetchone())
+def fingerprint_of(db: Database, document_id: str) -> str | None:
+    row = db.execute("SELECT fingerprint FROM documents WHERE id = ?", [document_id]).fetchone()
+    return row[0] if row else None
 
 
 def has_text(db: Database, text_fingerprint: str) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 from sqlite_utils import Database
 
 from lmtc_assist.store.database import to_json
-from lmtc_assist.store.decisions import Event, derive
+from lmtc_assist.store.decisions import Event, derive, standing
 
 _SELECT = "SELECT kind, document, curator, payload, id, time FROM events"
 
@@ -22,11 +22,14 @@ def append(db: Database, event: Event) -> bool:
     )
     if not cursor.rowcount:
         return False
-    state = derive(history(db, event.document))
+    events = history(db, event.document)
+    state = derive(events)
+    skips = [earlier.id for earlier in standing(events) if earlier.kind == "skip"]
     (key,) = run("SELECT key FROM documents WHERE id = ?", [event.document]).fetchone()
     run(
         """UPDATE documents SET done = :done, accepted = :accepted, rejected = :rejected,
-            revision = :seq, changed = :time, queue = iif(:skipped, :seq, queue)
+            revision = :seq, changed = :time,
+            queue = coalesce((SELECT seq FROM events WHERE id = :skip), 0)
         WHERE key = :key""",
         {
             "done": state.done,
@@ -34,7 +37,7 @@ def append(db: Database, event: Event) -> bool:
             "rejected": to_json(state.rejected),
             "seq": cursor.lastrowid,
             "time": event.time,
-            "skipped": event.kind == "skip",
+            "skip": skips[-1] if skips else None,
             "key": key,
         },
     )

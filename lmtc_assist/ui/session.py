@@ -11,6 +11,7 @@ from lmtc_assist.resources import ASSETS
 from lmtc_assist.ui import background
 from lmtc_assist.ui.widgets import empty_state, notice
 
+_NAME_FILE = ".curator"
 _home: Home | None = None
 
 
@@ -26,8 +27,10 @@ def home() -> Home:
 
 
 def curator() -> str:
-    """The name that this browser's decisions are logged under."""
-    return st.session_state.get("curator") or _login_name()
+    """The name that this browser's decisions are logged under: at first, the last one given."""
+    if "curator" not in st.session_state:
+        st.session_state["curator"] = _remembered_name()
+    return st.session_state["curator"]
 
 
 def choose(name: str) -> None:
@@ -86,8 +89,16 @@ def _header(names: list[str], current: str) -> None:
             width=240,
         )
         with st.popover("You", icon=":material/person:"):
-            name = st.text_input("Your name, as logged with each decision", curator(), max_chars=80)
-            st.session_state["curator"] = name.strip()
+            st.session_state["curator_choice"] = curator()
+            label = "Your name, as logged with each decision"
+            st.text_input(label, max_chars=80, key="curator_choice", on_change=_rename)
+
+
+def _rename() -> None:
+    if name := st.session_state["curator_choice"].strip():
+        st.session_state["curator"] = name
+        with suppress(OSError):
+            (home().folder / _NAME_FILE).write_text(name, encoding="utf-8")
 
 
 def _titles(names: list[str]) -> dict[str, str]:
@@ -102,8 +113,10 @@ def _titles(names: list[str]) -> dict[str, str]:
     }
 
 
-def _login_name() -> str:
-    try:
+def _remembered_name() -> str:
+    with suppress(OSError, ValueError):
+        if name := (home().folder / _NAME_FILE).read_text(encoding="utf-8").strip():
+            return name
+    with suppress(KeyError, OSError):
         return getpass.getuser()
-    except (KeyError, OSError):
-        return "curator"
+    return "curator"

@@ -12,7 +12,7 @@ pytestmark = pytest.mark.browser
 WATCH_KEYS = """() => {
   window.shown = [];
   addEventListener("keydown", () => {
-    const desk = [...document.querySelectorAll("*")].find((node) => node.shadowRoot?.desk).shadowRoot;
+    const desk = [...document.querySelectorAll("*")].find((n) => n.shadowRoot?.desk).shadowRoot;
     window.shown.push(desk.querySelector(".suggestion[aria-selected=true]")?.dataset.id);
   }, true);
 }"""
@@ -122,11 +122,22 @@ def test_broader_narrower_search_undo_skip_and_reopen(server, page):
     assert project.review.history("one")[-1].payload["shown"][0]["id"] == "apple"
 
     page.goto(server.url("review", project="keys", document="one"))
+    for name in ("Ana", "Bo"):
+        page.get_by_role("button", name="You").click()
+        page.get_by_role("textbox", name="Your name").fill(name)
+        page.keyboard.press("Enter")
+        page.wait_for_timeout(300)
+        expect(page.get_by_test_id("stApp")).to_have_attribute(
+            "data-test-script-state", "notRunning"
+        )
+        page.keyboard.press("Escape")
+    page.reload()
     on_view(page, "one")
     page.keyboard.press("o")
     page.locator(".chosen").get_by_role("button", name="Remove").click()
     saved(page)
     assert (project.document("one").done, project.document("one").rejected) == (False, ("apple",))
+    assert project.review.history("one")[-1].curator == "Bo"
 
 
 def test_html_and_markdown_appear_as_typed(server, page):

@@ -1,5 +1,8 @@
+import gzip
 import json
 import socket
+import subprocess
+import sys
 
 import pytest
 from click.testing import CliRunner
@@ -68,6 +71,8 @@ def test_a_changed_text_waits_for_replace_or_keep(run, tmp_path):
     project = make_project(tmp_path / "p", documents=ORCHARD)
     (tmp_path / "d1.txt").write_text("Another text.")
     assert "--replace or --keep" in run("add", "p", "d1.txt").stderr
+    (tmp_path / "other.txt").write_text("Unrelated.")
+    run("add", "p", "other.txt", "--replace")
     assert project.document("d1").done
     run("add", "p", "d1.txt", "--replace")
     assert (project.document("d1").text, project.document("d1").done) == ("Another text.", False)
@@ -79,6 +84,21 @@ def test_export_takes_its_format_from_the_file(run, tmp_path):
     written = (tmp_path / "out.csv").read_text(encoding="utf-8-sig")
     assert written.startswith('"id",')
     assert "cellar" not in written
+
+
+def test_export_compresses_and_adds_ancestors(run, tmp_path):
+    make_project(tmp_path / "p", documents=ORCHARD[1:2])
+    run("export", "p", "out.jsonl.gz", "--ancestors")
+    record = json.loads(gzip.decompress((tmp_path / "out.jsonl.gz").read_bytes()))
+    assert (record["labels"], record["ancestors"]) == (["pear"], ["food", "fruit"])
+
+
+def test_suggest_reports_an_unknown_known_label_and_carries_on(run, tmp_path):
+    make_project(tmp_path / "p")
+    write_jsonl(tmp_path / "q.jsonl", [{"id": "q", "text": "A pear.", "known": ["quince"]}])
+    result = run("suggest", "p", "q.jsonl")
+    assert "no concept 'quince'" in result.stderr
+    assert json.loads(result.stdout)["suggestions"][0]["id"] == "pear"
 
 
 def test_a_port_in_use_is_named(run):
@@ -93,3 +113,10 @@ def test_every_command_and_option_is_documented(name):
     assert f"lmtc-assist {name}" in manual
     options = [o for p in main.commands[name].params for o in p.opts + p.secondary_opts]
     assert [option for option in options if option.startswith("--") and option not in manual] == []
+
+
+def test_the_python_example_in_the_manual_runs(tmp_path):
+    manual = (BASE / "docs" / "commands.md").read_text(encoding="utf-8")
+    example = manual.split("```python")[1].split("```")[0]
+    printed = subprocess.check_output([sys.executable, "-c", example], cwd=tmp_path)
+    assert json.loads(printed)["labels"] == ["pear"]

@@ -4,7 +4,8 @@ import shutil
 
 import pytest
 
-from lmtc_assist.project import Document, Filter, Project
+from lmtc_assist.documents import fingerprint
+from lmtc_assist.project import Document, Filter, Project, UserError
 from tests.samples import FOOD, ORCHARD, make_project, write_jsonl
 
 
@@ -110,3 +111,39 @@ def test_a_copied_folder_is_the_project_and_exports_done_documents(project, tmp_
     project.add(Document("open", "not yet"))
     Project(shutil.copytree(project.folder, tmp_path / "moved")).export(stream := io.BytesIO())
     assert [json.loads(line)["id"] for line in stream.getvalue().splitlines()] == ["d1", "d2", "d3"]
+
+
+@pytest.mark.parametrize("packed", [False, True])
+def test_labels_find_texts_that_sort_after_them(project, tmp_path, packed):
+    (folder := tmp_path / "in").mkdir()
+    (folder / "labels.csv").write_text("id,labels\nnote,pear\n")
+    (folder / "note.txt").write_text("A note.")
+    project.add(shutil.make_archive(folder, "zip", folder) if packed else folder)
+    assert project.document("note").labels == ("pear",)
+
+
+def test_correcting_one_column_keeps_the_other_guesses(project, tmp_path):
+    (tmp_path / "t.csv").write_text("id,story,labels\nr,A story.,pear\n")
+    project.add(tmp_path / "t.csv", columns={"text": "story"})
+    assert project.document("r") == Document("r", "A story.", labels=("pear",))
+
+
+def test_one_id_for_two_texts_refuses_the_file(project, tmp_path):
+    records = [{"id": "a", "text": text} for text in ("one", "two")]
+    (report,) = project.add(write_jsonl(tmp_path / "d.jsonl", records))
+    assert report.error == "d.jsonl, line 2: the id 'a' was used before, for another text"
+
+
+def test_a_table_of_unknown_names_empties_no_document(project):
+    project.add(Document("d1", "", labels=("nope",)))
+    assert project.document("d1").labels == ("apple", "ladder")
+
+
+def test_a_replaced_text_is_finished_by_a_file_but_not_by_a_stale_page(project):
+    project.add(new := Document("d1", "New.", labels=("pear",)))
+    project.imports.settle(["d1"], replace_text=True)
+    with pytest.raises(UserError, match="replaced meanwhile"):
+        project.review.decide("d1", "done", "ana", fingerprint=fingerprint(ORCHARD[0].text))
+    assert not project.document("d1").done
+    project.add(new)
+    assert project.document("d1") == new

@@ -11,13 +11,15 @@ def project(tmp_path):
 
 
 def test_the_queue_follows_skips_finishes_and_reopenings(project):
-    project.review.decide("a", "skip", "ana")
+    skip = project.review.decide("a", "skip", "ana")
     done = project.review.decide("b", "done", "ana")
     project.review.decide("d2", "reopen", "ana")
     assert project.review.queue(9) == ["d2", "c", "a"]
     assert project.document("b").labels == ()
     project.review.decide("b", "undo", "ana", target=done.id)
     assert project.review.queue(9) == ["d2", "b", "c", "a"]
+    project.review.decide("a", "undo", "ana", target=skip.id)
+    assert project.review.queue(9) == ["d2", "a", "b", "c"]
 
 
 def test_replaying_an_event_changes_nothing(project):

@@ -48,14 +48,19 @@ def upload(project: Project) -> None:
     )
     if st.button("Import", type="primary"):
         scratch, paths = save_uploads(files)
-        chosen = [columns.get(file.file_id) for file in files]
-        # Tables of labels come last, so that they find documents uploaded with them.
-        order = sorted(zip(paths, chosen, strict=True), key=lambda f: bool(f[1] and not f[1].text))
+        mapped = {path: columns.get(file.file_id) for path, file in zip(paths, files, strict=True)}
+        as_guessed = [path for path, chosen in mapped.items() if chosen is None]
+        # Tables of labels come last, so that they find the documents uploaded with them.
+        steps = [
+            *(([path], chosen) for path, chosen in mapped.items() if chosen and chosen.text),
+            (as_guessed, None),
+            *(([path], chosen) for path, chosen in mapped.items() if chosen and not chosen.text),
+        ]
 
         def add(progress: OnProgress) -> None:
             with scratch:
-                for path, mapping in order:
-                    project.add(path, columns=mapping, partial=partial, progress=progress)
+                for some, chosen in steps:
+                    project.add(*some, columns=chosen, partial=partial, progress=progress)
 
         _start(project, "Importing", add)
 
@@ -76,7 +81,7 @@ def paste(project: Project) -> None:
 
 
 def _start(project: Project, stage: str, task: background.Task) -> None:
-    st.session_state[topic(project)] = max(project.imports.reports(1), default=0)
+    st.session_state[topic(project)] = project.imports.last_batch()
     background.start(topic(project), stage, task)
     st.rerun()
 
@@ -94,7 +99,8 @@ def _preview(file: UploadedFile) -> formats.Preview | None:
     return previews[file.file_id]
 
 
-def _map_columns(file: UploadedFile, preview: formats.Preview) -> Columns:
+def _map_columns(file: UploadedFile, preview: formats.Preview) -> Columns | None:
+    """None if nothing is changed: the guess knows only a file's start, and a key may come later."""
     with st.container(border=True):
         note(file.name)
         rows = [{name: value[:200] for name, value in row.items()} for row in preview.rows[:3]]
@@ -112,4 +118,5 @@ def _map_columns(file: UploadedFile, preview: formats.Preview) -> Columns:
             )
         key = f"{file.file_id}-separator"
         separator = last.text_input("Label separator", placeholder="Detect", key=key)
-    return Columns(**chosen, separator=separator or None)
+    columns = Columns(**chosen, separator=separator or None)
+    return None if columns == preview.guess else columns

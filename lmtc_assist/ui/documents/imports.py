@@ -54,7 +54,8 @@ def conflicts(project: Project) -> None:
             if len(ids) > 1:
                 answers += [("Replace all", ids, True), ("Keep all", ids, False)]
             for label, chosen, replace in answers:
-                if st.button(label):
+                # Keyed by the question, so that a late click never answers the next one.
+                if st.button(label, key=f"{label}-{hash(tuple(ids))}"):
                     settle = partial(project.imports.settle, chosen, replace)
                     background.start(topic(project), "Saving", settle)
                     st.session_state.pop(topic(project), None)

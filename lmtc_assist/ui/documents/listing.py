@@ -104,12 +104,13 @@ def export(project: Project, listed: Filter) -> None:
     chosen = st.radio("Documents", list(choices), format_func=lambda c: f"{c} ({counts[c]:,})")
     format = st.radio("Format", list(_FORMATS), format_func=_FORMATS.__getitem__, horizontal=True)
     text = st.checkbox("Include the text", value=True)
+    ancestors = st.checkbox("Include the labels' ancestors")
     if not counts[chosen]:
         note("There are none. Mark documents done in Review, or export all of them.")
 
     def write() -> BytesIO:
         stream = BytesIO()
-        project.export(stream, format, choices[chosen], text)
+        project.export(stream, format, choices[chosen], text, ancestors)
         return stream
 
     name = f"{project.folder.name}.{format}"

@@ -11,6 +11,7 @@ from typing import Any
 
 import streamlit as st
 
+from lmtc_assist.documents import fingerprint
 from lmtc_assist.errors import StorageError
 from lmtc_assist.project import Document, Filter, Project, UserError
 from lmtc_assist.store.decisions import Event
@@ -69,7 +70,7 @@ def _view(project: Project, request: dict[str, Any]) -> dict[str, Any]:
     elif st.query_params.get("document") != document.id:
         st.query_params["document"] = document.id
 
-    suggester = project.suggesting.current()
+    suggester = project.suggesting.current(wait=False)
     engine = request["engine"] if request.get("engine") in suggester.engines else COMBINED
     # Typing in the picker changes none of this, and must not wait for it.
     state = (suggester, engine, document and document.id, project.revision(), session.curator())
@@ -79,8 +80,8 @@ def _view(project: Project, request: dict[str, Any]) -> dict[str, Any]:
             "engine": engine,
             "engines": suggester.engines,
             "calibrated": suggester.calibrated,
-            "model": getattr(project.suggesting, "version", None),
-            "notes": list(getattr(project.suggesting, "notes", [])),
+            "model": project.suggesting.version,
+            "notes": project.suggesting.notes,
             "release": project.data.release.number,
             "progress": {"done": project.count(Filter(done=True)), "total": project.count()},
         }
@@ -102,6 +103,7 @@ def _document_card(document: Document, have: int | None) -> dict[str, Any]:
     return {
         "id": document.id,
         "stamp": stamp,
+        "fingerprint": fingerprint(document.text),
         "title": document.title,
         "text": None if have == stamp else document.text,
         "fictional": document.metadata.get("fictional") is True,

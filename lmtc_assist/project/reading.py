@@ -1,0 +1,86 @@
+"""From the inputs that a user names to documents whose labels are concept ids."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from lmtc_assist import formats
+from lmtc_assist.documents import Document
+from lmtc_assist.errors import AmbiguousConceptError, InputError, UserError
+from lmtc_assist.formats import Columns, Source
+from lmtc_assist.project.data import Release
+from lmtc_assist.taxonomy import Resolver
+
+Input = str | Path | Document
+"""A file, a folder of files, or one document."""
+Warn = Callable[[str], None]
+
+
+def import_plan(
+    sources: Sequence[Source], columns: Columns | Mapping[str, str] | None
+) -> list[tuple[Source, Columns | None]]:
+    """Each source with its columns. Tables of labels come last, to find the texts beside them."""
+    planned = []
+    for source in sources:
+        guess = None
+        with suppress(UserError):  # Reading it will report the cause.
+            guess = found.guess if (found := formats.preview(source)) else None
+        if isinstance(columns, Mapping):
+            chosen = replace(guess, **columns) if guess and columns else None
+        else:
+            chosen = columns
+        planned.append((guess is not None and (chosen or guess).text is None, source, chosen))
+    return [(source, chosen) for _, source, chosen in sorted(planned, key=lambda plan: plan[0])]
+
+
+def records(inputs: Sequence[Input]) -> Iterator[tuple[str, Document]]:
+    """Each record as its file has it, with the file's name."""
+    for item in inputs:
+        if isinstance(item, Document):
+            yield item.id, item
+        else:
+            for source in formats.find_sources(Path(item)):
+                yield from ((source.name, record) for record in formats.read_documents(source))
+
+
+def to_score(
+    inputs: Sequence[Input], release: Release, warn: Warn, gold: bool = False
+) -> Iterator[Document]:
+    """Documents without `labels`, or with `gold`, where one that the taxonomy lacks is a miss."""
+    ignored: set[str] = set()
+    for source, record in records(inputs):
+        document, unknown = resolve_labels(replace(record, labels=None), release.resolver, source)
+        for name in set(unknown) - ignored:
+            warn(f"{source}: the taxonomy has no concept {name!r}, so it was ignored.")
+            ignored.add(name)
+        if not (record.text or record.title):
+            warn(f"{source}: {record.id} has no text.")
+        if gold:
+            only_labels = replace(record, known=(), rejected=())
+            labelled, unknown = resolve_labels(only_labels, release.resolver, source)
+            document = replace(document, labels=(*(labelled.labels or ()), *unknown))
+        yield document
+
+
+def resolve_labels(
+    document: Document, resolver: Resolver, source: str
+) -> tuple[Document, list[str]]:
+    """The document with ids for labels, and the names that match no concept."""
+    unknown: dict[str, None] = {}
+
+    def ids(names: tuple[str, ...]) -> tuple[str, ...]:
+        try:
+            found = {name: resolver.find(name) for name in names}
+        except AmbiguousConceptError as error:
+            raise InputError(source, str(error), document.line) from error
+        unknown.update((name, None) for name, concept in found.items() if concept is None)
+        return tuple(dict.fromkeys(filter(None, found.values())))
+
+    resolved = replace(
+        document,
+        labels=None if document.labels is None else ids(document.labels),
+        known=ids(document.known),
+        rejected=ids(document.rejected),
+    )
+    return resolved, list(unknown)
