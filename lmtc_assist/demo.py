@@ -6,10 +6,8 @@ from importlib.metadata import distribution
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from lmtc_assist.formats import read_taxonomy
 from lmtc_assist.project import Home, Project, UserError
 from lmtc_assist.resources import ASSETS
-from lmtc_assist.store import concepts
 
 LEGAL = "demo-legal"
 MEDICAL = "demo-medical"
@@ -52,9 +50,7 @@ def build_demo(home: Home, reset: bool, say: Callable[[str], None]) -> None:
 
 def add_branch(project: Project) -> None:
     """Give the legal demo a new domain, with a few examples."""
-    branch, _ = read_taxonomy([_CONTENT / "legal-branch-taxonomy.jsonl"], project.data.language)
-    with project.data.store.write() as db:
-        concepts.save_release(db, branch, "legal-branch-taxonomy.jsonl")
+    project.editor.apply(project.editor.preview_files([_CONTENT / "legal-branch-taxonomy.jsonl"]))
     project.add(_CONTENT / "legal-branch-documents.jsonl")
 
 

@@ -7,7 +7,7 @@ import click
 
 from lmtc_assist.cli.common import PATH, main, say, with_project
 from lmtc_assist.project import Project
-from lmtc_assist.project.editing import Editor, Preview
+from lmtc_assist.project.editing import Preview
 from lmtc_assist.taxonomy.changes import KINDS
 
 _EXAMPLES = 5
@@ -23,7 +23,7 @@ def update_taxonomy(
     project: Project, taxonomy: tuple[Path, ...], add: bool, dry_run: bool, as_json: bool
 ) -> None:
     """Move to a new release of the taxonomy. No decision is rewritten."""
-    editor = Editor(project.data)
+    editor = project.editor
     say("Comparing the taxonomies…")
     preview = editor.preview_files(taxonomy) if add else editor.preview_release(taxonomy)
     for warning in preview.warnings:
@@ -63,7 +63,7 @@ def _report(preview: Preview) -> list[str]:
 @click.argument("level", type=int, required=False)
 def task_level(project: Project, level: int | None) -> None:
     """List the levels at which the taxonomy splits into TATs, or choose one."""
-    editor, before = Editor(project.data), project.data.task_level
+    editor, before = project.editor, project.data.task_level
     if level is not None:
         editor.set_task_level(level)
     current = project.data.task_level

@@ -83,4 +83,4 @@ def warm(project: Project) -> None:
 
 def _build_indexes(project: Project) -> None:
     project.suggesting.current()
-    project.taxonomy.children()  # Builds the graph, which the first search would wait for.
+    project.explorer.outline()  # With the graph, which the first search or map would wait for.

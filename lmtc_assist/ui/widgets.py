@@ -15,6 +15,10 @@ import streamlit as st
 from lmtc_assist.resources import ASSETS
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def heading(title: str, note: str = "", level: int = 1) -> None:
     beneath = f'<p class="lm-note">{escape(note)}</p>' if note else ""
     st.html(f'<h{level} class="lm-heading">{escape(title)}</h{level}>{beneath}')

@@ -75,6 +75,8 @@ def test_every_page_on_a_flat_vocabulary(server, page, finished):
     for link, expected in {
         "Documents": f"{finished} done, 0 to review" if finished else "No documents yet",
         "Review": "Every document is done" if finished else "Nothing to review yet",
+        "Taxonomy": "orchard ladder",
+        "Training": "Recipe" if finished == 3 else "more",
     }.items():
         page.get_by_role("link", name=link).click()
         expect(page.get_by_text(expected).first).to_be_visible()

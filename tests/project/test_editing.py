@@ -1,7 +1,6 @@
 import pytest
 
 from lmtc_assist.project import Document, Project, UserError
-from lmtc_assist.project.editing import Editor
 from lmtc_assist.store.decisions import IMPORTER
 from tests.samples import FOOD, ORCHARD, legal_project, make_project, write_jsonl
 
@@ -16,7 +15,7 @@ def project(tmp_path):
 
 @pytest.fixture
 def editor(project):
-    return Editor(project.data)
+    return project.editor
 
 
 @pytest.fixture
@@ -58,7 +57,7 @@ def test_a_document_finished_after_the_preview_is_reopened_too(project, editor, 
 def test_a_stale_preview_is_refused(project, editor, release):
     stale = editor.preview_release(release(WITHOUT_APPLE))
     with Project(project.folder) as other:
-        Editor(other.data).apply(Editor(other.data).preview_concept("quince"))
+        other.editor.apply(other.editor.preview_concept("quince"))
     with pytest.raises(UserError, match="changed since this preview"):
         editor.apply(stale)
     assert project.taxonomy["apple"].offered
@@ -121,7 +120,7 @@ def test_a_bad_change_names_its_cause(editor, draft, message):
 
 def test_the_task_level_goes_below_the_grouping_concepts(tmp_path):
     with legal_project(tmp_path / "legal") as project:
-        editor = Editor(project.data)
+        editor = project.editor
         assert {level: len(tasks) for level, tasks in editor.task_levels().items()}[1] == 6
         editor.set_task_level(2)
         assert {project.taxonomy[task.root].kind for task in project.tasks} == {"group"}

@@ -5,7 +5,6 @@ import pytest
 from lmtc_assist.demo import icd_tabular_list
 from lmtc_assist.formats import Source, read_documents
 from lmtc_assist.project import Document, Project
-from lmtc_assist.project.editing import Editor
 
 pytestmark = pytest.mark.realdata
 
@@ -24,7 +23,7 @@ def test_a_reviewed_and_trained_project_moves_from_2017_to_2026(real_data, tmp_p
     old, events = project.taxonomy, list(project.review.events())
     before = {document.id: document for document in project.documents()}
     used = {label for document in before.values() for label in document.accepted}
-    editor = Editor(project.data)
+    editor = project.editor
     preview = editor.preview_release([icd_tabular_list()])
     stable = used - {concept.id for concept in preview.concepts}
     probe = Document("probe", before["mine"].text + " Fever and hypertension.")

@@ -8,7 +8,7 @@ import streamlit as st
 
 from lmtc_assist.project import Filter, Project
 from lmtc_assist.ui import session
-from lmtc_assist.ui.widgets import empty_state, note
+from lmtc_assist.ui.widgets import counted, empty_state, note
 
 _PAGE = 50
 _STATUSES = {"All": None, "Open": False, "Done": True}
@@ -61,7 +61,7 @@ def table(project: Project, which: Filter) -> None:
             return
     place = st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
-        note(f"{total:,} document{'' if total == 1 else 's'}")
+        note(counted(total, "document"))
         pages = math.ceil(total / _PAGE)
         page = st.pagination(pages, key=f"page-{hash((which, pages))}") if pages > 1 else 1
     rows, taxonomy = project.page(which, _PAGE, (page - 1) * _PAGE), project.taxonomy

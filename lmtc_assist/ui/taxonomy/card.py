@@ -7,7 +7,7 @@ from lmtc_assist.project import Document, Filter
 from lmtc_assist.project.exploring import use_of
 from lmtc_assist.taxonomy import ROOT, Concept
 from lmtc_assist.ui.taxonomy.scene import USE_COLOURS, Json, Scene
-from lmtc_assist.ui.training.display import counted
+from lmtc_assist.ui.widgets import counted
 
 _PATHS = 8
 _MOST_LISTED = 200

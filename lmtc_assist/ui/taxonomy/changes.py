@@ -14,9 +14,8 @@ from lmtc_assist.project.importing import OnProgress
 from lmtc_assist.taxonomy.changes import KINDS
 from lmtc_assist.ui import background
 from lmtc_assist.ui.taxonomy.scene import Scene
-from lmtc_assist.ui.training.display import counted
 from lmtc_assist.ui.uploads import save_uploads
-from lmtc_assist.ui.widgets import figures, heading, note, notice
+from lmtc_assist.ui.widgets import counted, figures, heading, note, notice
 
 _FORMS = {"concept": "Concept", "synonym": "Synonym", "branch": "Branch", "release": "New release"}
 _MOST_ROWS = 500
@@ -37,7 +36,7 @@ class _Desk:
 
 
 def view(scene: Scene) -> None:
-    editor, topic = Editor(scene.project.data), f"changing {scene.project.folder}"
+    editor, topic = scene.project.editor, f"changing {scene.project.folder}"
     desk: _Desk = st.session_state.setdefault(topic, _Desk())
     left, right = st.columns([2, 3], gap="medium")
     with left, st.container(border=True):

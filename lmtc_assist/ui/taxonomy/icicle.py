@@ -11,7 +11,7 @@ import plotly.graph_objects as go
 
 from lmtc_assist.taxonomy import ROOT
 from lmtc_assist.ui.taxonomy.scene import Json, Scene
-from lmtc_assist.ui.training.display import counted
+from lmtc_assist.ui.widgets import counted
 
 _ROWS = 24
 _TALLEST_LEAF = 2

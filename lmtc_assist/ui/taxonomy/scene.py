@@ -9,7 +9,7 @@ from lmtc_assist.project import Project
 from lmtc_assist.project.exploring import FREQUENT, Explorer, use_of
 from lmtc_assist.taxonomy import ROOT
 from lmtc_assist.ui.taxonomy.place import Place
-from lmtc_assist.ui.training.display import counted
+from lmtc_assist.ui.widgets import counted
 
 Json = dict[str, Any]
 

@@ -4,14 +4,12 @@ import math
 
 import streamlit as st
 
-from lmtc_assist.project.editing import Editor
 from lmtc_assist.project.training import Version
 from lmtc_assist.taxonomy import ROOT, Task
 from lmtc_assist.ui.taxonomy import browser
 from lmtc_assist.ui.taxonomy.scene import Json, Scene
 from lmtc_assist.ui.training.adaptation import adapt_panel
-from lmtc_assist.ui.training.display import counted
-from lmtc_assist.ui.widgets import heading, note, notice
+from lmtc_assist.ui.widgets import counted, heading, note, notice
 
 _PAGE = 150
 _MOST_SHARED = 30
@@ -127,7 +125,7 @@ def _sharing(scene: Scene, pairs: list[tuple[str, str]], named: bool) -> Json:
 
 @st.dialog("Task level")
 def _choose_level(scene: Scene) -> None:
-    editor, current = Editor(scene.project.data), scene.project.data.task_level
+    editor, current = scene.project.editor, scene.project.data.task_level
     levels = editor.task_levels()
     level = st.radio(
         "Split the taxonomy",

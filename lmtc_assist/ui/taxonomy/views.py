@@ -1,26 +1,21 @@
 """The page's bar, and the view that the URL asks for."""
 
-from pathlib import Path
-
 import streamlit as st
 
 from lmtc_assist.project import Project
-from lmtc_assist.project.exploring import Explorer
 from lmtc_assist.ui.taxonomy import browser, card, changes, icicle, network, tasks
 from lmtc_assist.ui.taxonomy.place import COLOURINGS, VIEWS
 from lmtc_assist.ui.taxonomy.scene import Json, Scene
 from lmtc_assist.ui.widgets import notice
 
 _RESULTS = 10
-_explorers: dict[Path, Explorer] = {}
 
 
 @st.fragment
 def views(project: Project) -> None:
-    explorer = _explorers.setdefault(project.folder, Explorer(project.data))
     messages = st.empty()
     with messages, st.spinner("Laying out the taxonomy…"):
-        scene = Scene(project, explorer, st.query_params.to_dict())
+        scene = Scene(project, project.explorer, st.query_params.to_dict())
     place = scene.place
     document = project.document(place.document) if place.document else None
     if place.document and document is None:

@@ -9,8 +9,8 @@ from lmtc_assist.project.training import Job, Version
 from lmtc_assist.project.training_plans import task_examples
 from lmtc_assist.taxonomy import ROOT
 from lmtc_assist.ui.training import progress
-from lmtc_assist.ui.training.display import ENGINE_TITLES, act, counted, percent, style, table
-from lmtc_assist.ui.widgets import note, notice
+from lmtc_assist.ui.training.display import ENGINE_TITLES, act, percent, style, table
+from lmtc_assist.ui.widgets import counted, note, notice
 
 _MEASURES = {"accuracy": "first suggestion in the task is right", "recall": "labels in the top 5"}
 

@@ -12,8 +12,8 @@ from lmtc_assist.jobs.comparison import Comparison
 from lmtc_assist.jobs.heartbeat import Status
 from lmtc_assist.project import Project
 from lmtc_assist.project.training import Job
-from lmtc_assist.ui.training.display import act, counted, duration, moment, purpose, table
-from lmtc_assist.ui.widgets import heading, note, notice
+from lmtc_assist.ui.training.display import act, duration, moment, purpose, table
+from lmtc_assist.ui.widgets import counted, heading, note, notice
 
 _HEIGHT = 150
 _COLOURS = ("#4b7bec", "#1f9d61", "#d9930d", "#a05ad6")

@@ -7,8 +7,8 @@ from lmtc_assist.project import Project, UserError
 from lmtc_assist.project import training_plans as plans
 from lmtc_assist.project.versions import ENOUGH_HELD_OUT
 from lmtc_assist.ui.training import device
-from lmtc_assist.ui.training.display import act, counted, duration
-from lmtc_assist.ui.widgets import figures, heading, note, notice
+from lmtc_assist.ui.training.display import act, duration
+from lmtc_assist.ui.widgets import counted, figures, heading, note, notice
 
 
 def start_card(project: Project) -> None:
