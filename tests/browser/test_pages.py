@@ -76,7 +76,7 @@ def test_every_page_on_a_flat_vocabulary(server, page, finished):
         "Documents": f"{finished} done, 0 to review" if finished else "No documents yet",
         "Review": "Every document is done" if finished else "Nothing to review yet",
         "Taxonomy": "orchard ladder",
-        "Training": "Recipe" if finished == 3 else "more",
+        "Training": "Ready to learn from",
     }.items():
         page.get_by_role("link", name=link).click()
         expect(page.get_by_text(expected).first).to_be_visible()
