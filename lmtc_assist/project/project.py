@@ -123,7 +123,8 @@ class Project:
 
         `columns` maps a table in full, or as a dictionary corrects some of the guessed columns.
         """
-        reports, sources = [], []
+        reports = []
+        sources: list[formats.Source] = []
         for path in (Path(item) for item in inputs if not isinstance(item, Document)):
             try:
                 sources += formats.find_sources(path)

@@ -144,4 +144,5 @@ def _encode(d: Document) -> str:
 
 
 def _decode(record: str) -> Document:
-    return Document(*(tuple(v) if isinstance(v, list) else v for v in json.loads(record)))
+    values: list[Any] = [tuple(v) if isinstance(v, list) else v for v in json.loads(record)]
+    return Document(*values)

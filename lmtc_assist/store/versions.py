@@ -87,7 +87,7 @@ class Version:
 
 def add_job(db: Database, request: dict[str, Any], revision: int) -> int:
     insert = "INSERT INTO jobs (state, request, revision, queued) VALUES ('queued', ?, ?, ?)"
-    return db.conn.execute(insert, [to_json(request), revision, now()]).lastrowid
+    return db.conn.execute(insert, [to_json(request), revision, now()]).lastrowid or 0
 
 
 def job(db: Database, job_id: int) -> Job | None:

@@ -44,10 +44,14 @@ class Concept:
     @classmethod
     def from_record(cls, record: Mapping[str, Any]) -> "Concept":
         """The inverse of `to_record`, for trusted records. Users' files go through `formats`."""
-        values = {k: tuple(v) if isinstance(v, list) else v for k, v in record.items()}
+        values: dict[str, Any] = {
+            k: tuple(v) if isinstance(v, list) else v for k, v in record.items()
+        }
         if "notes" in record:
             values["notes"] = {kind: tuple(notes) for kind, notes in record["notes"].items()}
         return cls(**values)
 
 
-_DEFAULTS = {f.name: {} if f.default is MISSING else f.default for f in fields(Concept)[2:]}
+_DEFAULTS: dict[str, Any] = {
+    f.name: {} if f.default is MISSING else f.default for f in fields(Concept)[2:]
+}

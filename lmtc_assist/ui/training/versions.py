@@ -13,14 +13,13 @@ from lmtc_assist.suggest.engine import COMBINED
 from lmtc_assist.ui.training.display import (
     ENGINE_TITLES,
     act,
-    counted,
     duration,
     moment,
     percent,
     purpose,
     table,
 )
-from lmtc_assist.ui.widgets import note, notice
+from lmtc_assist.ui.widgets import counted, note, notice
 
 _GROUPS = ("frequent", "few-shot", "unseen")
 _FIGURES = ("nDCG@5", "R@5", *(group.capitalize() for group in _GROUPS))
