@@ -89,6 +89,8 @@ class Suggester:
         self._models = models or {}
         self._prepared: OrderedDict[tuple[str, str], Prepared] = OrderedDict()
         self._lock = threading.Lock()
+        if ranker:  # Built now, so that the first decision does not wait seconds for them.
+            _ = knowledge.structure, knowledge.precedents
 
     @property
     def engines(self) -> list[str]:

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from lmtc_assist.suggest import lexical, semantic
 from lmtc_assist.suggest.candidates import Case, Shortlist
-from lmtc_assist.suggest.precedents import Bits, count
+from lmtc_assist.suggest.precedents import Bits, count, count_shared
 
 Features = dict[str, NDArray | float]
 """Each feature's value for every candidate, or its one value for them all."""
@@ -163,7 +163,7 @@ def _companions(context: _Context) -> Features:
     known = np.flatnonzero(found.known & (found.frequency > 0))
     known = known[np.argsort(found.frequency[known], kind="stable")[:_MOST_KNOWN]]
     anchors = np.concatenate([likely, known])
-    both = np.array([count(labelled & labelled[anchor]) for anchor in anchors])
+    both = np.array([count_shared(labelled, labelled[anchor]) for anchor in anchors])
     both[np.arange(len(anchors)), anchors] = 0
     follows = both / (found.frequency[anchors, None] + 1)
     needs = both / (found.frequency + 1)
@@ -177,7 +177,7 @@ def _companions(context: _Context) -> Features:
         return features | dict.fromkeys(names, np.nan)
     follows, needs = follows[len(likely) :], needs[len(likely) :]
     with_all = np.bitwise_and.reduce(labelled[known], axis=0)
-    exact = count(labelled & with_all) / (count(with_all) + 1)
+    exact = count_shared(labelled, with_all) / (count(with_all) + 1)
     values = (follows.mean(axis=0), follows.max(axis=0), needs.max(axis=0), exact, count(with_all))
     return features | dict(zip(names, values, strict=True))
 
@@ -189,7 +189,7 @@ def _branches(context: _Context) -> Features:
     if not len(inside):
         return {"branches": 0, **dict.fromkeys(names, np.nan)}
     belief = inside * found.belief
-    values: tuple[NDArray | float, ...] = (
+    values = (
         inside.sum(axis=0),
         (belief / belief.sum(axis=1, keepdims=True).clip(min=1e-12)).max(axis=0),
         (belief / belief.max(axis=1, keepdims=True).clip(min=1e-12)).max(axis=0),

@@ -22,6 +22,14 @@ def count(bits: Bits) -> NDArray[np.float32]:
     return np.bitwise_count(bits).sum(axis=-1, dtype=np.uint32).astype(np.float32)
 
 
+def count_shared(bits: Bits, others: Bits) -> NDArray[np.float32]:
+    """The size of each set's intersection with one other, which is usually nearly empty."""
+    words = np.flatnonzero(others)
+    if 3 * len(words) > len(others):
+        return count(bits & others)
+    return count(bits.take(words, axis=-1) & others[words])
+
+
 class Precedents:
     """A key is a stem of the taxonomy's names, the same stem in a title, or a concept."""
 

@@ -35,8 +35,9 @@ FEWEST_DOCUMENTS = 15
 _FOLDS = [number for number in range(FOLDS) if number != HELD_OUT_FOLD]
 _SMALLEST_SLICE, _LARGEST_SLICE = 30, 1_200
 _BATCH = 32
+_LACKING_EVERY = 32
 _LONGEST_READ = 4_000
-_CANDIDATES_IN_ALL = 400_000
+_CANDIDATES_IN_ALL = 250_000
 _RISING = {
     *("lexical", "linear", "ridge", "vote", "vote_broad", "vote_agreeing", "cover", "own"),
     *("semantic", "semantic_whole", "semantic_opening", "text_precision", "title_precision"),
@@ -180,17 +181,18 @@ def _score(
     taxonomy, number = knowledge.taxonomy, fold(fingerprint(documents[0].text))
     visible = knowledge.precedents.visible(lambda d: fold(d.fingerprint) == number)
     # A few documents do without the trained signals, as on a machine that lacks their packages.
-    lacking = [Signals(taxonomy, signals.linear, None), Signals(taxonomy, None, None)]
+    lacking = {0: Signals(taxonomy, signals.linear, None), 1: Signals(taxonomy, None, None)}
     for start in range(0, len(documents), _BATCH):
         run.report(Progress(SCORING, collector.documents, total))
         batch, random = documents[start : start + _BATCH], run.random(SCORING, collector.documents)
         readings = [knowledge.read(document) for document in batch]
         terms = [reading.terms for reading in readings]
         clues = signals.read(batch, terms)
-        for place, fewer in enumerate(lacking if collector.documents >= judged else ()):
-            clues[place : place + 1] = fewer.read(
-                batch[place : place + 1], terms[place : place + 1]
-            )
+        for place, ordinal in enumerate(
+            range(collector.documents, collector.documents + len(batch))
+        ):
+            if ordinal >= judged and (fewer := lacking.get(ordinal % _LACKING_EVERY)):
+                (clues[place],) = fewer.read([batch[place]], [terms[place]])
         states = [moments(document, taxonomy, random) for document in batch]
         asked = max(0, judged - collector.documents)
         heard = iter(_ask(models, batch[:asked], states[:asked]))
@@ -215,6 +217,8 @@ def _boost(
         return None
     examples, scores = collected
     parts = _parts(examples)
+    if parts[0].all():  # Only the first few documents had any candidate.
+        return None
     first, odds = _fit(examples, parts, settings, run)
     if not examples.improved(log_odds(scores["untrained"]), odds):
         return None
@@ -232,8 +236,8 @@ def _boost(
     sliced = Examples(
         list(features), table, examples.hit[rows], examples.weight[rows], odds[rows], *same
     )
-    if sliced.hit.any():
-        parts = [sliced.document % 4 == part for part in np.unique(sliced.document % 4)]
+    parts = [sliced.document % 4 == part for part in np.unique(sliced.document % 4)]
+    if len(parts) > 1 and sliced.hit.any():
         second, better = _fit(sliced, parts, replace(settings, leaves=6), run)
         if sliced.improved(sliced.odds, better):
             return first, second
