@@ -4,6 +4,9 @@ from pathlib import Path
 import pytest
 
 from lmtc_assist.resources import BASE
+from lmtc_assist.threads import sleep_when_idle
+
+sleep_when_idle()
 
 
 @pytest.fixture(scope="session")

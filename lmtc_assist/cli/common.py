@@ -13,6 +13,7 @@ from tqdm import tqdm
 from lmtc_assist import __version__
 from lmtc_assist.project import Project, UserError
 from lmtc_assist.project.importing import OnProgress
+from lmtc_assist.threads import sleep_when_idle
 
 PATH = click.Path(path_type=Path)
 
@@ -34,6 +35,7 @@ class _Commands(click.Group):
 @click.version_option(__version__)
 def main() -> None:
     """Label documents against a large taxonomy."""
+    sleep_when_idle()
 
 
 def with_project(command: Callable[..., None]) -> Callable[..., None]:

@@ -10,6 +10,7 @@ import psutil
 
 from lmtc_assist.jobs.folder import CANCELLED, JobFolder, Outcome
 from lmtc_assist.jobs.heartbeat import Heartbeat
+from lmtc_assist.threads import sleep_when_idle
 
 _NICENESS = 10
 
@@ -39,6 +40,7 @@ def main(job: JobFolder) -> int:
 
 def _give_way() -> None:
     """The curator's app comes first, for the processor and for memory."""
+    sleep_when_idle()
     with suppress(psutil.Error):
         psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", _NICENESS))
     with suppress(OSError):

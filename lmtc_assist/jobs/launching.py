@@ -45,12 +45,14 @@ def checked(command: Sequence[str]) -> Sequence[str]:
 
 def launch(job: JobFolder, command: Sequence[str]) -> None:
     words = [w.replace("{python}", sys.executable).replace("{job}", str(job.path)) for w in command]
+    # Else torchrun opens a TCP store on every interface even when told to meet in a file.
+    env = {"TORCH_DISABLE_SHARE_RDZV_TCP_STORE": "1", **os.environ}
     with job.log.open("ab") as log:
         try:
             # A group of its own outlives Ctrl-C in the app's terminal. A session of its own would
             # too, but Linux shares the CPU evenly between sessions, whatever their priority.
             child = subprocess.Popen(
-                words, stdin=subprocess.DEVNULL, stdout=log, stderr=log, process_group=0
+                words, env=env, stdin=subprocess.DEVNULL, stdout=log, stderr=log, process_group=0
             )
         except OSError as error:
             raise UserError(f"{words[0]} could not be started: {error.strerror}.") from error

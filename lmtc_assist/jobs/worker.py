@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import socket
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -59,7 +60,7 @@ def work(job: JobFolder, heartbeat: Heartbeat) -> None:
             with _publishing(job.model / part.name) as folder:
                 shutil.copytree(base / part.name, folder, copy_function=_link, dirs_exist_ok=True)
 
-    with _meeting(device) as (rank, processes):
+    with _meeting(job, device) as (rank, processes):
         job.model.mkdir(exist_ok=True)
         for part in (part for part in missing if part.shared):
             make(part, rank)
@@ -146,12 +147,21 @@ def _own_device(name: str) -> torch.device:
 
 
 @contextmanager
-def _meeting(device: torch.device) -> Iterator[tuple[int, int]]:
+def _meeting(job: JobFolder, device: torch.device) -> Iterator[tuple[int, int]]:
     """Join the other processes of torchrun, if any. Gives this one's rank, and their number."""
-    if int(os.environ.get("WORLD_SIZE", 1)) == 1:
+    env = os.environ
+    if (size := int(env.get("WORLD_SIZE", 1))) == 1:
         yield 0, 1
         return
-    dist.init_process_group("nccl" if device.type == "cuda" else "gloo")
+    place = "env://"
+    if size == int(env.get("LOCAL_WORLD_SIZE", 0)):
+        # On one machine, meet in a file and talk on loopback: torch's TCP store would listen on
+        # every interface, with no authentication.
+        place = (job.path / f"meeting-{os.getppid()}-{env['MASTER_PORT']}").as_uri()
+        for name in ("GLOO_SOCKET_IFNAME", "NCCL_SOCKET_IFNAME"):
+            env.setdefault(name, socket.if_indextoname(1))
+    backend = "nccl" if device.type == "cuda" else "gloo"
+    dist.init_process_group(backend, place, rank=int(env["RANK"]), world_size=size)
     yield dist.get_rank(), dist.get_world_size()
     dist.destroy_process_group()  # Not after a failure, whose cause must be written first.
 

@@ -1,8 +1,8 @@
 import json
 import os
 import shutil
-import socket
 import sys
+from contextlib import suppress
 
 import numpy as np
 import psutil
@@ -14,6 +14,7 @@ from lmtc_assist.jobs import snapshot
 from lmtc_assist.jobs.folder import Outcome, write_json
 from lmtc_assist.project import Document, Filter, Project
 from tests.jobs.trained import IDLE, folder_of, until, worker_pid
+from tests.torchrun import TORCHRUN
 
 LIMITED = (
     "import os, resource, sys; limit = int(sys.argv[2]);"
@@ -144,11 +145,18 @@ def test_a_full_disk(project, tmp_path):
 
 
 def test_two_torchrun_processes_make_the_version_of_one(project):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    launch = "{python} -m torch.distributed.run --nproc-per-node 2 --master-addr 127.0.0.1"
-    launch += f" --master-port {port} -m lmtc_assist.jobs {{job}}"
-    job = project.training.start("tiny", "cpu", only="meta-lmtc", launch=launch.split())
+    launch = ["{python}", *TORCHRUN, "-m", "lmtc_assist.jobs", "{job}"]
+    job = project.training.start("tiny", "cpu", only="meta-lmtc", launch=launch)
+    listening = set()
+
+    def look(_job):
+        for process in psutil.Process().children(recursive=True):
+            with suppress(psutil.Error):
+                found = process.net_connections("tcp")
+                listening.update(c.laddr.ip for c in found if c.status == psutil.CONN_LISTEN)
+
+    project.training.wait(job.id, look)
+    assert listening == {"127.0.0.1"}
     job = project.training.wait(job.id)
     assert job.state == "done", job.message
     made = project.training.versions.get("v2").manifest

@@ -1,6 +1,5 @@
 """Train in several processes: `torchrun -m tests.models.meta_lmtc.processes FOLDER`."""
 
-import os
 import sys
 from pathlib import Path
 
@@ -9,6 +8,7 @@ import torch.distributed as dist
 from lmtc_assist.models.meta_lmtc.train import train
 from lmtc_assist.models.runtime import Run, write_tensors
 from tests.models.meta_lmtc.harbour import TAXONOMY, documents, small
+from tests.torchrun import meet
 
 CASES = {
     "uneven": small(episodes=3, batch_size=5, negatives=1),
@@ -22,8 +22,7 @@ def weights(case):
 
 
 if __name__ == "__main__":
-    folder, rank = Path(sys.argv[1]), int(os.environ["RANK"])
-    dist.init_process_group("gloo", (folder / "store").as_uri(), rank=rank, world_size=2)
+    rank = meet(folder := Path(sys.argv[1]))
     for name in CASES:
         write_tensors(folder / f"{name}-{rank}", weights(name))
     dist.destroy_process_group()

@@ -1,7 +1,3 @@
-import os
-import socket
-import subprocess
-import sys
 from dataclasses import replace
 from statistics import fmean
 
@@ -14,9 +10,9 @@ from lmtc_assist.errors import UserError
 from lmtc_assist.models.meta_lmtc.model import load
 from lmtc_assist.models.meta_lmtc.train import META, TUNING, train
 from lmtc_assist.models.runtime import Run, pick_device
-from lmtc_assist.resources import BASE
 from tests.models.meta_lmtc import processes
 from tests.models.meta_lmtc.harbour import BASES, CUES, TAXONOMY, documents, recipe, small
+from tests.torchrun import run_two
 
 
 def precision(model):
@@ -65,22 +61,7 @@ def test_a_resumed_run_equals_an_unbroken_one(base, stop, tmp_path):
 
 
 def test_two_processes_give_the_update_of_one(tmp_path):
-    # They meet through files, since torch's TCP store would listen on every interface.
-    meeting = [
-        "--rdzv-backend=c10d",
-        "--rdzv-conf=store_type=file",
-        f"--rdzv-endpoint={tmp_path}/a",
-    ]
-    torchrun = ["-m", "torch.distributed.run", "--nproc-per-node=2", "--local-addr=127.0.0.1"]
-    loopback = socket.if_indextoname(1)
-    subprocess.run(
-        [sys.executable, *torchrun, *meeting, "-m", "tests.models.meta_lmtc.processes", tmp_path],
-        cwd=BASE,
-        env=os.environ
-        | {"GLOO_SOCKET_IFNAME": loopback, "TORCH_DISABLE_SHARE_RDZV_TCP_STORE": "1"},
-        check=True,
-        timeout=300,
-    )
+    run_two("tests.models.meta_lmtc.processes", tmp_path)
     for case in processes.CASES:
         first, second = (load_file(tmp_path / f"{case}-{rank}") for rank in (0, 1))
         torch.testing.assert_close(first, second, rtol=0, atol=0)
