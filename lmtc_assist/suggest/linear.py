@@ -1,37 +1,36 @@
-"""The linear signal: an Omikuji label tree over TF-IDF."""
+"""The linear signal: a label tree over TF-IDF. Only training needs Omikuji."""
 
 import json
-import os
-import sys
-import tempfile
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 import numpy as np
-import omikuji  # type: ignore[import-untyped]
+from numpy.typing import NDArray
+from scipy import sparse
 
 from lmtc_assist.text import Indexed, Terms, Tfidf
 
 _VOCABULARY = 200_000
-_FLAT_CELLS = 3_000_000
-"""Up to this many documents times concepts, every concept is trained against every document."""
 _DEPTH = 100
-_silencing = threading.Lock()
 
 
+@dataclass(frozen=True)
 class LinearTree:
-    def __init__(self, tree: omikuji.Model, tfidf: Tfidf, concepts: list[str]) -> None:
-        self._tree = tree
-        self._tfidf = tfidf
-        self.concepts = concepts
-        """The ids of the concepts that it has learned, in the order of the tree's numbers."""
+    tfidf: Tfidf
+    concepts: list[str]
+    """The ids of the concepts that it has learned, in the order of `routes`."""
+    weights: sparse.csr_array
+    """(terms and a bias, classifiers)"""
+    routes: NDArray[np.int32]
+    """(concepts, depth): the classifiers from the root to each concept, padded with -1."""
 
     @classmethod
     def train(cls, documents: Sequence[Indexed], threads: int) -> Self | None:
         """None if no document has both a label and a word that another shares."""
+        from lmtc_assist.suggest import omikuji_tree
+
         tfidf = Tfidf.fit([d.terms for d in documents], min_documents=2, most=_VOCABULARY)
         vectors = tfidf.transform([d.terms for d in documents])
         # A concept whose documents are all empty has no centroid to be clustered by.
@@ -40,74 +39,33 @@ class LinearTree:
         concepts = sorted({concept for n in usable for concept in documents[n].accepted})
         if not concepts:
             return None
-        number = {concept: str(n) for n, concept in enumerate(concepts)}
-        options = omikuji.Model.default_hyper_param()
-        options.n_trees, options.max_depth = 1, 3
-        options.cluster_k, options.cluster_balanced = 64, False
-        options.linear_c, options.linear_weight_threshold = 1.5, 0.05
-        if len(usable) * len(concepts) <= _FLAT_CELLS:
-            options.min_branch_size, options.linear_weight_threshold = len(concepts) + 2, 0.01
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "documents.txt")
-            with path.open("w", encoding="ascii", newline="\n") as file:
-                file.write(f"{len(usable)} {len(tfidf)} {len(concepts)}\n")
-                for n in usable:
-                    own = slice(vectors.indptr[n], vectors.indptr[n + 1])
-                    pairs = np.column_stack([vectors.indices[own], vectors.data[own]])
-                    labels = ",".join(number[c] for c in dict.fromkeys(documents[n].accepted))
-                    file.write(labels + " %d:%.4g" * len(pairs) % (*pairs.ravel().tolist(),) + "\n")
-            with _silenced():
-                tree = omikuji.Model.train_on_data(str(path), options, threads)
-        tree.init_prediction_thread_pool(1)
-        return cls(tree, tfidf, concepts)
+        number = {concept: n for n, concept in enumerate(concepts)}
+        labels = [sorted({number[c] for c in documents[n].accepted}) for n in usable]
+        tree = omikuji_tree.fit(vectors[usable], labels, len(concepts), threads)
+        return cls(tfidf, concepts, *omikuji_tree.classifiers(tree, len(concepts)))
 
     def predict(self, texts: Sequence[Terms]) -> list[dict[str, float]]:
-        """Each text's best concepts, with scores in (0, 1]."""
-        vectors = self._tfidf.transform(texts)
-        found = []
+        """Each text's best concepts, scored by the squared hinge loss along their routes."""
+        vectors, found = self.tfidf.transform(texts), []
         for start, end in zip(vectors.indptr, vectors.indptr[1:], strict=False):
-            columns, weights = vectors.indices[start:end], vectors.data[start:end]
-            pairs = list(zip(columns.tolist(), weights.tolist(), strict=True))
-            best = self._tree.predict(pairs, top_k=_DEPTH) if pairs else []
-            found.append({self.concepts[number]: score for number, score in best})
+            terms = np.append(vectors.indices[start:end], len(self.tfidf))
+            margins = np.append(vectors.data[start:end], np.float32(1)) @ self.weights[terms]
+            losses = np.append((1 - margins).clip(min=0) ** 2, 0)
+            scores = np.exp(-losses[self.routes].sum(axis=1))
+            best = np.argsort(-scores, kind="stable")[: _DEPTH if end > start else 0]
+            found.append({self.concepts[n]: float(scores[n]) for n in best})
         return found
 
     def save(self, folder: Path) -> None:
-        """The tree is CBOR, which holds numbers and no code."""
         folder.mkdir(parents=True)
-        np.savez(folder / "terms.npz", allow_pickle=False, **self._tfidf.arrays())
+        arrays = {**self.tfidf.arrays(), "routes": self.routes}
+        np.savez(folder / "tree.npz", allow_pickle=False, **arrays)
+        sparse.save_npz(folder / "weights.npz", self.weights, compressed=False)
         (folder / "concepts.json").write_text(json.dumps(self.concepts), encoding="utf-8")
-        try:
-            with _silenced():
-                self._tree.save(str(folder / "tree"))
-        except RuntimeError as error:
-            raise OSError(f"The linear model could not be written to {folder}.") from error
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        with (folder / "terms.npz").open("rb") as file, np.load(file) as arrays:
-            tfidf = Tfidf.from_arrays(arrays)
+        with (folder / "tree.npz").open("rb") as file, np.load(file) as arrays:
+            tfidf, routes = Tfidf.from_arrays(arrays), arrays["routes"]
         concepts = json.loads((folder / "concepts.json").read_text(encoding="utf-8"))
-        with _silenced():
-            tree = omikuji.Model.load(str(folder / "tree"))
-        if not tree.n_trees:  # Omikuji takes a missing file for an empty forest.
-            raise FileNotFoundError(folder / "tree")
-        tree.init_prediction_thread_pool(1)
-        return cls(tree, tfidf, concepts)
-
-
-@contextmanager
-def _silenced() -> Iterator[None]:
-    """Omikuji logs to standard output, where results go, and has no switch for that."""
-    with _silencing, Path(os.devnull).open("wb") as nowhere:
-        sys.stdout.flush()
-        sys.stderr.flush()
-        kept = {stream: os.dup(stream) for stream in (1, 2)}
-        try:
-            for stream in kept:
-                os.dup2(nowhere.fileno(), stream)
-            yield
-        finally:
-            for stream, copy in kept.items():
-                os.dup2(copy, stream)
-                os.close(copy)
+        return cls(tfidf, concepts, sparse.load_npz(folder / "weights.npz"), routes)

@@ -4,7 +4,6 @@ The first trees correct the prior from the signals that can be cross-fitted. The
 the first from the neural models, which are trained once and so are judged on fewer documents.
 """
 
-import importlib.util
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -21,12 +20,11 @@ from lmtc_assist.suggest import blend, opinions
 from lmtc_assist.suggest.boosting import Trees
 from lmtc_assist.suggest.candidates import Case, Shortlist, shortlist
 from lmtc_assist.suggest.features import Features, describe
+from lmtc_assist.suggest.linear import LinearTree
 from lmtc_assist.suggest.opinions import Opinions
 from lmtc_assist.suggest.semantic import Semantic
 from lmtc_assist.suggest.signals import Signals
 from lmtc_assist.taxonomy import Taxonomy
-
-NO_OMIKUJI = "The package omikuji is not installed, so the linear signal is left out."
 
 _FORMAT = 1
 _LEAST = 1e-7
@@ -83,11 +81,7 @@ def load(folder: Path, taxonomy: Taxonomy, note: Callable[[str], None]) -> Ranke
         about = json.loads((folder / "model.json").read_text(encoding="utf-8"))
         if about["format"] != _FORMAT:
             raise InputError(str(folder), "another version of lmtc-assist saved this ranker")
-        if "linear" in about["parts"] and not has_omikuji():
-            note(NO_OMIKUJI)
-        elif "linear" in about["parts"]:
-            from lmtc_assist.suggest.linear import LinearTree
-
+        if "linear" in about["parts"]:
             linear = LinearTree.load(folder / "linear")
         try:
             if "semantic" in about["parts"]:
@@ -100,11 +94,6 @@ def load(folder: Path, taxonomy: Taxonomy, note: Callable[[str], None]) -> Ranke
         return Ranker(signals, about["depth"], first, second, tuple(about["judged"]))
     except (OSError, EOFError, ValueError, KeyError, RuntimeError, BadZipFile) as error:
         raise InputError(str(folder), "the ranker is missing or damaged") from error
-
-
-def has_omikuji() -> bool:
-    """It has no wheel for Linux on ARM."""
-    return importlib.util.find_spec("omikuji") is not None
 
 
 def log_odds(scores: NDArray) -> NDArray[np.float64]:

@@ -2,18 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lmtc_assist.documents import Document
+from lmtc_assist.suggest.linear import LinearTree
 from lmtc_assist.suggest.semantic import Semantic
 from lmtc_assist.taxonomy import Taxonomy
 from lmtc_assist.text import Terms
-
-if TYPE_CHECKING:
-    from lmtc_assist.suggest.linear import LinearTree
 
 _CLOSEST = 15
 
@@ -36,7 +33,7 @@ class Clues:
 
 class Signals:
     def __init__(
-        self, taxonomy: Taxonomy, linear: "LinearTree | None", semantic: Semantic | None
+        self, taxonomy: Taxonomy, linear: LinearTree | None, semantic: Semantic | None
     ) -> None:
         self.linear = linear
         self.semantic = semantic

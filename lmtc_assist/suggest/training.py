@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from importlib.util import find_spec
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +19,8 @@ from lmtc_assist.suggest.boosting import Examples, Trees
 from lmtc_assist.suggest.candidates import Case
 from lmtc_assist.suggest.examples import Collector, moments
 from lmtc_assist.suggest.knowledge import Knowledge
-from lmtc_assist.suggest.ranker import NO_OMIKUJI, Ranker, has_omikuji, log_odds, second_features
+from lmtc_assist.suggest.linear import LinearTree
+from lmtc_assist.suggest.ranker import Ranker, log_odds, second_features
 from lmtc_assist.suggest.semantic import Semantic
 from lmtc_assist.suggest.signals import Signals
 from lmtc_assist.taxonomy import Taxonomy
@@ -26,7 +28,6 @@ from lmtc_assist.text import Indexed
 
 if TYPE_CHECKING:
     from lmtc_assist.models.runtime import Run
-    from lmtc_assist.suggest.linear import LinearTree
 
 READING, LINEAR = "Reading documents for the ranker", "Training the linear model"
 SCORING, BOOSTING = "Scoring documents out of sample", "Training the ranker"
@@ -105,8 +106,8 @@ def train(
         indexed.append(ready.get(document.id) or Indexed.of(document, language))
     last = fold(marks[min(settings.documents, len(marks)) - 1])
     scored = finished[: sum(fold(mark) <= last for mark in marks)]
-    if settings.linear and not has_omikuji():
-        run.note(NO_OMIKUJI)
+    if settings.linear and not find_spec("omikuji"):
+        run.note("The package omikuji is not installed, so the linear signal is left out.")
         settings = replace(settings, linear=False)
     semantic = _semantic(taxonomy, language, len(scored), settings, run)
     judged = len(reserved(finished)) if models else 0
@@ -141,11 +142,9 @@ def _threads() -> int:
     return int(asked) if asked.isdecimal() else 0  # Both libraries take 0 for every core.
 
 
-def _linear(documents: Sequence[Indexed], settings: Settings) -> "LinearTree | None":
+def _linear(documents: Sequence[Indexed], settings: Settings) -> LinearTree | None:
     if not settings.linear:
         return None
-    from lmtc_assist.suggest.linear import LinearTree
-
     return LinearTree.train(documents, _threads())
 
 

@@ -61,7 +61,7 @@ def test_a_version_records_its_making_and_holds_no_pickle(project):
     assert made["peak_memory"] > 1e8
     assert {task["state"] for task in version.tasks.values()} == {"trained"}
     suffixes = {p.suffix for p in (project.folder / "models").rglob("*") if p.is_file()}
-    assert suffixes <= {".json", ".npz", ".safetensors", ".txt"}
+    assert suffixes <= {".json", ".npy", ".npz", ".safetensors", ".txt"}
     assert not list((project.folder / "jobs").rglob("*.jsonl"))
 
 

@@ -1,6 +1,9 @@
+import pytest
+
 from lmtc_assist.documents import Document
+from lmtc_assist.suggest import omikuji_tree
 from lmtc_assist.suggest.linear import LinearTree
-from lmtc_assist.text import Indexed, count_terms
+from lmtc_assist.text import Indexed, Tfidf, count_terms
 
 
 def indexed(*pairs):
@@ -24,3 +27,18 @@ def test_it_learns_words_and_is_saved_in_silence(tmp_path, capfd):
 
 def test_documents_that_share_no_word_train_nothing():
     assert LinearTree.train(indexed(("oak", ("a",)), ("elm", ("b",))), 1) is None
+
+
+@pytest.mark.parametrize("flat_cells", [0, 10**9], ids=["tree", "flat"])
+def test_the_arrays_score_as_omikuji_does(monkeypatch, flat_cells):
+    monkeypatch.setattr(omikuji_tree, "_FLAT_CELLS", flat_cells)
+    texts = [count_terms("", f"w{n % 300} x{n % 7} y{n % 11}", "en") for n in range(900)]
+    tfidf = Tfidf.fit(texts)
+    vectors = tfidf.transform(texts)
+    tree = omikuji_tree.fit(vectors, [[n % 300] for n in range(900)], 300, 1)
+    ours = LinearTree(tfidf, list(range(300)), *omikuji_tree.classifiers(tree, 300))
+    assert (ours.routes.shape[1] == 1) == bool(flat_cells)
+    for n, scores in enumerate(ours.predict(texts[:5])):
+        pairs = list(zip(vectors[[n]].indices.tolist(), vectors[[n]].data.tolist(), strict=True))
+        theirs = dict(tree.predict(pairs, beam_size=300, top_k=5))
+        assert {concept: scores[concept] for concept in theirs} == pytest.approx(theirs, rel=1e-4)

@@ -153,12 +153,12 @@ def test_a_damaged_file_is_reported(trained, tmp_path, name):
         ranker.load(tmp_path, TAXONOMY, print)
 
 
-def test_without_omikuji_the_other_signals_carry_on(trained, tmp_path, monkeypatch):
+def test_a_trained_ranker_needs_no_omikuji(trained, tmp_path, monkeypatch):
     trained.save(tmp_path)
     monkeypatch.setitem(sys.modules, "omikuji", None)
     notes = []
     suggester = Suggester(knowing(FINISHED), ranker=ranker.load(tmp_path, TAXONOMY, notes.append))
-    assert notes == [ranker.NO_OMIKUJI]
+    assert notes == []
     assert set(list(scores(suggester, NOTE))[:2]) == {"b2", "c3"}
 
 

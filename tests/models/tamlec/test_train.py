@@ -1,7 +1,4 @@
 import json
-import socket
-import subprocess
-import sys
 from dataclasses import replace
 
 import pytest
@@ -12,10 +9,10 @@ from lmtc_assist.errors import InputError, UserError
 from lmtc_assist.models.runtime import Run
 from lmtc_assist.models.tamlec.model import load
 from lmtc_assist.models.tamlec.train import PHASE, train
-from lmtc_assist.resources import BASE
 from lmtc_assist.taxonomy import Concept, Taxonomy
 from tests.models.tamlec.corpus import TAXONOMY, accuracy, branch, documents, recipe, scores
 from tests.models.tamlec.worker import train_and_adapt
+from tests.torchrun import run_two
 
 FEW = ["a00", "a01", "a1", "c20"]
 QUICK = recipe(epochs=0, min_steps=8)
@@ -144,13 +141,7 @@ def test_a_resumed_run_ends_where_a_whole_one_does(tmp_path):
 
 
 def test_two_processes_give_the_update_of_one(tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    launch = (
-        f"torch.distributed.run --nproc-per-node 2 --master-addr 127.0.0.1 --master-port {port}"
-    )
-    worker = ["-m", "tests.models.tamlec.worker", str(tmp_path)]
-    subprocess.run([sys.executable, "-m", *launch.split(), *worker], cwd=BASE, check=True)
+    run_two("tests.models.tamlec.worker", tmp_path)
     two, one = load(tmp_path, TAXONOMY), train_and_adapt()
     for document in documents(TAXONOMY.offered, 6, seed=1, each=2):
         assert scores(two, document) == pytest.approx(scores(one, document), rel=1e-3)

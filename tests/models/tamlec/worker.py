@@ -1,7 +1,5 @@
 """Run under torchrun: train and adapt on two processes, and save to the folder given."""
 
-import os
-import socket
 import sys
 from pathlib import Path
 
@@ -11,6 +9,7 @@ from lmtc_assist.models.runtime import Run
 from lmtc_assist.models.tamlec.adapt import adapt
 from lmtc_assist.models.tamlec.train import train
 from tests.models.tamlec.corpus import TAXONOMY, documents, recipe
+from tests.torchrun import meet
 
 
 def train_and_adapt():
@@ -21,9 +20,7 @@ def train_and_adapt():
 
 
 if __name__ == "__main__":
-    loopback = next(name for _, name in socket.if_nameindex() if name.startswith("lo"))
-    os.environ["GLOO_SOCKET_IFNAME"] = loopback
-    dist.init_process_group("gloo")
+    meet(Path(sys.argv[1]))
     adapted = train_and_adapt()
     if dist.get_rank() == 0:
         adapted.save(Path(sys.argv[1]))
