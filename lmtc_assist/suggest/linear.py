@@ -68,4 +68,5 @@ class LinearTree:
         with (folder / "tree.npz").open("rb") as file, np.load(file) as arrays:
             tfidf, routes = Tfidf.from_arrays(arrays), arrays["routes"]
         concepts = json.loads((folder / "concepts.json").read_text(encoding="utf-8"))
-        return cls(tfidf, concepts, sparse.load_npz(folder / "weights.npz"), routes)
+        with (folder / "weights.npz").open("rb") as file:
+            return cls(tfidf, concepts, sparse.load_npz(file), routes)

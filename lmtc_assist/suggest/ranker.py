@@ -55,6 +55,11 @@ class Ranker:
             heard = {name: opinions.scores_of(said[name], concepts) for name in self.judged}
             features = second_features(odds, found.frequency, found.known.sum(), heard)
             odds += self.second.predict(features, len(concepts))
+        if self.signals.linear is not None:
+            # The trees never met a concept whose examples all came after the training, and would
+            # hide it until the next one.
+            newcomer = np.isnan(case.linear[found.rows]) & (found.frequency > 0)
+            odds = np.where(newcomer, np.maximum(odds, starting_odds(found)), odds)
         untried = {name: found for name, found in said.items() if name not in self.judged}
         return dict(
             zip(concepts, opinions.mix(expit(odds), untried, concepts).tolist(), strict=True)

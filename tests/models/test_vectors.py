@@ -56,3 +56,13 @@ def test_words_start_random_without_their_transformer(tmp_path):
     vectors = word_vectors(["cod"], 8, None, str(tmp_path), Run(note=notes.append))
     np.testing.assert_array_equal(vectors, word_vectors(["cod"], 8, None, None, Run()))
     assert "start random" in notes[0]
+
+
+@pytest.mark.pretrained
+def test_the_recipes_real_encoder_places_synonyms_together():
+    texts = ["heart attack", "myocardial infarction", "fishing quota"]
+    try:
+        vectors = embed_texts(texts, "sentence-transformers/all-MiniLM-L6-v2", Run())
+    except ModelUnavailableError as error:
+        pytest.skip(str(error))
+    assert vectors[0] @ vectors[1] > vectors[0] @ vectors[2] + 0.3

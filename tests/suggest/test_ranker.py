@@ -71,6 +71,14 @@ def test_it_learns_that_a_denied_concept_does_not_apply(suggester):
     assert found["a1"] < 0.1
 
 
+def test_a_concept_taught_after_the_training_is_suggested_from_its_examples(trained):
+    text = "A derelict upper stage drifts in a graveyard orbit"
+    taught = [Document(f"t{n}", f"{text}, year {n}.", labels=("new0",)) for n in range(3)]
+    knowledge, note = knowing([*FINISHED, *taught]), Document("note", f"{text}. We saw nameb2.")
+    untrained = scores(Suggester(knowledge), note)["new0"]
+    assert scores(Suggester(knowledge, ranker=trained), note)["new0"] >= untrained * 0.999 > 0.1
+
+
 def test_scores_are_the_chance_of_being_assigned(suggester):
     tested = cases(60, seed=1)
     assert suggester.calibrated
@@ -145,7 +153,7 @@ def test_a_saved_ranker_follows_ids_into_another_release(trained, suggester, tmp
         assert scores(loaded, NOTE) == pytest.approx(scores(suggester, NOTE), abs=tolerance)
 
 
-@pytest.mark.parametrize("name", ["first.txt", "linear/tree/tree0.cbor", "linear/terms.npz"])
+@pytest.mark.parametrize("name", ["first.txt", "linear/tree.npz", "linear/weights.npz"])
 def test_a_damaged_file_is_reported(trained, tmp_path, name):
     trained.save(tmp_path)
     (tmp_path / name).write_bytes((tmp_path / name).read_bytes()[:200])
