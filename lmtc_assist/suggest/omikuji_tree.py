@@ -53,7 +53,8 @@ def classifiers(tree: omikuji.Model, concepts: int) -> tuple[sparse.csr_array, N
             raise OSError(f"The linear model could not be written to {folder}.") from error
         with Path(folder, "tree0.cbor").open("rb") as file:
             waiting: list[tuple[Any, tuple[int, ...]]] = [(cbor2.load(file), ())]
-    blocks, routes, first = [], {}, 0
+    blocks, first = [], 0
+    routes: dict[int, tuple[int, ...]] = {}
     while waiting:
         node, above = waiting.pop()
         ((kind, parts),) = node.items()
