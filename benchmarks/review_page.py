@@ -51,7 +51,7 @@ def timed(page: Page, key: str) -> float:
 
 def review_one(page: Page) -> dict[str, list[float]]:
     """Three decisions, a search for the start of a suggested label, then done."""
-    words = page.locator(".suggestion .label").nth(5).inner_text().lower()
+    words = (page.locator(".suggestion .label").nth(5).text_content() or "").lower()
     decisions = [timed(page, key) for key in "axa"]
     timed(page, "/")
     searches = [timed(page, key) for key in words[:8] if key.isascii()]

@@ -5,7 +5,7 @@ class Desk {
   constructor(root, project) {
     this.project = project;
     this.outbox = new Outbox(project);
-    this.picker = new Picker(() => this.send(), (card, old) => this.accept(card, old), () => this.layout.draw());
+    this.picker = new Picker(() => this.lookUp(), (card, old) => this.accept(card, old), () => this.layout.draw());
     this.layout = new Layout(this);
     this.history = []; // This tab's decisions, oldest first, each with the view before it.
     this.show(null);
@@ -27,9 +27,22 @@ class Desk {
       document: this.waiting ? this.wanted : this.shown?.id,
       have: this.shown?.stamp,
       engine: sessionStorage.getItem(`lmtc-engine-${this.project}`),
-      query: this.picker.query,
+      query: this.noLookup ? this.picker.query : null,
       leave: this.leaving,
     });
+  }
+
+  async lookUp() {
+    const { query } = this.picker;
+    const parameters = new URLSearchParams({ project: this.view.folder, ...query });
+    try {
+      const response = await fetch(`lookup/concepts?${parameters}`);
+      if (!response.ok) throw new Error(response.statusText);
+      this.picker.receive(await response.json());
+    } catch {
+      this.noLookup = true;
+      this.send();
+    }
   }
 
   resend() {

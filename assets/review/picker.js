@@ -44,7 +44,7 @@ class Picker {
   }
 
   request(query) {
-    this.query = { ...query, token: ++this.asked };
+    this.query = { ...query, token: String(++this.asked) };
     this.node.setAttribute("aria-busy", "true");
     this.ask();
   }

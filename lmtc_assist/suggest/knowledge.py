@@ -110,7 +110,8 @@ class Knowledge:
         matches, ids = reading.matches, self.index.ids
         by_name = np.zeros(len(ids), np.float32)
         by_name[matches.rows] = scores = blend.lexical_scores(matches)
-        best = matches.rows[np.argsort(-scores, kind="stable")[:most]]
+        contenders = np.flatnonzero(scores >= np.sort(scores)[-most:].min(initial=np.inf))
+        best = matches.rows[contenders[np.argsort(-scores[contenders], kind="stable")[:most]]]
         neighbours = self.nearest(document, reading, hidden)
         votes = blend.votes(neighbours, set(document.known), self.index.row)
         rows = np.unique(np.concatenate([best, list(votes), also]).astype(np.intp))

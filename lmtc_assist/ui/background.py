@@ -1,5 +1,6 @@
 """Work that outlasts a page view. It belongs to the server, so any tab can watch it."""
 
+import gc
 import logging
 import threading
 from collections import defaultdict
@@ -84,3 +85,6 @@ def warm(project: Project) -> None:
 def _build_indexes(project: Project) -> None:
     project.suggesting.current()
     project.explorer.outline()  # With the graph, which the first search or map would wait for.
+    # Else every full collection walks the whole taxonomy, in the middle of someone's key press.
+    gc.collect()
+    gc.freeze()

@@ -19,6 +19,7 @@ from lmtc_assist.project.training_supervisor import Supervisor
 from lmtc_assist.resources import BASE
 from lmtc_assist.ui import session
 from lmtc_assist.ui.guard import LOOPBACK_NAMES, SameSiteOnly
+from lmtc_assist.ui.review import lookup
 from lmtc_assist.ui.widgets import notice
 
 ADDRESS = "127.0.0.1"
@@ -78,7 +79,11 @@ def serve(home: Home, port: int, browser: bool) -> None:
     # A callable, since Streamlit would run a file in pages/ by itself for a cold deep link.
     main = runpy.run_path(str(BASE / "app.py"))["main"]
     app = st.App(
-        main, lifespan=lifespan, middleware=[Middleware(SameSiteOnly)], on_script_error=_show_error
+        main,
+        lifespan=lifespan,
+        routes=[lookup.ROUTE],
+        middleware=[Middleware(SameSiteOnly)],
+        on_script_error=_show_error,
     )
     app.run(config={**_CONFIG, "server.port": port})
 

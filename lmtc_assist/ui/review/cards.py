@@ -1,11 +1,12 @@
 """Documents, concepts and suggestions, as the JSON that the desk draws."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 from lmtc_assist.project import Document, Project, Suggestion
 from lmtc_assist.suggest.engine import Request, Suggester
+from lmtc_assist.suggest.evidence import Evidence
 from lmtc_assist.taxonomy import Taxonomy
 
 Card = dict[str, Any]
@@ -43,7 +44,7 @@ def decisions_and_suggestions(
         card = concept_card(taxonomy, suggestion.id, suggestion.path)
         card |= {"score": suggestion.score, "steps": suggestion.steps}
         if evidence := suggestion.evidence:
-            card |= asdict(evidence)
+            card |= _evidence(evidence)
             card["similar"] = [
                 {"id": similar, "title": titles[similar].title, "similarity": similarity}
                 for similar, similarity in evidence.similar
@@ -60,7 +61,7 @@ def decisions_and_suggestions(
         "done": document.done,
         "suggestions": [*first, *offered.values()],
         "labels": [
-            concept_card(taxonomy, label) | asdict(explainer.explain(label, []))
+            concept_card(taxonomy, label) | _evidence(explainer.explain(label, []))
             for label in document.accepted
         ],
         "rejected": [concept_card(taxonomy, concept) for concept in document.rejected],
@@ -78,7 +79,7 @@ def choices(project: Project, query: Card) -> Card:
         above = [c for c in taxonomy.ancestors(query["concept"]) if taxonomy[c].offered]
         ids = sorted(above, key=lambda c: (-len(taxonomy.path(c)), c))
     else:
-        ids = [c for c in taxonomy.children(query["concept"]) if not taxonomy[c].retired]
+        ids = [c for c in taxonomy.graph[query["concept"]] if not taxonomy[c].retired]
     words = typed.casefold().split()
     ids = [
         c
@@ -87,6 +88,14 @@ def choices(project: Project, query: Card) -> Card:
     ]
     cards = [_choice(taxonomy, concept) for concept in ids[:_MOST_CHOICES]]
     return {"token": query["token"], "cards": cards, "more": len(ids) - len(cards)}
+
+
+def _evidence(evidence: Evidence) -> Card:
+    passages = [
+        {"in_title": p.in_title, "start": p.start, "end": p.end, "words": p.words}
+        for p in evidence.passages
+    ]
+    return {"term": evidence.term, "passages": passages}
 
 
 def _choice(taxonomy: Taxonomy, concept: str) -> Card:

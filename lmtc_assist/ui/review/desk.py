@@ -29,12 +29,17 @@ _preparing = ThreadPoolExecutor(1, "prepare")
 def desk(project: Project) -> None:
     key = f"desk-{zlib.crc32(bytes(project.folder))}"
     request = (st.session_state.get(key) or {}).get("request") or {}
-    reply = {"project": key, "turn": request.get("turn"), **_record(project, request)}
+    reply = {
+        "project": key,
+        "folder": project.folder.name,
+        "turn": request.get("turn"),
+        **_record(project, request),
+    }
     if request.get("leave") in ("documents", "taxonomy", "training") and "blocked" not in reply:
         on_graph = {"document": request["document"]} if request["leave"] == "taxonomy" else {}
         session.go(request["leave"], **on_graph)
     reply |= _view(project, request)
-    if query := request.get("query"):
+    if query := request.get("query"):  # Under `streamlit run`, which has no lookup route.
         reply["choices"] = cards.choices(project, query)
     scripts = ("dom.js", *(f"review/{name}.js" for name in _SCRIPTS))
     mount = component("review_desk", scripts, ("review/desk.css",))
