@@ -27,6 +27,10 @@ class Document:
     metadata: Mapping[str, Any] = field(default_factory=dict)
     line: int | None = field(default=None, compare=False)
     """Where the record began in its file, for messages."""
+    principal: str | None = None
+    """The label that the coder marked as the principal diagnosis."""
+    machine: tuple[str, ...] = ()
+    """Concepts assigned by pre-indexing and not yet reviewed. They never train or evaluate."""
 
     @property
     def done(self) -> bool:

@@ -10,15 +10,21 @@ from lmtc_assist import formats
 from lmtc_assist.documents import Document, fingerprint
 from lmtc_assist.errors import UserError
 from lmtc_assist.project import evaluating, reading
+from lmtc_assist.project.auditing import Audit
+from lmtc_assist.project.checking import Checks
 from lmtc_assist.project.creating import create_folder
 from lmtc_assist.project.data import ProjectData
 from lmtc_assist.project.editing import Editor
 from lmtc_assist.project.exploring import Explorer
 from lmtc_assist.project.importing import Importer, OnProgress, no_progress
+from lmtc_assist.project.insights import Insights
+from lmtc_assist.project.preindexing import Preindexing
 from lmtc_assist.project.reading import Input, Warn
 from lmtc_assist.project.report import ImportReport
 from lmtc_assist.project.reviewing import Review
+from lmtc_assist.project.settings import Settings
 from lmtc_assist.project.suggesting import Suggesting
+from lmtc_assist.project.team import Team
 from lmtc_assist.project.training import Training
 from lmtc_assist.store import concepts, documents, log
 from lmtc_assist.store.documents import Filter, Summary
@@ -43,6 +49,12 @@ class Project:
         self.training = Training(self.data)
         self.editor = Editor(self.data)
         self.explorer = Explorer(self.data)
+        self.settings = Settings(self.data)
+        self.team = Team(self.data)
+        self.checks = Checks(self.data)
+        self.insights = Insights(self.data)
+        self.audit = Audit(self.data, self.suggesting)
+        self.preindexing = Preindexing(self.data, self.suggesting)
         self.imports.recover()
         self.training.collect()
 

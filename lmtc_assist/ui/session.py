@@ -33,6 +33,17 @@ def curator() -> str:
     return st.session_state["curator"]
 
 
+def is_lead() -> bool:
+    """Whether this browser may import, change the taxonomy, train, export and delete."""
+    return True
+
+
+def require_lead() -> None:
+    """Call it in the code that acts, since a hidden button is no guard."""
+    if not is_lead():
+        raise UserError("Only a lead can do this.")
+
+
 def choose(name: str) -> None:
     """Switch this browser to another project, and forget what was on view in the last."""
     if st.session_state.get("project") not in (None, name):

@@ -1,0 +1,1 @@
+"""Annif's REST routes, served beside the pages."""

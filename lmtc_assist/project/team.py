@@ -1,0 +1,6 @@
+from lmtc_assist.project.data import ProjectData
+
+
+class Team:
+    def __init__(self, data: ProjectData) -> None:
+        self._data = data

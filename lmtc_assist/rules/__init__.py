@@ -1,0 +1,1 @@
+"""ICD and thesaurus checks on a set of labels."""
