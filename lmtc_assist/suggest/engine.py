@@ -46,6 +46,8 @@ class Suggestion:
     steps: tuple[float, ...] = ()
     """TAMLEC's probability for each node of the path, where it has one."""
     evidence: Evidence | None = None
+    seen: int = 0
+    """How many finished documents have the concept."""
 
     def to_record(self, document: Document) -> dict[str, Any]:
         record = {"id": self.id, "label": self.label, "score": self.score, "path": self.path}
@@ -85,7 +87,7 @@ class Suggester:
         self.knowledge = knowledge
         self.notes = notes
         """What a curator should know, such as a signal that is left out on this machine."""
-        self._ranker = ranker
+        self.ranker = ranker
         self._models = models or {}
         self._prepared: OrderedDict[tuple[str, str], Prepared] = OrderedDict()
         self._lock = threading.Lock()
@@ -99,7 +101,7 @@ class Suggester:
     @property
     def calibrated(self) -> bool:
         """Whether the combined scores were fitted to this project's own decisions."""
-        return self._ranker is not None
+        return self.ranker is not None
 
     def prepare(self, document: Document) -> Prepared:
         """Work out what depends on the text alone, or recall it. Call it ahead of the curator."""
@@ -113,7 +115,7 @@ class Suggester:
             readings = [self.knowledge.read(d) for d in new]
             heard = opinions.consult(self._models, new)
             terms = [reading.terms for reading in readings]
-            clues = self._ranker.signals.read(new, terms) if self._ranker else [None] * len(new)
+            clues = self.ranker.signals.read(new, terms) if self.ranker else [None] * len(new)
             for d, reading, said, clue in zip(new, readings, heard, clues, strict=True):
                 explainer = Explainer(self.knowledge.index, d, reading.matches)
                 ready[d.title, d.text] = Prepared(reading, explainer, said, clue)
@@ -160,14 +162,14 @@ class Suggester:
         ready = self._prepare_all(documents)
         heard = [prepared.opinions for prepared in ready]
         heard = opinions.reconsider(self._models, documents, heard, request.among)
-        visible = self.knowledge.precedents.visible(hidden) if self._ranker else None
+        visible = self.knowledge.precedents.visible(hidden) if self.ranker else None
         for document, prepared, said in zip(documents, ready, heard, strict=True):
-            if self._ranker and prepared.clues and visible is not None:
+            if self.ranker and prepared.clues and visible is not None:
                 neighbours = self.knowledge.nearest(document, prepared.reading, hidden)
                 others = self.knowledge.precedents.without(visible, document.id)
                 signals = prepared.reading, prepared.clues, neighbours, others
                 case = Case(self.knowledge, document, *signals)
-                scores = self._ranker.score(case, document, said, request.top, among)
+                scores = self.ranker.score(case, document, said, request.top, among)
             else:
                 most = request.top + len(document.known + document.rejected)
                 most, also = max(_LEXICAL_CANDIDATES, most), among + opinions.proposed(said, row)
@@ -233,6 +235,7 @@ class Suggester:
                 scored.path or taxonomy.path(scored.id, through),
                 scored.steps,
                 explainer.explain(scored.id, neighbours) if explainer else None,
+                self.knowledge.seen(scored.id),
             )
             for scored in ranked
         ]

@@ -82,6 +82,14 @@ class Knowledge:
             if self._precedents is not None:
                 self._precedents.update(changed)
 
+    def finished(self) -> list[Indexed]:
+        with self._lock:
+            return list(self._neighbours)
+
+    def seen(self, concept: str) -> int:
+        """How many finished documents have a concept."""
+        return self._neighbours.frequency[concept]
+
     def learn_boilerplate(self, sample: Sequence[Terms]) -> None:
         """Learn which words every document has. That needs no labels."""
         self._commonness = self.index.commonness(sample)

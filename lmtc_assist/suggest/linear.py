@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Self
 
@@ -25,6 +26,10 @@ class LinearTree:
     """(terms and a bias, classifiers)"""
     routes: NDArray[np.int32]
     """(concepts, depth): the classifiers from the root to each concept, padded with -1."""
+
+    @staticmethod
+    def can_train() -> bool:
+        return find_spec("omikuji") is not None
 
     @classmethod
     def train(cls, documents: Sequence[Indexed], threads: int) -> Self | None:

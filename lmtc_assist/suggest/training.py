@@ -3,7 +3,6 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from importlib.util import find_spec
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
@@ -106,7 +105,7 @@ def train(
         indexed.append(ready.get(document.id) or Indexed.of(document, language))
     last = fold(marks[min(settings.documents, len(marks)) - 1])
     scored = finished[: sum(fold(mark) <= last for mark in marks)]
-    if settings.linear and not find_spec("omikuji"):
+    if settings.linear and not LinearTree.can_train():
         run.note("The package omikuji is not installed, so the linear signal is left out.")
         settings = replace(settings, linear=False)
     semantic = _semantic(taxonomy, language, len(scored), settings, run)
