@@ -1,18 +1,41 @@
-"""Record a curator's decisions."""
+"""Hand documents to curators, and record their decisions."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sqlite_utils import Database
 
-from lmtc_assist.errors import UserError
-from lmtc_assist.project.data import ProjectData, Release
-from lmtc_assist.store import documents, log
-from lmtc_assist.store.decisions import Event, State, derive, standing
+from lmtc_assist.documents import Document
+from lmtc_assist.errors import StorageError, UserError
+from lmtc_assist.project import sampling, settings, vetting
+from lmtc_assist.project.data import ProjectData
+from lmtc_assist.store import documents, log, queue
+from lmtc_assist.store.decisions import (
+    IMPORTER,
+    UNRESOLVED,
+    Event,
+    State,
+    derive,
+    resolve,
+    standing,
+)
 
-_ABOUT_A_CONCEPT = ("accept", "add", "reject")
-_KINDS = (*_ABOUT_A_CONCEPT, "done", "reopen", "skip", "undo")
+_LEAVING = ("done", "skip", "hold")
+
+
+@dataclass(frozen=True, slots=True)
+class Assignment:
+    """A document as one curator should see it: in a double review, with only their decisions."""
+
+    document: Document
+    state: State
+    blind: bool
+    """Whether to show no suggestions."""
+    double: bool
+    taken_by: str | None
+    """Who else is at work on it, if that leaves no room for this curator."""
 
 
 class Review:
@@ -26,18 +49,69 @@ class Review:
         return event
 
     def record(self, event: Event) -> None:
-        """Check an event and put it on disk. Replaying its id changes nothing."""
-        release = self._data.release
+        """Check an event and put it on disk. Replaying its id changes nothing.
+
+        It is refused if it goes against what another curator did since this one's last `open`.
+        """
+        vetting.check_name(event.curator)
+        release, document = self._data.release, event.document
         with self._data.store.write() as db:
-            history = log.history(db, event.document)
-            if all(earlier.id != event.id for earlier in history):
-                _check(db, event, history, release)
-                log.append(db, replace(event, payload={"release": release.number, **event.payload}))
+            history = log.history(db, document)
+            if any(earlier.id == event.id for earlier in history):
+                return
+            if (text := documents.fingerprint_of(db, document)) is None:
+                raise UserError(f"The project has no document {document!r}.")
+            if event.kind == "done" and event.payload.get("fingerprint", text) != text:
+                raise UserError(f"The text of {document} was replaced meanwhile, so it stays open.")
+            vetting.check_decision(event, history, release.taxonomy)
+            if (seen := queue.claim_of(db, document, event.curator).seen) is not None:
+                vetting.check_not_stale(event, history, seen)
+            _draw_for_double(db, document)
+            log.append(db, replace(event, payload={"release": release.number, **event.payload}))
+            if event.kind in _LEAVING:
+                queue.release(db, event.curator, document)
+
+    def next(self, curator: str) -> str | None:
+        """Claim a curator's next document: the one that they already have, or the first free."""
+        vetting.check_name(curator)
+        # On a full disk the documents must still be readable.
+        with suppress(StorageError), self._data.store.write(durable=False) as db:
+            found = _upcoming(db, curator, 1)
+            if found:
+                _claim(db, found[0], curator)
+            return found[0] if found else None
+        return next(iter(self.upcoming(curator, 1)), None)
+
+    def upcoming(self, curator: str, limit: int = 1) -> list[str]:
+        """What `next` would give this curator, in turn. Nothing is claimed."""
+        with self._data.store.read() as db:
+            return _upcoming(db, curator, limit)
+
+    def open(self, document_id: str, curator: str) -> Assignment | None:
+        """Show a curator a document, and claim it for them if it is free."""
+        vetting.check_name(curator)
+        with self._data.store.read() as db:
+            assignment, seen = _assign(db, document_id, curator)
+            claim = queue.claim_of(db, document_id, curator)
+            to_claim = not claim.fresh and queue.is_free(db, document_id, curator)
+        if assignment and (to_claim or claim.seen != seen):
+            with suppress(StorageError), self._data.store.write(durable=False) as db:
+                if queue.is_free(db, document_id, curator):
+                    _claim(db, document_id, curator)
+                assignment, seen = _assign(db, document_id, curator)
+                if assignment:
+                    queue.mark_seen(db, document_id, curator, seen)
+        return assignment
+
+    def release(self, curator: str) -> None:
+        """Give up a curator's claim without waiting for it to lapse."""
+        with self._data.store.write(durable=False) as db:
+            queue.release(db, curator)
 
     def queue(self, limit: int = 1) -> list[str]:
-        """The ids of the next documents to review."""
+        """The ids of the next documents to review, whoever may have claimed them."""
         with self._data.store.read() as db:
-            return documents.queue(db, limit)
+            return queue.waiting(db, limit)
 
     def history(self, document: str) -> list[Event]:
         with self._data.store.read() as db:
@@ -49,7 +123,8 @@ class Review:
 
     def undoable(self, document: str, curator: str) -> list[Event]:
         """A curator's standing decisions on a document, oldest first."""
-        return [event for event in standing(self.history(document)) if event.curator == curator]
+        events = standing(self.history(document))
+        return [e for e in events if e.curator == curator and e.kind in vetting.KINDS]
 
     def events(self) -> Iterator[Event]:
         """The whole decision log, oldest first."""
@@ -57,25 +132,42 @@ class Review:
             yield from log.all_events(db)
 
 
-def _check(db: Database, event: Event, history: list[Event], release: Release) -> None:
-    if not event.curator.strip():
-        raise UserError("A decision needs the curator's name.")
-    if event.kind not in _KINDS:
-        raise UserError(f"Unknown decision {event.kind!r}. The kinds are: {', '.join(_KINDS)}.")
-    if (text := documents.fingerprint_of(db, event.document)) is None:
-        raise UserError(f"The project has no document {event.document!r}.")
-    if event.kind == "done" and event.payload.get("fingerprint", text) != text:
-        raise UserError(f"The text of {event.document} was replaced meanwhile, so it stays open.")
-    if event.kind in _ABOUT_A_CONCEPT:
-        concept = event.payload.get("concept", "")
-        for named in (concept, event.payload.get("instead_of") or concept):
-            if named not in release.taxonomy:
-                raise UserError(f"The taxonomy has no concept {named!r}.")
-        chosen = release.taxonomy[concept]
-        if event.kind != "reject" and not chosen.offered:
-            why = "is retired" if chosen.retired else "only groups other concepts"
-            raise UserError(f"{chosen.label} {why}, so it cannot be assigned.")
-    if event.kind == "undo":
-        own = {earlier.id for earlier in history if earlier.curator == event.curator}
-        if event.payload.get("target") not in own:
-            raise UserError("Only your own decisions on this document can be undone.")
+def _upcoming(db: Database, curator: str, limit: int) -> list[str]:
+    return queue.upcoming(db, curator, limit, settings.read(db).queue_order == "informative")
+
+
+def _claim(db: Database, document_id: str, curator: str) -> None:
+    _draw_for_double(db, document_id)
+    queue.claim(db, document_id, curator)
+
+
+def _draw_for_double(db: Database, document_id: str) -> None:
+    """The draw is logged, so that a later change of the share cannot alter what it led to."""
+    share, text = settings.read(db).double_share, documents.fingerprint_of(db, document_id)
+    if share and text and sampling.is_due_for_double(text, share, log.history(db, document_id)):
+        log.append(db, Event("double", document_id, IMPORTER, {"share": share}))
+
+
+def _assign(db: Database, document_id: str, curator: str) -> tuple[Assignment | None, int]:
+    """With how many events it takes to cover everything that others have done."""
+    stored, text = documents.get(db, document_id), documents.fingerprint_of(db, document_id)
+    if stored is None or text is None:
+        return None, 0
+    history = log.history(db, document_id)
+    found = resolve(history)
+    state, double = found.seen_by(curator), found.stage in UNRESOLVED
+    if blind := sampling.is_blind(text, settings.read(db).blind_share, history, found, curator):
+        state = replace(state, machine=())  # They are suggestions too.
+    document = replace(
+        stored,
+        labels=state.accepted if state.done else None,
+        known=() if state.done else state.accepted,
+        rejected=state.rejected,
+        principal=state.principal,
+        machine=state.machine,
+    )
+    seated = [*queue.holders(db, document_id), *(found.finished if double else ())]
+    others = [name for name in seated if name != curator]
+    taken_by = others[0] if len(others) > double and not state.done else None
+    seen = max((n for n, event in enumerate(history, 1) if event.curator != curator), default=0)
+    return Assignment(document, state, blind, double, taken_by), seen

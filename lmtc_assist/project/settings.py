@@ -3,6 +3,8 @@
 from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
+from sqlite_utils import Database
+
 from lmtc_assist.errors import UserError
 from lmtc_assist.project.data import ProjectData
 from lmtc_assist.store.database import get_setting, set_setting
@@ -39,12 +41,22 @@ class Preferences:
             raise UserError("display_language must be a language code, such as fr.")
 
 
+def read(db: Database) -> Preferences:
+    return Preferences(**get_setting(db, _KEY, {}))
+
+
 class Settings:
     def __init__(self, data: ProjectData) -> None:
         self._data = data
 
     def get(self) -> Preferences:
-        return Preferences(**self._data.setting(_KEY, {}))
+        with self._data.store.read() as db:
+            return read(db)
+
+    def languages(self) -> list[str]:
+        """The languages, other than the project's own, in which the taxonomy has labels."""
+        found = {code for concept in self._data.release.taxonomy for code in concept.translations}
+        return sorted(found - {self._data.language})
 
     def change(self, **values: Any) -> Preferences:
         """Change some preferences, such as `change(blind_share=0.1)`, and return them all."""
@@ -54,6 +66,6 @@ class Settings:
                 f"Unknown setting {unknown[0]!r}. The settings are: {', '.join(names)}."
             )
         with self._data.store.write() as db:
-            chosen = replace(Preferences(**get_setting(db, _KEY, {})), **values)
+            chosen = replace(read(db), **values)
             set_setting(db, _KEY, asdict(chosen))
         return chosen

@@ -47,10 +47,14 @@ class Store:
             yield db
 
     @contextmanager
-    def write(self) -> Iterator[Database]:
-        """One transaction. It is on disk when the block ends, or none of it is."""
+    def write(self, durable: bool = True) -> Iterator[Database]:
+        """One transaction. It is on disk when the block ends, or none of it is.
+
+        One that is not `durable` does not wait for the disk, and a power failure may undo it.
+        """
         with self._connection() as db:
             try:
+                db.conn.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
                 _begin_immediate(db.conn)
                 yield db
                 db.conn.execute("COMMIT")
@@ -60,6 +64,24 @@ class Store:
                 raise StorageError(
                     f"The project could not be written: {error}. What was saved before is safe."
                 ) from error
+
+    def scrub(self) -> None:
+        """Rewrite the database, so that nothing deleted can be read from its files."""
+        with self.write() as db:
+            db.execute("INSERT INTO text_search (text_search) VALUES ('optimize')")
+        with self._connection() as db:
+            try:
+                # secure_delete misses the copies that SQLite left behind when it moved a row.
+                db.conn.execute("VACUUM")
+                busy, *_ = db.conn.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+            except sqlite3.OperationalError as error:
+                raise StorageError(f"The database could not be rewritten: {error}.") from error
+        if busy:
+            raise StorageError("Something, such as an export, is still reading the database.")
+
+    def backups(self) -> list[Path]:
+        """The copies made before migrations, with their journals."""
+        return list(self.path.parent.glob("project-after-*.db*"))
 
     def close(self) -> None:
         while self._idle:
@@ -75,6 +97,7 @@ class Store:
             )
             conn.execute("PRAGMA foreign_keys = ON")
             conn.execute("PRAGMA synchronous = FULL")
+            conn.execute("PRAGMA secure_delete = ON")
             db = Database(conn, execute_plugins=False)
         try:
             yield db

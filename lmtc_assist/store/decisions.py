@@ -1,14 +1,23 @@
 """Events of the decision log, and the state that derives from them."""
 
 import uuid
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from lmtc_assist.store.database import now
 
 IMPORTER = ""
-"""The curator of events that come from a file. No person has an empty name."""
+"""The curator of events that come from a file or the program. No person has an empty name."""
+
+ABOUT_A_CONCEPT = ("accept", "add", "reject")
+OWN_KINDS = (*ABOUT_A_CONCEPT, "order", "principal", "override", "done", "reopen")
+"""What makes up one curator's review, which a double review keeps apart."""
+
+APART, DISPUTED, AGREED, SETTLED = "apart", "disputed", "agreed", "settled"
+"""The stages of a double review. After the last two the document is an ordinary one again."""
+UNRESOLVED = (APART, DISPUTED)
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,50 +36,230 @@ class Event:
 class State:
     done: bool = False
     accepted: tuple[str, ...] = ()
+    """In the coder's order."""
     rejected: tuple[str, ...] = ()
+    principal: str | None = None
+    overrides: Mapping[str, str] = field(default_factory=dict)
+    """The reason given for each warning that was overridden, by the warning's key."""
+    hold: str | None = None
+    """The comment with which the document was put on hold."""
+    machine: tuple[str, ...] = ()
+    """Concepts assigned by pre-indexing that nobody has reviewed."""
+
+
+@dataclass(frozen=True, slots=True)
+class Resolution:
+    """All that a document's log amounts to."""
+
+    state: State
+    """The one set that is exported and trained on."""
+    stage: str = ""
+    """Of its double review. Empty if it has had none."""
+    reviews: Mapping[str, State] = field(default_factory=dict)
+    """Each curator's part in the double review, as it stood when that ended."""
+    unreviewed: State = State()
+    """What a curator who joins the double review starts from."""
+
+    @property
+    def finished(self) -> dict[str, State]:
+        return {curator: review for curator, review in self.reviews.items() if review.done}
+
+    def seen_by(self, curator: str) -> State:
+        if self.stage not in UNRESOLVED:
+            return self.state
+        return replace(self.reviews.get(curator, self.unreviewed), hold=self.state.hold)
 
 
 def standing(events: Sequence[Event]) -> list[Event]:
-    """The events that have not been undone, oldest first, less the undos themselves."""
+    """The events that still count, oldest first: no undo, nothing undone, nothing deleted."""
     undone: set[str] = set()
+    deleted: set[str] = set()
+    kept = []
     for event in reversed(events):
-        if event.kind == "undo" and event.id not in undone:
+        if event.kind == "delete":
+            deleted.add(event.document)
+        if event.id in undone or event.document in deleted:
+            continue
+        if event.kind == "undo":
             undone.add(event.payload["target"])
-    return [event for event in events if event.kind != "undo" and event.id not in undone]
+        else:
+            kept.append(event)
+    return kept[::-1]
+
+
+def reviewers(events: Iterable[Event]) -> list[str]:
+    """The people who made any of these decisions, in the order of their first."""
+    return list(dict.fromkeys(e.curator for e in events if _is_own(e)))
 
 
 def derive(events: Sequence[Event], curator: str | None = None) -> State:
-    """A document's state as one curator left it or, by default, resolved over all of them.
+    """A document's state as one curator left it or, by default, resolved over all of them."""
+    return resolve(events).state if curator is None else _replay(standing(events), curator).state()
 
-    The latest decision on a concept stands. An import never overrides a curator: once one has
-    worked on the document it only adds undecided labels, and once one has finished it, nothing.
-    """
-    verdicts: dict[str, bool] = {}
-    decided: set[str] = set()
-    done = curated = False
-    for event in standing(events):
-        if curator is not None and event.curator not in (curator, IMPORTER):
-            continue
+
+def resolve(events: Sequence[Event]) -> Resolution:
+    """Replay a document's log. From a `double` event on, each curator has a tally of their own."""
+    events = standing(events)
+    shared, stage = _Tally(), ""
+    own: dict[str, _Tally] = {}
+    for place, event in enumerate(events):
+        if event.kind == "double" and not stage:
+            before = events[:place]
+            own = {curator: _replay(before, curator) for curator in reviewers(before)}
+            shared = replace(_replay(before, IMPORTER), done=False, curated=True, hold=shared.hold)
+            stage = APART
+        elif stage != APART:
+            shared.apply(event)
+        elif event.kind == "settle":
+            shared.apply(event)
+            stage = SETTLED
+        elif not _is_own(event):
+            for tally in (shared, *own.values()):
+                tally.apply(event)
+        else:
+            if event.curator not in own:
+                own[event.curator] = deepcopy(shared)
+            own[event.curator].apply(event)
+            if event.kind == "done":
+                shared.hold = None
+            if agreed := _agreement([tally for tally in own.values() if tally.done]):
+                shared, stage = agreed, AGREED
+    state = shared.state()
+    if not stage:
+        return Resolution(state)
+    reviews = {curator: tally.state() for curator, tally in own.items()}
+    if stage != APART:
+        return Resolution(state, stage, reviews)
+    finished = [review for review in reviews.values() if review.done]
+    if len(finished) > 1:
+        return Resolution(_undisputed(finished, state.hold), DISPUTED, reviews, state)
+    # Nothing that one curator alone decided may show: the other could see it.
+    return Resolution(_undisputed([state, *reviews.values()], state.hold), APART, reviews, state)
+
+
+@dataclass(slots=True)
+class _Tally:
+    """Decisions added up in order. The latest on a concept stands."""
+
+    verdicts: dict[str, bool] = field(default_factory=dict)
+    decided: set[str] = field(default_factory=set)
+    """The concepts whose verdict is a person's."""
+    done: bool = False
+    curated: bool = False
+    order: list[str] = field(default_factory=list)
+    principal: str | None = None
+    principal_decided: bool = False
+    overrides: dict[str, str] = field(default_factory=dict)
+    hold: str | None = None
+    machine: list[str] = field(default_factory=list)
+
+    def apply(self, event: Event) -> None:
         payload = event.payload
         match event.kind:
-            case "import" if not (curated and done):
-                if payload["done"] and not curated:
-                    verdicts, done = {}, True
-                verdicts.update({c: False for c in payload["rejected"] if c not in decided})
-                verdicts.update({c: True for c in payload["accepted"] if c not in decided})
+            case "import":
+                self._import(payload)
             case "accept" | "add" | "reject":
-                if replaced := payload.get("instead_of"):
-                    verdicts[replaced] = False
-                    decided.add(replaced)
-                verdicts[payload["concept"]] = event.kind != "reject"
-                decided.add(payload["concept"])
-                curated = True
-            case "done" | "reopen":
-                done, curated = event.kind == "done", True
-            case "replace":
-                done = False
+                self._decide(payload["concept"], event.kind != "reject", payload.get("instead_of"))
+            case "order":
+                self.order = list(payload["concepts"])
+            case "principal":
+                self.principal, self.principal_decided = payload.get("concept"), True
+            case "override":
+                self.overrides[payload["warning"]] = payload["reason"]
+            case "done" | "reopen" | "replace":
+                self.done = event.kind == "done"
+            case "hold" | "resume":
+                self.hold = payload.get("comment", "") if event.kind == "hold" else None
+            case "machine":
+                self.machine += payload["concepts"]
+            case "settle":
+                self.verdicts = dict.fromkeys(payload["accepted"], True)
+                self.verdicts |= dict.fromkeys(payload["rejected"], False)
+                self.decided, self.order, self.done = set(self.verdicts), [], True
+                self.principal, self.principal_decided = payload["principal"], True
+                self.overrides |= payload["overrides"]
+        self.curated |= event.kind in OWN_KINDS or event.kind in ("hold", "settle")
+        if self.done:
+            self.hold, self.machine = None, []
+
+    def state(self) -> State:
+        accepted = [concept for concept, verdict in self.verdicts.items() if verdict]
+        ordered = [concept for concept in self.order if self.verdicts.get(concept)]
+        return State(
+            self.done,
+            tuple(dict.fromkeys(ordered + accepted)),
+            tuple(concept for concept, verdict in self.verdicts.items() if not verdict),
+            self.principal if self.principal in accepted else None,
+            dict(self.overrides),
+            self.hold,
+            tuple(c for c in dict.fromkeys(self.machine) if c not in self.verdicts),
+        )
+
+    def _import(self, payload: Mapping[str, Any]) -> None:
+        """An import never overrides a curator.
+
+        Once one has worked on the document it only adds undecided labels, and once one has
+        finished it, nothing.
+        """
+        if self.curated and self.done:
+            return
+        if payload["done"] and not self.curated:
+            self.verdicts, self.done = {}, True
+        self.verdicts.update({c: False for c in payload["rejected"] if c not in self.decided})
+        self.verdicts.update({c: True for c in payload["accepted"] if c not in self.decided})
+        if not self.principal_decided:
+            self.principal = payload.get("principal") or self.principal
+        self.machine += payload.get("machine") or ()
+
+    def _decide(self, concept: str, verdict: bool, replaced: str | None) -> None:
+        if replaced:
+            self.verdicts[replaced] = False
+            self.decided.add(replaced)
+            # A code made more specific keeps the place and the rank that the coder gave it.
+            self.order = [concept if c == replaced else c for c in self.order]
+            if self.principal == replaced:
+                self.principal = concept
+        self.verdicts[concept] = verdict
+        self.decided.add(concept)
+        if not verdict and self.principal == concept:
+            self.principal = None
+
+
+def _is_own(event: Event) -> bool:
+    return event.kind in OWN_KINDS and event.curator != IMPORTER
+
+
+def _replay(events: Iterable[Event], curator: str) -> _Tally:
+    tally = _Tally()
+    for event in events:
+        if event.curator == curator or not (_is_own(event) or event.kind == "settle"):
+            tally.apply(event)
+    return tally
+
+
+def _agreement(finished: list[_Tally]) -> _Tally | None:
+    """The joint tally of reviews with the same labels and no two different principal ones."""
+    if len(finished) < 2:
+        return None
+    states = [tally.state() for tally in finished]
+    principals = {state.principal for state in states} - {None}
+    if len({frozenset(state.accepted) for state in states}) > 1 or len(principals) > 1:
+        return None
+    joint = deepcopy(finished[0])
+    for other in finished[1:]:
+        joint.verdicts |= other.verdicts
+        joint.decided |= other.decided
+        joint.overrides = other.overrides | joint.overrides
+    joint.principal = next(iter(principals), None)
+    return joint
+
+
+def _undisputed(states: list[State], hold: str | None) -> State:
+    first = states[0]
     return State(
-        done,
-        accepted=tuple(concept for concept, verdict in verdicts.items() if verdict),
-        rejected=tuple(concept for concept, verdict in verdicts.items() if not verdict),
+        accepted=tuple(c for c in first.accepted if all(c in s.accepted for s in states)),
+        rejected=tuple(c for c in first.rejected if all(c in s.rejected for s in states)),
+        principal=first.principal if all(s.principal == first.principal for s in states) else None,
+        hold=hold,
+        machine=tuple(c for c in first.machine if all(c in s.machine for s in states)),
     )

@@ -1,20 +1,22 @@
-"""Stored documents: writing, reading, searching and the review queue."""
+"""Stored documents: writing, reading and searching."""
 
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
 from sqlite_utils import Database
 
 from lmtc_assist.documents import Document, fingerprint
+from lmtc_assist.errors import UserError
 from lmtc_assist.store.database import get_setting, to_json
 from lmtc_assist.store.search import match_query
 from lmtc_assist.text.features import TERM, Indexed, Terms
 
 _WHOLE = (
-    "SELECT id, text, title, done, accepted, rejected, metadata "
+    "SELECT id, text, title, done, accepted, rejected, metadata, principal, machine "
     "FROM documents JOIN texts USING (key)"
 )
 
@@ -28,6 +30,11 @@ class Filter:
     """Words of the title or text, or a whole id."""
     concept: str | None = None
     batch: int | None = None
+    since: str | None = None
+    """An ISO date or time, in UTC unless it says otherwise: changed at or after it."""
+    held: bool | None = None
+    machine: bool | None = None
+    """Whether it has machine-assigned labels that nobody has reviewed."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +45,9 @@ class Summary:
     done: bool
     accepted: tuple[str, ...]
     changed: str
+    hold: str | None = None
+    """The comment with which it was put on hold."""
+    machine: tuple[str, ...] = ()
 
 
 def insert(db: Database, document: Document, terms: Terms, batch: int) -> None:
@@ -103,16 +113,16 @@ def summaries(db: Database, ids: list[str]) -> list[Summary]:
     return _summaries(db, keys, [to_json(ids)])
 
 
-def queue(db: Database, limit: int) -> list[str]:
-    """The next open documents: in the order added, with skipped ones last."""
-    rows = db.execute(
-        "SELECT id FROM documents WHERE done = 0 ORDER BY queue, key LIMIT ?", [limit]
-    )
-    return [document_id for (document_id,) in rows]
-
-
 def indexed_since(db: Database, revision: int) -> Iterator[Indexed]:
-    """Documents changed after a revision. From revision 0, only the finished ones matter."""
+    """Documents changed after a revision. From revision 0, only the finished ones matter.
+
+    A deleted document comes as an open one with no terms, which takes it out of any index. It
+    comes first, since its id may have been imported again.
+    """
+    if revision:
+        deleted = "SELECT document FROM events WHERE kind != 'import' AND kind = 'delete'"
+        for (document_id,) in db.execute(f"{deleted} AND seq > ?", [revision]):
+            yield Indexed(document_id, fingerprint(""), False, (), (), np.empty(0, TERM))
     rows = db.execute(
         "SELECT id, fingerprint, done, accepted, rejected, terms "
         "FROM documents JOIN texts USING (key) WHERE revision > ? AND (+done OR ?)",
@@ -147,6 +157,12 @@ def _where(db: Database, which: Filter) -> tuple[str, list[Any]]:
         clauses["done = ?"] = [which.done]
     if which.batch is not None:
         clauses["batch = ?"] = [which.batch]
+    if which.since is not None:
+        clauses["changed >= ?"] = [_as_stored(which.since)]
+    if which.held is not None:
+        clauses["hold IS NOT NULL" if which.held else "hold IS NULL"] = []
+    if which.machine is not None:
+        clauses["machine != '[]'" if which.machine else "machine = '[]'"] = []
     if which.concept is not None:
         labelled = "key IN (SELECT document FROM labels WHERE concept = ? AND accepted = 1)"
         clauses[labelled] = [which.concept]
@@ -159,15 +175,27 @@ def _where(db: Database, which: Filter) -> tuple[str, list[Any]]:
     return "WHERE " + " AND ".join(clauses), [v for values in clauses.values() for v in values]
 
 
+def _as_stored(time: str) -> str:
+    """Times compare as text, so both must be written the same way."""
+    try:
+        moment = datetime.fromisoformat(time)
+        moment = moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
+    except (ValueError, OverflowError):
+        raise UserError(f"{time!r} is not a date or time such as 2026-03-31T14:00.") from None
+    return moment.isoformat(timespec="milliseconds")
+
+
 def _summaries(db: Database, keys: str, values: list[Any]) -> list[Summary]:
     rows = db.execute(
-        "SELECT id, iif(title != '', title, substr(text, 1, 160)), done, accepted, changed "
-        f"FROM documents JOIN texts USING (key) WHERE key IN ({keys}) ORDER BY key",
+        "SELECT id, iif(title != '', title, substr(text, 1, 160)), done, accepted, changed, "
+        f"hold, machine FROM documents JOIN texts USING (key) WHERE key IN ({keys}) ORDER BY key",
         values,
     )
     return [
-        Summary(document_id, " ".join(title.split()), bool(done), _ids(accepted), changed)
-        for document_id, title, done, accepted, changed in rows
+        Summary(
+            name, " ".join(title.split()), bool(done), _ids(accepted), time, hold, _ids(machine)
+        )
+        for name, title, done, accepted, time, hold, machine in rows
     ]
 
 
@@ -176,7 +204,15 @@ def _ids(stored: str) -> tuple[str, ...]:
 
 
 def _document(
-    document_id: str, text: str, title: str, done: int, accepted: str, rejected: str, metadata: str
+    document_id: str,
+    text: str,
+    title: str,
+    done: int,
+    accepted: str,
+    rejected: str,
+    metadata: str,
+    principal: str | None,
+    machine: str,
 ) -> Document:
     return Document(
         document_id,
@@ -186,4 +222,6 @@ def _document(
         known=() if done else _ids(accepted),
         rejected=_ids(rejected),
         metadata=json.loads(metadata),
+        principal=principal,
+        machine=_ids(machine),
     )

@@ -1,0 +1,58 @@
+"""Commands for a team's lead: delete, settings."""
+
+import getpass
+import json
+from dataclasses import asdict
+from typing import TextIO
+
+import click
+
+from lmtc_assist.cli.common import main, say, with_project
+from lmtc_assist.project import Project, UserError
+
+
+@main.command()
+@with_project
+@click.argument("ids", metavar="[ID]...", nargs=-1)
+@click.option("--ids", "listed", type=click.File(encoding="utf-8-sig"), help="One id a line.")
+@click.option("--curator", help="The name to log.  [default: your login name]")
+@click.option("--yes", is_flag=True, help="Do not ask.")
+def delete(
+    project: Project, ids: tuple[str, ...], listed: TextIO | None, curator: str | None, yes: bool
+) -> None:
+    """Delete documents, and every copy of their text in the project. Their log stays."""
+    try:
+        lines = listed.read().splitlines() if listed else []
+    except UnicodeDecodeError:
+        raise UserError("The list of ids is not UTF-8 text.") from None
+    wanted = list(dict.fromkeys([*ids, *filter(str.strip, lines)]))
+    found = project.summaries(wanted)
+    # After a deletion that was cut short, the same command must be able to finish it.
+    if not project.team.traces_remain():
+        if not wanted:
+            raise UserError("Name the documents to delete.")
+        if missing := [document for document in wanted if document not in found]:
+            raise UserError(f"The project has no document {missing[0]!r}. Nothing was deleted.")
+    if found and not yes:
+        click.confirm(f"Documents to delete for good: {len(found):,}. Go on?", abort=True, err=True)
+    say(f"Documents deleted: {project.team.delete(found, curator or getpass.getuser()):,}.")
+
+
+@main.command()
+@with_project
+@click.argument("changes", metavar="[NAME=VALUE]...", nargs=-1)
+def settings(project: Project, changes: tuple[str, ...]) -> None:
+    """Print the project's settings as JSON, after changes such as double_share=0.1."""
+    values = dict(map(_parse, changes))
+    chosen = project.settings.change(**values) if values else project.settings.get()
+    click.echo(json.dumps(asdict(chosen), indent=2))
+
+
+def _parse(change: str) -> tuple[str, object]:
+    name, equals, value = change.partition("=")
+    if not equals:
+        raise UserError(f"Write a change as NAME=VALUE, not {change!r}.")
+    try:
+        return name.replace("-", "_"), json.loads(value)
+    except ValueError:
+        return name.replace("-", "_"), value
