@@ -63,10 +63,10 @@ class Team:
         with self._data.store.read() as db:
             return teamwork.stages(db)
 
-    def at_stage(self, stage: str = DISPUTED, limit: int = 100) -> list[str]:
-        """The oldest documents at a stage of double review."""
+    def to_settle(self, stage: str = DISPUTED, limit: int = 100) -> list[str]:
+        """The oldest `disputed` documents, or those `apart` that one curator has finished."""
         with self._data.store.read() as db:
-            return teamwork.at_stage(db, stage, limit)
+            return teamwork.to_settle(db, stage, limit)
 
     def resolution(self, document: str) -> Resolution:
         """A document's resolved state, and each curator's part in its double review."""

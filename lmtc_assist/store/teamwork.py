@@ -13,9 +13,9 @@ def stages(db: Database) -> dict[str, int]:
     return dict(db.execute(f"SELECT stage, count(*) {_DOUBLE} GROUP BY stage").fetchall())
 
 
-def at_stage(db: Database, stage: str, limit: int) -> list[str]:
-    rows = db.execute(f"SELECT id {_DOUBLE} AND stage = ? ORDER BY key LIMIT ?", [stage, limit])
-    return [document for (document,) in rows]
+def to_settle(db: Database, stage: str, limit: int) -> list[str]:
+    query = f"SELECT id {_DOUBLE} AND stage = ? AND reviews != '{{}}' ORDER BY key LIMIT ?"
+    return [document for (document,) in db.execute(query, [stage, limit])]
 
 
 def finished_reviews(db: Database) -> Iterator[dict[str, list[str]]]:

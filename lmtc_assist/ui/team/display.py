@@ -1,0 +1,71 @@
+"""What the parts of the Team page share."""
+
+from collections.abc import Callable
+from html import escape
+
+import streamlit as st
+
+from lmtc_assist.project import Project, UserError
+from lmtc_assist.resources import ASSETS
+from lmtc_assist.ui import session
+from lmtc_assist.ui.training import display as tables
+from lmtc_assist.ui.widgets import notice
+
+LISTED = 50
+TAB = "team_tab"
+_OUTCOME = "team_outcome"
+
+
+def style() -> None:
+    tables.style()
+    st.html(ASSETS / "team.css")
+
+
+def namer(project: Project) -> Callable[[str], str]:
+    """Names a concept by its code and its label in the display language."""
+    taxonomy, language = project.taxonomy, project.settings.get().display_language
+
+    def name(concept_id: str) -> str:
+        if concept_id not in taxonomy:
+            return concept_id
+        concept = taxonomy[concept_id]
+        return f"{concept.notation} {concept.translations.get(language, concept.label)}".strip()
+
+    return name
+
+
+def line(strong: str, plain: str = "", faint: str = "") -> None:
+    """Users' text, in up to three weights."""
+    parts = zip(("b", "span", "small"), (strong, plain, faint), strict=True)
+    inner = "".join(f"<{tag}>{escape(text)}</{tag}>" for tag, text in parts if text)
+    st.html(f'<div class="lm-line">{inner}</div>')
+
+
+def as_lead(action: Callable[[], object], success: str) -> None:
+    """A button's callback. It acts on what was drawn, which others may have changed since."""
+    try:
+        session.require_lead()
+        action()
+    except UserError as error:
+        st.session_state[_OUTCOME] = ("error", str(error))
+    else:
+        st.session_state[_OUTCOME] = ("success", success)
+
+
+def outcome() -> None:
+    """Say what came of the last action."""
+    if told := st.session_state.pop(_OUTCOME, None):
+        notice(*told)
+
+
+def history_button(document: str, key: str) -> None:
+    def show() -> None:
+        st.query_params["document"] = document
+        st.session_state[TAB] = "History"
+
+    st.button("History", key=key, icon=":material/history:", on_click=show)
+
+
+def review_button(document: str, key: str) -> None:
+    if st.button("Open in Review", key=key, icon=":material/checklist:"):
+        session.go("review", document=document)
