@@ -1,19 +1,30 @@
 """Why a concept is suggested: the passages that name it and the similar documents that have it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
 from lmtc_assist.documents import Document
 from lmtc_assist.suggest.lexical import Matches
+from lmtc_assist.suggest.mentions import Mentions, Name, read_name
 from lmtc_assist.suggest.neighbours import Neighbour
 from lmtc_assist.suggest.terms import TermIndex
-from lmtc_assist.text import sentences
+from lmtc_assist.text import analyzer, sentences
+from lmtc_assist.text.context import FAMILY, KINDS, NEGATED
+from lmtc_assist.text.cues import CUES
 
 _MOST_PASSAGES = 3
 _MOST_SIMILAR = 3
+_MOST_SIDED = 50
+_LEAST_MENTION = 0.4
+"""A sentence with less of a name, and without its most telling word, only shares words with it."""
+_ABSENT = frozenset((NEGATED, FAMILY))
+_ROUNDING = 1e-4
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +36,8 @@ class Passage:
     end: int
     words: tuple[tuple[int, int], ...]
     """The words of it that match."""
+    flags: tuple[str, ...] = ()
+    """Whether those are "negated", "hedged", "historical" or about "family"."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +47,18 @@ class Evidence:
     passages: tuple[Passage, ...] = ()
     similar: tuple[tuple[str, float], ...] = ()
     """Finished documents with this concept, and their similarity."""
+    flags: tuple[str, ...] = ()
+    """The flags that hold for every mention, shown or not."""
+    absent: bool = False
+    """There is a mention, and every one is negated or about a relative."""
+    side: str = ""
+    """The "left", "right" or "bilateral" beside the mentions, unless they disagree."""
+
+
+class _Mention(NamedTuple):
+    place: int
+    name: Name
+    flags: tuple[str, ...]
 
 
 class Explainer:
@@ -41,17 +66,22 @@ class Explainer:
 
     def __init__(self, index: TermIndex, document: Document, matches: Matches) -> None:
         self._index = index
+        self._language = next((code for code in CUES if analyzer(code) is index.words), "")
         self._texts = {True: document.title, False: document.text}
         self._matches = matches
-        self._found: dict[str, tuple[str, tuple[Passage, ...]]] = {}
+        self._found: dict[str, Evidence] = {}
 
     def explain(self, concept: str, neighbours: Sequence[Neighbour]) -> Evidence:
         if concept not in self._found:
             self._found[concept] = self._find(concept)
-        similar = [
+        similar = (
             (n.document.id, n.similarity) for n in neighbours if concept in n.document.accepted
-        ]
-        return Evidence(*self._found[concept], tuple(similar[:_MOST_SIMILAR]))
+        )
+        return replace(self._found[concept], similar=tuple(islice(similar, _MOST_SIMILAR)))
+
+    @cached_property
+    def _readers(self) -> dict[bool, Mentions]:
+        return {part: Mentions(self._language, text) for part, text in self._texts.items()}
 
     @cached_property
     def _sentences(self) -> list[tuple[bool, int, int]]:
@@ -59,36 +89,104 @@ class Explainer:
         return [(True, 0, len(self._texts[True])), *body]
 
     @cached_property
-    def _places(self) -> dict[str, list[int]]:
+    def _places(self) -> dict[str, set[int]]:
         """The sentences that have each stem."""
-        places: dict[str, list[int]] = {}
+        places: dict[str, set[int]] = defaultdict(set)
         for place, (in_title, start, end) in enumerate(self._sentences):
-            for stem in set(self._index.words.stems(self._texts[in_title][start:end])):
-                places.setdefault(stem, []).append(place)
-        return places
+            for stem in self._index.words.stems(self._texts[in_title][start:end]):
+                places[stem].add(place)
+        return dict(places)
 
-    def _find(self, concept: str) -> tuple[str, tuple[Passage, ...]]:
+    def _find(self, concept: str) -> Evidence:
         index, row = self._index, self._index.row.get(concept, -1)
         at = int(np.searchsorted(self._matches.rows, row))
         if at == len(self._matches.rows) or self._matches.rows[at] != row:
-            return "", ()
+            return Evidence()
+        # With a key of another type, numpy would convert the whole array for each search.
+        terms = range(*np.searchsorted(index.owner, np.array([row, row + 1], index.owner.dtype)))
         term = int(self._matches.terms[at])
         if term < 0:  # No term is well covered, so show the one that comes closest.
-            terms = range(*np.searchsorted(index.owner, [row, row + 1]))
-            term = max(terms, key=lambda t: self._cover(t).max())
-        cover = self._cover(term)
-        stems = {index.stems[column] for column in index.columns(term)}
-        places = np.flatnonzero(cover >= cover.max() - 1e-4)[:_MOST_PASSAGES]
-        return index.names[term], tuple(self._passage(place, stems) for place in places)
+            term = self._closest(terms)
+        shown: list[_Mention] = []
+        affirmed: list[_Mention] = []
+        common, absent = set(KINDS), True
+        for mention in self._mentions(term, terms):
+            is_affirmed = _ABSENT.isdisjoint(mention.flags)
+            if len(shown) < _MOST_PASSAGES:
+                shown.append(mention)
+            elif (absent and is_affirmed) or not common.issubset(mention.flags):
+                shown[-1] = mention  # Else three denials would hide why there is no flag.
+            common.intersection_update(mention.flags)
+            if is_affirmed:
+                absent = False
+                affirmed.append(mention)
+            if not common and len(affirmed) >= _MOST_SIDED:
+                break
+        return Evidence(
+            index.names[term],
+            tuple(map(self._passage, shown)),
+            flags=tuple(kind for kind in KINDS if shown and kind in common),
+            absent=absent and bool(shown),
+            side=self._side(affirmed[:_MOST_SIDED]),
+        )
 
-    def _cover(self, term: int) -> np.ndarray:
-        index = self._index
-        cover = np.zeros(len(self._sentences))
-        for column in index.columns(term):
-            cover[self._places.get(index.stems[column], [])] += index.idf[column] / index.mass[term]
+    def _weights(self, term: int) -> dict[str, float]:
+        """Each stem's share of a term."""
+        index, mass = self._index, self._index.mass.item(term)
+        return {index.stems[c]: index.idf.item(c) / mass for c in index.columns(term)}
+
+    def _cover(self, weights: dict[str, float]) -> dict[int, float]:
+        cover: dict[int, float] = defaultdict(float)
+        for stem, weight in weights.items():
+            for place in self._places.get(stem, ()):
+                cover[place] += weight
         return cover
 
-    def _passage(self, place: int, stems: set[str]) -> Passage:
+    def _closest(self, terms: range) -> int:
+        best, most = terms[0], 0.0
+        for term in terms:
+            weights = self._weights(term)
+            if sum(weight for stem, weight in weights.items() if stem in self._places) > most:
+                cover = max(self._cover(weights).values())
+                best, most = (term, cover) if cover > most else (best, most)
+        return best
+
+    def _mentions(self, best: int, terms: range) -> Iterator[_Mention]:
+        """The sentences that hold most of the best term, then those that hold all of another."""
+        index, weights = self._index, self._weights(best)
+        cover = self._cover(weights)
+        most = max(cover.values(), default=0.0)
+        seen = {place for place, share in cover.items() if share >= most - _ROUNDING}
+        telling = self._places.get(max(weights, key=weights.__getitem__), set())
+        name = read_name(self._language, weights, index.names[best], index.names[terms[0]])
+        for place in sorted(seen):
+            is_mention = most >= _LEAST_MENTION or place in telling
+            yield _Mention(place, name, self._flags(place, name) if is_mention else ())
+        for term in terms if most >= _LEAST_MENTION else ():
+            stems = [index.stems[column] for column in index.columns(term)]
+            if all(stem in self._places for stem in stems) and (
+                whole := set.intersection(*(self._places[stem] for stem in stems)) - seen
+            ):
+                seen |= whole
+                wordings = index.names[term], index.names[terms[0]]
+                name = read_name(self._language, self._weights(term), *wordings)
+                yield from (_Mention(p, name, self._flags(p, name)) for p in sorted(whole))
+
+    def _flags(self, place: int, name: Name) -> tuple[str, ...]:
         in_title, start, end = self._sentences[place]
-        spans = self._index.words.spans(self._texts[in_title], start, end)
-        return Passage(in_title, start, end, tuple((a, b) for s, a, b in spans if s in stems))
+        present = [stem for stem in name.weights if place in self._places.get(stem, ())]
+        return self._readers[in_title].flags(start, end, name, present)
+
+    def _side(self, mentions: list[_Mention]) -> str:
+        stated = set()
+        for place, name, _ in mentions:
+            in_title, start, end = self._sentences[place]
+            stated.add(self._readers[in_title].side(start, end, name))
+        stated.discard("")
+        return stated.pop() if len(stated) == 1 else ""
+
+    def _passage(self, mention: _Mention) -> Passage:
+        in_title, start, end = self._sentences[mention.place]
+        spans = self._readers[in_title].spans(start, end)
+        words = tuple((a, b) for stem, a, b in spans if stem in mention.name.weights)
+        return Passage(in_title, start, end, words, mention.flags)

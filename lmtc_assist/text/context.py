@@ -17,6 +17,7 @@ LEFT, RIGHT, BILATERAL = SIDES = ("left", "right", "bilateral")
 _SIDE_ROLES = (*SIDES, "no side")
 _REACH = {NEGATED: 120, HEDGED: 100, HISTORICAL: 200, FAMILY: 150}
 """In characters. It also keeps the work linear in a text with no punctuation."""
+LONGEST_SCOPE = max(_REACH.values())
 _REACH_BACK = 70
 _LONGEST_ITEM = 4
 """More words than this between two commas are a clause, and no item of a list."""
