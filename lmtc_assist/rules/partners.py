@@ -1,0 +1,61 @@
+"""The "code first" and "use additional code" notes of a node, as instructions to the coder."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from lmtc_assist.rules.findings import CODE_FIRST, USE_ADDITIONAL
+from lmtc_assist.rules.references import Reference, references
+from lmtc_assist.taxonomy import Concept
+
+_WORDING = {CODE_FIRST: "Code first", USE_ADDITIONAL: "Use additional"}
+_NEW_INSTRUCTION = re.compile(r"code\b|external cause|place of occurrence|from categor")
+_CONDITIONAL = re.compile(
+    r"\b(?:if|where|when|any|all|associated|for adverse effects|complicating|infectious agent)\b"
+)
+EXTERNAL_CAUSES = Reference("V00", "Y99")
+
+
+@dataclass(frozen=True, slots=True)
+class Instruction:
+    kind: str
+    stated_on: str
+    number: int
+    """Among the node's instructions of this kind."""
+    text: str
+    partners: tuple[Reference, ...]
+    """Empty when the note names no code."""
+    examples: bool
+    """The partners are only examples: "such as"."""
+    required: bool
+    """False where it depends on the case, as with "if applicable"."""
+
+    def is_met_by(self, code: str) -> bool:
+        # Sepsis NOS (A41.9), given as an example, stands for any sepsis.
+        return any((p.categories() if self.examples else p).covers(code) for p in self.partners)
+
+
+def instructions(node: Concept) -> Iterator[Instruction]:
+    if notes := node.notes.get("code_first"):
+        yield _instruction(CODE_FIRST, node, 0, notes)
+    groups: list[list[str]] = []
+    for note in node.notes.get("use_additional_code", ()):
+        if not groups or _NEW_INSTRUCTION.match(note):
+            groups.append([])
+        groups[-1].append(note)
+    for number, group in enumerate(groups):
+        yield _instruction(USE_ADDITIONAL, node, number, group)
+
+
+def _instruction(kind: str, node: Concept, number: int, notes: Sequence[str]) -> Instruction:
+    head = notes[0]
+    partners = tuple(reference for note in notes for reference in references(note))
+    if not partners and "external cause" in head:
+        partners = (EXTERNAL_CAUSES,)
+    examples = "such as" in head
+    # A bare list ("to identify: tobacco use, ...") names things that the patient may not have.
+    is_menu = len(notes) > 1 and not examples and "underlying" not in head
+    required = node.assignable and not is_menu and not _CONDITIONAL.search(head)
+    wording = re.sub(r",? such as(?: with)?:$", "", head).rstrip(".:")
+    text = f"{_WORDING[kind]}{'' if wording.startswith(',') else ' '}{wording}"
+    return Instruction(kind, node.id, number, text, partners, examples, required)

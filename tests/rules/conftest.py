@@ -1,0 +1,11 @@
+import pytest
+
+from lmtc_assist.demo import icd_tabular_list
+from lmtc_assist.formats.taxonomies import read_taxonomy
+from lmtc_assist.rules import Checker
+
+
+@pytest.fixture(scope="session")
+def icd():
+    """The checks on the real 2026 tabular list."""
+    return Checker(read_taxonomy([icd_tabular_list()])[0])
