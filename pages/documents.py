@@ -1,39 +1,52 @@
-"""Documents: add, search, filter and export."""
+"""Documents: add, search, filter, export and delete."""
 
 import streamlit as st
 
 from lmtc_assist.project import Filter
 from lmtc_assist.ui import session
-from lmtc_assist.ui.documents import adding, imports, listing
-from lmtc_assist.ui.widgets import empty_state, heading
+from lmtc_assist.ui.documents import adding, deleting, exporting, imports, listing
+from lmtc_assist.ui.widgets import empty_state, heading, note
 
 project = session.enter_project()
-total, done = project.count(), project.count(Filter(done=True))
+total, done, lead = project.count(), project.count(Filter(done=True)), session.is_lead()
 
 with st.container(horizontal=True, vertical_alignment="center"):
     heading("Documents", f"{done:,} done, {total - done:,} to review" if total else "")
-    history = total and st.button("Imports", icon=":material/history:", type="tertiary")
-    export = total and st.button("Export", icon=":material/download:")
-    paste = st.button("Paste", icon=":material/content_paste:")
-    upload = st.button("Upload", icon=":material/upload:", type="primary")
+    manages = lead and total
+    history = manages and st.button("Imports", icon=":material/history:", type="tertiary")
+    preindex = manages and st.button("Pre-index", icon=":material/bolt:")
+    export = manages and st.button("Export", icon=":material/download:")
+    paste = lead and st.button("Paste", icon=":material/content_paste:")
+    upload = lead and st.button("Upload", icon=":material/upload:", type="primary")
 
 with st.container():
-    imports.outcomes(project)
-    imports.conflicts(project)
+    if lead:
+        imports.outcomes(project)
+        imports.conflicts(project)
 
+doomed = []
 if total:
     which = listing.filters(project)
-    listing.table(project, which)
+    doomed = listing.table(project, which)
+    if not lead:
+        note("Only a lead can add, export or delete documents.")
 else:
     what_next = "Upload text, PDF, Word, HTML, CSV, Excel or JSON Lines files, or paste a text."
-    with empty_state("No documents yet", what_next):
-        upload |= st.button("Choose files", type="primary")
+    with empty_state("No documents yet", what_next if lead else "Ask a lead to add some."):
+        upload |= lead and st.button("Choose files", type="primary")
 
 if upload:
     adding.upload(project)
 elif paste:
     adding.paste(project)
 elif export:
-    listing.export(project, which)
+    exporting.dialog(project, which)
+elif preindex:
+    session.require_lead()
+    from lmtc_assist.ui import preindexing
+
+    preindexing.dialog(project)
+elif doomed:
+    deleting.confirm(project, doomed)
 elif history:
     imports.history(project)

@@ -1,22 +1,17 @@
 """Commands that create a project, fill it and empty it out: init, add, status, export."""
 
-import gzip
+import dataclasses
 import json
-import lzma
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any, BinaryIO
+from typing import Any
 
 import click
 
 from lmtc_assist.cli.common import PATH, main, progress_bars, say, with_project
 from lmtc_assist.formats import EXPORT_FORMATS
 from lmtc_assist.project import Filter, Project
-
-_COMPRESSORS: dict[str, Any] = {".gz": gzip.open, ".xz": lzma.open}
+from lmtc_assist.project.exporting import DOCUMENT_FORMATS, EMPTY_LOG, Target
 
 
 @main.command()
@@ -27,7 +22,9 @@ _COMPRESSORS: dict[str, Any] = {".gz": gzip.open, ".xz": lzma.open}
 def init(project: Path, taxonomy: tuple[Path, ...], language: str, name: str | None) -> None:
     """Create a project from a taxonomy."""
     say("Reading the taxonomy…")
-    with Project.create(project, taxonomy, language, name) as created:
+    with progress_bars("") as progress:
+        created = Project.create(project, taxonomy, language, name, progress)
+    with created:
         for warning in created.taxonomy_warnings:
             say(warning)
         say(f"Created {project}. Concepts: {len(created.taxonomy):,}. TATs: {len(created.tasks)}.")
@@ -96,40 +93,65 @@ def status(project: Project, as_json: bool) -> None:
 
 @main.command()
 @with_project
-@click.argument("file", type=PATH, required=False)
-@click.option(
-    "--format", type=click.Choice(EXPORT_FORMATS), help="[default: FILE's extension, or jsonl]"
-)
+@click.option("--limit", type=click.IntRange(1), default=50, help="How many, newest first.")
+def batches(project: Project, limit: int) -> None:
+    """List the imported files by batch number."""
+    for batch in project.imports.batches(limit):
+        click.echo(f"{batch.number}\t{batch.time}\t{batch.documents}\t{batch.source}")
+
+
+_FILE = click.argument("file", type=PATH, required=False)
+_FORMAT_HELP = "[default: FILE's extension, or jsonl]"
+
+
+@main.command()
+@with_project
+@_FILE
+@click.option("--format", type=click.Choice(DOCUMENT_FORMATS), help=_FORMAT_HELP)
 @click.option("--status", type=click.Choice(["done", "open", "all"]), default="done")
+@click.option("--batch", type=int, help="Only this import's documents; see `batches`.")
+@click.option("--since", metavar="DATE", help="Only those changed from this ISO date or time on.")
 @click.option("--text/--no-text", default=True, help="Whether to write the documents' text.")
-@click.option("--ancestors", is_flag=True, help="Add the labels' ancestors, under their own key.")
+@click.option("--ancestors", is_flag=True, help="Add the labels' ancestors.")
 def export(
-    project: Project, file: Path | None, format: str | None, status: str, **options: bool
+    project: Project,
+    file: Path | None,
+    status: str,
+    batch: int | None,
+    since: str | None,
+    **options: Any,
 ) -> None:
     """Write documents and their labels to FILE, or to standard output."""
-    suffixes = [suffix.lower().lstrip(".") for suffix in file.suffixes[-2:]] if file else []
-    format = format or next((s for s in reversed(suffixes) if s in EXPORT_FORMATS), "jsonl")
-    which = Filter(done={"done": True, "open": False, "all": None}[status])
-    with _output(file) as stream, progress_bars() as progress:
-        count = project.export(stream, format, which, **options, progress=progress)
-    left_out = project.count() - count
-    rest = f" Left out: {left_out:,}; --status all includes them." if left_out else ""
-    say(f"Documents exported: {count:,}.{rest}")
+    which = Filter({"done": True, "open": False, "all": None}[status], batch=batch, since=since)
+    with progress_bars() as progress:
+        count = project.export(_target(file), which=which, **options, progress=progress, warn=say)
+    say(f"Documents exported: {count:,}.")
+    if (options["format"] or "").startswith("annif"):
+        rest = "Annif's corpora hold only finished documents with a label"
+    else:
+        rest = "--status all includes them"
+    if left_out := project.count(dataclasses.replace(which, done=None)) - count:
+        say(f"Left out: {left_out:,}; {rest}.")
 
 
-@contextmanager
-def _output(file: Path | None) -> Iterator[BinaryIO]:
-    """A file is published by rename, so a failed export leaves the previous one whole."""
-    if file is None or str(file) == "-":
-        yield sys.stdout.buffer
-        return
-    if not file.parent.is_dir():
-        raise click.ClickException(f"There is no folder {file.parent}.")
-    if file.exists() and not file.is_file():  # A pipe or device must not be renamed over.
-        with file.open("wb") as stream:
-            yield stream
-        return
-    with TemporaryDirectory(dir=file.parent, prefix=".export-") as scratch:
-        with _COMPRESSORS.get(file.suffix, open)(Path(scratch) / file.name, "wb") as stream:
-            yield stream
-        (Path(scratch) / file.name).replace(file.resolve())
+@main.command()
+@with_project
+@_FILE
+@click.option("--format", type=click.Choice(EXPORT_FORMATS), help=_FORMAT_HELP)
+def export_log(project: Project, file: Path | None, format: str | None) -> None:
+    """Write every decision to FILE, or to standard output."""
+    with progress_bars(" decisions") as progress:
+        count = project.exports.log(_target(file), format, progress)
+    say(f"Decisions exported: {count:,}." if count else EMPTY_LOG)
+
+
+@main.command()
+@with_project
+@_FILE
+def export_vocabulary(project: Project, file: Path | None) -> None:
+    """Write the assignable concepts as Annif's CSV vocabulary."""
+    say(f"Concepts exported: {project.exports.vocabulary(_target(file)):,}.")
+
+
+def _target(file: Path | None) -> Target:
+    return sys.stdout.buffer if file is None or str(file) == "-" else file

@@ -2,7 +2,7 @@
 
 from lmtc_assist.formats.columns import Columns
 from lmtc_assist.formats.reading import Preview, preview, read_documents
-from lmtc_assist.formats.sources import DOCUMENT_SUFFIXES, Source, find_sources
+from lmtc_assist.formats.sources import DOCUMENT_SUFFIXES, Source, find_sources, with_subjects
 from lmtc_assist.formats.taxonomies import TAXONOMY_SUFFIXES, read_taxonomy
 from lmtc_assist.formats.writing import EXPORT_FORMATS, write_documents
 
@@ -17,5 +17,6 @@ __all__ = [
     "preview",
     "read_documents",
     "read_taxonomy",
+    "with_subjects",
     "write_documents",
 ]

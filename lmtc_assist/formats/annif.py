@@ -3,15 +3,20 @@
 import re
 from collections.abc import Iterator
 from itertools import islice
+from urllib.parse import unquote
 
+from lmtc_assist.formats.cells import escape_csv, unescape_csv
 from lmtc_assist.formats.files import File, clean
 from lmtc_assist.formats.json_records import Record
+from lmtc_assist.formats.uris import from_uri
 from lmtc_assist.taxonomy import Concept
 
 SUBJECT_SUFFIXES = (".tsv", ".key")
 
 _URI = re.compile(r"<([^<>\s]+)>")
 _URI_LIST = re.compile(r"(<[^<>\s]+>\s*)+")
+_UNFIT_FOR_NAMES = re.compile(r'[\x00-\x1f/\\:*?"<>|%]|^[.~]')
+_JSONL_KEYS = {"document_id", "text", "metadata", "subjects"}
 
 
 def is_corpus(file: File) -> bool:
@@ -27,6 +32,33 @@ def read_corpus(file: File) -> Iterator[tuple[int, Record]]:
         yield number, {"text": "\t".join(text), "labels": subjects}
 
 
+def with_title(record: Record) -> Record:
+    """Annif's JSON keeps the title among the metadata. Any other record is returned as it is."""
+    metadata = record.get("metadata")
+    if not (record.keys() <= _JSONL_KEYS and isinstance(metadata, dict)):
+        return record
+    if not isinstance(metadata.get("title"), str):
+        return record
+    rest = {key: value for key, value in metadata.items() if key != "title"}
+    return {**record, "title": metadata["title"], "metadata": rest}
+
+
+def file_stem(document_id: str) -> str:
+    """The name of a document's files in a folder corpus, which has no subfolders."""
+    return _UNFIT_FOR_NAMES.sub(lambda match: f"%{ord(match[0]):02X}", document_id)
+
+
+def id_of_stem(stem: str) -> str:
+    document_id = clean(unquote(stem))
+    return document_id if file_stem(document_id) == stem else stem
+
+
+def tsv_cell(text: str) -> str:
+    """A text on one line. A spreadsheet would run a formula that it found inside quotes too."""
+    cell = escape_csv(" ".join(text.split()))
+    return '"' + cell.replace('"', '""') + '"' if cell.startswith('"') else cell
+
+
 def is_subject_list(file: File) -> bool:
     """Whether a file lists concepts: those of a text beside it, or a whole vocabulary."""
     first = next(_rows(file), None)
@@ -36,7 +68,7 @@ def is_subject_list(file: File) -> bool:
 def read_subjects(file: File) -> tuple[str, ...]:
     """Each line's URI or, where it has none, its label."""
     names = (next(filter(None, cells)) for _, cells in _rows(file))
-    return tuple(dict.fromkeys(m[1] if (m := _URI.match(name)) else name for name in names))
+    return tuple(dict.fromkeys(from_uri(m[1]) if (m := _URI.match(n)) else n for n in names))
 
 
 def read_vocabulary(file: File) -> Iterator[Concept]:
@@ -44,7 +76,7 @@ def read_vocabulary(file: File) -> Iterator[Concept]:
         uri, label, notation, *rest = *cells, "", ""
         if not (match := _URI.fullmatch(uri)) or not label or any(rest):
             raise file.error("a line must hold a <URI>, a label and at most a notation.", number)
-        yield Concept(match[1], label, notation=notation)
+        yield Concept(from_uri(match[1]), label, notation=notation)
 
 
 def _rows(file: File) -> Iterator[tuple[int, list[str]]]:
@@ -53,7 +85,7 @@ def _rows(file: File) -> Iterator[tuple[int, list[str]]]:
         cells = [cell.strip() for cell in clean(line).split("\t")]
         cells = [cell[1:-1].replace('""', '"') if _is_quoted(cell) else cell for cell in cells]
         if any(cells):
-            yield number, cells
+            yield number, [unescape_csv(cell) for cell in cells]
 
 
 def _is_quoted(cell: str) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from lmtc_assist.formats.json_records import RecordError, as_name, decode
+from lmtc_assist.formats.uris import from_uri
 
 DOCUMENT_HEADINGS = {
     "id": "id documentid docid celexid celex noteid recordid pmid identifier",
@@ -17,8 +18,15 @@ DOCUMENT_HEADINGS = {
     "label1 code1 dx1 subject1 concept1",
     "known": "known knownlabels",
     "rejected": "rejected",
+    "principal": "principal",
+    "machine": "machineassigned",
 }
-"""The headings that are understood for each part of a document, the likeliest first."""
+"""The headings that are understood for each part of a document, our own first."""
+OWN_HEADINGS = {role: names.split()[0] for role, names in DOCUMENT_HEADINGS.items()}
+LISTS = ("labels", "known", "rejected", "machine", "principal")
+"""The parts of a document that name concepts."""
+UNMAPPED = ("rejected", "machine", "principal")
+"""The parts that `Columns` leaves to their headings."""
 
 _CODE = re.compile(r"(?=.*\d)[\w.:/#-]+|\w+://\S+")
 _URIS = re.compile(r"(?:<[^<>\s]+>[\s,;|]*)+")
@@ -60,7 +68,7 @@ def split_names(value: Any, key: str, separator: str | None = None) -> tuple[str
         value = _split(value.strip(), separator)
     items = value if isinstance(value, list) else [] if value is None else [value]
     names = (
-        as_name(item.get("uri") or item.get("id") or item.get("label"), key)
+        from_uri(as_name(item.get("uri") or item.get("id") or item.get("label"), key))
         if isinstance(item, dict)
         else as_name(item, key)
         for item in items
@@ -72,7 +80,7 @@ def _split(cell: str, separator: str | None) -> list[Any]:
     if cell.startswith("[") and cell.endswith("]") and (listed := _list(cell)) is not None:
         return listed
     if _URIS.fullmatch(cell):
-        return re.findall(r"<([^<>]+)>", cell)
+        return [from_uri(uri) for uri in re.findall(r"<([^<>]+)>", cell)]
     if separator:
         return cell.split(separator)
     names: list[str] = []

@@ -8,6 +8,7 @@ from lmtc_assist.formats.columns import match_headings, plain_heading, split_nam
 from lmtc_assist.formats.files import File, clean
 from lmtc_assist.formats.json_records import RecordError
 from lmtc_assist.formats.tables import check_code, read_tables
+from lmtc_assist.formats.uris import from_uri
 from lmtc_assist.taxonomy import Concept
 
 _HEADINGS = {
@@ -85,7 +86,7 @@ def _concept(row: dict[str, str], roles: dict[str, str], languages: dict[str, st
     translations = {code: row[h].strip() for code, h in languages.items() if row[h].strip()}
     is_coded = plain_heading(roles["id"]) in ("code", "notation")
     return Concept(
-        re.sub(r"^<(.+)>$", r"\1", cell["id"]),
+        from_uri(re.sub(r"^<(.+)>$", r"\1", cell["id"])),
         cell["label"] or next(iter(translations.values()), ""),
         split_names(cell["parents"], "parents"),
         split_names(cell["alt_labels"].replace("|", ";").replace("\n", ";"), "alt_labels", ";"),

@@ -1,32 +1,39 @@
 """Make documents of JSON objects and table rows."""
 
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import lru_cache
 
 from lmtc_assist.documents import Document, fingerprint
 from lmtc_assist.formats import limits
-from lmtc_assist.formats.columns import DOCUMENT_HEADINGS, Columns, match_headings, split_names
+from lmtc_assist.formats.columns import (
+    DOCUMENT_HEADINGS,
+    LISTS,
+    OWN_HEADINGS,
+    UNMAPPED,
+    Columns,
+    match_headings,
+    split_names,
+)
 from lmtc_assist.formats.json_records import Record, RecordError, as_name
 
 METADATA = "metadata"
 """The key of an object whose members are metadata: Annif's form, and ours for awkward names."""
 
-_OWN_KEYS = {role: role for role in DOCUMENT_HEADINGS}
 _ACT_KEYS = {"celex_id", "header", "recitals", "main_body"}
 
 
 def chosen_roles(columns: Columns, headings: Iterable[str]) -> dict[str, str]:
     """The column for each part of a document, as the user chose them."""
-    roles = {role: name for role, name in asdict(columns).items() if name and role in _OWN_KEYS}
+    roles = {role: name for role, name in asdict(columns).items() if name and role != "separator"}
     rest = (heading for heading in headings if heading not in roles.values())
-    return match_headings(rest, {"rejected": "rejected"}) | roles
+    return match_headings(rest, {role: OWN_HEADINGS[role] for role in UNMAPPED}) | roles
 
 
 @lru_cache(maxsize=64)
 def key_roles(keys: tuple[str, ...]) -> dict[str, str]:
     """The key for each part of a document. In our own format, every other key is metadata."""
-    own, guessed = match_headings(keys, _OWN_KEYS), match_headings(keys, DOCUMENT_HEADINGS)
+    own, guessed = match_headings(keys, OWN_HEADINGS), match_headings(keys, DOCUMENT_HEADINGS)
     only_labels = "text" not in guessed and not own.keys().isdisjoint({"labels", "known"})
     return own if "id" in own and ("text" in own or only_labels) else guessed
 
@@ -51,19 +58,31 @@ def from_eurlex(record: Record, folder: str) -> Record:
 def to_document(
     record: Record, roles: dict[str, str], separator: str | None, line: int, default_id: str = ""
 ) -> Document:
+    if not isinstance(record.get(roles.get("principal", "")), str | list | None):
+        roles = {role: key for role, key in roles.items() if role != "principal"}  # Such as a sum.
     value = {role: record.get(key) for role, key in roles.items()}
+    if isinstance(value.get("principal"), str):
+        value["principal"] = [value["principal"]]
     text = _prose(value.get("text"), roles.get("text", ""))
     if len(text) > limits.TEXT_CHARACTERS:
         raise RecordError(limits.TOO_LONG)
     document_id = "" if value.get("id") is None else as_name(value["id"], roles["id"])
-    labels, known, rejected = (
-        split_names(value.get(role), roles.get(role, role), separator)
-        for role in ("labels", "known", "rejected")
+    labels, known, rejected, machine, principal = (
+        split_names(value[role], roles[role], separator) if role in value else () for role in LISTS
     )
+    if len(principal) > 1:
+        raise RecordError(f"{roles['principal']!r} must name one concept.")
     done = bool(labels) or isinstance(value.get("labels"), list)
     if not text or text.isspace():
         text = ""
-        if not (done or known or rejected or isinstance(value.get("known"), list)):
+        if not (
+            done
+            or known
+            or rejected
+            or machine
+            or principal
+            or isinstance(value.get("known"), list)
+        ):
             raise RecordError("the record has neither text nor labels.")
         if not document_id:
             raise RecordError("the record has labels, but no text and no id to attach them to.")
@@ -80,6 +99,22 @@ def to_document(
         rejected,
         metadata,
         line,
+        principal[0] if principal else None,
+        machine,
+    )
+
+
+def united(first: Document, second: Document) -> Document:
+    """One document of two records with its id: the first, with the second's concepts too."""
+    accepted = tuple(dict.fromkeys(first.accepted + second.accepted))
+    done = first.done or second.done
+    return replace(
+        first,
+        labels=accepted if done else None,
+        known=() if done else accepted,
+        rejected=tuple(dict.fromkeys(first.rejected + second.rejected)),
+        principal=first.principal or second.principal,
+        machine=tuple(dict.fromkeys(first.machine + second.machine)),
     )
 
 

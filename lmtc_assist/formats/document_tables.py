@@ -2,18 +2,18 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from lmtc_assist.documents import Document
 from lmtc_assist.formats.cells import JSON_CELLS
 from lmtc_assist.formats.columns import (
     DOCUMENT_HEADINGS,
+    LISTS,
     Columns,
     match_headings,
     plain_heading,
     split_names,
 )
-from lmtc_assist.formats.document_records import METADATA, chosen_roles, to_document
+from lmtc_assist.formats.document_records import METADATA, chosen_roles, to_document, united
 from lmtc_assist.formats.files import File
 from lmtc_assist.formats.json_records import Record, RecordError, decode
 from lmtc_assist.formats.tables import Table, check_code, read_tables
@@ -50,10 +50,8 @@ def read_table(table: Table, columns: Columns | None) -> Iterator[Document]:
 def _joined(first: Document, second: Document) -> Document | None:
     if first.id != second.id or second.text not in ("", first.text) or first == second:
         return None
-    if first.labels and second.labels:
-        return replace(first, labels=tuple(dict.fromkeys(first.labels + second.labels)))
-    if first.known and second.known:
-        return replace(first, known=tuple(dict.fromkeys(first.known + second.known)))
+    if (first.labels and second.labels) or (first.known and second.known):
+        return united(first, second)
     return None
 
 
@@ -61,11 +59,7 @@ def _documents(table: Table, columns: Columns | None) -> Iterator[Document]:
     headings = table.headings
     roles = _roles(table, columns)
     separator = columns.separator if columns else None
-    lists = {
-        role: _with_siblings(roles[role], headings, roles)
-        for role in ("labels", "known", "rejected")
-        if role in roles
-    }
+    lists = {role: _with_siblings(roles[role], headings, roles) for role in LISTS if role in roles}
     used = {*roles.values(), *(heading for group in lists.values() for heading in group)}
     others = [heading for heading in headings if heading not in used]
     status = match_headings(others, {STATUS: STATUS}).get(STATUS, "")

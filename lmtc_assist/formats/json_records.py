@@ -2,9 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import Any
+from typing import Any, BinaryIO
 
 from lmtc_assist.formats import limits
 from lmtc_assist.formats.files import File, clean
@@ -38,6 +38,19 @@ def decode(text: str) -> Any:
         return _cleaned(_DECODER.decode(text))
     except (ValueError, RecursionError) as error:
         raise RecordError("a cell that should hold JSON does not.") from error
+
+
+def encode(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, default=str)
+
+
+def write_lines(records: Iterable[Record], stream: BinaryIO) -> int:
+    """Write one object a line, and return their number."""
+    count = 0
+    for record in records:
+        stream.write(encode(record).encode() + b"\n")
+        count += 1
+    return count
 
 
 def as_name(value: Any, key: str) -> str:

@@ -2,8 +2,10 @@
 
 import json
 import re
+import sys
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import count
 from typing import Any
 
 from lmtc_assist.formats import limits
@@ -19,12 +21,24 @@ Statements = dict[str, dict[str, list[Any]]]
 """Objects by predicate, then by subject."""
 
 
-def read_statements(files: Sequence[File]) -> Statements:
-    import rdflib
+def read_statements(files: Sequence[File], progress: Callable[[int], None]) -> Statements:
+    import rdflib.store
 
     statements: Statements = defaultdict(lambda: defaultdict(list))
+    counter = count(1)
+
+    class Sink(rdflib.store.Store):
+        """Takes statements as they are parsed. A real store would index each of them three ways."""
+
+        context_aware = graph_aware = True  # JSON-LD has named graphs.
+
+        def add(self, triple: Any, context: Any, quoted: bool = False) -> None:
+            subject, predicate, value = triple
+            statements[str(predicate)][sys.intern(str(subject))].append(value)
+            progress(next(counter))
+
     for file in files:
-        graph = rdflib.Graph()
+        graph = rdflib.Graph(Sink())
         syntax, data = _prepare(file)
         try:
             graph.parse(data=data, format=syntax, publicID=BASE)
@@ -35,9 +49,6 @@ def read_statements(files: Sequence[File]) -> Statements:
             cause = getattr(error, "_why", None) or str(error)[:200]
             place = line + 1 if isinstance(line, int) else None
             raise file.error(f"this is not valid RDF ({syntax}): {cause}.", place) from None
-        # The store, unlike the graph, also holds JSON-LD's named graphs.
-        for (subject, predicate, value), _ in graph.store.triples((None, None, None), None):
-            statements[str(predicate)][str(subject)].append(value)
     return statements
 
 

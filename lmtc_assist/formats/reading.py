@@ -8,7 +8,7 @@ from itertools import chain, islice
 
 from lmtc_assist.documents import Document
 from lmtc_assist.formats import annif, limits
-from lmtc_assist.formats.columns import DOCUMENT_HEADINGS, Columns, match_headings
+from lmtc_assist.formats.columns import DOCUMENT_HEADINGS, UNMAPPED, Columns, match_headings
 from lmtc_assist.formats.document_records import chosen_roles, from_eurlex, key_roles, to_document
 from lmtc_assist.formats.document_tables import document_tables, read_table
 from lmtc_assist.formats.files import File, unpack
@@ -70,9 +70,10 @@ def _read(file: File, subjects: File | None, columns: Columns | None) -> Iterato
         title, text = read_prose(file)
         if len(text) > limits.TEXT_CHARACTERS:
             raise file.error(limits.TOO_LONG)
-        yield Document(
-            _own_id(file), text, title, annif.read_subjects(subjects) if subjects else None
-        )
+        if subjects:
+            yield Document(annif.id_of_stem(_own_id(file)), text, "", annif.read_subjects(subjects))
+        else:
+            yield Document(_own_id(file), text, title)
     elif (records := _records(file)) is not None:
         yield from _from_records(file, records, columns)
     elif file.suffix in TABLE_SUFFIXES:
@@ -98,7 +99,7 @@ def _json_records(file: File) -> Iterator[tuple[int, Record]]:
         is_wrapped = isinstance(inner, list) and all(isinstance(item, dict) for item in inner)
         for record in inner if inner and is_wrapped else [found]:
             try:
-                yield line, from_eurlex(record, file.path.parent.name)
+                yield line, from_eurlex(annif.with_title(record), file.path.parent.name)
             except RecordError as error:
                 raise file.error(str(error), line) from None
 
@@ -121,7 +122,7 @@ def _own_id(file: File) -> str:
 
 
 def _columns(roles: dict[str, str]) -> Columns:
-    return Columns(**{role: name for role, name in roles.items() if role != "rejected"})
+    return Columns(**{role: name for role, name in roles.items() if role not in UNMAPPED})
 
 
 def _shown(value: object) -> str:

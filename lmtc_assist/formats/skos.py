@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from lmtc_assist.formats.files import File, clean
@@ -29,9 +29,11 @@ _Text = tuple[str, str]
 """A language tag, empty if there is none, and a text."""
 
 
-def read_skos(files: Sequence[File], language: str) -> tuple[list[Concept], list[str]]:
+def read_skos(
+    files: Sequence[File], language: str, progress: Callable[[int], None]
+) -> tuple[list[Concept], list[str]]:
     """The concepts of the files taken as one graph, and warnings."""
-    thesaurus = _Thesaurus(read_statements(files), language.lower().replace("_", "-"))
+    thesaurus = _Thesaurus(read_statements(files, progress), language.lower().replace("_", "-"))
     if not thesaurus.kinds:
         raise files[0].error("it holds no SKOS concepts.")
     concepts = [thesaurus.concept(uri) for uri in _in_order(thesaurus.kinds)]

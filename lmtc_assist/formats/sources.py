@@ -1,8 +1,7 @@
 """Find the files that hold documents."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from lmtc_assist.errors import InputError
@@ -41,17 +40,31 @@ def find_sources(path: Path) -> Iterator[Source]:
         yield Source(found[file], file.name, found[subjects] if subjects else None)
 
 
+def with_subjects(sources: Sequence[Source]) -> list[Source]:
+    """Pair texts with subject files that were given one by one, as `corpus/*` gives them."""
+    given = {source.path for source in sources}
+    paired = []
+    for source in sources:
+        if source.path.suffix == ".txt" and not source.subjects:
+            beside = (source.path.with_suffix(suffix) for suffix in annif.SUBJECT_SUFFIXES)
+            lists = (p for p in beside if p in given and p.is_file())
+            found = next((p for p in lists if _lists_subjects(File.at(p, p.name))), None)
+            source = replace(source, subjects=found)
+        paired.append(source)
+    used = {source.subjects for source in paired}
+    return [source for source in paired if source.path not in used]
+
+
 def document_files(files: Sequence[File]) -> list[tuple[File, File | None]]:
     """The files of a folder or an archive that hold documents, each with its subject file."""
     texts = {file.path.with_suffix("") for file in files if file.suffix == ".txt"}
     subjects: dict[PurePosixPath, File] = {}
     paired = set()
     for file in files:
-        if file.suffix in annif.SUBJECT_SUFFIXES and file.path.with_suffix("") in texts:
-            with suppress(InputError):  # It is then a source of its own, and reported as one.
-                if annif.is_subject_list(file):
-                    subjects[file.path.with_suffix("")] = file
-                    paired.add(file)
+        stem = file.path.with_suffix("")
+        if file.suffix in annif.SUBJECT_SUFFIXES and stem in texts and _lists_subjects(file):
+            subjects[stem] = file
+            paired.add(file)
     return [
         (file, subjects.get(file.path.with_suffix("")) if file.suffix == ".txt" else None)
         for file in files
@@ -60,3 +73,10 @@ def document_files(files: Sequence[File]) -> list[tuple[File, File | None]]:
         and file not in paired
         and file.path.name != EURLEX_LABELS
     ]
+
+
+def _lists_subjects(file: File) -> bool:
+    try:
+        return annif.is_subject_list(file)
+    except InputError:  # It is then a source of its own, and reported as one.
+        return False

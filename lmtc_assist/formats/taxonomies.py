@@ -1,9 +1,10 @@
 """Read a taxonomy from any of its formats, and merge its files."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import fields, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -26,8 +27,18 @@ _FORMATS = (*JSON_SUFFIXES, *RDF_SUFFIXES, *TABLE_SUFFIXES, ".xml", ".bin")
 TAXONOMY_SUFFIXES = (*_FORMATS, ".txt", *ARCHIVES, *COMPRESSED)
 
 
-def read_taxonomy(paths: Sequence[Path], language: str = "en") -> tuple[Taxonomy, list[str]]:
+def read_taxonomy(
+    paths: Sequence[Path],
+    language: str = "en",
+    progress: Callable[[str, int], None] = lambda _stage, _count: None,
+) -> tuple[Taxonomy, list[str]]:
     """The taxonomy that the files make together, in any order, and what had to be mended."""
+
+    def counted(found: Iterable[Concept]) -> Iterator[Concept]:
+        for concept in found:
+            progress("Reading concepts", len(concepts))
+            yield concept
+
     concepts: dict[str, Concept] = {}
     warnings: list[str] = []
     skos, indexes = [], []
@@ -39,9 +50,9 @@ def read_taxonomy(paths: Sequence[Path], language: str = "en") -> tuple[Taxonomy
             elif kind == "index":
                 indexes.append(read_xml(file))
             else:
-                _merge(concepts, file, _read(file, kind, language))
+                _merge(concepts, file, counted(_read(file, kind, language)))
         if skos:
-            found, warnings = read_skos(skos, language)
+            found, warnings = read_skos(skos, language, partial(progress, "Reading statements"))
             _merge(concepts, skos[0], found)
     if indexes:
         warnings += _add_terms(concepts, read_index_terms(indexes))

@@ -5,11 +5,12 @@ from lmtc_assist.errors import UserError
 from lmtc_assist.formats import Columns
 from lmtc_assist.project.home import Home
 from lmtc_assist.project.project import Project
-from lmtc_assist.project.report import ImportReport
-from lmtc_assist.store.documents import Filter
+from lmtc_assist.project.report import Batch, ImportReport
+from lmtc_assist.store.documents import Filter, Summary
 from lmtc_assist.suggest.engine import Suggestion
 
 __all__ = [
+    "Batch",
     "Columns",
     "Document",
     "Filter",
@@ -17,5 +18,6 @@ __all__ = [
     "ImportReport",
     "Project",
     "Suggestion",
+    "Summary",
     "UserError",
 ]

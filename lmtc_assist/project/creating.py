@@ -9,11 +9,14 @@ from tempfile import TemporaryDirectory
 from lmtc_assist.errors import UserError
 from lmtc_assist.formats import read_taxonomy
 from lmtc_assist.project.data import DATABASE
+from lmtc_assist.project.importing import OnProgress, counting
 from lmtc_assist.store import concepts
 from lmtc_assist.store.database import Store, set_setting
 
 
-def create_folder(folder: Path, files: Sequence[Path], language: str, name: str) -> None:
+def create_folder(
+    folder: Path, files: Sequence[Path], language: str, name: str, progress: OnProgress
+) -> None:
     """The database is published by rename, so a failure leaves no half-made project."""
     if (folder / DATABASE).exists():
         raise UserError(f"{folder} is already a project.")
@@ -21,7 +24,7 @@ def create_folder(folder: Path, files: Sequence[Path], language: str, name: str)
         raise UserError(f"{folder} is a file; a project is a folder.")
     if not re.fullmatch(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8})*", language):
         raise UserError(f"{language!r} is not a language code such as en, es or pt-BR.")
-    taxonomy, warnings = read_taxonomy(files, language)
+    taxonomy, warnings = read_taxonomy(files, language, lambda stage, n: progress(stage, n, None))
     if not taxonomy.offered:
         raise UserError("The taxonomy has no concept that can be assigned.")
     (folder / "models").mkdir(parents=True, exist_ok=True)
@@ -30,5 +33,6 @@ def create_folder(folder: Path, files: Sequence[Path], language: str, name: str)
             set_setting(db, "name", name)
             set_setting(db, "language", language)
             set_setting(db, "taxonomy_warnings", warnings)
-            concepts.save_release(db, taxonomy, ", ".join(file.name for file in files))
+            indexed = counting(taxonomy, "Indexing the taxonomy", len(taxonomy), progress)
+            concepts.save_release(db, indexed, ", ".join(file.name for file in files))
         store.path.rename(folder / DATABASE)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from lmtc_assist.errors import UserError
 from lmtc_assist.project.data import DATABASE
+from lmtc_assist.project.importing import OnProgress, no_progress
 from lmtc_assist.project.project import Project
 
 
@@ -40,7 +41,13 @@ class Home:
                 self._open[name] = Project(self.folder / ("" if self.is_one_project else name))
             return self._open[name]
 
-    def create(self, title: str, taxonomy: Sequence[Path], language: str) -> str:
+    def create(
+        self,
+        title: str,
+        taxonomy: Sequence[Path],
+        language: str,
+        progress: OnProgress = no_progress,
+    ) -> str:
         """Make a project in a folder named after its title, and return the folder's name."""
         if not title.strip():
             raise UserError("Give the project a name.")
@@ -48,5 +55,5 @@ class Home:
         stem = re.sub(r"[^a-z0-9]+", "-", plain)[:60].strip("-") or "project"
         names = (stem if n == 1 else f"{stem}-{n}" for n in count(1))
         name = next(name for name in names if not (self.folder / name).exists())
-        Project.create(self.folder / name, taxonomy, language, title.strip()).close()
+        Project.create(self.folder / name, taxonomy, language, title.strip(), progress).close()
         return name

@@ -8,10 +8,11 @@ open the project finishes them.
 import sqlite3
 import time
 import uuid
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 from filelock import FileLock, Timeout
 from sqlite_utils import Database
@@ -20,7 +21,7 @@ from lmtc_assist.documents import Document, fingerprint
 from lmtc_assist.errors import InputError, UserError
 from lmtc_assist.project.data import ProjectData
 from lmtc_assist.project.reading import resolve_labels
-from lmtc_assist.project.report import ImportReport
+from lmtc_assist.project.report import Batch, ImportReport
 from lmtc_assist.store import batches, documents, log
 from lmtc_assist.store.decisions import IMPORTER, Event, derive
 from lmtc_assist.text import Terms, count_terms
@@ -29,10 +30,19 @@ OnProgress = Callable[[str, int, int | None], None]
 """Takes what is being done, how many items are done, and of how many if that is known."""
 
 _RECORDS_A_TRANSACTION = 200
+_Item = TypeVar("_Item")
 
 
 def no_progress(_stage: str, _done: int, _total: int | None) -> None:
     pass
+
+
+def counting(
+    items: Iterable[_Item], stage: str, total: int | None, progress: OnProgress
+) -> Iterator[_Item]:
+    for count, item in enumerate(items, 1):
+        progress(stage, count, total)
+        yield item
 
 
 class Importer:
@@ -77,6 +87,12 @@ class Importer:
         """The latest imports by batch number, newest first."""
         with self._data.store.read() as db:
             return {b.id: ImportReport.from_record(b.report) for b in batches.recent(db, limit)}
+
+    def batches(self, limit: int = 200) -> list[Batch]:
+        """The latest imports that hold documents, newest first."""
+        with self._data.store.read() as db:
+            found = batches.filled(db, limit)
+        return [Batch(batch.id, batch.report["source"], batch.time, n) for batch, n in found]
 
     def last_batch(self) -> int:
         return max(self.reports(1), default=0)
@@ -207,4 +223,8 @@ def _as_partial(document: Document) -> Document:
 
 def _import_event(document: Document, batch: int) -> Event:
     payload = {"done": document.done, "accepted": document.accepted, "rejected": document.rejected}
+    if document.principal:
+        payload["principal"] = document.principal
+    if document.machine:
+        payload["machine"] = document.machine
     return Event("import", document.id, IMPORTER, {**payload, "batch": batch})

@@ -2,9 +2,8 @@
 
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
-from typing import Any, BinaryIO, Self
+from typing import Any, Self
 
 from lmtc_assist import formats
 from lmtc_assist.documents import Document, fingerprint
@@ -16,7 +15,8 @@ from lmtc_assist.project.creating import create_folder
 from lmtc_assist.project.data import ProjectData
 from lmtc_assist.project.editing import Editor
 from lmtc_assist.project.exploring import Explorer
-from lmtc_assist.project.importing import Importer, OnProgress, no_progress
+from lmtc_assist.project.exporting import DONE, Exporter, Target
+from lmtc_assist.project.importing import Importer, OnProgress, counting, no_progress
 from lmtc_assist.project.insights import Insights
 from lmtc_assist.project.preindexing import Preindexing
 from lmtc_assist.project.reading import Input, Warn
@@ -32,7 +32,6 @@ from lmtc_assist.suggest.engine import COMBINED, Request, Suggestion
 from lmtc_assist.taxonomy import Task, Taxonomy
 
 ALL = Filter()
-DONE = Filter(done=True)
 
 
 class Project:
@@ -44,6 +43,7 @@ class Project:
     def __init__(self, folder: str | Path) -> None:
         self.data = ProjectData(Path(folder))
         self.imports = Importer(self.data)
+        self.exports = Exporter(self.data)
         self.review = Review(self.data)
         self.suggesting = Suggesting(self.data)
         self.training = Training(self.data)
@@ -65,10 +65,12 @@ class Project:
         taxonomy: Sequence[str | Path],
         language: str = "en",
         name: str | None = None,
+        progress: OnProgress = no_progress,
     ) -> Self:
         """Make a project from one or more taxonomy files."""
         folder = Path(folder)
-        create_folder(folder, list(map(Path, taxonomy)), language, name or folder.resolve().name)
+        name = name or folder.resolve().name
+        create_folder(folder, list(map(Path, taxonomy)), language, name, progress)
         return cls(folder)
 
     def close(self) -> None:
@@ -128,12 +130,14 @@ class Project:
         self,
         *inputs: Input,
         columns: formats.Columns | Mapping[str, str] | None = None,
+        columns_by_file: Mapping[Path, formats.Columns] | None = None,
         partial: bool = False,
         progress: OnProgress = no_progress,
     ) -> list[ImportReport]:
         """Import files, folders or documents. A bad file is reported, and the others go in.
 
         `columns` maps a table in full, or as a dictionary corrects some of the guessed columns.
+        `columns_by_file` takes its place for the files that it names.
         """
         reports = []
         sources: list[formats.Source] = []
@@ -142,7 +146,7 @@ class Project:
                 sources += formats.find_sources(path)
             except UserError as error:
                 reports.append(self.imports.refuse(str(path), error))
-        for source, chosen in reading.import_plan(sources, columns):
+        for source, chosen in reading.import_plan(sources, columns, columns_by_file or {}):
             records = formats.read_documents(source, chosen)
             reports.append(self.imports.add(source.name, records, partial, progress))
         if given := [item for item in inputs if isinstance(item, Document)]:
@@ -205,41 +209,26 @@ class Project:
     ) -> dict[str, float]:
         """P, R, RP and nDCG at k, and MAP over the `top` suggestions, as percentages."""
         texts = {fingerprint(record.text) for _, record in reading.records(inputs)}
-
-        def gold() -> Iterator[Document]:
-            scored = reading.to_score(inputs, self.data.release, warn, gold=True)
-            for count, document in enumerate(scored, 1):
-                progress("Scoring", count, None)
-                yield document
-
+        scored = reading.to_score(inputs, self.data.release, warn, gold=True)
+        gold = counting(scored, "Scoring", None, progress)
         request = Request(top, self._among(among), ancestors, engine)
-        return evaluating.evaluate(self.suggesting, gold(), texts, request, k)
+        return evaluating.evaluate(self.suggesting, gold, texts, request, k)
 
     def export(
         self,
-        stream: BinaryIO,
-        format: str = "jsonl",
+        stream: Target,
+        format: str | None = None,
         which: Filter = DONE,
         text: bool = True,
         ancestors: bool = False,
         progress: OnProgress = no_progress,
+        warn: Warn = warnings.warn,
     ) -> int:
-        """Write documents with their labels and rejections, and return how many.
-
-        `ancestors` go under a key of their own, so that an import never takes them for labels.
-        """
-        taxonomy, total = self.taxonomy if ancestors else None, self.count(which)
-
-        def exported() -> Iterator[Document]:
-            for count, d in enumerate(self.documents(which), 1):
-                progress("Exporting", count, total)
-                if taxonomy is None:
-                    yield d
-                else:
-                    above = set().union(*map(taxonomy.ancestors, d.accepted)) - set(d.accepted)
-                    yield replace(d, metadata={**d.metadata, "ancestors": sorted(above)})
-
-        return formats.write_documents(exported(), stream, format, text=text)
+        """Write documents to a stream or a path, and return how many. If none, warn of why."""
+        count = self.exports.documents(stream, format, which, text, ancestors, progress)
+        if not count and (reason := self.exports.why_empty(which, format)):
+            warn(f"The export is empty. {reason}")
+        return count
 
     def _among(self, names: Iterable[str] | None) -> frozenset[str] | None:
         return None if names is None else frozenset(map(self.data.release.resolver.resolve, names))

@@ -18,15 +18,20 @@ Warn = Callable[[str], None]
 
 
 def import_plan(
-    sources: Sequence[Source], columns: Columns | Mapping[str, str] | None
+    sources: Sequence[Source],
+    columns: Columns | Mapping[str, str] | None,
+    columns_by_file: Mapping[Path, Columns],
 ) -> list[tuple[Source, Columns | None]]:
     """Each source with its columns. Tables of labels come last, to find the texts beside them."""
     planned = []
-    for source in sources:
+    for source in formats.with_subjects(sources):
         guess = None
         with suppress(UserError):  # Reading it will report the cause.
             guess = found.guess if (found := formats.preview(source)) else None
-        if isinstance(columns, Mapping):
+        chosen: Columns | None
+        if source.path in columns_by_file:
+            chosen = columns_by_file[source.path]
+        elif isinstance(columns, Mapping):
             chosen = replace(guess, **columns) if guess and columns else None
         else:
             chosen = columns
@@ -50,7 +55,9 @@ def to_score(
     """Documents without `labels`, or with `gold`, where one that the taxonomy lacks is a miss."""
     ignored: set[str] = set()
     for source, record in records(inputs):
-        document, unknown = resolve_labels(replace(record, labels=None), release.resolver, source)
+        record = replace(record, principal=None, machine=())
+        unlabelled = replace(record, labels=None)
+        document, unknown = resolve_labels(unlabelled, release.resolver, source)
         for name in set(unknown) - ignored:
             warn(f"{source}: the taxonomy has no concept {name!r}, so it was ignored.")
             ignored.add(name)
@@ -77,10 +84,21 @@ def resolve_labels(
         unknown.update((name, None) for name, concept in found.items() if concept is None)
         return tuple(dict.fromkeys(filter(None, found.values())))
 
+    labels, known = ids(document.labels or ()), ids(document.known)
+    principal = ids((document.principal,) if document.principal else ())
+    # Hospitals' tables list the principal diagnosis apart from the other codes.
+    if document.done and not set(principal) <= set(labels):
+        labels = principal + labels
+    elif not document.done and not set(principal) <= set(known):
+        known = principal + known
+    lost = {"principal": document.principal} if document.principal and not principal else {}
     resolved = replace(
         document,
-        labels=None if document.labels is None else ids(document.labels),
-        known=ids(document.known),
+        metadata={**lost, **document.metadata},
+        labels=labels if document.done else None,
+        known=known,
         rejected=ids(document.rejected),
+        principal=principal[0] if principal else None,
+        machine=ids(document.machine),
     )
     return resolved, list(unknown)

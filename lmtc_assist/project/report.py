@@ -14,6 +14,16 @@ _FINDINGS = {
 }
 
 
+@dataclass(frozen=True, slots=True)
+class Batch:
+    """The documents that one file or archive brought."""
+
+    number: int
+    source: str
+    time: str
+    documents: int
+
+
 @dataclass
 class Finding:
     count: int = 0

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ import numpy as np
 from sqlite_utils import Database
 
 from lmtc_assist.documents import Document
+from lmtc_assist.formats.document_records import united
 from lmtc_assist.store.database import now, to_json
 from lmtc_assist.text.features import TERM, Terms
 
@@ -41,6 +42,14 @@ def advance(db: Database, batch: int, applied: int, report: dict[str, Any]) -> N
 
 def recent(db: Database, limit: int) -> list[Batch]:
     return list(_batches(db, "ORDER BY id DESC LIMIT ?", [limit]))
+
+
+def filled(db: Database, limit: int) -> list[tuple[Batch, int]]:
+    """The latest batches that hold documents, each with their number."""
+    clause = "WHERE EXISTS (SELECT 1 FROM documents WHERE batch = batches.id) ORDER BY id DESC"
+    count = "SELECT count(*) FROM documents WHERE batch = ?"
+    found = _batches(db, f"{clause} LIMIT ?", [limit])
+    return [(batch, db.execute(count, [batch.id]).fetchone()[0]) for batch in found]
 
 
 def propose_replacement(db: Database, document: Document, batch: int) -> None:
@@ -86,7 +95,7 @@ class Staging:
             run(f"INSERT INTO {table} VALUES (?, ?, ?)", values)
             return None
         first = _decode(row[0])
-        merged = _encode(_merge(first, document))
+        merged = _encode(replace(united(first, document), metadata=merge_metadata(first, document)))
         run(f"UPDATE {table} SET record = ? WHERE id = ?", [merged, document.id])
         return first
 
@@ -113,18 +122,6 @@ class Staging:
         self._conn.close()
 
 
-def _merge(first: Document, second: Document) -> Document:
-    accepted = tuple(dict.fromkeys(first.accepted + second.accepted))
-    done = first.done or second.done
-    return replace(
-        first,
-        labels=accepted if done else None,
-        known=() if done else accepted,
-        rejected=tuple(dict.fromkeys(first.rejected + second.rejected)),
-        metadata=merge_metadata(first, second),
-    )
-
-
 def merge_metadata(old: Document, new: Document) -> dict[str, Any]:
     """Newer values win, but labels that the taxonomy lacks add up."""
     merged = {**old.metadata, **new.metadata}
@@ -140,7 +137,7 @@ def _batches(db: Database, clause: str, values: list[Any]) -> Iterator[Batch]:
 
 
 def _encode(d: Document) -> str:
-    return to_json([d.id, d.text, d.title, d.labels, d.known, d.rejected, d.metadata])
+    return to_json([getattr(d, field.name) for field in fields(d)])
 
 
 def _decode(record: str) -> Document:

@@ -14,8 +14,10 @@ def save_uploads(files: Sequence[UploadedFile]) -> tuple[TemporaryDirectory[str]
     paths = []
     for number, file in enumerate(files):
         name = re.split(r"[/\\]", file.name)[-1].strip(". ") or "upload"
-        path = Path(scratch.name) / str(number) / name  # Two uploads may share a name.
-        path.parent.mkdir()
+        path = Path(scratch.name, "files", name)  # Together, so that a text finds its subjects.
+        if path.exists():
+            path = Path(scratch.name, str(number), name)
+        path.parent.mkdir(exist_ok=True)
         path.write_bytes(file.getbuffer())
         paths.append(path)
     return scratch, paths

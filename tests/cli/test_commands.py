@@ -1,8 +1,6 @@
 import gzip
 import json
 import socket
-import subprocess
-import sys
 
 import pytest
 from click.testing import CliRunner
@@ -56,6 +54,10 @@ def test_the_whole_job(run, tmp_path, concepts, tats, finished):
         ("suggest p q.txt --among q.txt", "no concept 'a pear'"),
         ("suggest p q.txt --among absent.txt", "absent.txt"),
         ("evaluate p q.txt", "No document has a label"),
+        ("export p --since yesterday", "'yesterday' is not a date"),
+        ("export p --format annif-tsv --no-text", "need the text"),
+        ("export p out.xlsx.gz", "compressed already"),
+        ("export p . --format annif-folder", "already exists"),
         ("export p nowhere/out.csv", "no folder nowhere"),
     ],
 )
@@ -93,6 +95,27 @@ def test_export_compresses_and_adds_ancestors(run, tmp_path):
     assert (record["labels"], record["ancestors"]) == (["pear"], ["food", "fruit"])
 
 
+def test_export_by_batch_and_date_says_why_it_is_empty(run, tmp_path):
+    make_project(tmp_path / "p", documents=ORCHARD[:2]).add(ORCHARD[2])
+    listed = [line.split("\t") for line in run("batches", "p").stdout.splitlines()]
+    assert [(n, count, name) for n, _, count, name in listed] == [
+        ("2", "1", "d3"),
+        ("1", "2", "2 documents"),
+    ]
+    assert json.loads(run("export", "p", "--batch", "2").stdout)["id"] == "d3"
+    empty = run("export", "p", "--since", "2999-01-01")
+    assert (empty.exit_code, empty.stdout) == (0, "")
+    assert "None of the documents has changed since 2999-01-01" in empty.stderr
+
+
+def test_export_the_log_and_the_vocabulary(run, tmp_path):
+    project = make_project(tmp_path / "p")
+    assert "nothing has been imported or decided" in run("export-log", "p").stderr
+    project.add(ORCHARD[0])
+    assert json.loads(run("export-log", "p").stdout)["kind"] == "import"
+    assert '"urn:lmtc:ladder","T1.5","orchard ladder"' in run("export-vocabulary", "p").stdout
+
+
 def test_suggest_reports_an_unknown_known_label_and_carries_on(run, tmp_path):
     make_project(tmp_path / "p")
     write_jsonl(tmp_path / "q.jsonl", [{"id": "q", "text": "A pear.", "known": ["quince"]}])
@@ -113,10 +136,3 @@ def test_every_command_and_option_is_documented(name):
     assert f"lmtc-assist {name}" in manual
     options = [o for p in main.commands[name].params for o in p.opts + p.secondary_opts]
     assert [option for option in options if option.startswith("--") and option not in manual] == []
-
-
-def test_the_python_example_in_the_manual_runs(tmp_path):
-    manual = (BASE / "docs" / "commands.md").read_text(encoding="utf-8")
-    example = manual.split("```python")[1].split("```")[0]
-    printed = subprocess.check_output([sys.executable, "-c", example], cwd=tmp_path)
-    assert json.loads(printed)["labels"] == ["pear"]

@@ -14,7 +14,19 @@ from lmtc_assist.formats.files import clean
 from tests.formats.properties import SEEDED
 
 AWKWARD = [*"=+-@'\",;|\t\n []<>\x0b\x1f\x85é😀\uffff1", "_x000D_", "_x005F_", "A1", "1.0", "#N/A"]
-KEYS = ["id", "Text", "labels 2", "status", "metadata", "abstract", "codes", "headline", "a (JSON)"]
+OURS = ["principal", "machine_assigned"]
+KEYS = [
+    *OURS,
+    "id",
+    "Text",
+    "labels 2",
+    "status",
+    "metadata",
+    "abstract",
+    "codes",
+    "headline",
+    "a (JSON)",
+]
 texts = st.lists(st.sampled_from(AWKWARD) | st.text(max_size=3), max_size=6).map("".join).map(clean)
 names = texts.map(str.strip).filter(bool)
 name_lists = st.lists(names, max_size=3, unique=True).map(tuple)
@@ -27,6 +39,8 @@ any_document = st.builds(
     labels=st.none() | name_lists,
     known=name_lists,
     rejected=name_lists,
+    principal=st.none() | names,
+    machine=name_lists,
     metadata=st.dictionaries(st.sampled_from(KEYS) | texts, values, max_size=3),
 )
 
@@ -71,13 +85,16 @@ def test_metadata_become_columns():
         Document("b", "y", metadata={"ward": "3", "n": 1}),
     ]
     assert list(csv.reader(io.StringIO(exported(originals, "csv").decode("utf-8-sig")))) == [
-        ["id", "title", "text", "labels", "known", "rejected", "status", "ward", "n (JSON)"],
-        ["a", "", "x", "B; A", "", "", "done", "", ""],
-        ["b", "", "y", "", "", "", "open", "3", "1"],
+        ["id", "title", "text", "labels", "known", "rejected", "status", *OURS, "ward", "n (JSON)"],
+        ["a", "", "x", "B; A", "", "", "done", "", "", "", ""],
+        ["b", "", "y", "", "", "", "open", "", "", "3", "1"],
     ]
 
 
 def test_refusals(monkeypatch):
+    monkeypatch.setattr(limits, "COLUMNS", 10)
+    with pytest.raises(UserError, match="10 columns"):
+        exported([Document("a", "x" * 70_000)], "xlsx")
     with pytest.raises(UserError, match="jsonl, csv, xlsx"):
         exported([], "pdf")
     monkeypatch.setattr(limits, "EXCEL_ROWS", 2)

@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 from lmtc_assist.documents import fingerprint
-from lmtc_assist.project import Document, Filter, Project, UserError
-from tests.samples import FOOD, ORCHARD, make_project, write_jsonl
+from lmtc_assist.project import Columns, Document, Filter, Project, UserError
+from tests.samples import ORCHARD, make_project, write_jsonl
 
 
 @pytest.fixture
@@ -96,17 +96,6 @@ def test_an_import_cut_short_ends_as_nothing_or_everything(project, stage, expec
     assert [path.name for path in (project.folder / "imports").iterdir()] in ([], ["lock"])
 
 
-@pytest.mark.parametrize("format", ["jsonl", "csv", "xlsx"])
-def test_export_then_import_is_lossless(project, tmp_path, format):
-    project.add(Document("=1+1", "@open", "-title", known=("pear",), metadata={"ward": "+3"}))
-    project.add(Document("empty", "Nothing applies.", labels=()))
-    project.review.decide("d1", "reject", "ana", concept="cider")
-    with (tmp_path / f"out.{format}").open("wb") as stream:
-        assert project.export(stream, format, Filter()) == 5
-    copy = make_project(tmp_path / "copy", FOOD, [tmp_path / f"out.{format}"])
-    assert list(copy.documents()) == list(project.documents())
-
-
 def test_a_copied_folder_is_the_project_and_exports_done_documents(project, tmp_path):
     project.add(Document("open", "not yet"))
     Project(shutil.copytree(project.folder, tmp_path / "moved")).export(stream := io.BytesIO())
@@ -120,6 +109,23 @@ def test_labels_find_texts_that_sort_after_them(project, tmp_path, packed):
     (folder / "note.txt").write_text("A note.")
     project.add(shutil.make_archive(folder, "zip", folder) if packed else folder)
     assert project.document("note").labels == ("pear",)
+
+
+def test_each_file_may_have_its_own_columns(project, tmp_path):
+    (labels := tmp_path / "a.csv").write_text("ref,what\nr,pear\n")
+    (texts := tmp_path / "b.csv").write_text("no,story\nr,A story.\n")
+    mapped = {labels: Columns("ref", labels="what"), texts: Columns("no", "story")}
+    project.add(labels, texts, columns_by_file=mapped)
+    assert project.document("r") == Document("r", "A story.", labels=("pear",))
+
+
+def test_a_principal_diagnosis_listed_apart_leads_the_labels(project, tmp_path):
+    (tmp_path / "t.csv").write_text("id,text,Principal,codes\nr,A story.,PEAR,apple\n")
+    project.add(tmp_path / "t.csv")
+    assert (project.document("r").labels, project.document("r").principal) == (
+        ("pear", "apple"),
+        "pear",
+    )
 
 
 def test_correcting_one_column_keeps_the_other_guesses(project, tmp_path):

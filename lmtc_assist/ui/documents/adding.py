@@ -8,7 +8,7 @@ from lmtc_assist import formats
 from lmtc_assist.documents import fingerprint
 from lmtc_assist.project import Columns, Document, Project, UserError
 from lmtc_assist.project.importing import OnProgress
-from lmtc_assist.ui import background
+from lmtc_assist.ui import background, session
 from lmtc_assist.ui.uploads import save_uploads
 from lmtc_assist.ui.widgets import note, notice
 
@@ -48,19 +48,12 @@ def upload(project: Project) -> None:
     )
     if st.button("Import", type="primary"):
         scratch, paths = save_uploads(files)
-        mapped = {path: columns.get(file.file_id) for path, file in zip(paths, files, strict=True)}
-        as_guessed = [path for path, chosen in mapped.items() if chosen is None]
-        # Tables of labels come last, so that they find the documents uploaded with them.
-        steps = [
-            *(([path], chosen) for path, chosen in mapped.items() if chosen and chosen.text),
-            (as_guessed, None),
-            *(([path], chosen) for path, chosen in mapped.items() if chosen and not chosen.text),
-        ]
+        chosen = (columns.get(file.file_id) for file in files)
+        mapped = {path: found for path, found in zip(paths, chosen, strict=True) if found}
 
         def add(progress: OnProgress) -> None:
             with scratch:
-                for some, chosen in steps:
-                    project.add(*some, columns=chosen, partial=partial, progress=progress)
+                project.add(*paths, columns_by_file=mapped, partial=partial, progress=progress)
 
         _start(project, "Importing", add)
 
@@ -81,6 +74,7 @@ def paste(project: Project) -> None:
 
 
 def _start(project: Project, stage: str, task: background.Task) -> None:
+    session.require_lead()
     st.session_state[topic(project)] = project.imports.last_batch()
     background.start(topic(project), stage, task)
     st.rerun()

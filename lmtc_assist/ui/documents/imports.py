@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from lmtc_assist.project import ImportReport, Project
-from lmtc_assist.ui import background
+from lmtc_assist.ui import background, session
 from lmtc_assist.ui.documents.adding import topic
 from lmtc_assist.ui.widgets import note, notice
 
@@ -56,6 +56,7 @@ def conflicts(project: Project) -> None:
             for label, chosen, replace in answers:
                 # Keyed by the question, so that a late click never answers the next one.
                 if st.button(label, key=f"{label}-{hash(tuple(ids))}"):
+                    session.require_lead()
                     settle = partial(project.imports.settle, chosen, replace)
                     background.start(topic(project), "Saving", settle)
                     st.session_state.pop(topic(project), None)

@@ -1,18 +1,25 @@
-"""Search, filter, list and export a project's documents."""
+"""Search, filter and list a project's documents."""
 
 import math
-from io import BytesIO
+from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from lmtc_assist.project import Filter, Project
+from lmtc_assist.project import Filter, Project, Summary
+from lmtc_assist.taxonomy import Taxonomy
 from lmtc_assist.ui import session
 from lmtc_assist.ui.widgets import counted, empty_state, note
 
 _PAGE = 50
-_STATUSES = {"All": None, "Open": False, "Done": True}
-_FORMATS = {"jsonl": "JSON Lines", "csv": "CSV", "xlsx": "Excel"}
+_STATUSES = {
+    "All": Filter(),
+    "Open": Filter(done=False),
+    "Done": Filter(done=True),
+    "On hold": Filter(held=True),
+    "Machine-assigned": Filter(machine=True),
+}
 
 
 def filters(project: Project) -> Filter:
@@ -27,7 +34,7 @@ def filters(project: Project) -> Filter:
         status = st.segmented_control(
             "Status", list(_STATUSES), default="All", label_visibility="collapsed"
         )
-    return Filter(_STATUSES[status or "All"], search or "", concept)
+    return replace(_STATUSES[status or "All"], search=search or "", concept=concept)
 
 
 def _concept_filter(project: Project) -> str | None:
@@ -54,64 +61,71 @@ def _concept_filter(project: Project) -> str | None:
     )
 
 
-def table(project: Project, which: Filter) -> None:
+def table(project: Project, which: Filter) -> list[str]:
+    """Draw one page of documents. Returns the ids that a lead has asked to delete."""
     total = project.count(which)
     if not total:
         with empty_state("No document matches", "Try fewer words, or clear the filters."):
-            return
+            return []
     place = st.container()
-    with st.container(horizontal=True, vertical_alignment="center"):
+    footer = st.container(horizontal=True, vertical_alignment="center")
+    with footer:
         note(counted(total, "document"))
+        actions = st.container(horizontal=True, width="content")
         pages = math.ceil(total / _PAGE)
         page = st.pagination(pages, key=f"page-{hash((which, pages))}") if pages > 1 else 1
-    rows, taxonomy = project.page(which, _PAGE, (page - 1) * _PAGE), project.taxonomy
-    frame = pd.DataFrame(
-        {
-            "action": ["View" if row.done else "Review" for row in rows],
-            "Id": [row.id for row in rows],
-            "Title": [row.title for row in rows],
-            "Status": ["Done" if row.done else "Open" for row in rows],
-            "Labels": [
-                [taxonomy[c].notation or taxonomy[c].label for c in row.accepted] for row in rows
-            ],
-        }
-    )
-    place.dataframe(
+    rows, lead = project.page(which, _PAGE, (page - 1) * _PAGE), session.is_lead()
+    ids = [row.id for row in rows]
+    frame = _frame(rows, project.taxonomy, lead)
+    extras = len({"Machine-assigned", "Hold"} & set(frame))
+    shown = place.dataframe(
         frame,
         hide_index=True,
         height=min(35 * len(rows) + 37, 457),
         column_config={
-            "action": st.column_config.ButtonColumn("", width=80, type="tertiary", key="opened"),
-            "Id": st.column_config.TextColumn(width=130),
-            "Title": st.column_config.TextColumn(width=510),
+            "review": st.column_config.ButtonColumn("", width=70, type="tertiary", key="review"),
+            "Id": st.column_config.TextColumn(width=120),
+            "Title": st.column_config.TextColumn(width=480 - 110 * extras),
             "Status": st.column_config.TextColumn(width=70),
-            "Labels": st.column_config.ListColumn(width=470),
+            "Labels": st.column_config.ListColumn(width=400 - 90 * extras),
+            "Machine-assigned": st.column_config.ListColumn(width=200),
+            "Hold": st.column_config.TextColumn(width=200),
+            "team": st.column_config.ButtonColumn("", width=70, type="tertiary", key="team"),
         },
+        on_select="rerun" if lead else "ignore",
+        selection_mode="multi-row",
+        # A selection names rows, so it must not outlive the list that it was made in.
+        key=f"documents-{hash(tuple(ids))}",
     )
-    # The click names a row of the table as it was drawn, which others may have changed since.
-    drawn = st.session_state.get("listed", [])
-    st.session_state["listed"] = [row.id for row in rows]
-    if (clicked := st.session_state.get("opened")) and clicked["row"] < len(drawn):
-        session.go("review", document=drawn[clicked["row"]])
+    # A click names a row of the table as it was drawn, which others may have changed since.
+    drawn, st.session_state["listed"] = st.session_state.get("listed", []), ids
+    for target in ("review", "team"):
+        if (clicked := st.session_state.get(target)) and clicked["row"] < len(drawn):
+            session.go(target, document=drawn[clicked["row"]])
+    selected = [ids[row] for row in shown["selection"]["rows"]] if lead else []
+    label = f"Delete {counted(len(selected), 'document')}"
+    asked = selected and actions.button(label, icon=":material/delete:", key="delete-selected")
+    return selected if asked else []
 
 
-@st.dialog("Export")
-def export(project: Project, listed: Filter) -> None:
-    choices = {"Finished documents": Filter(done=True), "All documents": Filter()}
-    if listed not in choices.values():
-        choices["Those listed"] = listed
-    counts = {name: project.count(which) for name, which in choices.items()}
-    chosen = st.radio("Documents", list(choices), format_func=lambda c: f"{c} ({counts[c]:,})")
-    format = st.radio("Format", list(_FORMATS), format_func=_FORMATS.__getitem__, horizontal=True)
-    text = st.checkbox("Include the text", value=True)
-    ancestors = st.checkbox("Include the labels' ancestors")
-    if not counts[chosen]:
-        note("There are none. Mark documents done in Review, or export all of them.")
+def _frame(rows: list[Summary], taxonomy: Taxonomy, lead: bool) -> pd.DataFrame:
+    def named(concepts: tuple[str, ...]) -> list[str]:
+        return [taxonomy[c].notation or taxonomy[c].label for c in concepts]
 
-    def write() -> BytesIO:
-        stream = BytesIO()
-        project.export(stream, format, choices[chosen], text, ancestors)
-        return stream
+    def status(row: Summary) -> str:
+        return "Done" if row.done else "Open" if row.hold is None else "On hold"
 
-    name = f"{project.folder.name}.{format}"
-    st.download_button("Download", write, name, type="primary", disabled=not counts[chosen])
+    columns: dict[str, list[Any]] = {
+        "review": ["View" if row.done else "Review" for row in rows],
+        "Id": [row.id for row in rows],
+        "Title": [row.title for row in rows],
+        "Status": [status(row) for row in rows],
+        "Labels": [named(row.accepted) for row in rows],
+    }
+    if any(row.machine for row in rows):
+        columns["Machine-assigned"] = [named(row.machine) for row in rows]
+    if any(row.hold for row in rows):
+        columns["Hold"] = [row.hold or "" for row in rows]
+    if lead:
+        columns["team"] = ["History"] * len(rows)
+    return pd.DataFrame(columns)

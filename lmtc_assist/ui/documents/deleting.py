@@ -1,0 +1,34 @@
+"""Delete documents, once a lead has confirmed it."""
+
+import streamlit as st
+
+from lmtc_assist.project import Project
+from lmtc_assist.ui import background, session
+from lmtc_assist.ui.documents.adding import topic
+from lmtc_assist.ui.widgets import counted, note, notice
+
+_NAMED = 8
+
+
+@st.dialog("Delete documents")
+def confirm(project: Project, ids: list[str]) -> None:
+    found = list(project.summaries(ids).values())
+    named = [f"{row.id}: {row.title[:60]}" for row in found[:_NAMED]]
+    if len(found) > _NAMED:
+        named.append(f"and {len(found) - _NAMED:,} more")
+    notice("warning", f"Delete {counted(len(found), 'document')}? This cannot be undone.", *named)
+    note(
+        "Their texts and labels leave the project, and the decision log keeps who decided what. "
+        "Trained models keep what they learned until the next training."
+    )
+    with st.container(horizontal=True):
+        if st.button("Delete for good", type="primary"):
+            session.require_lead()
+            curator = session.curator()
+            st.session_state.pop(topic(project), None)
+            background.start(
+                topic(project), "Deleting", lambda _: project.team.delete(ids, curator)
+            )
+            st.rerun()
+        if st.button("Cancel"):
+            st.rerun()
