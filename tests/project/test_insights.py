@@ -1,0 +1,165 @@
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from lmtc_assist.project import Document, UserError
+from lmtc_assist.store import insights, log
+from lmtc_assist.store.decisions import Event
+from tests.samples import make_project
+
+LIST = {"apple": 0.9, "pear": 0.6, "fruit": 0.05}
+NOON = datetime(2026, 3, 2, 12).astimezone(UTC)
+
+
+@pytest.fixture
+def project(tmp_path):
+    notes = [Document(f"n{number}", f"Orchard note {number}.") for number in range(6)]
+    with make_project(tmp_path / "p", documents=notes) as made:
+        yield made
+
+
+def review(project, document, labels=("apple",), rejected=(), by="ana", at=None, **payload):
+    for concept in labels:
+        project.review.decide(document, "accept" if concept in LIST else "add", by, concept=concept)
+    for concept in rejected:
+        project.review.decide(document, "reject", by, concept=concept)
+    shown = [{"id": concept, "score": score} for concept, score in reversed(LIST.items())]
+    time = {"time": at.isoformat()} if at else {}
+    done = Event("done", document, by, {"shown": shown, "model": "v1", **payload}, **time)
+    project.review.record(done)
+    return done
+
+
+def labels(project):
+    return [(r.curator, set(r.labels)) for r, _ in project.insights.latest().judged]
+
+
+def counts(share):
+    return share.hits, share.total
+
+
+def test_acceptance_is_by_version_and_blind_reviews_stand_apart(project):
+    review(project, "n0", ["apple", "ladder"], ["pear"])
+    review(project, "n1", ["pear"])
+    review(project, "n2", model="v2")
+    review(project, "n3", ["cider"], blind=True)
+    project.review.decide("n4", "done", "a program")
+    sample = project.insights.latest()
+    versions = sample.where(blind=False).by_version()
+    assert (len(sample), list(versions)) == (5, [("v2", "combined"), ("v1", "combined")])
+    first = versions["v1", "combined"].acceptance()
+    assert (first.reviews, counts(first.first), counts(first.first_five)) == (2, (1, 2), (2, 6))
+    assert (counts(first.accuracy.in_first_five), counts(first.accuracy.missed)) == ((2, 3), (1, 3))
+    assert counts(sample.where(blind=True).acceptance().accuracy.missed) == (1, 1)
+
+
+def test_calibration_leaves_out_low_scores_and_single_engines(project):
+    review(project, "n0")
+    review(project, "n1", ["apple", "pear"])
+    review(project, "n2", [], engine="tamlec")
+    found = project.insights.latest().calibration()
+    assert [(b.start, b.count, b.hits) for b in found.bins] == [(0.6, 2, 1), (0.9, 2, 2)]
+    assert found.error == pytest.approx(0.1)
+
+
+def test_the_most_rejected_and_missed_concepts_come_first(project):
+    review(project, "n0", ["ladder", "cider"], ["pear", "apple"])
+    review(project, "n1", ["ladder"], ["pear"])
+    review(project, "n2", ["pear"])
+    sample = project.insights.latest()
+    rejected, missed = sample.most_rejected(5), sample.most_missed(1)
+    assert [(t.concept, t.count, t.out_of) for t in rejected] == [("pear", 2, 3), ("apple", 1, 3)]
+    assert [(t.concept, t.count, t.out_of) for t in missed] == [("ladder", 2, 2)]
+
+
+def test_a_label_falls_in_the_group_that_it_had_then_and_in_each_of_its_tasks(project):
+    def add(concept):
+        project.add(*(Document(f"{concept}{n}", f"{concept} {n}", labels=(concept,)) for n in many))
+
+    many = range(50)
+    add("apple")
+    review(project, "n0", ["apple", "cider"])
+    review(project, "n1", ["cider", "pear"])
+    add("pear")
+    sample = project.insights.latest()
+    groups = {group: counts(found.missed) for group, found in sample.by_group().items()}
+    assert groups == {"frequent": (0, 1), "few-shot": (1, 1), "unseen": (1, 2)}
+    tasks = {root: counts(found.missed) for root, found in sample.by_task(project.tasks).items()}
+    assert tasks == {"food": (2, 4), "tools": (2, 2)}
+
+
+def test_an_undone_or_reopened_review_does_not_count_until_it_is_finished_again(project):
+    done = review(project, "n0")
+    assert labels(project) == [("ana", {"apple"})]
+    project.review.decide("n0", "undo", "ana", target=done.id)
+    assert labels(project) == []
+    review(project, "n0", [])
+    project.review.decide("n0", "reopen", "ben")
+    assert labels(project) == []
+    review(project, "n0", ["pear"], ["apple"], by="ben", model="v2")
+    assert labels(project) == [("ana", {"pear"})]
+    assert list(project.insights.latest().by_version()) == [("v1", "combined")]
+
+
+def test_each_half_of_a_double_review_counts_once_both_are_in(project):
+    project.settings.change(double_share=1.0)
+    review(project, "n0")
+    assert labels(project) == []
+    review(project, "n0", ["pear"], by="ben")
+    assert labels(project) == [("ana", {"apple"}), ("ben", {"pear"})]
+
+
+def test_a_deleted_document_takes_its_review_along_even_if_its_id_returns(project):
+    review(project, "n0")
+    assert labels(project)
+    project.team.delete(["n0"], "lead")
+    assert labels(project) == []
+    project.add(Document("n0", "Another text.", labels=("pear",)))
+    assert labels(project) == []
+
+
+def test_imported_and_machine_labels_are_neither_found_nor_missed(project):
+    project.add(Document("old", "Done.", labels=("cider",)), Document("k", "K.", known=("cider",)))
+    project.review.decide("old", "reopen", "ana")
+    review(project, "old")
+    review(project, "k")
+    with project.data.store.write() as db:
+        log.append(db, Event("machine", "n0", "lead", {"concepts": {"ladder": 1, "cider": 1}}))
+    review(project, "n0", ["ladder", "pear"])
+    assert labels(project) == [("ana", {"apple"}), ("ana", {"pear"})]
+
+
+@pytest.mark.parametrize("shown", ["apple", [3, {"id": "apple"}, {"id": [], "score": 1}], None])
+def test_a_malformed_list_counts_as_none(project, shown):
+    review(project, "n0", shown=shown)
+    sample = project.insights.latest()
+    assert (len(sample), len(sample.where(blind=False)), sample.calibration()) == (1, 0, None)
+
+
+def test_the_pace_leaves_out_breaks_and_a_day_that_the_window_cuts(project):
+    for document, by, minutes in [
+        ("n0", "ana", 0),
+        ("n1", "ben", 1),
+        ("n2", "ana", 2),
+        ("n3", "ana", 6),
+        ("n4", "ana", 24 * 60),
+    ]:
+        review(project, document, by=by, at=NOON + timedelta(minutes=minutes))
+    whole, latest = project.insights.latest(), project.insights.latest(3)
+    assert (list(whole.pace().days.values()), whole.pace().seconds) == ([4, 1], 180)
+    assert (whole.has_older, latest.has_older, len(latest)) == (False, True, 3)
+    assert list(latest.pace().days.values()) == [1]
+    with pytest.raises(UserError, match="At least 1"):
+        project.insights.latest(0)
+
+
+def test_no_query_scans_or_sorts_a_table(project):
+    with project.data.store.read() as db:
+        queries = []
+        db.conn.set_trace_callback(queries.append)
+        insights.latest_finishes(db, 5)
+        insights.first_uses(db, "apple", 5)
+        db.conn.set_trace_callback(None)
+        steps = [row[3] for query in queries for row in db.execute(f"EXPLAIN QUERY PLAN {query}")]
+    assert len(steps) == 4
+    assert all(step.startswith("SEARCH") for step in steps), steps

@@ -1,0 +1,15 @@
+from lmtc_assist.suggest.engine import Suggestion
+from lmtc_assist.suggest.worth import worth
+
+
+def listed(*scores, seen=500):
+    return [Suggestion("c", "concept", score, ("c",), seen=seen) for score in scores]
+
+
+def test_a_doubtful_list_is_worth_more_than_a_sure_one():
+    assert worth(listed(0.5, 0.5)) > worth(listed(0.99, 0.01)) > worth(listed(1.0, 0.0)) > worth([])
+
+
+def test_a_likely_concept_is_worth_more_the_fewer_examples_it_has():
+    unseen, rare, common = (worth(listed(0.9, seen=seen)) for seen in (0, 3, 500))
+    assert unseen > rare > common
