@@ -1,12 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PROVIDER := .venv/oidc-provider
 
 .PHONY: run test lint
 
 run: .venv/installed
 	$(BIN)/lmtc-assist demo $(ARGS)
 
-test: .venv/installed
+test: .venv/installed $(PROVIDER)/installed
 	$(BIN)/pytest $(ARGS)
 
 lint: .venv/installed
@@ -19,4 +20,10 @@ lint: .venv/installed
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -r requirements.txt
 	$(BIN)/pip install --no-deps -e .
+	touch $@
+
+# The sign-in tests' provider needs an older Authlib than the app has.
+$(PROVIDER)/installed: tests/browser/oidc-provider.txt | .venv/installed
+	$(PYTHON) -m venv $(PROVIDER)
+	$(PROVIDER)/bin/pip install -r $<
 	touch $@

@@ -2,6 +2,8 @@
 
 import streamlit as st
 
+from lmtc_assist.ui import door
+
 
 def main() -> None:
     st.set_page_config(page_title="lmtc-assist", page_icon="🏷️", layout="wide")
@@ -11,8 +13,12 @@ def main() -> None:
         st.Page("pages/review.py", title="Review", icon=":material/checklist:"),
         st.Page("pages/taxonomy.py", title="Taxonomy", icon=":material/account_tree:"),
         st.Page("pages/training.py", title="Training", icon=":material/model_training:"),
+        st.Page("pages/insights.py", title="Insights", icon=":material/insights:"),
+        st.Page("pages/team.py", title="Team", icon=":material/group:"),
     ]
-    st.navigation(pages, position="top").run()
+    page = st.navigation(pages, position="hidden" if door.refusal() else "top")
+    door.check()
+    page.run()
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import sys
 import time
 import urllib.error
 import urllib.request
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlencode
@@ -23,12 +23,18 @@ _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 class Server:
     """`lmtc-assist serve` or `demo` on a free loopback port, running inside a `with` block."""
 
-    def __init__(self, home: Path, command: str = "serve", env: Mapping[str, str] = {}) -> None:
+    def __init__(
+        self,
+        home: Path,
+        command: str = "serve",
+        env: Mapping[str, str] = {},
+        options: Sequence[str] = (),
+    ) -> None:
         self.home = home
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+        self.port = free_port()
         self.origin = f"http://127.0.0.1:{self.port}"
         self._command = [sys.executable, "-m", "lmtc_assist", command, str(home), "--no-open"]
+        self._command += options
         self._env = {**os.environ, **env}
 
     def url(self, page: str = "", **parameters: str) -> str:
@@ -38,15 +44,7 @@ class Server:
         self.process = subprocess.Popen(
             [*self._command, "--port", str(self.port)], env=self._env, stdout=subprocess.DEVNULL
         )
-        deadline = time.monotonic() + _START_SECONDS
-        while self.process.poll() is None and time.monotonic() < deadline:
-            try:
-                _DIRECT.open(f"{self.origin}/_stcore/health", timeout=5).close()
-                return
-            except (urllib.error.URLError, OSError):
-                time.sleep(0.1)
-        self.kill()
-        raise RuntimeError("The app did not start.")
+        wait_for(self.process, f"{self.origin}/_stcore/health")
 
     def kill(self) -> None:
         """With no chance to tidy up, as in a crash."""
@@ -61,6 +59,25 @@ class Server:
         self.kill()
 
 
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def wait_for(process: subprocess.Popen[bytes], url: str) -> None:
+    """Return once the process answers at this URL. One that never does is killed."""
+    deadline = time.monotonic() + _START_SECONDS
+    while process.poll() is None and time.monotonic() < deadline:
+        try:
+            _DIRECT.open(url, timeout=5).close()
+            return
+        except (urllib.error.URLError, OSError):
+            time.sleep(0.1)
+    process.kill()
+    process.wait()
+    raise RuntimeError(f"Nothing started at {url}.")
+
+
 def find_chromium() -> str | None:
     """$CHROMIUM, or the first one on the PATH."""
     names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
@@ -70,7 +87,8 @@ def find_chromium() -> str | None:
 @contextmanager
 def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
-        flags = ["--disable-gpu", "--disable-quic"]
+        flags = ["--disable-gpu", "--disable-quic", "--no-proxy-server"]
+        flags.append("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost")
         browser = playwright.chromium.launch(executable_path=find_chromium(), args=flags)
         try:
             yield browser

@@ -11,7 +11,7 @@ home = session.home()
 
 with st.container(horizontal=True, vertical_alignment="center"):
     heading("Projects", "Each holds a taxonomy, your documents and every decision on them.")
-    if not home.is_one_project and st.button("New project", icon=":material/add:"):
+    if not home.is_one_project and session.lead_button("New project", icon=":material/add:"):
         new_project()
 
 creating = background.watch(CREATING)
@@ -19,7 +19,7 @@ names = home.names()
 if not names and not creating:
     what_next = "Create one from a taxonomy file, or run “lmtc-assist demo” to look around first."
     with empty_state("No project yet", what_next):
-        if st.button("Create a project", type="primary"):
+        if session.lead_button("Create a project", type="primary"):
             new_project()
 
 for first in range(0, len(names), 2):

@@ -23,14 +23,15 @@ def new_project() -> None:
     language = st.text_input("Language of the documents", "en", help="A code such as en or es.")
     if not st.button("Create project", type="primary"):
         return
+    session.require_lead()
     if not title.strip() or not files:
         notice("error", "A project needs a name and a taxonomy file.")
         return
     scratch, paths = save_uploads(files)
 
-    def create(_progress: OnProgress) -> None:
+    def create(progress: OnProgress) -> None:
         with scratch:
-            session.home().create(title, paths, language.strip())
+            session.home().create(title, paths, language.strip(), progress)
 
     background.start(CREATING, f"Reading the taxonomy of {title}", create)
     st.rerun()
@@ -61,7 +62,7 @@ def project_card(name: str) -> None:
             if total and st.button("Review", key=f"review-{name}", type="primary"):
                 session.choose(name)
                 session.go("review")
-            label = "Documents" if total else "Add documents"
+            label = "Documents" if total or not session.is_lead() else "Add documents"
             if st.button(label, key=f"documents-{name}", type="secondary" if total else "primary"):
                 session.choose(name)
                 session.go("documents")

@@ -1,5 +1,6 @@
-"""Serve the app on loopback, with settings fit for confidential text."""
+"""Serve the pages and the REST routes, with settings fit for confidential text."""
 
+import errno
 import logging
 import runpy
 import socket
@@ -14,28 +15,31 @@ from typing import Any
 import streamlit as st
 from starlette.middleware import Middleware
 
+from lmtc_assist.api.routes import rest_routes
 from lmtc_assist.project import Home, UserError
 from lmtc_assist.project.training_supervisor import Supervisor
 from lmtc_assist.resources import BASE
-from lmtc_assist.ui import session
-from lmtc_assist.ui.guard import LOOPBACK_NAMES, SameSiteOnly
-from lmtc_assist.ui.review import lookup
+from lmtc_assist.ui import access, session
+from lmtc_assist.ui.gate import SignedInOnly
+from lmtc_assist.ui.guard import SameSiteOnly
+from lmtc_assist.ui.policy import LOOPBACK, Policy
+from lmtc_assist.ui.review.routes import ROUTES
 from lmtc_assist.ui.widgets import notice
-
-ADDRESS = "127.0.0.1"
 
 # Passed in code, since Streamlit ignores a checkout's config.toml when run from elsewhere.
 _CONFIG: dict[str, Any] = {
-    "server.address": ADDRESS,
-    "server.allowedHosts": list(LOOPBACK_NAMES),
+    "server.enableAgentApi": False,
+    "server.enableXsrfProtection": True,
     "server.headless": True,
     "server.fileWatcherType": "none",
     "server.maxUploadSize": 1024,
     "browser.gatherUsageStats": False,
-    "browser.serverAddress": ADDRESS,
+    # Left unset, Streamlit looks up this machine's external address in order to print it.
+    "browser.serverAddress": LOOPBACK,
     "client.showErrorDetails": "none",
     "client.showErrorLinks": False,
     "client.toolbarMode": "viewer",
+    "logger.hideWelcomeMessage": True,
     "logger.level": "warning",
     "runner.magicEnabled": False,
     # A full collection after every key press would walk the whole taxonomy.
@@ -55,37 +59,51 @@ _CONFIG: dict[str, Any] = {
 }
 
 
-def check_port(port: int) -> None:
+def check_port(port: int, address: str = LOOPBACK) -> None:
+    family = socket.AF_INET6 if ":" in address else socket.AF_INET
     try:
-        socket.create_server((ADDRESS, port)).close()
-    except OSError:
+        socket.create_server((address, port), family=family).close()
+    except OSError as error:
+        if error.errno not in (errno.EADDRINUSE, errno.EACCES):
+            raise UserError(f"{address} is not an address of this machine.") from None
         raise UserError(f"Port {port} is in use or not allowed. Choose one with --port.") from None
 
 
-def serve(home: Home, port: int, browser: bool) -> None:
+def serve(home: Home, port: int, browser: bool, policy: Policy | None = None) -> None:
+    policy = policy or Policy()
+    sign_in, url = policy.sign_in, policy.url(port)
+
     @asynccontextmanager
     async def lifespan(_app: object) -> AsyncIterator[None]:
+        print(f"lmtc-assist is at {url}", flush=True)
         if browser and sys.stderr.isatty():
-            Timer(0.5, webbrowser.open, [f"http://{ADDRESS}:{port}"]).start()
+            Timer(0.5, webbrowser.open, [url]).start()
         supervisor = Supervisor(home)
         supervisor.start()
         yield
         supervisor.stop()
 
     session.use_home(home)
+    access.use_policy(policy)
     # A page that waits on SQLite must not queue 5 ms at a time behind an import's thread.
     sys.setswitchinterval(0.0005)
-    logging.getLogger("streamlit.error_util").addFilter(_without_message)
+    for logger in ("streamlit.error_util", "lmtc_assist.api.routes", "uvicorn.error"):
+        logging.getLogger(logger).addFilter(_without_message)
+    middleware = [Middleware(SameSiteOnly, policy)]
+    if sign_in:
+        middleware.append(Middleware(SignedInOnly, sign_in.public_url))
     # A callable, since Streamlit would run a file in pages/ by itself for a cold deep link.
     main = runpy.run_path(str(BASE / "app.py"))["main"]
     app = st.App(
         main,
         lifespan=lifespan,
-        routes=[lookup.ROUTE],
-        middleware=[Middleware(SameSiteOnly)],
+        secrets={"auth": sign_in.for_streamlit()} if sign_in else None,
+        routes=[*ROUTES, *rest_routes(home, policy.token, private=sign_in is not None)],
+        middleware=middleware,
         on_script_error=_show_error,
     )
-    app.run(config={**_CONFIG, "server.port": port})
+    place = {"address": policy.address, "port": port, "allowedHosts": list(policy.hosts)}
+    app.run(config=_CONFIG | {f"server.{key}": value for key, value in place.items()})
 
 
 def _show_error(error: Exception) -> bool:

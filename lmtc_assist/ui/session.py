@@ -2,16 +2,22 @@
 
 import getpass
 from contextlib import suppress
+from typing import Any
+from urllib.parse import quote, unquote
 
 import streamlit as st
 
 from lmtc_assist.project import Home, Project, UserError
 from lmtc_assist.project.home import default_home
 from lmtc_assist.resources import ASSETS
-from lmtc_assist.ui import background
-from lmtc_assist.ui.widgets import empty_state, notice
+from lmtc_assist.ui import background, door
+from lmtc_assist.ui.widgets import empty_state, note, notice
 
+LEADS_ONLY = "Only a lead can do this."
+
+_NAME_COOKIE = "lmtc_curator"
 _NAME_FILE = ".curator"
+_LONGEST_NAME = 80
 _home: Home | None = None
 
 
@@ -27,7 +33,9 @@ def home() -> Home:
 
 
 def curator() -> str:
-    """The name that this browser's decisions are logged under: at first, the last one given."""
+    """The name that this browser's decisions are logged under: with sign-in, an e-mail address."""
+    if person := door.person():
+        return person.name
     if "curator" not in st.session_state:
         st.session_state["curator"] = _remembered_name()
     return st.session_state["curator"]
@@ -35,13 +43,21 @@ def curator() -> str:
 
 def is_lead() -> bool:
     """Whether this browser may import, change the taxonomy, train, export and delete."""
-    return True
+    person = door.person()
+    return person is None or person.lead
 
 
 def require_lead() -> None:
     """Call it in the code that acts, since a hidden button is no guard."""
     if not is_lead():
-        raise UserError("Only a lead can do this.")
+        raise UserError(LEADS_ONLY)
+
+
+def lead_button(label: str, disabled: bool = False, submits: bool = False, **options: Any) -> bool:
+    """A button that a curator sees disabled, with the reason. `submits` is for one in a form."""
+    if not is_lead():
+        disabled, options["help"] = True, LEADS_ONLY
+    return (st.form_submit_button if submits else st.button)(label, disabled=disabled, **options)
 
 
 def choose(name: str) -> None:
@@ -59,6 +75,7 @@ def go(page: str, **parameters: str) -> None:
 
 def enter() -> str | None:
     """The guard and the header of every page. Returns the current project's folder name."""
+    door.check()
     st.html(ASSETS / "app.css")
     names = home().names()
     asked = st.query_params.get("project")
@@ -71,7 +88,7 @@ def enter() -> str | None:
         st.session_state["project"] = current
         if asked != current:
             st.query_params["project"] = current
-        _header(names, current)
+    _header(names, current)
     return current
 
 
@@ -80,36 +97,55 @@ def enter_project() -> Project:
     name = enter()
     if name is None:
         with empty_state("No project yet", "A project holds a taxonomy and your documents."):
-            st.page_link("pages/projects.py", label="Create a project", icon=":material/add:")
+            if is_lead():
+                st.page_link("pages/projects.py", label="Create a project", icon=":material/add:")
         st.stop()
     project = home().open(name)
     background.warm(project)
     return project
 
 
-def _header(names: list[str], current: str) -> None:
-    st.session_state["project_choice"] = current
+def _header(names: list[str], current: str | None) -> None:
     with st.container(key="header", horizontal=True, vertical_alignment="center", gap="small"):
-        st.selectbox(
-            "Project",
-            names,
-            format_func=_titles(names).__getitem__,
-            key="project_choice",
-            on_change=lambda: choose(st.session_state["project_choice"]),
-            label_visibility="collapsed",
-            width=240,
-        )
+        if current is not None:
+            st.session_state["project_choice"] = current
+            st.selectbox(
+                "Project",
+                names,
+                format_func=_titles(names).__getitem__,
+                key="project_choice",
+                on_change=lambda: choose(st.session_state["project_choice"]),
+                label_visibility="collapsed",
+                width=240,
+            )
         with st.popover("You", icon=":material/person:"):
-            st.session_state["curator_choice"] = curator()
-            label = "Your name, as logged with each decision"
-            st.text_input(label, max_chars=80, key="curator_choice", on_change=_rename)
+            _you()
+        if st.session_state.get("renamed"):
+            _remember_name()
+
+
+def _you() -> None:
+    if person := door.person():
+        st.text(person.name)
+        note("Signed in as a lead." if person.lead else "Signed in as a curator.")
+        door.sign_out_button()
+    else:
+        st.session_state["curator_choice"] = curator()
+        label = "Your name, as logged with each decision"
+        st.text_input(label, max_chars=_LONGEST_NAME, key="curator_choice", on_change=_rename)
 
 
 def _rename() -> None:
     if name := st.session_state["curator_choice"].strip():
-        st.session_state["curator"] = name
-        with suppress(OSError):
-            (home().folder / _NAME_FILE).write_text(name, encoding="utf-8")
+        st.session_state.update(curator=name, renamed=True)
+
+
+def _remember_name() -> None:
+    """In a cookie, so that two people at one server keep their own. Quoting makes it inert."""
+    cookie = f"{_NAME_COOKIE}={quote(curator(), safe='')}; path=/; max-age=34560000; samesite=lax"
+    hide = "[data-testid=stElementContainer]:has(.lm-remember){display:none}"
+    script = f'<script>document.cookie = "{cookie}"</script>'
+    st.html(f"<i class=lm-remember></i><style>{hide}</style>{script}", unsafe_allow_javascript=True)
 
 
 def _titles(names: list[str]) -> dict[str, str]:
@@ -125,6 +161,9 @@ def _titles(names: list[str]) -> dict[str, str]:
 
 
 def _remembered_name() -> str:
+    """This browser's last name given; else the home folder's, if it has one, or the login name."""
+    if name := unquote(st.context.cookies.get(_NAME_COOKIE, "")).strip():
+        return name[:_LONGEST_NAME]
     with suppress(OSError, ValueError):
         if name := (home().folder / _NAME_FILE).read_text(encoding="utf-8").strip():
             return name

@@ -1,4 +1,5 @@
 import os
+from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 import pytest
@@ -19,8 +20,8 @@ def browser():
         yield launched
 
 
-@pytest.fixture
-def page(browser):
+@contextmanager
+def window(browser):
     """A laptop's window. The test fails if it asks another host for anything, or a script fails."""
     context = browser.new_context(viewport=LAPTOP)
     context.set_default_timeout(PATIENCE)
@@ -43,6 +44,19 @@ def page(browser):
     context.close()
     assert outside == []
     assert errors == []
+
+
+@pytest.fixture
+def page(browser):
+    with window(browser) as opened:
+        yield opened
+
+
+@pytest.fixture
+def other_page(browser):
+    """A second person's window, with cookies of its own."""
+    with window(browser) as opened:
+        yield opened
 
 
 @pytest.fixture(scope="module")

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from lmtc_assist.project import Document, Filter
 from lmtc_assist.project.exploring import use_of
 from lmtc_assist.taxonomy import ROOT, Concept
+from lmtc_assist.ui import session
 from lmtc_assist.ui.taxonomy.scene import USE_COLOURS, Json, Scene
 from lmtc_assist.ui.widgets import counted
 
@@ -113,7 +114,7 @@ def _concept(scene: Scene) -> Json:
         "figures": figures,
         "coverage": _coverage(scene, concept.id) if below else [],
         "sections": sections,
-        "actions": [] if concept.retired else actions,
+        "actions": actions if session.is_lead() and not concept.retired else [],
     }
 
 

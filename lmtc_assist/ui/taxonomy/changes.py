@@ -12,7 +12,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from lmtc_assist.project.editing import Editor, Preview
 from lmtc_assist.project.importing import OnProgress
 from lmtc_assist.taxonomy.changes import KINDS
-from lmtc_assist.ui import background
+from lmtc_assist.ui import background, session
 from lmtc_assist.ui.taxonomy.scene import Scene
 from lmtc_assist.ui.uploads import save_uploads
 from lmtc_assist.ui.widgets import counted, figures, heading, note, notice
@@ -37,6 +37,10 @@ class _Desk:
 
 def view(scene: Scene) -> None:
     editor, topic = scene.project.editor, f"changing {scene.project.folder}"
+    if not session.is_lead():
+        notice("info", "Only a lead can change the taxonomy.")
+        _history(scene, editor, "")
+        return
     desk: _Desk = st.session_state.setdefault(topic, _Desk())
     left, right = st.columns([2, 3], gap="medium")
     with left, st.container(border=True):
@@ -63,6 +67,7 @@ def view(scene: Scene) -> None:
             _history(scene, editor, desk.outcome)
         elif choice := _preview(desk.preview):
             if choice == "apply":
+                session.require_lead()
                 background.start(topic, "Applying the changes", apply)
             else:
                 desk.preview = None

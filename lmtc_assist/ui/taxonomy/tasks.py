@@ -6,6 +6,7 @@ import streamlit as st
 
 from lmtc_assist.project.training import Version
 from lmtc_assist.taxonomy import ROOT, Task
+from lmtc_assist.ui import session
 from lmtc_assist.ui.taxonomy import browser
 from lmtc_assist.ui.taxonomy.scene import Json, Scene
 from lmtc_assist.ui.training.adaptation import adapt_panel
@@ -84,7 +85,7 @@ def _overview(scene: Scene, model: Version | None) -> None:
     level = scene.project.data.task_level
     with st.container(horizontal=True, vertical_alignment="center"):
         heading(counted(len(scene.outline.tasks), "TAT"), level=3)
-        if st.button(f"Task level: {level}", icon=":material/tune:"):
+        if session.lead_button(f"Task level: {level}", icon=":material/tune:"):
             _choose_level(scene)
     note(_ABOUT)
     if model is None:
@@ -138,5 +139,6 @@ def _choose_level(scene: Scene) -> None:
         "tasks. The model keeps its old tasks until it is trained again."
     )
     if st.button("Change the level", type="primary", disabled=level == current):
+        session.require_lead()
         editor.set_task_level(level)
         st.rerun()

@@ -8,6 +8,7 @@ from lmtc_assist.project import Project
 from lmtc_assist.project.training import Job, Version
 from lmtc_assist.project.training_plans import task_examples
 from lmtc_assist.taxonomy import ROOT
+from lmtc_assist.ui.session import lead_button
 from lmtc_assist.ui.training import progress
 from lmtc_assist.ui.training.display import ENGINE_TITLES, act, percent, style, table
 from lmtc_assist.ui.widgets import counted, note, notice
@@ -29,7 +30,7 @@ def adapt_panel(project: Project, task_root: str) -> None:
     examples, held_out = task_examples(project.data, task_root)
     with st.container(horizontal=True, vertical_alignment="center"):
         kind: Literal["primary", "secondary"] = "secondary" if job else "primary"
-        pressed = st.button("Adapt this task", key="adapt", type=kind, icon=":material/tune:")
+        pressed = lead_button("Adapt this task", key="adapt", type=kind, icon=":material/tune:")
         if job:
             progress.next_step(project, job, "panel")
         note(

@@ -8,6 +8,7 @@ import streamlit as st
 
 from lmtc_assist.project import Project, UserError
 from lmtc_assist.resources import ASSETS
+from lmtc_assist.ui import session
 from lmtc_assist.ui.widgets import notice
 
 ENGINE_TITLES = {"combined": "Combined", "meta-lmtc": "Meta-LMTC", "tamlec": "TAMLEC"}
@@ -59,8 +60,9 @@ def table(
 
 
 def act(action: Callable[[], object]) -> None:
-    """Do what a button asks and draw the whole page again, or say why it cannot be done."""
+    """Do what a lead's button asks and draw the whole page again, or say why it cannot be done."""
     try:
+        session.require_lead()
         action()
     except (UserError, OSError) as error:
         notice("error", str(error))

@@ -12,6 +12,7 @@ from lmtc_assist.jobs.comparison import Comparison
 from lmtc_assist.jobs.heartbeat import Status
 from lmtc_assist.project import Project
 from lmtc_assist.project.training import Job
+from lmtc_assist.ui.session import lead_button
 from lmtc_assist.ui.training.display import act, duration, moment, purpose, table
 from lmtc_assist.ui.widgets import counted, heading, note, notice
 
@@ -67,7 +68,7 @@ def live_progress(project: Project, job: Job) -> Status:
 
 
 def cancel_button(project: Project, job: Job, place: str) -> None:
-    if st.button("Cancel", key=f"cancel-{place}-{job.id}", icon=":material/stop:"):
+    if lead_button("Cancel", key=f"cancel-{place}-{job.id}", icon=":material/stop:"):
         act(lambda: project.training.cancel(job.id))
 
 
@@ -86,13 +87,13 @@ def next_step(project: Project, job: Job, place: str) -> None:
     """Offer to resume a stopped job, or to activate a version made from the active one."""
     training, key = project.training, f"{place}-{job.id}"
     if job.version is None:
-        if st.button("Resume", key=f"resume-{key}", icon=":material/resume:"):
+        if lead_button("Resume", key=f"resume-{key}", icon=":material/resume:"):
             act(lambda: training.resume(job.id))
         return
     active = training.versions.active_name()
     version = training.versions.find(job.version)
     follows = version is not None and version.base == active
-    if follows and st.button(f"Activate {job.version}", key=f"use-{key}", type="primary"):
+    if follows and lead_button(f"Activate {job.version}", key=f"use-{key}", type="primary"):
         act(partial(training.versions.activate, job.version))
 
 

@@ -6,6 +6,7 @@ from lmtc_assist.jobs import recipes
 from lmtc_assist.project import Project, UserError
 from lmtc_assist.project import training_plans as plans
 from lmtc_assist.project.versions import ENOUGH_HELD_OUT
+from lmtc_assist.ui.session import lead_button
 from lmtc_assist.ui.training import device
 from lmtc_assist.ui.training.display import act, duration
 from lmtc_assist.ui.widgets import counted, figures, heading, note, notice
@@ -37,7 +38,7 @@ def start_card(project: Project) -> None:
         )
         recipe = recipes.load(name)
         shortfall = plans.shortfall(project.data, recipe)
-        pressed = st.button(
+        pressed = lead_button(
             "Start training",
             type="primary",
             icon=":material/play_arrow:",
@@ -114,7 +115,7 @@ def schedule_form(project: Project) -> None:
             f"Activate a model that is no worse on {ENOUGH_HELD_OUT} or more held-out documents",
             not versions.paused,
         )
-        if st.form_submit_button("Save schedule"):
+        if lead_button("Save schedule", submits=True):
 
             def save() -> None:
                 chosen = plans.Schedule(every if counting else None, nightly, recipe)

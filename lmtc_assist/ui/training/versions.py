@@ -10,6 +10,7 @@ from lmtc_assist.jobs.comparison import Comparison
 from lmtc_assist.project import Project
 from lmtc_assist.project.training import Version
 from lmtc_assist.suggest.engine import COMBINED
+from lmtc_assist.ui.session import lead_button
 from lmtc_assist.ui.training.display import (
     ENGINE_TITLES,
     act,
@@ -58,13 +59,13 @@ def version_list(project: Project) -> None:
         place = others.index(chosen.base) if chosen.base in others else 0
         other = st.selectbox("Compare with", others, place, width=150) if others else None
         actions: list[Callable[[], object]] = []
-        if st.button("Activate", disabled=chosen == active):
+        if lead_button("Activate", disabled=chosen == active):
             actions.append(partial(versions.activate, chosen.name))
-        if st.button("Delete", disabled=chosen == active):
+        if lead_button("Delete", disabled=chosen == active):
             _confirm_deletion(project, chosen.name)
         st.space("stretch")
         back = active and f"Roll back to {active.previous or 'no model'}"
-        if back and st.button(back, icon=":material/undo:"):
+        if back and lead_button(back, icon=":material/undo:"):
             actions.append(versions.roll_back)
     for action in actions:
         act(action)
@@ -117,7 +118,7 @@ def _difference(project: Project, before: str, after: str, engine: str) -> list[
 @st.dialog("Delete this version?")
 def _confirm_deletion(project: Project, name: str) -> None:
     note(f"{name} cannot be brought back. Your documents and decisions are not touched.")
-    if st.button(f"Delete {name}", type="primary"):
+    if lead_button(f"Delete {name}", type="primary"):
         act(partial(project.training.versions.delete, name))
 
 
@@ -127,6 +128,5 @@ def warnings(project: Project) -> None:
     if project.training.versions.paused:
         with st.container(horizontal=True, vertical_alignment="center"):
             notice("info", "Automatic activation is paused: new versions wait for you.")
-            if st.button("Turn it back on"):
-                project.training.versions.pause(False)
-                st.rerun()
+            if lead_button("Turn it back on"):
+                act(partial(project.training.versions.pause, False))

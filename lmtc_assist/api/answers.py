@@ -1,0 +1,129 @@
+"""What each route answers. These run on worker threads."""
+
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+
+from lmtc_assist import __version__
+from lmtc_assist.api.messages import Batch, Lessons, Options, Text, read_form
+from lmtc_assist.formats.uris import to_uri
+from lmtc_assist.project import Home, Project, UserError
+from lmtc_assist.taxonomy import Taxonomy
+
+Json = dict[str, Any]
+
+_MOST_RESULTS = 1000
+_LONGEST_WARNING = 500  # Proxies refuse a reply whose headers are long.
+_translated: WeakKeyDictionary[Taxonomy, set[str]] = WeakKeyDictionary()
+
+
+class Answers:
+    def __init__(self, home: Home) -> None:
+        self._home = home
+
+    def info(self, _request: Request, _body: bytes) -> Response:
+        return JSONResponse({"title": "lmtc-assist REST API", "version": __version__})
+
+    def projects(self, _request: Request, _body: bytes) -> Response:
+        return JSONResponse({"projects": [_describe(*named) for named in self._readable()]})
+
+    def vocabs(self, _request: Request, _body: bytes) -> Response:
+        found = [_vocab(n, p) | {"languages": sorted(_languages(p))} for n, p in self._readable()]
+        return JSONResponse({"vocabs": found})
+
+    def project(self, request: Request, _body: bytes) -> Response:
+        return JSONResponse(_describe(request.path_params["project"], self._open(request)))
+
+    def suggest(self, request: Request, body: bytes) -> Response:
+        project, (text, options) = self._open(request), read_form(body)
+        return JSONResponse({"results": _results(project, [text], options)[0]})
+
+    def suggest_batch(self, request: Request, body: bytes) -> Response:
+        project, options = self._open(request), Options.model_validate(dict(request.query_params))
+        texts = Batch.model_validate_json(body).documents
+        found = zip(texts, _results(project, texts, options), strict=True)
+        return JSONResponse([{"results": r, "document_id": t.document_id} for t, r in found])
+
+    def learn(self, request: Request, body: bytes) -> Response:
+        project, documents = self._open(request), Lessons.model_validate_json(body).documents()
+        if not documents:
+            return Response(status_code=204)
+        report = project.imports.add("REST API", documents)
+        if report.error:
+            raise HTTPException(400, report.error)
+        headers = {"Import-Summary": report.summary}
+        if report.warnings:
+            headers["Import-Warnings"] = json.dumps([w[:_LONGEST_WARNING] for w in report.warnings])
+        return Response(status_code=204, headers=headers)
+
+    def _open(self, request: Request) -> Project:
+        name = request.path_params["project"]
+        if name not in self._home.names():
+            raise HTTPException(404, f"There is no project {name!r}.")
+        return self._home.open(name)
+
+    def _readable(self) -> list[tuple[str, Project]]:
+        """One damaged project must not hide the others. Its own route gives the cause."""
+        found = []
+        for name in self._home.names():
+            with suppress(UserError):
+                found.append((name, self._home.open(name)))
+        return found
+
+
+def _describe(name: str, project: Project) -> Json:
+    active = project.training.versions.active()
+    return {
+        "project_id": name,
+        "name": project.name,
+        "language": project.data.language,
+        "backend": {"backend_id": "lmtc-assist"},
+        "vocab": _vocab(name, project),
+        "vocab_language": project.data.language,
+        "is_trained": True,  # To a client it means "can suggest", which needs no training here.
+        "modification_time": active and active.time,
+    }
+
+
+def _vocab(name: str, project: Project) -> Json:
+    return {"vocab_id": name, "size": project.count_concepts(), "loaded": True}
+
+
+def _languages(project: Project) -> set[str]:
+    taxonomy = project.taxonomy
+    if taxonomy not in _translated:
+        _translated[taxonomy] = {code for concept in taxonomy for code in concept.translations}
+    return {project.data.language, *_translated[taxonomy]}
+
+
+def _results(project: Project, texts: Sequence[Text], options: Options) -> list[list[Json]]:
+    if options.language and options.language not in _languages(project):
+        raise HTTPException(400, f"The taxonomy has no labels in {options.language!r}.")
+    if not options.limit:
+        return [[] for _ in texts]
+    ranked = project.suggest(
+        *(text.document() for text in texts),
+        top=min(options.limit, _MOST_RESULTS),
+        evidence=False,
+        warn=lambda _: None,
+    )
+    found, taxonomy = list(ranked), project.taxonomy
+    return [
+        [
+            {
+                "uri": to_uri(s.id),
+                "label": taxonomy[s.id].translations.get(options.language, s.label),
+                "notation": taxonomy[s.id].notation or None,
+                "score": s.score,
+            }
+            for s in suggestions
+            if s.score >= options.threshold and (document.text.strip() or document.title)
+        ]
+        for document, suggestions in found
+    ]

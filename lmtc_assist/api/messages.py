@@ -1,0 +1,73 @@
+"""What a request may hold, with Annif's defaults and limits."""
+
+from typing import Annotated
+from urllib.parse import parse_qsl
+
+from pydantic import BaseModel, Field, RootModel, ValidationError
+from starlette.exceptions import HTTPException
+
+from lmtc_assist.documents import Document, fingerprint
+from lmtc_assist.formats.files import clean
+from lmtc_assist.formats.uris import from_uri
+
+MOST_BYTES = 8 * 2**20
+MOST_IN_A_BATCH = 32
+_MOST_FIELDS = 200
+
+
+class Options(BaseModel):
+    limit: int = Field(10, ge=0)
+    threshold: float = Field(0.0, ge=0, le=1)
+    language: str = Field("", max_length=35)
+
+
+class Text(BaseModel):
+    text: str
+    document_id: str | None = Field(None, max_length=1000)
+    metadata: Annotated[dict[str, str], Field(fail_fast=True)] = {}
+
+    def document(self, labels: tuple[str, ...] | None = None) -> Document:
+        """Without an id it is named after its text, so that sending it again adds nothing."""
+        text = clean(self.text)
+        metadata = {key: clean(value) for key, value in self.metadata.items()}
+        title = metadata.pop("title", "")
+        name = clean(self.document_id or "").strip() or f"api-{fingerprint(text)[:16]}"
+        return Document(name, text, title, labels, metadata=metadata)
+
+
+class Batch(BaseModel):
+    documents: list[Text] = Field(max_length=MOST_IN_A_BATCH, fail_fast=True)
+
+
+class _Subject(BaseModel):
+    uri: str = Field(min_length=1, max_length=1000)
+
+
+class _Finished(Text):
+    # Annif passes over a record that lacks either. Here the sender is told.
+    text: str = Field(pattern=r"[^\s\x00]")
+    subjects: list[_Subject] = Field(fail_fast=True)
+
+
+class Lessons(RootModel[Annotated[list[_Finished], Field(fail_fast=True)]]):
+    def documents(self) -> list[Document]:
+        return [d.document(tuple(from_uri(s.uri) for s in d.subjects)) for d in self.root]
+
+
+def read_form(body: bytes) -> tuple[Text, Options]:
+    try:
+        pairs = parse_qsl(
+            body.decode(), keep_blank_values=True, errors="strict", max_num_fields=_MOST_FIELDS
+        )
+    except ValueError:
+        raise HTTPException(400, f"A form is UTF-8, with {_MOST_FIELDS} fields at most.") from None
+    prefix, fields = "metadata_", dict(pairs)
+    metadata = {key.removeprefix(prefix): value for key, value in pairs if key.startswith(prefix)}
+    return Text.model_validate({**fields, "metadata": metadata}), Options.model_validate(fields)
+
+
+def first_fault(error: ValidationError) -> str:
+    """Where and why, without the value, which may be a document or a secret."""
+    fault = error.errors(include_input=False, include_url=False)[0]
+    place = ".".join(map(str, fault["loc"]))[:200] or "body"
+    return f"{place}: {fault['msg'].removeprefix('Value error, ')}."

@@ -1,0 +1,155 @@
+"""Sign-in through a real OIDC flow, with a provider on loopback."""
+
+import os
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+import requests
+from playwright.sync_api import expect
+
+from benchmarks.served import Server, free_port, wait_for
+from lmtc_assist.project import Document, Project
+from lmtc_assist.project.training_plans import schedule
+from lmtc_assist.resources import BASE
+from tests.access_files import CURATOR, LEAD, write_access
+from tests.samples import ORCHARD, make_project
+
+pytestmark = pytest.mark.browser
+
+PROVIDER = BASE / ".venv" / "oidc-provider" / "bin" / "oidc-provider-mock"
+SECRET_TEXT = "A confidential pear."
+
+
+@pytest.fixture(scope="module")
+def provider():
+    program = Path(os.environ.get("OIDC_PROVIDER", PROVIDER))
+    if not program.exists():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("`make test` installs the provider")
+    port = free_port()
+    command = [program, "--host", "127.0.0.1", "--port", str(port), "--require-nonce", "true"]
+    with subprocess.Popen(command) as process:
+        try:
+            wait_for(process, f"http://127.0.0.1:{port}/jwks")
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            process.kill()
+
+
+@pytest.fixture(scope="module")
+def team(tmp_path_factory, provider):
+    home = tmp_path_factory.mktemp("team")
+    make_project(home / "orchard", documents=[*ORCHARD, Document("open", SECRET_TEXT)]).close()
+    served = Server(home, options=["--access", str(home / "access.toml")])
+    write_access(home / "access.toml", served.origin, provider)
+    with served:
+        yield served
+
+
+@pytest.fixture
+def sign_in(page, provider):
+    # The provider's pages link to a style sheet on a CDN. The app's own pages stay watched.
+    page.route("https://cdn.jsdelivr.net/npm/@picocss/**", lambda route: route.abort())
+
+    def through_the_provider(email, **claims):
+        claims = {"email": email, "email_verified": True, **claims}
+        requests.put(f"{provider}/users/someone", json=claims).raise_for_status()
+        page.get_by_role("button", name="Sign in").click()
+        page.get_by_placeholder("sub").fill("someone")
+        page.get_by_role("button", name="Authorize").click()
+
+    return through_the_provider
+
+
+def shows_only(page, reason):
+    expect(page.get_by_text(reason)).to_be_visible()
+    expect(page.get_by_role("button", name="You")).to_have_count(0)
+    expect(page.get_by_text(SECRET_TEXT)).to_have_count(0)
+    expect(page.get_by_role("link", name="Documents")).to_have_count(0)
+
+
+def lookup_status(page):
+    return page.evaluate("fetch('/lookup/concepts?project=orchard').then(reply => reply.status)")
+
+
+def test_a_cold_deep_link_is_refused_until_a_lead_signs_in(team, page, sign_in):
+    received = []
+    page.on("websocket", lambda ws: ws.on("framereceived", lambda frame: received.append(frame)))
+    page.goto(team.url("review", project="orchard", document="open"))
+    shows_only(page, "Sign in with your organisation's account")
+    assert lookup_status(page) == 401
+    assert received
+    assert not any(b"pear" in frame for frame in received)
+
+    sign_in(LEAD.upper())
+    expect(page.locator(".desk")).to_have_attribute("data-document", "open")
+    page.get_by_role("link", name="Taxonomy").click()
+    page.get_by_text("Changes", exact=True).click()
+    page.get_by_role("textbox", name="Label", exact=True).fill("quince")
+    page.get_by_role("button", name="Preview").click()
+    page.get_by_role("button", name="Apply").click()
+    expect(page.get_by_text("Applied:")).to_be_visible()
+
+    page.get_by_role("button", name="You").click()
+    expect(page.get_by_text("Signed in as a lead.")).to_be_visible()
+    page.get_by_role("button", name="Sign out").click()
+    page.get_by_role("button", name="End session").click()
+    shows_only(page, "Sign in with your organisation's account")
+
+
+def test_an_expired_sign_in_and_a_stranger_are_refused(team, page, sign_in):
+    page.goto(team.url("review", project="orchard", document="open"))
+    sign_in(LEAD, exp=int(time.time()) - 1)  # Within the leeway that the sign-in itself allows.
+    shows_only(page, "Your sign-in has expired")
+    assert lookup_status(page) == 401
+    sign_in("stranger@example.invalid")
+    shows_only(page, "stranger@example.invalid is not on this team's list")
+    assert lookup_status(page) == 403
+
+
+def test_a_curator_reviews_does_nothing_of_a_leads_and_can_be_shut_out(
+    team, provider, page, sign_in
+):
+    file, project = team.home / "access.toml", Project(team.home / "orchard")
+    write_access(file, team.origin, provider, leads=[CURATOR], curators=[])
+    page.goto(team.url(project="orchard"))
+    sign_in(CURATOR)
+    page.get_by_role("link", name="Training").click()
+    page.get_by_role("tab", name="Schedule").click()
+    page.get_by_text("Retrain nightly").click()
+    write_access(file, team.origin, provider)  # A lead no more, with a lead's form on view.
+    page.get_by_role("button", name="Save schedule").dispatch_event("click")
+    expect(page.get_by_role("button", name="Save schedule")).to_be_disabled()
+    expect(page.get_by_role("button", name="Start training")).to_be_disabled()
+    assert not schedule(project.data).nightly
+    page.get_by_role("link", name="Projects").click()
+    expect(page.get_by_role("button", name="New project")).to_be_disabled()
+    page.get_by_role("link", name="Taxonomy").click()
+    page.get_by_text("Changes", exact=True).click()
+    expect(page.get_by_text("Only a lead can change the taxonomy.")).to_be_visible()
+
+    page.goto(team.url("review", project="orchard", document="open"))
+    page.locator(".suggestion[data-id=pear]").get_by_role("button", name="Accept").click()
+    expect(page.locator(".desk")).to_have_attribute("data-unsaved", "0")
+    decision = project.review.history("open")[-1]
+    assert (decision.kind, decision.curator) == ("accept", CURATOR)
+
+    write_access(file, team.origin, provider, curators=[])
+    page.get_by_role("button", name="Done").click()
+    shows_only(page, f"{CURATOR} is not on this team's list")
+    assert not project.document("open").done
+
+
+def test_without_sign_in_each_browser_keeps_its_own_name(server, page, other_page):
+    names = {page: 'Zoë"; </script>', other_page: "second"}
+    for window, name in names.items():
+        window.goto(server.url())
+        window.get_by_role("button", name="You").click()
+        window.get_by_role("textbox", name="Your name").fill(name)
+        window.keyboard.press("Enter")
+        window.wait_for_function("document.cookie.includes('lmtc_curator')")
+    for window, name in names.items():
+        window.reload()
+        window.get_by_role("button", name="You").click()
+        expect(window.get_by_role("textbox", name="Your name")).to_have_value(name)
