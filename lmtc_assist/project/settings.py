@@ -31,7 +31,8 @@ class Preferences:
     def __post_init__(self) -> None:
         for name in ("cut_off", "blind_share", "double_share"):
             value = getattr(self, name)
-            if not isinstance(value, int | float) or not 0 <= value <= 1:
+            number = isinstance(value, int | float) and not isinstance(value, bool)
+            if not number or not 0 <= value <= 1:
                 raise UserError(f"{name} must be a number from 0 to 1, not {value!r}.")
         if self.queue_order not in QUEUE_ORDERS:
             raise UserError(f"queue_order must be one of: {', '.join(QUEUE_ORDERS)}.")

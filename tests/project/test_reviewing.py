@@ -40,6 +40,12 @@ def test_replaying_an_event_changes_nothing(project):
         ("z", "done", {}, "no document 'z'"),
         ("a", "import", {}, "The kinds are"),
         ("a", "undo", {"target": "nothing"}, "your own decisions"),
+        ("a", "settle", {}, "The kinds are"),
+        ("a", "order", {"concepts": "pear"}, "a list of concepts"),
+        ("a", "principal", {"concept": "pear"}, "one of the document's labels"),
+        ("a", "override", {"warning": "w", "reason": " "}, "needs a reason"),
+        ("a", "hold", {}, "Say in a comment"),
+        ("d1", "hold", {"comment": "Wait"}, "Reopen it"),
     ],
 )
 def test_a_bad_decision_is_refused_with_its_cause(project, document, kind, payload, cause):

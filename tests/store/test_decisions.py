@@ -39,3 +39,46 @@ def test_each_curator_has_a_state_of_their_own():
     assert derive(events, "a") == State(True, ("k", "x"))
     assert derive(events, "b") == State(False, ("k",), ("x",))
     assert derive(events) == State(True, ("k",), ("x",))
+
+
+def test_labels_follow_the_order_and_a_refined_code_keeps_its_place_and_rank():
+    events = [imported("x", "y", "z", done=False), by("a", "order", concepts=["z", "gone", "x"])]
+    events.append(by("a", "principal", concept="z"))
+    assert derive(events) == State(False, ("z", "x", "y"), principal="z")
+    events.append(by("a", "add", concept="z1", instead_of="z"))
+    assert derive(events) == State(False, ("z1", "x", "y"), ("z",), "z1")
+    events += [by("a", "reject", concept="z1"), by("a", "accept", concept="z1")]
+    assert derive(events).principal is None
+
+
+def test_an_import_brings_a_principal_label_unless_a_curator_has_decided():
+    file = by(IMPORTER, "import", done=False, accepted=["x"], rejected=[], principal="x")
+    assert derive([file]).principal == "x"
+    assert derive([file, by("a", "principal", concept=None), file]).principal is None
+
+
+def test_overrides_and_holds_can_be_undone_and_done_ends_a_hold():
+    events = [by("a", "override", warning="w", reason="Unrelated"), by("a", "hold", comment="Ask")]
+    assert derive(events) == State(overrides={"w": "Unrelated"}, hold="Ask")
+    assert derive([*events, *(by("a", "undo", target=e.id) for e in events)]) == State()
+    assert derive([*events, by("b", "done")]).hold is None
+    assert derive([*events, imported("x")]).hold == "Ask"
+
+
+def test_machine_labels_go_when_reviewed_or_undone():
+    events = [run := by("lead", "machine", concepts={"x": 0.9, "y": 0.8, "z": 0.7})]
+    events += [by("a", "accept", concept="x"), by("a", "reject", concept="y")]
+    assert derive(events) == derive(events, "a") == State(False, ("x",), ("y",), machine=("z",))
+    assert derive([*events, by("lead", "undo", target=run.id)]) == State(False, ("x",), ("y",))
+    assert derive([*events, by("a", "done"), by("a", "reopen")]).machine == ()
+
+
+def test_a_known_label_that_one_of_two_reviewers_rejects_is_not_taught():
+    events = [imported("k", "j", done=False), by(IMPORTER, "double")]
+    assert derive([*events, by("a", "reject", concept="k")]) == State(accepted=("j",))
+
+
+def test_after_agreement_a_document_is_ordinary_and_before_it_a_new_text_reopens_both():
+    events = [by(IMPORTER, "double"), by("a", "done"), by("b", "done")]
+    assert derive([*events, by("c", "add", concept="x")]) == State(True, ("x",))
+    assert not derive([*events[:2], by(IMPORTER, "replace"), events[2]]).done

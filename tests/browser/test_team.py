@@ -1,0 +1,71 @@
+import pytest
+from playwright.sync_api import expect
+
+from lmtc_assist.project import Document
+from tests.samples import FOOD, make_project
+
+pytestmark = pytest.mark.browser
+
+MARKUP = "![x](http://example.invalid/x.png) <b>$5</b>"
+CONCEPTS = [*FOOD, {"id": "odd", "label": MARKUP, "parents": [], "translations": {"fr": "bizarre"}}]
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name)
+
+
+def test_a_lead_settles_reads_the_history_releases_a_hold_and_changes_settings(server, page):
+    documents = [Document("one", f"Pears and apples {MARKUP}"), Document("two", "A ladder")]
+    project = make_project(server.home / "team", CONCEPTS, documents)
+    review = project.review
+    project.team.mark("one", "Li")
+    for curator, labels in {"ana": ("pear", "apple"), "bo": ("pear", "odd")}.items():
+        for concept in labels:
+            review.decide("one", "accept", curator, concept=concept)
+        review.decide("one", "done", curator)
+    review.decide("two", "hold", "ana", comment=MARKUP)
+
+    page.goto(server.url("team", project="team"))
+    expect(page.get_by_role("cell")).to_have_text(["ana", "bo", "1", "0", "1", "1", "1", "50%"])
+
+    page.get_by_role("tab", name="Differences").click()
+    apple = page.locator("label", has=page.get_by_role("checkbox", name="Keep apple"))
+    apple.click()
+    review.decide("one", "add", "bo", concept="cider")
+    button(page, "Settle").click()
+    expect(page.get_by_role("alert")).to_contain_text("changed meanwhile")
+    expect(page.get_by_text("cider press", exact=True)).to_be_visible()
+    expect(apple).to_have_count(1)
+    apple.click()
+    button(page, "Settle").click()
+    expect(page.get_by_text("Nothing to settle")).to_be_visible()
+    settled = project.document("one")
+    assert (settled.labels, settled.rejected) == (("pear", "apple"), ("odd", "cider"))
+
+    page.get_by_role("tab", name="On hold").click()
+    expect(page.get_by_text(MARKUP, exact=True)).to_be_visible()
+    button(page, "History").click()
+    expect(page.get_by_role("cell", name="Put on hold")).to_be_visible()
+    page.get_by_role("tab", name="On hold").click()
+    button(page, "Release").click()
+    expect(page.get_by_text("Nothing is on hold")).to_be_visible()
+    assert review.queue() == ["two"]
+
+    page.get_by_role("tab", name="Settings").click()
+    page.get_by_label("Double review, % of documents").fill("12.5")
+    page.get_by_role("combobox", name="Language of labels").click()
+    page.get_by_role("option", name="fr").click()
+    project.settings.change(blind_share=0.2)
+    button(page, "Save settings").click()
+    expect(page.get_by_label("Blind review, % of documents")).to_have_value("20")
+    saved = project.settings.get()
+    assert (saved.double_share, saved.blind_share, saved.display_language) == (0.125, 0.2, "fr")
+
+    page.goto(server.url("team", project="team", document="one"))
+    expect(page.get_by_text("Done, settled by a lead")).to_be_visible()
+    expect(page.get_by_role("row", name="bo Accepted bizarre")).to_be_visible()
+    page.get_by_label("Document id").fill("two")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("cell", name="Released")).to_be_visible()
+    button(page, "Send to double review").click()
+    expect(page.get_by_text("Open, in double review")).to_be_visible()

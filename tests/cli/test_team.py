@@ -1,0 +1,34 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from lmtc_assist.cli.team import main
+from tests.samples import make_project
+
+
+@pytest.fixture
+def settings(tmp_path):
+    folder = str(make_project(tmp_path / "p").folder)
+    return lambda *changes: CliRunner().invoke(main, ["settings", folder, *changes])
+
+
+def test_settings_are_changed_and_shown(settings):
+    settings("double_share=0.1", "demote-absent=true", "queue_order=informative")
+    changed = {"double_share": 0.1, "demote_absent": True, "queue_order": "informative"}
+    assert json.loads(settings().stdout).items() >= changed.items()
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ("blind_share=10", "from 0 to 1"),
+        ("blind_share=true", "from 0 to 1"),
+        ("blind_share", "NAME=VALUE"),
+        ("colour=red", "The settings are"),
+    ],
+)
+def test_a_bad_setting_changes_none(settings, change, cause):
+    before = settings().stdout
+    assert cause in settings("cut_off=0.5", change).stderr
+    assert settings().stdout == before
