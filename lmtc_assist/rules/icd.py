@@ -90,17 +90,20 @@ class Tabular:
 
     def _offer(self, partners: Sequence[Reference]) -> tuple[str, ...]:
         offered = dict.fromkeys(code for partner in partners for code in self._topmost(partner))
-        return tuple(offered)[:_MOST_PARTNERS]
+        # Notes list the obstetric and procedural causes first, though they are the rare ones.
+        return tuple(sorted(offered, key=lambda code: code[0] in "OT"))[:_MOST_PARTNERS]
 
     def _topmost(self, partner: Reference) -> list[str]:
         """The few highest nodes that make up a reference, or none if it takes many."""
+        if partner.first == partner.last:
+            return [partner.first] if partner.first in self._taxonomy else []
         if (block := f"{partner.first}-{partner.last}") in self._taxonomy and block[:3] != block[
             4:
         ]:
             return [block]
 
         def walk(code: str) -> Iterator[str]:
-            if partner.covers(code) and not partner.last.startswith(code) or code == partner.last:
+            if code == partner.last or (partner.covers(code) and not partner.last.startswith(code)):
                 yield code
             else:
                 yield from (found for child in self._children(code) for found in walk(child.id))

@@ -11,7 +11,8 @@ from lmtc_assist.taxonomy import Concept
 _WORDING = {CODE_FIRST: "Code first", USE_ADDITIONAL: "Use additional"}
 _NEW_INSTRUCTION = re.compile(r"code\b|external cause|place of occurrence|from categor")
 _CONDITIONAL = re.compile(
-    r"\b(?:if|where|when|any|all|associated|for adverse effects|complicating|infectious agent)\b"
+    r"\b(?:if|where|when|any|all|associated|for adverse effects|complicating|infectious agent"
+    r"|manifestations|other)\b"
 )
 EXTERNAL_CAUSES = Reference("V00", "Y99")
 

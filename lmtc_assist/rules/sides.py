@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from os.path import commonprefix
 
 from lmtc_assist.taxonomy import Concept, Taxonomy
 from lmtc_assist.text.context import SIDES
@@ -25,7 +24,7 @@ class Sides:
         if side in stated or len(stated) > 1 or code[:3] not in self._taxonomy:
             return None
         found = self._family(code[:3]).get((side, *_essence(concept)), [])
-        return max(found, key=lambda other: len(commonprefix([code, other])), default=None)
+        return max(found, key=lambda other: _alike(code, other), default=None)
 
     def _family(self, category: str) -> _Family:
         if category not in self._families:
@@ -36,6 +35,11 @@ class Sides:
                     family[(*stated, *_essence(concept))].append(code)
             self._families[category] = family
         return self._families[category]
+
+
+def _alike(code: str, other: str) -> list[bool]:
+    """Compares as greater the longer two codes begin alike."""
+    return [ours == theirs for ours, theirs in zip(code, other, strict=False)]
 
 
 def _stated(concept: Concept) -> set[str]:

@@ -64,9 +64,11 @@ class _Mention(NamedTuple):
 class Explainer:
     """Finds evidence in one document, and remembers it from one decision to the next."""
 
-    def __init__(self, index: TermIndex, document: Document, matches: Matches) -> None:
+    def __init__(
+        self, index: TermIndex, document: Document, matches: Matches, language: str = ""
+    ) -> None:
         self._index = index
-        self._language = next((code for code in CUES if analyzer(code) is index.words), "")
+        self._language = language or next((c for c in CUES if analyzer(c) is index.words), "")
         self._texts = {True: document.title, False: document.text}
         self._matches = matches
         self._found: dict[str, Evidence] = {}
@@ -81,7 +83,8 @@ class Explainer:
 
     @cached_property
     def _readers(self) -> dict[bool, Mentions]:
-        return {part: Mentions(self._language, text) for part, text in self._texts.items()}
+        words = self._index.words
+        return {part: Mentions(words, self._language, text) for part, text in self._texts.items()}
 
     @cached_property
     def _sentences(self) -> list[tuple[bool, int, int]]:
@@ -158,7 +161,7 @@ class Explainer:
         most = max(cover.values(), default=0.0)
         seen = {place for place, share in cover.items() if share >= most - _ROUNDING}
         telling = self._places.get(max(weights, key=weights.__getitem__), set())
-        name = read_name(self._language, weights, index.names[best], index.names[terms[0]])
+        name = self._name(best, terms)
         for place in sorted(seen):
             is_mention = most >= _LEAST_MENTION or place in telling
             yield _Mention(place, name, self._flags(place, name) if is_mention else ())
@@ -168,9 +171,13 @@ class Explainer:
                 whole := set.intersection(*(self._places[stem] for stem in stems)) - seen
             ):
                 seen |= whole
-                wordings = index.names[term], index.names[terms[0]]
-                name = read_name(self._language, self._weights(term), *wordings)
+                name = self._name(term, terms)
                 yield from (_Mention(p, name, self._flags(p, name)) for p in sorted(whole))
+
+    def _name(self, term: int, terms: range) -> Name:
+        """A term, read together with the concept's first, which is its label."""
+        wordings = self._index.names[term], self._index.names[terms[0]]
+        return read_name(self._index.words, self._language, self._weights(term), *wordings)
 
     def _flags(self, place: int, name: Name) -> tuple[str, ...]:
         in_title, start, end = self._sentences[place]

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from lmtc_assist.text import analyzer
+from lmtc_assist.text import Analyzer
 from lmtc_assist.text.context import (
     BILATERAL,
     FAMILY,
@@ -41,10 +41,10 @@ class _Governed(NamedTuple):
     cues: list[frozenset[str]]
 
 
-def read_name(language: str, weights: Mapping[str, float], *wordings: str) -> Name:
+def read_name(words: Analyzer, language: str, weights: Mapping[str, float], *wordings: str) -> Name:
     expected: dict[str, frozenset[str]] = {}
     for wording in wordings:
-        for kind, stems in _expected(language, wording):
+        for kind, stems in _expected(words, language, wording):
             # "Family history of cancer" is wholly about a relative, in whatever order it is put.
             own = stems if kind == NEGATED else frozenset(weights)
             expected[kind] = expected.get(kind, frozenset()) | own
@@ -54,8 +54,7 @@ def read_name(language: str, weights: Mapping[str, float], *wordings: str) -> Na
 
 
 @lru_cache(maxsize=20_000)
-def _expected(language: str, wording: str) -> list[tuple[str, frozenset[str]]]:
-    words = analyzer(language)
+def _expected(words: Analyzer, language: str, wording: str) -> list[tuple[str, frozenset[str]]]:
     found = [
         (scope.kind, frozenset(words.stems(f"{scope.cue} {wording[scope.start : scope.end]}")))
         for scope in scopes(wording, language)
@@ -68,9 +67,9 @@ def _expected(language: str, wording: str) -> list[tuple[str, frozenset[str]]]:
 class Mentions:
     """Reads one text, each part once and only when it is asked about."""
 
-    def __init__(self, language: str, text: str) -> None:
+    def __init__(self, words: Analyzer, language: str, text: str) -> None:
         self._language = language
-        self._words = analyzer(language)
+        self._words = words
         self._text = text
         self._spans: dict[int, list[Span]] = {}
         self._governed: dict[int, dict[str, _Governed]] = {}

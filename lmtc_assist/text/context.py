@@ -86,13 +86,14 @@ def scopes(text: str, language: str) -> list[Scope]:
         kind = cue.role.lstrip("<>").removesuffix(" list")
         if kind not in KINDS:
             continue
-        spans = []
-        if cue.role.startswith("<"):
-            spans.append((_start(text, marks, at), cue.start))
-        if not cue.role.startswith("<") or cue.role.startswith("<>"):
-            spans.append((cue.end, _end(text, marks, at, kind)))
+        back = cue.role.startswith("<")
+        end = cue.end if back and ">" not in cue.role else _end(text, marks, at, kind)
+        # "Fever and negative cultures" denies only what follows; "cultures negative", the rest.
+        if kind == NEGATED and text[cue.end : end].strip():
+            back = False
+        spans = (_start(text, marks, at) if back else cue.start, cue.start), (cue.end, end)
         words = text[cue.start : cue.end]
-        found += [Scope(kind, start, end, words) for start, end in spans if text[start:end].strip()]
+        found += [Scope(kind, a, b, words) for a, b in spans if text[a:b].strip()]
     return found
 
 
@@ -115,6 +116,8 @@ def _end(text: str, marks: Sequence[_Mark], at: int, kind: str) -> int:
         if mark.start >= limit:
             break
         depth += (mark.role == "open") - (mark.role == "close")
+        if mark.role == "with":
+            continue
         if item != cue.end and narrow and not _is_item(text[item : mark.start]):
             return item - 1 if unclosed is None else unclosed
         if mark.role == "colon" and not text[cue.end : mark.start].strip():
@@ -134,7 +137,7 @@ def _end(text: str, marks: Sequence[_Mark], at: int, kind: str) -> int:
 def _closes(role: str, kind: str) -> bool:
     if kind in (NEGATED, HEDGED):
         return role in ("end", "clause", "colon")
-    return role == "end" or (kind, role) == (HISTORICAL, FAMILY)
+    return role == "end" or (kind == HISTORICAL and role in ("clause", FAMILY))
 
 
 def _start(text: str, marks: Sequence[_Mark], at: int) -> int:
@@ -156,7 +159,7 @@ def _start(text: str, marks: Sequence[_Mark], at: int) -> int:
             item = mark.start
         elif mark.role not in ("pseudo", "close") and (words.strip() or mark.role != "colon"):
             return mark.end
-    return text.find(" ", limit, cue.start) + 1 or limit if limit else 0
+    return max(limit, text.find(" ", limit, cue.start)) if limit else 0
 
 
 def _is_item(words: str) -> bool:

@@ -7,7 +7,7 @@ place, a pseudo-cue wins, and then the one with the most words. The roles:
 - `negated`, `hedged`, `historical` and `family` govern what follows them; with `<` in front, what
   precedes them; and with `<>`, both.
 - `negated list` also governs a list that follows, however its items are joined.
-- `end` closes every scope, and `clause` a denial or a hedge.
+- `end` closes every scope, `clause` all but a relative's, and `with` one that looks back.
 - `and` and `or` join the items of a list. A plain denial goes on through `or` only.
 - `left`, `right` and `bilateral` are single words, and `no side` holds their other senses.
 """
@@ -22,9 +22,11 @@ CUES: dict[str, dict[str, str]] = {
     "en": {
         "pseudo": r"no\.? ?[a-z]? ?\d+; no (?:significant |interval |further )?"
         "(?:increase|decrease|change|improvement|response|relief)s?; "
-        "not (?:only|necessarily|improv(?:e|ed|ing)|respond(?:ing)?|relieved|controlled); "
+        "not (?:only|necessarily|improv(?:e|ed|ing)|respond(?:ing)?|relieved|controlled|change); "
+        "(?:medical |personal |family )?history of interest; free of (?:charge|duty|customs); "
         "not (?:otherwise|elsewhere|yet|to|exceed(?:ing)?|appl(?:y|icable)|in accordance); "
-        "not? (?:later|more|less|earlier) than; (?:shall|should|must|may|need|will|whether or) not; "
+        "not? (?:later|more|less|earlier) than; "
+        "(?:shall|should|must|may|need|will|whether or) not; "
         "without (?:difficulty|improvement|relief|prejudice|delay|incident); "
         "(?:gram|triple|coagulase|receptor|rh|her2|false)[ -]negative; "
         "negative (?:pressure|effects?|impact|opinion); (?:as|if|where|when|whenever) possible; "
@@ -34,13 +36,14 @@ CUES: dict[str, dict[str, str]] = {
         f"{_EN_RELATIVE} (?:reports?|reported|states?|stated|says|said|noticed|brought|of)",
         "negated": "no; not; nor; neither; without; never; cannot; [a-z]{2,5}n['’]t; no longer",
         "negated list": "den(?:y|ies|ied|ying); absence of; negative for; free of; "
-        "(?:no|without) (?:evidence|signs?|symptoms?) of; ruled out for; rules out",
-        "<negated": "negative; (?:is|are|was|were|been) (?:absent|excluded|denied|ruled out); "
+        "(?:no|without) (?:evidence|signs?|symptoms?) of; ruled out for; rul(?:es|ing) out; "
+        "(?:is|are|was|were) negative for",
+        "<negated": "(?:is|are|was|were|been) (?:negative|absent|excluded|denied|ruled out); "
         "(?:is|are|was|were) not (?:seen|present|found|detected|identified|observed|noted)",
-        "<>negated": "ruled out",
+        "<>negated": "negative; ruled out",
         "hedged": "possible; possibly; probable; probably; likely; presumed; presumptive; "
         "suspected; suspect; questionable; suspicio(?:n|us) (?:of|for); concern(?:ing)? for; "
-        "suggestive of; suggest(?:s|ing); (?:compatible|consistent) with; rul(?:e|ing) out; r/o; "
+        "suggestive of; suggest(?:s|ing); (?:compatible|consistent) with; rule out; r/o; "
         "(?:may|might|could) (?:represent|reflect|indicate); differential diagnos[ie]s; "
         "(?:cannot|can not|could not|unable to) (?:rule out|exclude); evaluate for",
         "<hedged": "(?:cannot|can not|could not|to|should|must) be (?:ruled out|excluded); "
@@ -54,9 +57,10 @@ CUES: dict[str, dict[str, str]] = {
         "in (?:his|her|the) family",
         "end": "but; however; although; though; except; apart from; aside from; whereas; "
         "presents; presented; presenting; complains; complained; admitted; now; currently; today; "
-        "(?:the|this|our) patient",
+        "consult(?:s|ed); came; attend(?:s|ed); referred (?:to|for); (?:the|this|our) patient",
         "clause": "who; which; because; due to; secondary to; since; so; while; when; despite; "
         "he; she; positive; (?:and|,) (?:with|has|had|is|was); reports; showed; revealed",
+        "with": "with",
         "and": "and",
         "or": "or",
         "left": "left",
@@ -70,7 +74,7 @@ CUES: dict[str, dict[str, str]] = {
         "sin (?:cambios|mejor[ií]a|respuesta|[eé]xito|perjuicio|demora|dificultad|incidencias); "
         "(?:gram|coagulasa|triple|rh|falsos?)[ -]?negativ[oa]s?; presi[oó]n negativa; "
         "c[eé]lulas? madre; dura madre; (?:fue|es|sea|era|siendo|lo|antes) posible; "
-        r"desde hace; de hace; antecedentes (?:\w+ ){0,3}?(?:de|sin) inter[eé]s; "
+        r"se neg[oó]; desde hace; de hace; antecedentes (?:\w+ ){0,3}?(?:de|sin) inter[eé]s; "
         f"(?:por|con|a|seg[uú]n) (?:su|sus|la|el|los) {_ES_RELATIVE}; "
         f"{_ES_RELATIVE} (?:refieren?|refer[ií]an?|notan?|observan?|consultan?|de)",
         "negated": "no; ni; sin; nunca; tampoco; ning[uú]n; ninguna",
@@ -93,6 +97,7 @@ CUES: dict[str, dict[str, str]] = {
         "que (?:present(?:a|[oó]|aba)|refiere|consult[aoó]|comienza|sufre); (?:el|la) paciente",
         "clause": "que; porque; debido; por lo; mientras; cuando; tras; a pesar; (?:y|,) con; "
         "(?:y|,) se; positiv[oa]s?; positividad; siendo",
+        "with": "con",
         "and": "y; e",
         "or": "o; u",
         "left": "izquierd[oa]s?; izd[oa]; izq",
@@ -116,6 +121,7 @@ CUES: dict[str, dict[str, str]] = {
         "<family": "chez (?:sa|son|la|le) (?:m[èe]re|p[èe]re|fr[èe]re|s(?:œ|oe)ur)",
         "end": "mais; cependant; toutefois; sauf; consulte; admise?; actuellement",
         "clause": "qui; car; parce; (?:et|,) avec",
+        "with": "avec",
         "and": "et",
         "or": "ou",
         "left": "gauches?",
@@ -136,6 +142,7 @@ CUES: dict[str, dict[str, str]] = {
         "family": "familienanamnese; (?:groß)?(?:mutter|vater); bruder; schwester; onkel; tante",
         "end": "aber; jedoch; sondern; außer; obwohl; aktuell; jetzt",
         "clause": "weil; wegen",
+        "with": "mit",
         "and": "und",
         "or": "oder; noch",
         "left": "links; linke[mnrs]?; linksseitige?[mnrs]?",
@@ -147,12 +154,14 @@ CUES: dict[str, dict[str, str]] = {
         "negated": "non; né; senza; nessun[oa]?; mai",
         "negated list": "nega; assenza di; negativ[aeio] per",
         "<negated": "negativ[aeio]; esclus[aeio]; assent[ei]",
-        "hedged": "possibile; probabile; sospett[oa]; compatibile con; non si (?:può )?esclud(?:e|ere)",
+        "hedged": "possibile; probabile; sospett[oa]; compatibile con; "
+        "non si (?:può )?esclud(?:e|ere)",
         "historical": "storia di; pregress[aeio]; in anamnesi",
         "<>historical": "anni fa",
         "family": "familiarità; anamnesi familiare; madre; padre; fratello; sorella; nonn[oa]",
         "end": "ma; però; tuttavia; tranne; attualmente",
         "clause": "che; perché; (?:e|,) con",
+        "with": "con",
         "and": "e; ed",
         "or": "o",
         "left": "sinistr[aeio]",
@@ -170,6 +179,7 @@ CUES: dict[str, dict[str, str]] = {
         "family": "hist[óo]ri(?:a|co) familiar; antecedentes familiares; mãe; pai; irmão?; av[óô]",
         "end": "mas; porém; contudo; exceto; atualmente",
         "clause": "que; porque; (?:e|,) com",
+        "with": "com",
         "and": "e",
         "or": "ou",
         "left": "esquerd[oa]s?",
@@ -189,6 +199,7 @@ CUES: dict[str, dict[str, str]] = {
         "family": "familieanamnese; (?:groot)?(?:moeder|vader); broer; zus",
         "end": "maar; echter; behalve; hoewel; nu",
         "clause": "omdat; wel",
+        "with": "met",
         "and": "en",
         "or": "of",
         "left": r"links; linker\w*",

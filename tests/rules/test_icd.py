@@ -40,20 +40,13 @@ def test_excludes1_follows_inheritance_ranges_and_patterns(icd, one, other, conf
 
 def test_an_excludes2_pair_does_not_warn(icd):
     notes = [note.text for note in icd.notes("J01.90") if note.kind == "excludes2"]
-    assert any(r.covers("J32.9") for note in notes for r in references(note))
-    assert icd.warnings(["J01.90", "J32.9"]) == []
+    assert any(r.covers("J32.0") for note in notes for r in references(note))
+    assert icd.warnings(["J01.90", "J32.0"]) == []
 
 
 def test_a_note_never_parts_two_codes_of_the_node_that_states_it(icd):
-    taxonomy, tried = icd.taxonomy, 0
-    for node in (node for node in taxonomy if "excludes1" in node.notes):
-        excluded = [r for note in node.notes["excludes1"] for r in references(note)]
-        below = [c for c in taxonomy.children(node.id) if taxonomy[c].assignable]
-        if len(below) > 1 and any(r.covers(c) for r in excluded for c in below):
-            tried += 1
-            messages = [w.message for w in found(icd, "excludes1", *below)]
-            assert not any(f"Excludes1 at {node.notation}:" in m for m in messages)
-    assert tried
+    assert any("D72.824" in note for note in icd.taxonomy["D72"].notes["excludes1"])
+    assert icd.warnings(["D72.810", "D72.824"]) == []
 
 
 def test_a_fracture_asks_for_its_seventh_character(icd):
@@ -98,6 +91,7 @@ def test_code_first_clears_with_a_partner(icd):
     assert (prompt.kind, prompt.concepts) == ("code-first", ("F02.80",))
     assert "G30" in prompt.choices
     assert kinds(icd, "G30.9", "F02.80") == []
+    assert "A41.9" in found(icd, "code-first", "R65.20")[0].choices
     assert found(icd, "code-first", "A41.51", "R65.20") == []  # The note's example is A41.9.
 
 

@@ -95,3 +95,8 @@ def test_cues_follow_the_projects_language():
 )
 def test_the_side_beside_the_mention(text, side):
     assert evidence(text, "knee").side == side
+
+
+def test_a_language_with_no_cues_still_shows_the_matching_words():
+    found = evidence("Ingen av bilarna.", "b", [Concept("b", "bilar")], "sv")
+    assert (found.passages[0].words, found.flags) == (((9, 16),), ())
