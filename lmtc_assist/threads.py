@@ -1,6 +1,7 @@
 """How the numeric libraries' threads share a small machine."""
 
 import os
+import sys
 
 
 def sleep_when_idle() -> None:
@@ -10,3 +11,10 @@ def sleep_when_idle() -> None:
     process at work, that makes training and ranking many times slower.
     """
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+
+
+def usable_cores() -> int:
+    """The cores that this process may run on, or fewer if OMP_NUM_THREADS says so."""
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    asked = os.environ.get("OMP_NUM_THREADS", "")
+    return min(cores, int(asked) or cores) if asked.isdecimal() else cores

@@ -10,9 +10,11 @@ import click
 from lmtc_assist.cli.common import PATH, main, progress_bars, say, with_project
 from lmtc_assist.project import Project
 from lmtc_assist.suggest.engine import COMBINED, ENGINES
+from lmtc_assist.threads import usable_cores
 
 _COUNT = click.IntRange(min=1)
 _EVIDENCE_UP_TO = 50
+_MOST_PROCESSES = 4
 
 
 def _read_ids(_ctx: click.Context, _param: click.Parameter, path: Path | None) -> list[str] | None:
@@ -29,6 +31,12 @@ def _read_ids(_ctx: click.Context, _param: click.Parameter, path: Path | None) -
 
 def _ranking_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in (
+        click.option(
+            "--processes",
+            type=_COUNT,
+            default=min(usable_cores(), _MOST_PROCESSES),
+            help="How many share the documents, on Linux.",
+        ),
         click.option("--engine", type=click.Choice(ENGINES), default=COMBINED),
         click.option("--ancestors", is_flag=True, help="Rank for gold that includes ancestors."),
         click.option(
@@ -49,15 +57,23 @@ def _ranking_options(command: Callable[..., None]) -> Callable[..., None]:
 @_ranking_options
 @click.option("--top", type=_COUNT, default=10, help="Suggestions for each document.")
 @click.option(
-    "--evidence/--no-evidence", default=None, help=f"[default: with --top up to {_EVIDENCE_UP_TO}]"
+    "--evidence/--no-evidence",
+    default=None,
+    help=f"With flags, or none. [default: a passage, with --top up to {_EVIDENCE_UP_TO}]",
 )
 def suggest(
-    project: Project, files: tuple[Path, ...], top: int, evidence: bool | None, **options: Any
+    project: Project,
+    files: tuple[Path, ...],
+    top: int,
+    evidence: bool | None,
+    processes: int,
+    **options: Any,
 ) -> None:
     """Print suggestions as JSON Lines. Nothing is stored."""
-    evidence = top <= _EVIDENCE_UP_TO if evidence is None else evidence
+    project.suggesting.processes = processes
+    options["evidence"] = (top <= _EVIDENCE_UP_TO and "brief") if evidence is None else evidence
     with progress_bars() as progress:
-        results = project.suggest(*files, top=top, evidence=evidence, warn=say, **options)
+        results = project.suggest(*files, top=top, warn=say, **options)
         for count, (document, found) in enumerate(results, 1):
             records = [suggestion.to_record(document) for suggestion in found]
             click.echo(json.dumps({"id": document.id, "suggestions": records}))
@@ -71,8 +87,9 @@ def suggest(
 @_ranking_options
 @click.option("--k", type=_COUNT, default=5, help="The cut-off for P, R, RP and nDCG.")
 @click.option("--top", type=_COUNT, default=100, help="The length of the list for MAP.")
-def evaluate(project: Project, files: tuple[Path, ...], **options: Any) -> None:
+def evaluate(project: Project, files: tuple[Path, ...], processes: int, **options: Any) -> None:
     """Score the suggestions against the files' labels, and print percentages as JSON."""
+    project.suggesting.processes = processes
     with progress_bars() as progress:
         scores = project.evaluate(*files, progress=progress, warn=say, **options)
     click.echo(json.dumps(scores))

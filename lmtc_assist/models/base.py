@@ -37,13 +37,14 @@ class Model(Protocol):
         top: int,
         among: Collection[str] | None = None,
         ancestors: bool = False,
+        least: float = 0,
     ) -> list[list[Scored]]:
         """Each document's best concepts, best first.
 
         Reads a document's title, text, `known` and `rejected`, never its `labels`. Returns only
         offered concepts that are neither known nor rejected. With `among`, every listed concept
         is scored and no other. With `ancestors`, the ranking is for gold that includes each
-        label's ancestors.
+        label's ancestors. To save time, concepts scored below `least` may be left out.
         """
         ...
 

@@ -3,19 +3,20 @@
 import threading
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from functools import partial
 
 from lmtc_assist.documents import Document
 from lmtc_assist.errors import UserError
 from lmtc_assist.project.data import ProjectData
+from lmtc_assist.project.settings import Settings
 from lmtc_assist.project.versions import Versions
 from lmtc_assist.store import documents, log
+from lmtc_assist.suggest.bulk import rank_all
 from lmtc_assist.suggest.engine import Request, Suggester, Suggestion
 from lmtc_assist.suggest.knowledge import Hidden, Knowledge
 from lmtc_assist.suggest.version import load_version
 
 _BOILERPLATE_SAMPLE = 2_000
-_BATCH = 64
 _CARRYING_ON = "Suggestions come from names and similar documents until you roll back or train."
 
 
@@ -29,6 +30,8 @@ class _Loaded:
 
 class Suggesting:
     def __init__(self, data: ProjectData) -> None:
+        self.processes = 1
+        """How many share a long `suggest`. More than one is safe only with no other threads."""
         self._data = data
         self._versions = Versions(data)
         self._learning = threading.Lock()
@@ -63,13 +66,15 @@ class Suggesting:
         """
         with self._learning:
             knowledge = self._learn()
-        if not wait and (loaded := self._loaded) and loaded.suggester.knowledge is knowledge:
-            return loaded.suggester
-        with self._loading:
-            loaded, active = self._loaded, self._versions.active_name()
-            if not loaded or loaded.active != active or loaded.suggester.knowledge is not knowledge:
-                loaded = self._loaded = self._load(active, knowledge)
-            return loaded.suggester
+        loaded = self._loaded
+        if wait or not loaded or loaded.suggester.knowledge is not knowledge:
+            with self._loading:
+                loaded, active = self._loaded, self._versions.active_name()
+                fits = loaded and loaded.suggester.knowledge is knowledge
+                if not loaded or not fits or loaded.active != active:
+                    loaded = self._loaded = self._load(active, knowledge)
+        loaded.suggester.demote_absent = Settings(self._data).get().demote_absent
+        return loaded.suggester
 
     def preload(self) -> None:
         """Load a newly activated version, if suggestions are in use."""
@@ -80,9 +85,8 @@ class Suggesting:
         self, records: Iterable[Document], request: Request, hidden: Hidden | None = None
     ) -> Iterator[tuple[Document, list[Suggestion]]]:
         """Stream suggestions for documents whose known labels are concept ids."""
-        suggester, waiting = self.current(), iter(records)
-        while batch := list(islice(waiting, _BATCH)):
-            yield from zip(batch, suggester.suggest(batch, request, hidden), strict=True)
+        rank = partial(self.current().suggest, request=request, hidden=hidden)
+        yield from rank_all(rank, records, self.processes)
 
     def _load(self, name: str | None, knowledge: Knowledge) -> _Loaded:
         folder = self._versions.folder / name if name else None

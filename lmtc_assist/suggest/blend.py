@@ -3,13 +3,14 @@
 One set of weights serves every taxonomy. `python -m training.fit_blend` fits and prints them.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
 from lmtc_assist.suggest import lexical
+from lmtc_assist.suggest.arrays import Rows, places
 from lmtc_assist.suggest.neighbours import Neighbour
 
 LEXICAL_WEIGHTS = {
@@ -63,38 +64,59 @@ def lexical_scores(matches: lexical.Matches) -> NDArray[np.float32]:
     return matches.features @ _LEXICAL
 
 
-def votes(
-    neighbours: Sequence[Neighbour], known: Collection[str], row: Mapping[str, int]
-) -> dict[int, tuple[float, float, float]]:
-    """For each concept: the weighted share of neighbours that have it, the similarity of the
-    nearest of those, and the share that rejected it, each rejection counted by its similarity.
+class Ballots:
+    """What a document's neighbours accepted and rejected."""
 
-    A neighbour weighs more for each known label that it shares. An imaginary one abstains, so
-    that the nearest of a few unrelated documents does not carry the vote.
-    """
-    closeness = np.array(
-        [
-            _SHARPNESS * n.similarity
-            + _SHARED_LABEL_GAIN * sum(concept in known for concept in n.document.accepted)
-            for n in neighbours
-        ]
-    )
-    total = np.logaddexp.reduce([*closeness, _SHARPNESS * _ABSTAINING_SIMILARITY])
-    found: dict[int, tuple[float, float, float]] = {}
-    for neighbour, weight in zip(neighbours, np.exp(closeness - total).tolist(), strict=True):
-        for concept in filter(row.__contains__, neighbour.document.accepted):
-            share, nearest, against = found.get(row[concept], (0.0, 0.0, 0.0))
-            found[row[concept]] = share + weight, max(nearest, neighbour.similarity), against
-        for concept in filter(row.__contains__, neighbour.document.rejected):
-            share, nearest, against = found.get(row[concept], (0.0, 0.0, 0.0))
-            found[row[concept]] = share, nearest, against + weight * neighbour.similarity
-    return found
+    def __init__(self, neighbours: Sequence[Neighbour], row: Mapping[str, int]) -> None:
+        self._size = len(row)
+        self._similarity = np.array([n.similarity for n in neighbours])
+        self._accepted = _decisions([n.document.accepted for n in neighbours], row)
+        self._rejected = _decisions([n.document.rejected for n in neighbours], row)
+        self.rows = np.concatenate([self._accepted[1], self._rejected[1]])
+        """The concepts that they decided on, with repeats."""
+        self.sizes = np.bincount(self._accepted[0], minlength=len(neighbours))
+        """How many labels each has."""
+
+    def having(self, rows: Rows) -> NDArray[np.float64]:
+        """(neighbours, rows): 1 where a neighbour has a concept."""
+        return self._table(self._accepted, rows)
+
+    def votes(self, rows: Rows, known: Sequence[int]) -> NDArray[np.float64]:
+        """For each concept: the weighted share of neighbours that have it, the similarity of the
+        nearest of those, and the share that rejected it, each rejection counted by its similarity.
+
+        A neighbour weighs more for each known label that it shares. An imaginary one abstains, so
+        that the nearest of a few unrelated documents does not carry the vote.
+        """
+        closeness = _SHARPNESS * self._similarity
+        if len(known):
+            closeness += _SHARED_LABEL_GAIN * self.having(np.array(known)).sum(axis=1)
+        total = np.logaddexp.reduce(closeness, initial=_SHARPNESS * _ABSTAINING_SIMILARITY)
+        weights, has = np.exp(closeness - total), self.having(rows)
+        voted = np.zeros((len(rows), 3))
+        voted[:, 0] = weights @ has
+        voted[:, 1] = (has * self._similarity[:, None]).max(axis=0, initial=0)
+        if len(self._rejected[0]):
+            voted[:, 2] = (weights * self._similarity) @ self._table(self._rejected, rows)
+        return voted
+
+    def _table(self, decisions: tuple[Rows, Rows], rows: Rows) -> NDArray[np.float64]:
+        table = np.zeros((len(self._similarity), len(rows) + 1))  # The last takes the others.
+        table[decisions[0], places(rows, self._size)[decisions[1]]] = 1
+        return table[:, :-1]
+
+
+def _decisions(lists: Sequence[Sequence[str]], row: Mapping[str, int]) -> tuple[Rows, Rows]:
+    """The list and the row of each offered concept."""
+    rows = np.array([row.get(concept, -1) for own in lists for concept in own], np.intp)
+    owners = np.repeat(np.arange(len(lists)), np.array(list(map(len, lists)), np.intp))
+    return owners[rows >= 0], rows[rows >= 0]
 
 
 def blend_features(
     lexical_score: NDArray, voted: NDArray, frequency: NDArray, finished: int
 ) -> dict[str, NDArray]:
-    """The terms of the blend, one value a candidate. `voted` is (candidates, 3), from `votes`.
+    """The terms of the blend, one value a candidate. `voted` is (candidates, 3), from `Ballots`.
 
     Trust moves from names to neighbours as the number of finished documents grows.
     """
@@ -120,7 +142,7 @@ def blend(lexical_score: NDArray, voted: NDArray, frequency: NDArray, finished: 
 
     def logit(with_votes: NDArray) -> NDArray:
         features = blend_features(lexical_score, with_votes, frequency, finished)
-        return np.sum([BLEND_WEIGHTS[name] * values for name, values in features.items()], axis=0)
+        return np.dot([BLEND_WEIGHTS[name] for name in features], list(features.values()))
 
     share, nearest, against = voted.T
     # Two corners that the fit hardly sees: a vote must never lower a strong match, and a near

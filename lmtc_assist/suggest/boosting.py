@@ -14,10 +14,12 @@ if TYPE_CHECKING:
 
 _PATIENCE = 20
 _LEAST_GAIN = 0.002
+_LEAST_SHARE = 0.0005
+"""A feature with less of the gain in cross-validation is noise, and is not used."""
 
 
 def stack(features: Mapping[str, NDArray | float], names: Sequence[str], rows: int) -> NDArray:
-    table = np.empty((rows, len(names)), np.float32)
+    table = np.empty((rows, len(names)), np.float32, order="F")
     for column, name in enumerate(names):
         table[:, column] = features[name]
     return table
@@ -63,6 +65,8 @@ class Trees:
     def __init__(self, booster: "Booster") -> None:
         self._booster = booster
         self._names = booster.feature_name()
+        splits = zip(self._names, booster.feature_importance(), strict=True)
+        self.used = frozenset(name for name, count in splits if count)
 
     def predict(self, features: Mapping[str, NDArray | float], rows: int) -> NDArray[np.float64]:
         table = stack(features, self._names, rows)
@@ -120,5 +124,7 @@ def fit(
     for part, booster in zip(parts, trial.boosters, strict=True):
         added = booster.predict(examples.table[part], num_iteration=trees, raw_score=True)
         odds[part] = examples.odds[part] + added
+    gains = np.sum(trial.feature_importance("gain", trees), axis=0)
+    options["feature_contri"] = (gains >= _LEAST_SHARE * gains.sum()).astype(int).tolist()
     booster = lightgbm.train(options, data, trees, callbacks=[lambda e: report(e.iteration)])
     return Trees(booster), odds

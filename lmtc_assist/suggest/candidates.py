@@ -5,26 +5,22 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
-from scipy import sparse
+from numpy.typing import NDArray
 
 from lmtc_assist.documents import Document
 from lmtc_assist.suggest import blend, semantic
+from lmtc_assist.suggest.arrays import Rows, best
 from lmtc_assist.suggest.knowledge import Knowledge, Reading
-from lmtc_assist.suggest.negation import denied_stems
-from lmtc_assist.suggest.neighbours import Neighbour
+from lmtc_assist.suggest.neighbours import Neighbour, cosines
 from lmtc_assist.suggest.precedents import Bits
 from lmtc_assist.suggest.signals import Clues
-from lmtc_assist.text.features import term_id
-
-Rows = NDArray[np.intp]
+from lmtc_assist.text import context
 
 OUTSIDE_KNOWN_BRANCHES = 0.1
 _RARE = 2
 _RARE_QUOTA = 15
 _SIGNAL_QUOTA = 15
 _BRANCH_QUOTA = 6
-_FIRST_TITLE_ID = term_id("", in_title=True)
 
 
 @dataclass(frozen=True)
@@ -66,35 +62,27 @@ class Case:
         return self.knowledge.precedents.counts(self.reading.terms)
 
     @cached_property
-    def denied(self) -> NDArray[np.float32]:
-        """How often the text denies each stem of the taxonomy's names."""
-        vocabulary = self.knowledge.index.vocabulary
-        denied = np.zeros(len(vocabulary), np.float32)
-        for stem, times in denied_stems(self.document, self.knowledge.language).items():
-            if stem in vocabulary:
-                denied[vocabulary[stem]] = times
-        return denied
+    def flagged(self) -> NDArray[np.float32]:
+        """(context.KINDS, stems): how often a cue governs each stem of the taxonomy's names."""
+        index, text = self.knowledge.index, self.document.text
+        scopes = context.scopes(text, self.knowledge.language)
+        ids, starts = index.words.ids(text[scope.start : scope.end] for scope in scopes)
+        kinds = np.array([context.KINDS.index(scope.kind) for scope in scopes], np.intp)
+        flagged = np.zeros((len(context.KINDS), len(index.stems) + 1), np.float32)
+        np.add.at(flagged, (np.repeat(kinds, np.diff(starts)), index.lookup.find(ids)), 1)
+        return flagged[:, :-1]
 
     @cached_property
-    def neighbour_labels(self) -> sparse.csr_array:
-        row = self.knowledge.index.row
-        own = [{row[c] for c in n.document.accepted if c in row} for n in self.neighbours]
-        columns = np.array([r for rows in own for r in rows], np.int32)
-        parts = np.ones(len(columns)), columns, np.cumsum([0, *map(len, own)], dtype=np.int32)
-        return sparse.csr_array(parts, shape=(len(own), len(row)))
+    def ballots(self) -> blend.Ballots:
+        return blend.Ballots(self.neighbours, self.knowledge.index.row)
 
     @cached_property
     def similarities(self) -> tuple[NDArray, NDArray, NDArray]:
         """Each neighbour's cosine with the document, the titles' part of it, and their own."""
         texts = [self.reading.terms, *(n.document.terms for n in self.neighbours)]
-        tfidf = self.knowledge.tfidf
-        vectors = tfidf.transform(texts)
-        used, columns = np.unique(vectors.indices, return_inverse=True)
-        parts = vectors.data, columns, vectors.indptr
-        dense = sparse.csr_array(parts, shape=(len(texts), len(used))).toarray()
-        in_title = tfidf.ids[used] >= _FIRST_TITLE_ID
-        cosines = (dense @ dense.T).astype(float)
-        return cosines[0, 1:], dense[1:] @ (dense[0] * in_title), cosines[1:, 1:]
+        body, title = cosines(self.knowledge.tfidf, texts)
+        whole = body + title
+        return whole[0, 1:], title[0, 1:], whole[1:, 1:]
 
 
 @dataclass(frozen=True)
@@ -113,7 +101,7 @@ class Shortlist:
     prior: NDArray[np.float64]
     """That score mixed with the linear tree's. The ranker learns to correct it."""
 
-    @property
+    @cached_property
     def belief(self) -> NDArray[np.float64]:
         return np.where(self.known, 1.0, self.prior)
 
@@ -133,28 +121,21 @@ def shortlist(
         [row[c] for c in ids if c in row] for ids in (document.known, document.rejected)
     )
     depth += len(known) + len(rejected)
-    votes = blend.votes(case.neighbours, set(document.known), row)
-    kept: list[ArrayLike] = [
-        known,
-        also,
-        case.clues.closest,
-        case.clues.linear_rows[: 2 * _SIGNAL_QUOTA],
-    ]
-    pool: list[ArrayLike] = [
-        among,
-        list(votes),
-        case.clues.linear_rows,
-        _best(matched, case.lexical[matched], 2 * depth),
-    ]
+    kept = np.zeros(len(row), bool)
+    for wanted in (known, also, case.clues.closest, case.clues.linear_rows[: 2 * _SIGNAL_QUOTA]):
+        kept[np.asarray(wanted, np.intp)] = True
+    listed = np.zeros_like(kept)
+    listed[np.asarray(among, np.intp)] = True
+    pool = kept | listed
+    pool[case.ballots.rows] = pool[case.clues.linear_rows] = True
+    pool[best(matched, case.lexical[matched], 2 * depth)] = True
     for branch in inside:
         within = matched[branch[matched]]
-        pool.append(_best(within, case.lexical[within], 2 * _BRANCH_QUOTA))
-    rows = _union(kept + pool)
-    rows = rows[~np.isin(rows, rejected)]
+        pool[best(within, case.lexical[within], 2 * _BRANCH_QUOTA)] = True
+    pool[rejected] = False
+    rows = np.flatnonzero(pool)
 
-    voted = np.zeros((len(row), 3))
-    voted[list(votes)] = np.reshape(list(votes.values()), (-1, 3))
-    voted, by_name, inside = voted[rows], case.lexical[rows], inside[:, rows]
+    voted, by_name, inside = case.ballots.votes(rows, known), case.lexical[rows], inside[:, rows]
     frequency = knowledge.precedents.frequency(rows, case.visible)
     finished = int(np.bitwise_count(case.visible).sum())
     # Rejections by similar documents count after the ranker, which might otherwise undo them.
@@ -166,20 +147,15 @@ def shortlist(
         scale = np.where(inside.any(axis=0), 1, OUTSIDE_KNOWN_BRANCHES)
         untrained, prior = untrained * scale, prior * scale
 
-    rare, listed = frequency <= _RARE, np.isin(rows, among)
-    closeness = np.nan_to_num(case.semantic(rows)[0])
+    rare, listed = frequency <= _RARE, listed[rows]
     quotas = [(np.ones_like(rare), prior, depth), (rare, prior, _RARE_QUOTA)]
-    quotas += [(listed, prior, depth), (listed & (closeness > 0), closeness, 2 * _SIGNAL_QUOTA)]
     quotas += [(branch, prior, _BRANCH_QUOTA) for branch in inside]
-    kept += [_best(rows[which], scores[which], most) for which, scores, most in quotas]
-    at = np.isin(rows, _union(kept))
+    if len(among):
+        closeness = np.nan_to_num(case.semantic(rows)[0])
+        quotas += [(listed, prior, depth), (listed & (closeness > 0), closeness, 2 * _SIGNAL_QUOTA)]
+    for which, scores, most in quotas:
+        kept[best(rows[which], scores[which], most)] = True
+    at, is_known = kept[rows], np.zeros_like(kept)
+    is_known[known] = True
     values: tuple[NDArray, ...] = (by_name, voted, frequency, untrained, prior)
-    return Shortlist(rows[at], np.isin(rows[at], known), inside[:, at], *(v[at] for v in values))
-
-
-def _best(rows: Rows, scores: NDArray, most: int) -> Rows:
-    return rows if len(rows) <= most else rows[np.argpartition(-scores, most)[:most]]
-
-
-def _union(lists: Sequence[ArrayLike]) -> Rows:
-    return np.unique(np.concatenate([np.asarray(rows, np.intp) for rows in lists]))
+    return Shortlist(rows[at], is_known[rows[at]], inside[:, at], *(v[at] for v in values))

@@ -2,9 +2,10 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any, Literal, NamedTuple
 
 from lmtc_assist.documents import Document
 from lmtc_assist.errors import UserError
@@ -12,6 +13,7 @@ from lmtc_assist.models.base import Model, Scored
 from lmtc_assist.suggest import opinions
 from lmtc_assist.suggest.candidates import OUTSIDE_KNOWN_BRANCHES, Case
 from lmtc_assist.suggest.evidence import Evidence, Explainer
+from lmtc_assist.suggest.glance import glance
 from lmtc_assist.suggest.knowledge import Candidates, Hidden, Knowledge, Reading
 from lmtc_assist.suggest.neighbours import Neighbour
 from lmtc_assist.suggest.opinions import META_LMTC, TAMLEC, Opinions
@@ -21,9 +23,13 @@ from lmtc_assist.suggest.signals import Clues
 COMBINED = "combined"
 ENGINES = (COMBINED, META_LMTC, TAMLEC)
 
+Explain = Callable[[str, Sequence[Neighbour]], Evidence]
+
 _LEXICAL_CANDIDATES = 200
 _BATCH = 64
 _REMEMBERED = 24
+_ABSENT = 0.02
+"""What is left of a demoted score."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +40,8 @@ class Request:
     ancestors: bool = False
     """Rank for gold that includes each label's ancestors."""
     engine: str = COMBINED
-    evidence: bool = True
+    evidence: bool | Literal["brief"] = True
+    """Brief evidence has one passage, with neither flags nor side, and takes far less time."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +69,8 @@ class Suggestion:
                 ],
                 "similar": [document_id for document_id, _ in found.similar],
             }
+            if found.flags:
+                record["evidence"]["flags"] = found.flags
         return record
 
 
@@ -88,7 +97,10 @@ class Suggester:
         self.notes = notes
         """What a curator should know, such as a signal that is left out on this machine."""
         self.ranker = ranker
+        self.demote_absent = False
+        """Whether to lower concepts whose every mention is negated or about a relative."""
         self._models = models or {}
+        self._heeded = {n: m for n, m in self._models.items() if not ranker or ranker.heeds(n)}
         self._prepared: OrderedDict[tuple[str, str], Prepared] = OrderedDict()
         self._lock = threading.Lock()
         if ranker:  # Built now, so that the first decision does not wait seconds for them.
@@ -113,7 +125,7 @@ class Suggester:
             ready = {key: self._prepared[key] for key in texts if key in self._prepared}
         if new := [d for key, d in texts.items() if key not in ready]:
             readings = [self.knowledge.read(d) for d in new]
-            heard = opinions.consult(self._models, new)
+            heard = opinions.consult(self._heeded, new)
             terms = [reading.terms for reading in readings]
             clues = self.ranker.signals.read(new, terms) if self.ranker else [None] * len(new)
             for d, reading, said, clue in zip(new, readings, heard, clues, strict=True):
@@ -150,7 +162,7 @@ class Suggester:
             if request.evidence:
                 prepared = self.prepare(document)
                 neighbours = self.knowledge.nearest(document, prepared.reading, hidden)
-                yield self._present(document, ranked, prepared.explainer, neighbours)
+                yield self._present(document, ranked, self._explain(prepared, request), neighbours)
             else:
                 yield self._present(document, ranked)
 
@@ -161,7 +173,7 @@ class Suggester:
         among = [row[c] for c in request.among or () if c in row]
         ready = self._prepare_all(documents)
         heard = [prepared.opinions for prepared in ready]
-        heard = opinions.reconsider(self._models, documents, heard, request.among)
+        heard = opinions.reconsider(self._heeded, documents, heard, request.among)
         visible = self.knowledge.precedents.visible(hidden) if self.ranker else None
         for document, prepared, said in zip(documents, ready, heard, strict=True):
             if self.ranker and prepared.clues and visible is not None:
@@ -175,9 +187,16 @@ class Suggester:
                 most, also = max(_LEXICAL_CANDIDATES, most), among + opinions.proposed(said, row)
                 found = self.knowledge.candidates(document, prepared.reading, most, also, hidden)
                 neighbours, scores = found.neighbours, self._fixed(document, found, said)
+            if self.demote_absent:
+                _demote(document, scores, request, prepared.explainer)
             ranked = self._best(document, scores, request, said.get(TAMLEC, {}))
-            explainer = prepared.explainer if request.evidence else None
-            yield self._present(document, ranked, explainer, neighbours)
+            yield self._present(document, ranked, self._explain(prepared, request), neighbours)
+
+    def _explain(self, prepared: Prepared, request: Request) -> Explain | None:
+        if request.evidence == "brief":
+            matches = prepared.reading.matches
+            return partial(glance, self.knowledge.index, matches, prepared.explainer)
+        return prepared.explainer.explain if request.evidence else None
 
     def _fixed(self, document: Document, found: Candidates, said: Opinions) -> dict[str, float]:
         """Scores under fixed weights, for a project with no ranker."""
@@ -222,7 +241,7 @@ class Suggester:
         self,
         document: Document,
         ranked: Sequence[Scored],
-        explainer: Explainer | None = None,
+        explain: Explain | None = None,
         neighbours: Sequence[Neighbour] = (),
     ) -> list[Suggestion]:
         taxonomy = self.knowledge.taxonomy
@@ -234,8 +253,21 @@ class Suggester:
                 float(f"{scored.score:.6g}"),
                 scored.path or taxonomy.path(scored.id, through),
                 scored.steps,
-                explainer.explain(scored.id, neighbours) if explainer else None,
+                explain(scored.id, neighbours) if explain else None,
                 self.knowledge.seen(scored.id),
             )
             for scored in ranked
         ]
+
+
+def _demote(
+    document: Document, scores: dict[str, float], request: Request, explainer: Explainer
+) -> None:
+    """Finding evidence takes time, so it stops where the list is full."""
+    room = request.top + len(document.known + document.rejected)
+    for concept in sorted(scores, key=scores.__getitem__, reverse=True):
+        if room and (request.among is None or concept in request.among):
+            if explainer.explain(concept, ()).absent:
+                scores[concept] *= _ABSENT
+            else:
+                room -= 1

@@ -7,11 +7,14 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from lmtc_assist.suggest import lexical, semantic
+from lmtc_assist.suggest.arrays import cells, places
 from lmtc_assist.suggest.candidates import Case, Shortlist
-from lmtc_assist.suggest.precedents import Bits, count, count_shared
 
 Features = dict[str, NDArray | float]
 """Each feature's value for every candidate, or its one value for them all."""
+
+CONTEXT = ("denied", "hedged", "historical", "family")
+"""The share of a concept's mentions under each of `context.KINDS`. Finding them takes time."""
 
 _ANCHORS = 5
 _MOST_KNOWN = 12
@@ -23,15 +26,16 @@ _KNOWN_IN_KERNEL = 0.05
 class _Context:
     case: Case
     found: Shortlist
-    labelled: Bits
-    """The finished documents that have each candidate."""
+    keys: NDArray[np.intp]
+    """Each candidate's key among the precedents."""
+    place: NDArray[np.int32]
+    """Each concept's place among the candidates, or -1."""
 
 
-def describe(case: Case, found: Shortlist) -> Features:
-    precedents = case.knowledge.precedents
-    labelled = precedents.having(precedents.first_concept_key + found.rows, case.visible)
-    context = _Context(case, found, labelled)
-    words, mentions = _words(context)
+def describe(case: Case, found: Shortlist, with_context: bool = True) -> Features:
+    keys = case.knowledge.precedents.first_concept_key + found.rows
+    context = _Context(case, found, keys, places(found.rows, len(case.knowledge.index.ids)))
+    words, mentions = _words(context, with_context)
     features = words | _signals(context) | _neighbours(context)
     return features | _relatives(context, mentions) | _companions(context) | _branches(context)
 
@@ -59,14 +63,15 @@ def _signals(context: _Context) -> Features:
     return features
 
 
-def _words(context: _Context) -> tuple[Features, NDArray]:
+def _words(context: _Context, with_context: bool) -> tuple[Features, NDArray]:
     """How a concept's names match, and how often the same words were right before.
 
     Also each candidate's rarest matched stem, which stands for the mention that it explains.
     """
     case, rows = context.case, context.found.rows
     index, structure, matches = case.knowledge.index, case.knowledge.structure, case.reading.matches
-    _, matched, at = np.intersect1d(rows, matches.rows, assume_unique=True, return_indices=True)
+    at = np.flatnonzero(context.place[matches.rows] >= 0)
+    matched = context.place[matches.rows[at]]
     table = np.zeros((len(lexical.FEATURES), len(rows)), np.float32)
     table[:, matched] = matches.features[at].T
     features: Features = dict(zip(lexical.FEATURES, table, strict=True))
@@ -75,8 +80,11 @@ def _words(context: _Context) -> tuple[Features, NDArray]:
     terms = labels.copy()
     terms[matched] = np.where(matches.terms[at] < 0, labels[matched], matches.terms[at])
     precedents, stems = case.knowledge.precedents, structure.key_stems[terms]
-    has = (case.counts[: len(index.stems)] > 0).astype(np.float32)
-    term_cover, label_cover = np.split(index.shares[np.concatenate([terms, labels])] @ has, 2)
+    owners, columns, shares = cells(
+        index.shares, np.concatenate([terms, labels]) % len(index.owner)
+    )
+    covers = np.bincount(owners, shares * (case.counts[columns] > 0), minlength=2 * len(rows))
+    term_cover, label_cover = covers.reshape(2, -1)
     features |= {
         "term_kind": index.kind[terms],
         "term_length": structure.lengths[terms],
@@ -90,24 +98,25 @@ def _words(context: _Context) -> tuple[Features, NDArray]:
         some = np.flatnonzero(present.any(axis=1))
         rarest = keys[some, present[some].argmax(axis=1)]
         asked = np.where(present[some], keys[some], rarest[:, None])
-        worded = np.bitwise_and.reduce(precedents.having(asked.T, case.visible), axis=0)
         tries, hits = np.full((2, len(rows)), np.nan, np.float32)
-        tries[some], hits[some] = count(worded), count(worded & context.labelled[some])
+        tries[some] = precedents.count(asked, case.visible)
+        hits[some] = precedents.count(np.column_stack([context.keys[some], asked]), case.visible)
         features[f"{name}_tries"] = tries
         features[f"{name}_precision"] = (hits + 0.1) / (tries + 1)
         features[f"{name}_recall"] = (hits + 0.5) / (context.found.frequency + 1)
     mentions = -1 - np.arange(len(rows))
     mentions[some] = rarest
-    repeats, denied = np.zeros((2, len(rows)), np.float32)
+    repeats, flagged = np.zeros(len(rows)), np.zeros((len(CONTEXT), len(rows)))
     repeats[some] = case.counts[asked].min(axis=1)
-    denied[some] = (case.denied[asked] / case.counts[asked]).max(axis=1)
-    return features | {"mentions": repeats, "denied": denied}, mentions
+    if with_context:
+        flagged[:, some] = (case.flagged[:, asked] / case.counts[asked]).max(axis=2).clip(max=1)
+    return features | {"mentions": repeats, **dict(zip(CONTEXT, flagged, strict=True))}, mentions
 
 
 def _neighbours(context: _Context) -> Features:
     """Votes under several weightings, and a ridge regression fitted to the neighbours alone."""
     case, found = context.case, context.found
-    has = case.neighbour_labels[:, found.rows].toarray()
+    has = case.ballots.having(found.rows)
     known = np.hstack([has[:, found.known], has @ found.inside.T > 0])
     agreement = known.sum(axis=1) / max(known.shape[1], 1)
     if len(found.inside):  # A neighbour with labels elsewhere agrees less.
@@ -120,7 +129,7 @@ def _neighbours(context: _Context) -> Features:
     features: Features = dict(zip(names, weights @ has, strict=True))
     kernel = kernel + _KNOWN_IN_KERNEL * known @ known.T + _RIDGE * np.eye(len(whole))
     ridge = np.linalg.solve(kernel, whole + _KNOWN_IN_KERNEL * known.sum(axis=1)) @ has
-    expected = weights[-1] @ np.diff(case.neighbour_labels.indptr)
+    expected = weights[-1] @ case.ballots.sizes
     return features | {
         "ridge": ridge,
         "ridge_gap": ridge - ridge[~found.known].max(initial=0),
@@ -137,12 +146,12 @@ def _relatives(context: _Context, mentions: NDArray) -> Features:
     """Support and rivalry from likely and from known concepts nearby in the taxonomy."""
     found, structure, rows = context.found, context.case.knowledge.structure, context.found.rows
     belief = found.belief * ~found.known
-    strengths = np.column_stack([belief, found.known])
-    above = structure.above[rows][:, rows]
-    related: sparse.csr_array = context.case.knowledge.index.related[rows][:, rows]
+    above = _links(structure.above, context)
+    related = _links(context.case.knowledge.index.related, context)
     features: Features = {}
-    for name, links in (("above", above), ("below", above.T), ("related", related)):
-        features[f"{name}_likely"], features[f"{name}_known"] = (links @ strengths).T
+    for name, (own, other) in (("above", above), ("below", above[::-1]), ("related", related)):
+        features[f"{name}_likely"] = np.bincount(own, belief[other], len(rows))
+        features[f"{name}_known"] = np.bincount(own, found.known[other], len(rows))
     families = {"sibling": structure.parent[rows], "group": structure.group[rows]}
     for name, keys in (families | {"mention": mentions}).items():
         family = np.unique(keys, return_inverse=True)[1]
@@ -156,14 +165,22 @@ def _relatives(context: _Context, mentions: NDArray) -> Features:
     return features
 
 
+def _links(matrix: sparse.csr_array, context: _Context) -> tuple[NDArray, NDArray]:
+    """The two ends of each link between candidates."""
+    own, columns, _ = cells(matrix, context.found.rows)
+    other = context.place[columns]
+    return own[other >= 0], other[other >= 0]
+
+
 def _companions(context: _Context) -> Features:
     """How often a candidate goes with the likeliest concepts, and with the known ones."""
-    found, labelled = context.found, context.labelled
+    found, keys, precedents = context.found, context.keys, context.case.knowledge.precedents
     likely = np.argsort(-found.belief * ~found.known, kind="stable")[:_ANCHORS]
     known = np.flatnonzero(found.known & (found.frequency > 0))
     known = known[np.argsort(found.frequency[known], kind="stable")[:_MOST_KNOWN]]
     anchors = np.concatenate([likely, known])
-    both = np.array([count_shared(labelled, labelled[anchor]) for anchor in anchors])
+    sets = (precedents.having(keys[[anchor]], context.case.visible) for anchor in anchors)
+    both = np.array([precedents.count(keys[:, None], documents) for documents in sets])
     both[np.arange(len(anchors)), anchors] = 0
     follows = both / (found.frequency[anchors, None] + 1)
     needs = both / (found.frequency + 1)
@@ -176,9 +193,10 @@ def _companions(context: _Context) -> Features:
     if not len(known):
         return features | dict.fromkeys(names, np.nan)
     follows, needs = follows[len(likely) :], needs[len(likely) :]
-    with_all = np.bitwise_and.reduce(labelled[known], axis=0)
-    exact = count_shared(labelled, with_all) / (count(with_all) + 1)
-    values = (follows.mean(axis=0), follows.max(axis=0), needs.max(axis=0), exact, count(with_all))
+    with_all = precedents.having(keys[known], context.case.visible)
+    cases = int(np.bitwise_count(with_all).sum())
+    exact = precedents.count(keys[:, None], with_all) / (cases + 1)
+    values = (follows.mean(axis=0), follows.max(axis=0), needs.max(axis=0), exact, cases)
     return features | dict(zip(names, values, strict=True))
 
 

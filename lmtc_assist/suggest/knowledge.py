@@ -51,7 +51,7 @@ class Knowledge:
         self.taxonomy = taxonomy
         self.language = language
         self.index = TermIndex(taxonomy, language)
-        self._commonness = self.index.commonness([])
+        self._boilerplate = self.index.boilerplate([])
         self._neighbours = NeighbourIndex()
         self._precedents: Precedents | None = None
         self._lock = threading.Lock()
@@ -92,11 +92,11 @@ class Knowledge:
 
     def learn_boilerplate(self, sample: Sequence[Terms]) -> None:
         """Learn which words every document has. That needs no labels."""
-        self._commonness = self.index.commonness(sample)
+        self._boilerplate = self.index.boilerplate(sample)
 
     def read(self, document: Document) -> Reading:
         terms = count_terms(document.title, document.text, self.language)
-        return Reading(lexical.match(self.index, document, self._commonness), terms)
+        return Reading(lexical.match(self.index, document, self._boilerplate), terms)
 
     def nearest(
         self, document: Document, reading: Reading, hidden: Hidden | None = None
@@ -121,14 +121,14 @@ class Knowledge:
         contenders = np.flatnonzero(scores >= np.sort(scores)[-most:].min(initial=np.inf))
         best = matches.rows[contenders[np.argsort(-scores[contenders], kind="stable")[:most]]]
         neighbours = self.nearest(document, reading, hidden)
-        votes = blend.votes(neighbours, set(document.known), self.index.row)
-        rows = np.unique(np.concatenate([best, list(votes), also]).astype(np.intp))
+        ballots = blend.Ballots(neighbours, self.index.row)
+        rows = np.unique(np.concatenate([best, ballots.rows, also]).astype(np.intp))
         with self._lock:
             finished = self._neighbours
             frequency = np.array([finished.frequency[ids[row]] for row in rows.tolist()], float)
             if itself := finished.get(document.id):  # A document never predicts itself.
                 frequency -= [ids[row] in itself.accepted for row in rows]
             count = len(finished) - (itself is not None)
-        voted = np.zeros((len(rows), 3))
-        voted[np.searchsorted(rows, list(votes))] = np.reshape(list(votes.values()), (-1, 3))
+        known = [self.index.row[c] for c in set(document.known) if c in self.index.row]
+        voted = ballots.votes(rows, known)
         return Candidates(rows, by_name[rows], voted, frequency, count, neighbours)

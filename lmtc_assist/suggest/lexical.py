@@ -1,15 +1,15 @@
 """The lexical signal: how well a document's words match each concept's names."""
 
-from collections import defaultdict
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
 from lmtc_assist.documents import Document
-from lmtc_assist.suggest.terms import LABEL, TermIndex
+from lmtc_assist.suggest import covering
+from lmtc_assist.suggest.arrays import places, sum_rows
+from lmtc_assist.suggest.terms import LABEL, Boilerplate, TermIndex
 from lmtc_assist.text import sentences
 
 FEATURES = (
@@ -39,14 +39,6 @@ FEATURES = (
     "links",  # log of the number of its related concepts
     "children",  # log of the number of its children
 )
-_AT = {name: column for column, name in enumerate(FEATURES)}
-
-_WINDOW = 64
-"""Sentences compared with the terms at a time, which keeps the work linear in a text's length."""
-_TERMS_A_WINDOW = 3_000
-_WHOLE_TERMS_A_SENTENCE = 200
-_LEAST_COVER = 0.4
-_WHOLE = 0.999
 
 
 @dataclass(frozen=True)
@@ -59,112 +51,84 @@ class Matches:
     """(rows, FEATURES)"""
     terms: NDArray[np.int32]
     """Each concept's best-covered term, or -1."""
+    sentences: NDArray[np.int32]
+    """The sentence that covers it best."""
+    spans: list[tuple[int, int]]
+    """Where each sentence is in the text. The first is the title, and its span is in that."""
 
 
-def match(index: TermIndex, document: Document, commonness: NDArray[np.float32]) -> Matches:
-    """Match the title and every sentence of the text. Sentence 0 is the title, even if empty.
+def match(index: TermIndex, document: Document, boilerplate: Boilerplate) -> Matches:
+    """Match the title and every sentence of the text. Sentence 0 is the title, even if empty."""
+    spans = [(0, len(document.title)), *sentences(document.text)]
+    texts = [document.title, *(document.text[a:b] for a, b in spans[1:])]
+    ids, starts = index.words.ids(texts)
+    worded = covering.Worded(index.lookup.find(ids), starts)
 
-    `commonness` is the share of the project's documents that have each stem of the vocabulary.
-    """
-    texts = [document.title, *(document.text[a:b] for a, b in sentences(document.text))]
-    column = index.vocabulary.get
-    worded = [[column(stem, -1) for stem in index.words.stems(text)] for text in texts]
+    cosine = _cosine(boilerplate.idf, index.bags_by_stem, worded.columns)
+    rows = np.flatnonzero(cosine > 0)
+    table = np.zeros((len(FEATURES), len(rows)), np.float32)
+    feature, place = dict(zip(FEATURES, table, strict=True)), places(rows, len(index.ids))
+    feature["cosine"][:] = cosine[rows] / cosine.max(initial=1e-9)
+    title = worded.columns[: starts[1]]
+    feature["title_cosine"][:] = _cosine(boilerplate.idf, index.labels_by_stem, title)[rows]
 
-    idf = index.idf * (1.001 - np.sqrt(commonness))
-    cosine = _cosine(idf, index.bags_by_stem, [c for sentence in worded for c in sentence])
-    rows = np.flatnonzero(cosine)
-    features = np.zeros((len(rows), len(FEATURES)), np.float32)
-    features[:, _AT["cosine"]] = cosine[rows] / cosine.max(initial=1e-9)
-    features[:, _AT["title_cosine"]] = _cosine(idf, index.labels_by_stem, worded[0])[rows]
-
-    cover, title_cover, whole = _cover(index, worded)
-    covered = np.flatnonzero(cover)
-    covered = covered[np.argsort(cover[covered] ** 3 * np.log1p(index.mass[covered]))]
-    at = np.searchsorted(rows, index.owner[covered])
+    covers = covering.cover(index, worded)
+    covered, mentions = np.flatnonzero(covers.best > 0), covers.mentions
+    mass = covers.best[covered] ** 3 * np.log1p(index.mass[covered])
+    order = np.argsort(mass)
+    covered, at = covered[order], place[index.owner[covered[order]]]
+    cover, title_cover = covers.best[covered] ** 3, covers.title[covered] ** 3
     terms = np.full(len(rows), -1, np.int32)
     terms[at] = covered  # In ascending order, so each concept keeps its best.
-    np.maximum.at(features[:, _AT["cover"]], at, cover[covered] ** 3)
-    np.maximum.at(features[:, _AT["title_cover"]], at, title_cover[covered] ** 3)
-    features[at, _AT["mass"]] = cover[covered] ** 3 * np.log1p(index.mass[covered])
-    shares = index.shares[covered]
-    rarest = np.minimum.reduceat(commonness[shares.indices], shares.indptr[:-1])
-    features[at, _AT["boilerplate"]] = cover[covered] ** 3 * np.sqrt(rarest)
-    features[at, _AT["title_boilerplate"]] = title_cover[covered] ** 3 * np.sqrt(rarest)
+    feature["mass"][at] = mass[order]
+    feature["boilerplate"][at] = cover * boilerplate.rarest[covered]
+    feature["title_boilerplate"][at] = title_cover * boilerplate.rarest[covered]
+    np.maximum.at(feature["cover"], at, cover)
+    np.maximum.at(feature["title_cover"], at, title_cover)
 
-    for row, values in _whole_term_features(index, texts, worded, whole).items():
-        place = np.searchsorted(rows, row)
-        for name, value in values.items():
-            features[place, _AT[name]] = value
-    features[:, _AT["repeats"]] = np.log1p(features[:, _AT["repeats"]])
-    _add_graph_features(index, rows, features)
-    return Matches(rows, features, terms)
+    _add_mentions(feature, place[index.owner[mentions.term]], mentions, index, texts)
+    _add_graph(feature, rows, index)
+    where = np.zeros_like(terms)
+    where[at] = covers.sentence[covered]
+    return Matches(rows, table.T, terms, where, spans)
 
 
-def _cosine(idf: NDArray, by_stem: sparse.csr_array, columns: list[int]) -> NDArray:
-    present, counts = np.unique(np.array([c for c in columns if c >= 0], int), return_counts=True)
+def _cosine(idf: NDArray, by_stem: sparse.csr_array, columns: NDArray[np.int32]) -> NDArray:
+    present, counts = np.unique(columns[columns >= 0], return_counts=True)
     weights = (1 + np.log(counts)) * idf[present]
-    return (weights / max(float(np.linalg.norm(weights)), 1e-9)) @ by_stem[present]
+    return sum_rows(by_stem, present, weights / max(float(weights @ weights) ** 0.5, 1e-9))
 
 
-def _cover(
-    index: TermIndex, worded: list[list[int]]
-) -> tuple[NDArray[np.float32], NDArray[np.float32], dict[int, list[int]]]:
-    """Each term's best cover by one sentence and by the title, and each sentence's whole terms."""
-    best = np.zeros(len(index.owner), np.float32)
-    in_title = np.zeros_like(best)
-    whole: dict[int, list[int]] = defaultdict(list)
-    for first in range(0, len(worded), _WINDOW):
-        window = worded[first : first + _WINDOW]
-        present = np.array(sorted({c for sentence in window for c in sentence} - {-1}), int)
-        bound = np.ones(len(present), np.float32) @ index.shares_by_stem[present]
-        terms = np.flatnonzero(bound >= _LEAST_COVER)
-        terms = terms[np.argsort(-bound[terms], kind="stable")[:_TERMS_A_WINDOW]]
-        holds = np.zeros((len(present), len(window)), np.float32)
-        for place, sentence in enumerate(window):
-            holds[np.searchsorted(present, [c for c in sentence if c >= 0]), place] = 1
-        cover = index.shares[terms][:, present] @ holds
-        best[terms] = np.maximum(best[terms], cover.max(axis=1))
-        if first == 0:
-            in_title[terms] = cover[:, 0]
-        for term, place in zip(*np.nonzero(cover >= _WHOLE), strict=True):
-            whole[first + int(place)].append(int(terms[term]))
-    return best, in_title, whole
-
-
-def _whole_term_features(
-    index: TermIndex, texts: list[str], worded: list[list[int]], whole: dict[int, list[int]]
-) -> dict[int, dict[str, float]]:
-    found: dict[int, dict[str, float]] = defaultdict(lambda: defaultdict(float))
-    for place in sorted(whole):
-        pairs = set(pairwise(worded[place]))
-        terms = sorted(whole[place], key=lambda t: -index.mass[t])[:_WHOLE_TERMS_A_SENTENCE]
-        named: dict[frozenset[int], list[int]] = defaultdict(list)
-        for term in terms:
-            named[frozenset(index.columns(term))].append(term)
-        phrases = {term for term in terms if index.is_phrase(term, pairs)}
-        longer = [s for s, same in named.items() if len(s) > 1 and not phrases.isdisjoint(same)]
-        for stems, same in named.items():
-            own = not any(stems < other for other in longer)
-            for term in same:
-                values, phrase = found[int(index.owner[term])], term in phrases
-                values.setdefault("early", 1 / (1 + place) ** 0.5)
-                values.setdefault("rivals", np.log(len(same)))
-                verbatim = phrase and own and _is_verbatim(index.names[term], texts[place])
-                flags = {
-                    "whole": True,
-                    "phrase": phrase,
-                    "title_phrase": phrase and place == 0,
-                    "own": phrase and own,
-                    "title_own": phrase and own and place == 0,
-                    "verbatim": verbatim,
-                    "title_verbatim": verbatim and place == 0,
-                    "title_opening": place == 0 and not stems.isdisjoint(worded[0][:2]),
-                    "by_label": phrase and index.kind[term] == LABEL,
-                }
-                values.update((name, 1.0) for name, holds in flags.items() if holds)
-        for row in {int(index.owner[term]) for term in phrases}:
-            found[row]["repeats"] += 1
-    return found
+def _add_mentions(
+    feature: dict[str, NDArray],
+    at: NDArray[np.int32],
+    mentions: covering.Mentions,
+    index: TermIndex,
+    texts: list[str],
+) -> None:
+    """`at` is the place of each mention's concept among the matches."""
+    in_title, phrase, own = mentions.sentence == 0, mentions.phrase, mentions.own
+    verbatim = own.copy()
+    spelled = zip(mentions.term[own].tolist(), mentions.sentence[own].tolist(), strict=True)
+    verbatim[own] = [_is_verbatim(index.names[term], texts[n]) for term, n in spelled]
+    for name, holds in {
+        "phrase": phrase,
+        "title_phrase": phrase & in_title,
+        "own": own,
+        "title_own": own & in_title,
+        "verbatim": verbatim,
+        "title_verbatim": verbatim & in_title,
+        "title_opening": mentions.opening & in_title,
+        "by_label": phrase & (index.kind[mentions.term] == LABEL),
+    }.items():
+        feature[name][at[holds]] = 1
+    feature["whole"][at] = 1
+    # Backwards, so that each concept keeps its first mention's.
+    feature["early"][at[::-1]] = (1 + mentions.sentence[::-1]) ** -0.5
+    feature["rivals"][at[::-1]] = np.log(mentions.rivals[::-1])
+    said = np.unique(at[phrase].astype(np.intp) * len(texts) + mentions.sentence[phrase])
+    repeated, repeats = np.unique(said // len(texts), return_counts=True)
+    feature["repeats"][repeated] = np.log1p(repeats)
 
 
 def _is_verbatim(name: str, sentence: str) -> bool:
@@ -172,16 +136,13 @@ def _is_verbatim(name: str, sentence: str) -> bool:
     return name in sentence or name.lower() in sentence
 
 
-def _add_graph_features(index: TermIndex, rows: NDArray[np.intp], features: NDArray) -> None:
-    strength = np.zeros(len(index.ids), np.float32)
-    strength[rows] = features[:, _AT["own"]] * features[:, _AT["cosine"]]
-    related, parents = index.related, index.parents
-    for name, values in {
-        "related_support": related @ strength,
-        "parent_support": parents @ strength,
-        "child_support": strength @ parents,
-        "names": index.term_counts,
-        "links": np.diff(related.indptr),
-        "children": np.bincount(parents.indices, minlength=len(strength)),
+def _add_graph(feature: dict[str, NDArray], rows: NDArray[np.intp], index: TermIndex) -> None:
+    named = np.flatnonzero(feature["own"] > 0)
+    for name, links in {
+        "related_support": index.related_to,
+        "parent_support": index.children,
+        "child_support": index.parents,
     }.items():
-        features[:, _AT[name]] = np.log1p(values[rows])
+        feature[name][:] = np.log1p(sum_rows(links, rows[named], feature["cosine"][named])[rows])
+    for name, values in zip(("names", "links", "children"), index.log_counts, strict=True):
+        feature[name][:] = values[rows]

@@ -3,7 +3,9 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from importlib.util import find_spec
+from itertools import pairwise
 from pathlib import Path
 from typing import Self
 
@@ -11,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from lmtc_assist.suggest.arrays import best, sum_rows
 from lmtc_assist.text import Indexed, Terms, Tfidf
 
 _VOCABULARY = 200_000
@@ -51,15 +54,21 @@ class LinearTree:
 
     def predict(self, texts: Sequence[Terms]) -> list[dict[str, float]]:
         """Each text's best concepts, scored by the squared hinge loss along their routes."""
-        vectors, found = self.tfidf.transform(texts), []
-        for start, end in zip(vectors.indptr, vectors.indptr[1:], strict=False):
-            terms = np.append(vectors.indices[start:end], len(self.tfidf))
-            margins = np.append(vectors.data[start:end], np.float32(1)) @ self.weights[terms]
-            losses = np.append((1 - margins).clip(min=0) ** 2, 0)
-            scores = np.exp(-losses[self.routes].sum(axis=1))
-            best = np.argsort(-scores, kind="stable")[: _DEPTH if end > start else 0]
-            found.append({self.concepts[n]: float(scores[n]) for n in best})
+        (weights, columns, starts), found = self.tfidf.weigh(texts), []
+        for start, end in pairwise(starts.tolist()):
+            terms = np.append(columns[start:end], len(self.tfidf))
+            margins = sum_rows(self.weights, terms, np.append(weights[start:end], 1))
+            losses = np.append(np.maximum(1 - margins, 0) ** 2, np.float32(0))
+            totals = losses[self._steps].sum(axis=0)
+            chosen = np.sort(best(np.arange(len(totals)), -totals, _DEPTH if end > start else 0))
+            chosen = chosen[np.argsort(totals[chosen], kind="stable")]
+            names = map(self.concepts.__getitem__, chosen.tolist())
+            found.append(dict(zip(names, np.exp(-totals[chosen]).tolist(), strict=True)))
         return found
+
+    @cached_property
+    def _steps(self) -> NDArray[np.intp]:
+        return np.ascontiguousarray(self.routes.T, np.intp)
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True)

@@ -1,12 +1,14 @@
 """The neighbour signal: the finished documents most like a given one."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from lmtc_assist.compiled import compiled
+from lmtc_assist.suggest.arrays import sum_rows
 from lmtc_assist.text import Indexed, Terms, Tfidf
 
 NEIGHBOURS = 40
@@ -60,38 +62,79 @@ class NeighbourIndex:
         if fitted < _ALWAYS_REFIT_BELOW or len(tail) > min(_LONGEST_TAIL, fitted // 10):
             self._refit()
         else:
-            self._tail = self.tfidf.transform([document.terms for document in tail])
+            self._tail = self.tfidf.transform([document.terms for document in tail]).T.tocsr()
 
     def nearest(self, terms: Terms, hidden: Callable[[Indexed], bool]) -> list[Neighbour]:
         """The most similar documents that are not `hidden`, most similar first."""
         similarity = self._similarities(terms)
         found: list[Neighbour] = []
-        while len(found) < NEIGHBOURS and similarity.any():
-            best = np.argpartition(-similarity, min(2 * NEIGHBOURS, len(similarity) - 1))
-            best = best[: 2 * NEIGHBOURS]
-            for slot in best[np.lexsort((best, -similarity[best]))]:
+        while len(found) < NEIGHBOURS and len(best := _highest(similarity, NEIGHBOURS + 10)):
+            for slot, value in zip(best.tolist(), similarity[best].tolist(), strict=True):
                 document = self._slots[slot]
-                current = self._current.get(document.id) is document
-                if current and similarity[slot] > 0 and not hidden(document):
-                    found.append(Neighbour(document, float(similarity[slot])))
+                if self._current.get(document.id) is document and not hidden(document):
+                    found.append(Neighbour(document, value))
             similarity[best] = 0
         return found[:NEIGHBOURS]
 
     def _similarities(self, terms: Terms) -> NDArray[np.float32]:
-        query = self.tfidf.transform([terms])
-        # In a large index, words of most documents cost nearly all the time and decide nothing.
-        postings = self._by_term.indptr[query.indices + 1] - self._by_term.indptr[query.indices]
-        query.data[postings > max(_LONG_POSTINGS, self._by_term.shape[1] // 3)] = 0
+        weights, columns, _ = self.tfidf.weigh([terms])
         # The vocabulary drops unknown words, which would make a strange text look familiar.
-        familiar = np.sqrt(query.nnz / max(len(terms), 1), dtype=np.float32)
-        query.eliminate_zeros()
-        fitted = query.data @ self._by_term[query.indices]
-        tail = self._tail @ query.toarray()[0] if self._tail.shape[0] else np.empty(0, np.float32)
-        return np.concatenate([fitted, tail]) * familiar
+        weights *= np.sqrt(len(columns) / max(len(terms), 1))
+        # In a large index, words of most documents cost nearly all the time and decide nothing.
+        postings = self._by_term.indptr[columns + 1] - self._by_term.indptr[columns]
+        telling = postings <= max(_LONG_POSTINGS, self._by_term.shape[1] // 3)
+        query = columns[telling], weights[telling]
+        return np.concatenate([sum_rows(self._by_term, *query), sum_rows(self._tail, *query)])
 
     def _refit(self) -> None:
         self._slots = list(self._current.values())
         texts = [document.terms for document in self._slots]
         self.tfidf = Tfidf.fit(texts)
         self._by_term = self.tfidf.transform(texts).T.tocsr()
-        self._tail = self.tfidf.transform([])
+        self._tail = self.tfidf.transform([]).T.tocsr()
+
+
+def cosines(tfidf: Tfidf, texts: Sequence[Terms]) -> NDArray[np.float64]:
+    """(2, texts, texts): the bodies' and the titles' parts of each two texts' cosine."""
+    return _cosines(*tfidf.weigh(texts), tfidf.first_title_column)
+
+
+@compiled
+def _cosines(weights: NDArray, columns: NDArray, starts: NDArray, first_title: int) -> NDArray:
+    """Cells of one column are chained through a hash table, so only shared words cost time."""
+    texts, size = len(starts) - 1, 1
+    while size < 2 * len(columns):
+        size *= 2
+    latest = np.full(size, -1, np.int32)
+    before, owner = np.empty(len(columns), np.int32), np.empty(len(columns), np.int32)
+    products = np.zeros((2, texts, texts))
+    for text in range(texts):
+        for at in range(starts[text], starts[text + 1]):
+            slot = columns[at] & (size - 1)
+            while latest[slot] >= 0 and columns[latest[slot]] != columns[at]:
+                slot = (slot + 1) & (size - 1)
+            before[at], owner[at], latest[slot] = latest[slot], text, at
+            block, other = int(columns[at] >= first_title), at
+            while other >= 0:
+                products[block, text, owner[other]] += weights[at] * weights[other]
+                other = before[other]
+        for other in range(text):
+            products[0, other, text] = products[0, text, other]
+            products[1, other, text] = products[1, text, other]
+    return products
+
+
+@compiled
+def _highest(values: NDArray, most: int) -> NDArray[np.intp]:
+    """The places of the highest positive values, highest first, and earliest among equals."""
+    found, filled, least = np.empty(most + 1, np.intp), 0, np.float32(0)
+    for place in range(len(values)):
+        if values[place] > least:
+            at = filled
+            while at and values[found[at - 1]] < values[place]:
+                found[at] = found[at - 1]
+                at -= 1
+            found[at], filled = place, min(filled + 1, most)
+            if filled == most:
+                least = values[found[most - 1]]
+    return found[:filled]

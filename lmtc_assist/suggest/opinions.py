@@ -15,13 +15,15 @@ Opinions = dict[str, dict[str, Scored]]
 """For each model, its best concepts for one document."""
 
 _DEPTH = 30
+_LEAST = 0.01
+"""Following less likely paths is most of TAMLEC's work, and tells the ranker little."""
 _WEIGHTS = {META_LMTC: 0.25, TAMLEC: 0.2}
 
 
 def consult(models: Mapping[str, Model], documents: Sequence[Document]) -> list[Opinions]:
     """The opinions that depend on the texts alone."""
     bare = [replace(document, known=(), rejected=()) for document in documents]
-    ranked = {name: model.rank(bare, _DEPTH) for name, model in models.items()}
+    ranked = {name: model.rank(bare, _DEPTH, least=_LEAST) for name, model in models.items()}
     return [{name: _by_id(r[n]) for name, r in ranked.items()} for n in range(len(bare))]
 
 
@@ -35,13 +37,15 @@ def reconsider(
     revised = [dict(opinion) for opinion in opinions]
     begun = [n for n, document in enumerate(documents) if document.known]
     if TAMLEC in models and begun:  # Meta-LMTC does not condition on known labels.
-        ranked = models[TAMLEC].rank([documents[n] for n in begun], _DEPTH)
+        ranked = models[TAMLEC].rank([documents[n] for n in begun], _DEPTH, least=_LEAST)
         for n, found in zip(begun, ranked, strict=True):
             revised[n][TAMLEC] = _by_id(found)
     if among:
         for name, model in models.items():
-            for opinion, found in zip(revised, model.rank(documents, _DEPTH, among), strict=True):
-                opinion[name] = _by_id(found) | opinion[name]
+            if name != TAMLEC:  # It has scored every concept that it finds likely enough.
+                ranked = model.rank(documents, _DEPTH, among)
+                for opinion, found in zip(revised, ranked, strict=True):
+                    opinion[name] = _by_id(found) | opinion[name]
     return revised
 
 

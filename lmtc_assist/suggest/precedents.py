@@ -5,29 +5,22 @@ Nothing is trained, and a document counts as soon as it is finished.
 """
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
+from lmtc_assist.compiled import compiled
 from lmtc_assist.suggest.terms import TermIndex
 from lmtc_assist.text import Indexed, Terms
-from lmtc_assist.text.features import term_id
+from lmtc_assist.text.features import joined
+from lmtc_assist.text.lookup import Lookup
+from lmtc_assist.text.words import TITLE_BIT
 
 Bits = NDArray[np.uint64]
-"""Sets of documents, one along the last axis."""
+"""A set of documents."""
 
-
-def count(bits: Bits) -> NDArray[np.float32]:
-    return np.bitwise_count(bits).sum(axis=-1, dtype=np.uint32).astype(np.float32)
-
-
-def count_shared(bits: Bits, others: Bits) -> NDArray[np.float32]:
-    """The size of each set's intersection with one other, which is usually nearly empty."""
-    words = np.flatnonzero(others)
-    if 3 * len(words) > len(others):
-        return count(bits & others)
-    return count(bits.take(words, axis=-1) & others[words])
+_BATCH = 2_000
 
 
 class Precedents:
@@ -37,11 +30,11 @@ class Precedents:
         self._row = index.row
         self.first_title_key = len(index.stems)
         self.first_concept_key = 2 * len(index.stems)
-        ids = [term_id(stem, in_title) for in_title in (False, True) for stem in index.stems]
-        self._keys = np.argsort(ids)
-        self._ids = np.array(ids, np.uint32)[self._keys]
+        self._lookup = Lookup(np.concatenate([index.stem_ids, index.stem_ids + TITLE_BIT]))
         self._lines = np.zeros(self.first_concept_key + len(index.ids), np.int32)
         """Each key's line of `_bits`. Keys that no document has share line 0, which is empty."""
+        self._totals = np.zeros(len(self._lines), np.int32)
+        """How many bits each key has, those of corrected and reopened documents too."""
         self._used = 1
         self._bits = np.zeros((1, 1), np.uint64)
         self._slots: dict[str, tuple[int, Indexed]] = {}
@@ -51,21 +44,20 @@ class Precedents:
 
     def counts(self, terms: Terms) -> NDArray[np.uint8]:
         """How often a text has each stem, then how often its title does."""
-        counts = np.zeros(self.first_concept_key, np.uint8)
-        if len(counts):
-            at = np.searchsorted(self._ids, terms["id"]).clip(max=len(self._ids) - 1)
-            named = self._ids[at] == terms["id"]
-            counts[self._keys[at[named]]] = terms["count"][named]
+        counts, keys = np.zeros(self.first_concept_key, np.uint8), self._lookup.find(terms["id"])
+        counts[keys[keys >= 0]] = terms["count"][keys >= 0]
         return counts
 
     def update(self, changed: Iterable[Indexed]) -> None:
         """Take in documents that were finished, corrected or reopened."""
+        latest = {document.id: document for document in changed}
+        finished = [document for document in latest.values() if document.done]
         with self._lock:
-            for document in changed:
-                if old := self._slots.pop(document.id, None):
-                    self._current[old[0]] = False
-                if document.done:
-                    self._add(document)
+            for document_id in latest.keys() & self._slots.keys():
+                self._current[self._slots.pop(document_id)[0]] = False
+            self._make_room(self._used, self._filled + len(finished))
+            for start in range(0, len(finished), _BATCH):
+                self._add(finished[start : start + _BATCH])
 
     def visible(self, hidden: Callable[[Indexed], bool] | None = None) -> Bits:
         """The documents finished so far that are not `hidden`."""
@@ -82,35 +74,93 @@ class Precedents:
         return others
 
     def having(self, keys: NDArray[np.integer], visible: Bits) -> Bits:
-        """The visible documents that have each key."""
+        """The visible documents that have all of these keys."""
         with self._lock:
-            bits = self._bits[self._lines[keys], : len(visible)]
-        bits &= visible
-        return bits
+            return np.bitwise_and.reduce(self._bits[self._lines[keys], : len(visible)]) & visible
+
+    def count(self, keys: NDArray[np.integer], within: Bits) -> NDArray[np.float32]:
+        """For each row of keys, how many documents of a set have them all."""
+        with self._lock:
+            return _count(self._bits, self._lines[keys], within)
 
     def frequency(self, rows: NDArray[np.intp], visible: Bits) -> NDArray[np.float32]:
-        """How many visible documents have each concept."""
+        """How many visible documents have each concept. Few are hidden, so those are counted."""
         keys = self.first_concept_key + rows
-        seen = np.flatnonzero(self._lines[keys])
-        frequency = np.zeros(len(rows), np.float32)
-        frequency[seen] = count(self.having(keys[seen], visible))
-        return frequency
+        with self._lock:
+            hidden = np.full(-(-self._filled // 64), ~np.uint64(0))
+            hidden[: len(visible)] = ~visible[: len(hidden)]
+            return np.float32(self._totals[keys]) - _count(
+                self._bits, self._lines[keys, None], hidden
+            )
 
-    def _add(self, document: Indexed) -> None:
-        labels = {
-            self.first_concept_key + self._row[c] for c in document.accepted if c in self._row
-        }
-        words = np.flatnonzero(self.counts(document.terms) > 0)
-        keys = np.concatenate([words, np.fromiter(labels, np.intp)])
-        new = keys[self._lines[keys] == 0]
+    def _add(self, documents: Sequence[Indexed]) -> None:
+        slots = np.arange(self._filled, self._filled + len(documents))
+        words = self._lookup.find(joined([d.terms for d in documents])["id"])
+        labels = [{self._row[c] for c in d.accepted if c in self._row} for d in documents]
+        concepts = np.array([row for own in labels for row in own], np.int32)
+        keys = np.concatenate([words, self.first_concept_key + concepts])
+        lengths = [*(len(d.terms) for d in documents), *map(len, labels)]
+        keys, owners = keys[keys >= 0], np.repeat(np.tile(slots, 2), lengths)[keys >= 0]
+        added = np.bincount(keys, minlength=len(self._lines))
+        new = np.flatnonzero((added > 0) & (self._lines == 0))
         self._lines[new] = np.arange(self._used, self._used + len(new))
-        self._used += len(new)
-        slot, self._filled = self._filled, self._filled + 1
-        lacking = np.array([self._used, slot // 64 + 1]) - self._bits.shape
+        self._totals += added
+        self._used, self._filled = self._used + len(new), self._filled + len(documents)
+        self._make_room(self._used, self._filled)
+        _set(self._bits, self._lines[keys], owners)
+        self._current[slots] = True
+        self._slots.update(
+            (d.id, (slot, d)) for slot, d in zip(slots.tolist(), documents, strict=True)
+        )
+
+    def _make_room(self, lines: int, documents: int) -> None:
+        lacking = np.array([lines, documents // 64 + 1]) - self._bits.shape
         if (lacking > 0).any():
             more = np.where(lacking > 0, lacking + np.array(self._bits.shape) // 5, 0)
             self._bits = np.pad(self._bits, [(0, more[0]), (0, more[1])])
             self._current = np.pad(self._current, (0, 64 * more[1]))
-        self._bits[self._lines[keys], slot // 64] |= np.uint64(1 << slot % 64)
-        self._current[slot] = True
-        self._slots[document.id] = slot, document
+
+
+@compiled
+def _set(bits: NDArray, lines: NDArray, slots: NDArray) -> None:
+    for n in range(len(lines)):
+        bits[lines[n], slots[n] >> 6] |= np.uint64(1) << np.uint64(slots[n] & 63)
+
+
+@compiled
+def _count(bits: NDArray, lines: NDArray, within: Bits) -> NDArray[np.float32]:
+    def ones(x: np.uint64) -> np.uint64:  # The compiler knows this idiom as one instruction.
+        x = x - ((x >> np.uint64(1)) & np.uint64(0x5555555555555555))
+        pairs = np.uint64(0x3333333333333333)
+        x = (x & pairs) + ((x >> np.uint64(2)) & pairs)
+        x = (x + (x >> np.uint64(4))) & np.uint64(0x0F0F0F0F0F0F0F0F)
+        return (x * np.uint64(0x0101010101010101)) >> np.uint64(56)
+
+    words, filled = np.empty(len(within), np.uint32), 0
+    for word in range(len(within)):
+        words[filled] = word
+        filled += within[word] != 0
+    counts, shared = np.zeros(len(lines), np.float32), np.empty_like(within)
+    for n in range(len(lines)):
+        total = np.uint64(0)
+        if lines[n, 0] == 0:
+            continue
+        if 5 * filled < len(within):  # A rare concept's documents: visit those alone.
+            for at in range(filled):
+                x = within[words[at]]
+                for key in range(lines.shape[1]):
+                    x &= bits[lines[n, key], words[at]]
+                total += ones(x)
+        else:
+            line = bits[lines[n, 0]]
+            for word in range(len(within)):
+                shared[word] = within[word] & line[word]
+            for key in range(1, lines.shape[1]):
+                if lines[n, key] != lines[n, 0]:
+                    line = bits[lines[n, key]]
+                    for word in range(len(within)):
+                        shared[word] &= line[word]
+            for word in range(len(within)):
+                total += ones(shared[word])
+        counts[n] = total
+    return counts

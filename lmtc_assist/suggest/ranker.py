@@ -19,7 +19,7 @@ from lmtc_assist.errors import InputError, ModelUnavailableError
 from lmtc_assist.suggest import blend, opinions
 from lmtc_assist.suggest.boosting import Trees
 from lmtc_assist.suggest.candidates import Case, Shortlist, shortlist
-from lmtc_assist.suggest.features import Features, describe
+from lmtc_assist.suggest.features import CONTEXT, Features, describe
 from lmtc_assist.suggest.linear import LinearTree
 from lmtc_assist.suggest.opinions import Opinions
 from lmtc_assist.suggest.semantic import Semantic
@@ -40,6 +40,10 @@ class Ranker:
     judged: tuple[str, ...] = ()
     """The neural models that were tried out of sample. With no `second`, they added nothing."""
 
+    def heeds(self, model: str) -> bool:
+        """Whether a neural model has any weight."""
+        return self.second is not None or model not in self.judged
+
     def score(
         self, case: Case, document: Document, said: Opinions, top: int, among: Sequence[int] = ()
     ) -> dict[str, float]:
@@ -50,7 +54,8 @@ class Ranker:
         if not len(found.rows):
             return {}
         concepts = [index.ids[row] for row in found.rows.tolist()]
-        odds = starting_odds(found) + self.first.predict(describe(case, found), len(concepts))
+        features = describe(case, found, with_context=not self.first.used.isdisjoint(CONTEXT))
+        odds = starting_odds(found) + self.first.predict(features, len(concepts))
         if self.second is not None and said.keys() >= set(self.judged):
             heard = {name: opinions.scores_of(said[name], concepts) for name in self.judged}
             features = second_features(odds, found.frequency, found.known.sum(), heard)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from lmtc_assist.suggest.arrays import cells
 from lmtc_assist.suggest.terms import TermIndex
 from lmtc_assist.taxonomy import Taxonomy
 
@@ -58,4 +59,6 @@ class Structure:
 
     def inside(self, branches: Sequence[str]) -> NDArray[np.bool_]:
         """(branches, concepts): whether each concept lies below each of these nodes."""
-        return self._below[[self._node[branch] for branch in branches]].toarray()
+        inside = np.zeros((len(branches), self._below.shape[1]), bool)
+        inside[cells(self._below, np.array([self._node[branch] for branch in branches]))[:2]] = True
+        return inside

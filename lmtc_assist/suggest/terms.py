@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,9 @@ from scipy import sparse
 
 from lmtc_assist.taxonomy import Concept, Taxonomy
 from lmtc_assist.text import Terms, analyzer
-from lmtc_assist.text.features import term_id
+from lmtc_assist.text.features import joined
+from lmtc_assist.text.lookup import Lookup
+from lmtc_assist.text.words import term_id
 
 # By ICD's conventions these need not be in a text. In a thesaurus, brackets hold a qualifier.
 _NOT_IN_TEXTS = re.compile(
@@ -18,6 +20,16 @@ _NOT_IN_TEXTS = re.compile(
 )
 
 LABEL, SYNONYM, INDEX_ENTRY = range(3)
+
+
+@dataclass(frozen=True)
+class Boilerplate:
+    """How common the terms' words are in a project's documents."""
+
+    idf: NDArray[np.float32]
+    """Each stem's IDF, lowered by that."""
+    rarest: NDArray[np.float32]
+    """For each term, the root of the share of the documents that have its rarest stem."""
 
 
 class TermIndex:
@@ -46,32 +58,39 @@ class TermIndex:
                     kinds.append(kind)
                     self.names.append(name)
         self.stems = list(self.vocabulary)
-        self._stem_ids = np.array([term_id(stem) for stem in self.stems], np.uint32)
+        self.stem_ids = np.array([term_id(stem) for stem in self.stems], np.uint32)
+        self.lookup = Lookup(self.stem_ids)
         self.owner = np.array(owners, np.int32)
         self.kind = np.array(kinds, np.int8)
-        self._columns = np.array(columns, np.int32)
+        self.ordered_columns = np.array(columns, np.int32)
         self._starts = np.array(starts, np.int32)
         self._weigh()
         self.related = _links(self.row, [(c.id, r) for c in taxonomy for r in c.related])
         self.parents = _links(self.row, [(c.id, p) for c in taxonomy for p in c.parents])
+        self.related_to, self.children = self.related.T.tocsr(), self.parents.T.tocsr()
+        counts = [self.term_counts, np.diff(self.related.indptr), np.diff(self.children.indptr)]
+        self.log_counts = np.log1p(counts, dtype=np.float32)
+        """(3, concepts): of terms, of related concepts and of children."""
 
     def columns(self, term: int) -> list[int]:
         """A term's stems in order, as columns of the vocabulary."""
-        return self._columns[self._starts[term] : self._starts[term + 1]].tolist()
+        return self.ordered_columns[self._starts[term] : self._starts[term + 1]].tolist()
 
-    def commonness(self, sample: Sequence[Terms]) -> NDArray[np.float32]:
-        """The share of the sampled documents that have each stem, near 0 for a small sample."""
-        ids = np.sort(np.concatenate([np.empty(0, np.uint32), *(terms["id"] for terms in sample)]))
-        counts = np.searchsorted(ids, self._stem_ids, "right") - np.searchsorted(
-            ids, self._stem_ids
-        )
-        return ((counts - 1).clip(min=0) / (len(sample) + 10)).astype(np.float32)
+    def boilerplate(self, sample: Sequence[Terms]) -> Boilerplate:
+        """A small sample makes no word common."""
+        found = self.lookup.find(joined(sample)["id"])
+        counts = np.bincount(found[found >= 0], minlength=len(self.stems))
+        common = np.sqrt((counts - 1).clip(min=0) / (len(sample) + 10), dtype=np.float32)
+        rarest = np.minimum.reduceat(common[self.ordered_columns], self._starts[:-1])
+        return Boilerplate(self.idf * (1.001 - common), rarest)
 
     def _weigh(self) -> None:
         terms, concepts = len(self.owner), len(self.ids)
-        ones = np.ones(len(self._columns), np.float32)
+        ones = np.ones(len(self.ordered_columns), np.float32)
         shape = (terms, len(self.vocabulary))
-        has = sparse.csr_array((ones, self._columns.copy(), self._starts.copy()), shape=shape)
+        has = sparse.csr_array(
+            (ones, self.ordered_columns.copy(), self._starts.copy()), shape=shape
+        )
         owns = sparse.csr_array(
             (np.ones(terms, np.float32), (self.owner, np.arange(terms))), shape=(concepts, terms)
         )
@@ -88,10 +107,6 @@ class TermIndex:
         labels = (owns * (self.kind == LABEL)) @ has
         self.labels_by_stem = _unit_rows(labels * self.idf).T.tocsr()
         self.term_counts: NDArray[np.intp] = np.bincount(self.owner, minlength=concepts)
-
-    def is_phrase(self, term: int, pairs: set[tuple[int, int]]) -> bool:
-        """Whether a sentence with these neighbouring stems has the term's side by side."""
-        return all(p in pairs or p[::-1] in pairs for p in pairwise(self.columns(term)))
 
 
 def _names(concept: Concept) -> Iterator[tuple[str, int]]:

@@ -1,6 +1,5 @@
 """Train the ranker out of sample, and keep it only if it beats the fixed weights."""
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
@@ -24,6 +23,7 @@ from lmtc_assist.suggest.semantic import Semantic
 from lmtc_assist.suggest.signals import Signals
 from lmtc_assist.taxonomy import Taxonomy
 from lmtc_assist.text import Indexed
+from lmtc_assist.threads import usable_cores
 
 if TYPE_CHECKING:
     from lmtc_assist.models.runtime import Run
@@ -61,12 +61,14 @@ class Settings:
     """How much of the ranker's documents to embed in all. It sets how far each is read."""
     documents: int = 4_000
     """Whole folds are scored until the ranker has this many documents."""
+    candidates: int = 18
+    """How many concepts to weigh for each label that a document has on average."""
     trees: int = 300
     leaves: int = 31
     rate: float = 0.07
 
     def __post_init__(self) -> None:
-        require_range(self, "name_characters text_characters documents trees", 1)
+        require_range(self, "name_characters text_characters documents candidates trees", 1)
         require_range(self, "leaves", 2, 1_024)
         require_range(self, "rate", 1e-3, 1)
 
@@ -111,7 +113,7 @@ def train(
     semantic = _semantic(taxonomy, language, len(scored), settings, run)
     judged = len(reserved(finished)) if models else 0
     models = models if models and judged else {}
-    depth = int(np.clip(18 * fmean(len(d.accepted) for d in indexed), 60, 250))
+    depth = int(settings.candidates * np.clip(fmean(len(d.accepted) for d in indexed), 4, 14))
 
     knowledge = Knowledge(taxonomy, language)
     knowledge.learn(indexed)
@@ -136,15 +138,10 @@ def train(
     return Ranker(signals, depth, *stages, tuple(models))
 
 
-def _threads() -> int:
-    asked = os.environ.get("OMP_NUM_THREADS", "")
-    return int(asked) if asked.isdecimal() else 0  # Both libraries take 0 for every core.
-
-
 def _linear(documents: Sequence[Indexed], settings: Settings) -> LinearTree | None:
     if not settings.linear:
         return None
-    return LinearTree.train(documents, _threads())
+    return LinearTree.train(documents, usable_cores())
 
 
 def _semantic(
@@ -265,7 +262,7 @@ def _fit(
         "feature_fraction": 0.3 if len(examples.names) > 20 else 1,
         "max_bin": 63,
         "monotone_constraints": [int(name in _RISING) for name in examples.names],
-        "num_threads": _threads(),
+        "num_threads": usable_cores(),
         "seed": run.seed % 2**31,
     }
 

@@ -1,41 +1,42 @@
 """TF-IDF over hashed stems: body words, title words and title word pairs, as separate blocks."""
 
-import zlib
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from lmtc_assist.compiled import compiled
 from lmtc_assist.documents import Document, fingerprint
-from lmtc_assist.text.words import analyzer
+from lmtc_assist.text.lookup import Lookup
+from lmtc_assist.text.words import TITLE_BIT, analyzer, term_id
 
 TERM = np.dtype([("id", "<u4"), ("count", "u1")])
 Terms = NDArray[np.void]
 """One text's distinct terms as `TERM` records, sorted by id. An id's top bit marks the title."""
 
-_TITLE_BIT = 1 << 31
 _BATCH = 2_000
-
-
-def term_id(stem: str, in_title: bool = False) -> int:
-    return zlib.crc32(stem.encode()) % _TITLE_BIT + in_title * _TITLE_BIT
+_SUBLINEAR = (1 + np.log(np.arange(256).clip(min=1))).astype(np.float32)
 
 
 def count_terms(title: str, text: str, language: str) -> Terms:
     """Count a document's terms. The title's words count in the body block too."""
     words = analyzer(language)
-    heading = words.stems(title)
-    counts = {term_id(stem): n for stem, n in Counter(heading + words.stems(text)).items()}
-    for stem, n in Counter([*heading, *map(" ".join, pairwise(heading))]).items():
-        counts[term_id(stem, in_title=True)] = n
-    terms = np.empty(len(counts), TERM)
-    terms["id"] = list(counts)
-    terms["count"] = np.minimum(list(counts.values()), 255)
-    return terms[np.argsort(terms["id"])]
+    body, starts = words.ids([title, text])
+    pairs = [term_id(" ".join(pair), in_title=True) for pair in pairwise(words.stems(title))]
+    every = np.concatenate([body, body[: starts[1]] + TITLE_BIT, np.array(pairs, np.uint32)])
+    ids, counts = np.unique(every, return_counts=True)
+    terms = np.empty(len(ids), TERM)
+    terms["id"], terms["count"] = ids, np.minimum(counts, 255)
+    return terms
+
+
+def joined(texts: Sequence[Terms]) -> Terms:
+    """`np.concatenate`, which is slow for many arrays of records."""
+    return np.frombuffer(b"".join([terms.tobytes() for terms in texts]), TERM)
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,8 +68,7 @@ class Tfidf:
         cls, texts: Sequence[Terms], min_documents: int = 1, most: int | None = None
     ) -> "Tfidf":
         """Keep the terms of at least `min_documents` texts, and of those the `most` commonest."""
-        every = np.concatenate([np.empty(0, np.uint32), *(terms["id"] for terms in texts)])
-        ids, frequency = np.unique(every, return_counts=True)
+        ids, frequency = np.unique(joined(texts)["id"], return_counts=True)
         kept = np.flatnonzero(frequency >= min_documents)
         kept = np.sort(kept[np.argsort(-frequency[kept], kind="stable")[:most]])
         idf = np.log((1 + len(texts)) / (0.5 + frequency[kept]))
@@ -84,29 +84,32 @@ class Tfidf:
         """
         if not texts or not len(self):
             return sparse.csr_array((len(texts), len(self)), dtype=np.float32)
-        batches = (texts[i : i + _BATCH] for i in range(0, len(texts), _BATCH))
-        return sparse.vstack([self._weigh(batch, title_share) for batch in batches], format="csr")
+        blocks = []
+        for batch in (texts[i : i + _BATCH] for i in range(0, len(texts), _BATCH)):
+            weighed = self.weigh(batch, title_share)
+            blocks.append(sparse.csr_array(weighed, shape=(len(batch), len(self))))
+        return blocks[0] if len(blocks) == 1 else sparse.vstack(blocks, format="csr")
 
-    def _weigh(self, texts: Sequence[Terms], title_share: float) -> sparse.csr_array:
-        ids = np.concatenate([terms["id"] for terms in texts])
-        counts = np.concatenate([terms["count"] for terms in texts])
-        rows = np.repeat(np.arange(len(texts), dtype=np.int32), [len(terms) for terms in texts])
-        columns = np.searchsorted(self.ids, ids).clip(max=len(self) - 1).astype(np.int32)
-        seen = self.ids[columns] == ids
-        rows, columns, in_title = rows[seen], columns[seen], ids[seen] >= _TITLE_BIT
-        weights = (1 + np.log(counts[seen].astype(np.float32))) * self.idf[columns]
-        blocks = 2 * rows + in_title
-        squares = np.bincount(blocks, weights**2, minlength=2 * len(texts)).reshape(-1, 2)
-        shares = (squares > 0) * np.array([1 - title_share, title_share])
-        shares /= shares.sum(axis=1, keepdims=True).clip(min=1e-9)
-        weights *= np.sqrt(shares / squares.clip(min=1e-9)).ravel()[blocks]
-        starts = np.searchsorted(rows, np.arange(len(texts) + 1)).astype(np.int32)
-        return sparse.csr_array((weights, columns, starts), shape=(len(texts), len(self)))
+    def weigh(
+        self, texts: Sequence[Terms], title_share: float = 0.5
+    ) -> tuple[NDArray[np.float32], NDArray[np.int32], NDArray[np.int32]]:
+        """`transform` as plain arrays: the weights, their columns, and where each row starts."""
+        terms, ends = joined(texts), np.cumsum([len(terms) for terms in texts], dtype=np.intp)
+        found = self._lookup.find(terms["id"]), _SUBLINEAR[terms["count"]], ends
+        return _weigh(*found, self.idf, self.first_title_column, float(title_share))
+
+    @cached_property
+    def first_title_column(self) -> int:
+        return int(np.searchsorted(self.ids, np.uint32(TITLE_BIT)))
+
+    @cached_property
+    def _lookup(self) -> Lookup:
+        return Lookup(self.ids)
 
     def columns(self, stems: Iterable[str], in_title: bool = False) -> NDArray[np.intp]:
         """The column of each stem, or -1 where the vocabulary lacks it."""
         ids = np.array([term_id(stem, in_title) for stem in stems], np.uint32)
-        return np.where(np.isin(ids, self.ids), np.searchsorted(self.ids, ids), -1)
+        return self._lookup.find(ids).astype(np.intp)
 
     def arrays(self) -> dict[str, NDArray[np.generic]]:
         return {"ids": self.ids, "idf": self.idf}
@@ -114,3 +117,28 @@ class Tfidf:
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[np.generic]]) -> "Tfidf":
         return cls(arrays["ids"].astype(np.uint32), arrays["idf"].astype(np.float32))
+
+
+@compiled
+def _weigh(
+    found: NDArray, counts: NDArray, ends: NDArray, idf: NDArray, first_title: int, share: float
+) -> tuple[NDArray, NDArray, NDArray]:
+    weights, columns = np.empty(len(found), np.float32), np.empty(len(found), np.int32)
+    starts, filled = np.zeros(len(ends) + 1, np.int32), 0
+    for row in range(len(ends)):
+        body = title = 0.0
+        for at in range(ends[row - 1] if row else 0, ends[row]):
+            if found[at] >= 0:
+                columns[filled], weights[filled] = found[at], counts[at] * idf[found[at]]
+                if found[at] < first_title:
+                    body += weights[filled] ** 2
+                else:
+                    title += weights[filled] ** 2
+                filled += 1
+        shares = max((1 - share) * (body > 0) + share * (title > 0), 1e-9)
+        body = np.sqrt((1 - share) / shares / max(body, 1e-9))
+        title = np.sqrt(share / shares / max(title, 1e-9))
+        for at in range(starts[row], filled):
+            weights[at] *= body if columns[at] < first_title else title
+        starts[row + 1] = filled
+    return weights[:filled], columns[:filled], starts

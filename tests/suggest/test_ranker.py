@@ -177,7 +177,7 @@ class Oracle:
         self._labels = {d.text: d.labels for d in documents}
         self.asked = set()
 
-    def rank(self, documents, top, among=None, ancestors=False):
+    def rank(self, documents, top, among=None, ancestors=False, least=0):
         self.asked.update(fingerprint(d.text) for d in documents)
         return [[Scored(c, 0.9) for c in self._labels[d.text]] for d in documents]
 

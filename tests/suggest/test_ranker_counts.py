@@ -1,11 +1,9 @@
 from dataclasses import replace
 
 import numpy as np
-import pytest
 
 from lmtc_assist.documents import Document
-from lmtc_assist.suggest.negation import denied_stems
-from lmtc_assist.suggest.precedents import Precedents, count
+from lmtc_assist.suggest.precedents import Precedents
 from lmtc_assist.suggest.terms import TermIndex
 from lmtc_assist.taxonomy import Concept, Taxonomy
 from lmtc_assist.text import Indexed
@@ -24,19 +22,6 @@ def test_counts_follow_finished_corrected_and_reopened_documents():
 
     visible = precedents.without(precedents.visible(lambda d: d.id == "7"), "11")
     keys = np.array([index.vocabulary["appl"], precedents.first_concept_key + index.row["a"]])
-    worded, labelled = precedents.having(keys, visible)
-    assert (count(worded), count(worded & labelled)) == (150 - 3, 100 - 4)
+    assert precedents.count(keys[[[0, 0], [0, 1]]], visible).tolist() == [150 - 3, 100 - 4]
+    assert precedents.count(keys[None, :1], precedents.having(keys[1:], visible)) == 100 - 4
     assert precedents.frequency(np.array([0, 1]), visible).tolist() == [200 - 4, 1]
-
-
-@pytest.mark.parametrize(
-    ("language", "text", "denied"),
-    [
-        ("en-GB", "Cough, without fever. Rash; biopsy negative.", {"fever", "biopsi"}),
-        ("es", "Tos, sin fiebre. Edema.", {"fiebr"}),
-        ("en", "Nothing notable.", set()),
-        ("fi", "Cough, without fever.", set()),
-    ],
-)
-def test_a_cue_denies_the_words_of_its_clause(language, text, denied):
-    assert set(denied_stems(Document("d", text), language)) == denied

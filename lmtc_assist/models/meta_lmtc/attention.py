@@ -19,8 +19,7 @@ from lmtc_assist.models.meta_lmtc.table import Table
 from lmtc_assist.models.runtime import Run
 from lmtc_assist.models.vectors import word_vectors
 from lmtc_assist.text import Terms
-from lmtc_assist.text.features import term_id
-from lmtc_assist.text.words import WORD
+from lmtc_assist.text.words import WORD, term_id
 
 PADDING = -1
 

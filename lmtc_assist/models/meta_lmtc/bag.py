@@ -16,7 +16,7 @@ from lmtc_assist.models.meta_lmtc.settings import Settings
 from lmtc_assist.models.meta_lmtc.table import Table
 from lmtc_assist.models.runtime import Run
 from lmtc_assist.text import Terms, Tfidf, analyzer
-from lmtc_assist.text.features import term_id
+from lmtc_assist.text.words import term_id
 
 _LEVELS = 6
 _PARENT_SHARE = 0.4

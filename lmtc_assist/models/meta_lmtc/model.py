@@ -91,6 +91,7 @@ class MetaLmtc:
         top: int,
         among: Collection[str] | None = None,
         ancestors: bool = False,
+        least: float = 0,
     ) -> list[list[Scored]]:
         """See `Model.rank`. Known concepts are left out, and otherwise change only `ancestors`."""
         allowed = self.space.offered.copy()

@@ -11,7 +11,7 @@ from scipy.special import expit
 
 from lmtc_assist.taxonomy import Concept
 from lmtc_assist.text import Terms, Tfidf, analyzer
-from lmtc_assist.text.features import term_id
+from lmtc_assist.text.words import term_id
 
 _CELLS_AT_ONCE = 500_000
 _USUAL_WEIGHT, _WEIGHT_SPREAD = 25, 5

@@ -14,8 +14,7 @@ from lmtc_assist.documents import Document
 from lmtc_assist.models.tamlec.settings import Settings
 from lmtc_assist.taxonomy import Concept, Taxonomy
 from lmtc_assist.text import Terms, Tfidf, analyzer, count_terms
-from lmtc_assist.text.features import term_id
-from lmtc_assist.text.words import WORD
+from lmtc_assist.text.words import WORD, term_id
 
 BUCKETS = 4_194_301  # A prime: a power of two would drop the bit that marks the title.
 _BATCH = 2_000

@@ -38,6 +38,7 @@ class Tamlec(Predictor):
         top: int,
         among: Collection[str] | None = None,
         ancestors: bool = False,
+        least: float = 0,
     ) -> list[list[Scored]]:
         """See `Model.rank`. A score is the summed probability of a concept's paths, up to 1."""
         taxonomy = self.space.taxonomy
@@ -46,6 +47,7 @@ class Tamlec(Predictor):
         if among is not None:
             listed = {c for c in among if c in taxonomy and taxonomy[c].offered}
             allowed, floors = self.space.leads_to(listed), [0]
+        floors = [least] if least else floors
         self.network.eval()
         ranked: list[list[Scored]] = []
         size = _BATCHES[self.settings.reader]
