@@ -11,7 +11,8 @@ display.style()
 
 with st.container(horizontal=True, vertical_alignment="center"):
     heading("Team")
-    overview.totals(project)
+    with st.container(width="content"):
+        overview.totals(project)
 linked = bool(st.query_params.get("document"))
 with st.container():
     display.outcome()

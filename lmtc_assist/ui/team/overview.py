@@ -35,7 +35,7 @@ def agreement(project: Project) -> None:
     lead, name = session.is_lead(), session.curator()
     pairs = [pair for pair in project.team.agreement() if lead or name in pair.curators]
     if pairs:
-        header = ["First curator", "Second curator", "Documents", "Same labels", "Both gave"]
+        header = ["First curator", "Second curator", "Documents", "Identical", "Shared labels"]
         rows = (
             [
                 *pair.curators,
@@ -67,9 +67,11 @@ def holds(project: Project) -> None:
             return
     note("Nobody is handed a document on hold. Releasing it returns it to the queue.")
     for hold in held:
-        with st.container(border=True, horizontal=True, vertical_alignment="center"):
-            signature = f"{hold.curator}, {moment(hold.time)}"
-            display.line(f"{hold.document} · {hold.title}", hold.comment, signature)
+        words, buttons = st.container(border=True).columns([3, 2], vertical_alignment="center")
+        with words:
+            signature = f"{hold.curator}, {moment(hold.time)} · {hold.title}"
+            display.line(hold.document, hold.comment, signature)
+        with buttons.container(horizontal=True, horizontal_alignment="right"):
             display.review_button(hold.document, f"review-{hold.document}")
             if session.is_lead():
                 display.history_button(hold.document, f"history-{hold.document}")

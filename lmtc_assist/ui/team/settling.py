@@ -7,7 +7,7 @@ from html import escape
 
 import streamlit as st
 
-from lmtc_assist.project import Project
+from lmtc_assist.project import Project, UserError
 from lmtc_assist.store.decisions import APART, DISPUTED, Resolution, State
 from lmtc_assist.ui import session
 from lmtc_assist.ui.team import display
@@ -59,6 +59,8 @@ def _form(project: Project, document: str, shown: Resolution) -> None:
     def settle() -> None:
         kept = [c for c in concepts if st.session_state[f"{form}-keep-{c}"]]
         principal = st.session_state.get(f"{form}-principal")
+        if principal is None and any(review.principal in kept for review in reviews.values()):
+            raise UserError("Choose the principal diagnosis.")
         project.team.settle(document, session.curator(), kept, principal, shown)
 
     with st.form(form):
