@@ -3,7 +3,7 @@
 import streamlit as st
 
 from lmtc_assist.project import Filter
-from lmtc_assist.ui import session
+from lmtc_assist.ui import preindexing, session
 from lmtc_assist.ui.documents import adding, deleting, exporting, imports, listing
 from lmtc_assist.ui.widgets import empty_state, heading, note
 
@@ -43,8 +43,6 @@ elif export:
     exporting.dialog(project, which)
 elif preindex:
     session.require_lead()
-    from lmtc_assist.ui import preindexing
-
     preindexing.dialog(project)
 elif doomed:
     deleting.confirm(project, doomed)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from urllib.parse import unquote
 
 from lmtc_assist.formats.cells import escape_csv, unescape_csv
@@ -21,12 +21,19 @@ _JSONL_KEYS = {"document_id", "text", "metadata", "subjects"}
 
 def is_corpus(file: File) -> bool:
     """Whether the lines are a text, a tab and URIs, with no header above them."""
-    subjects = [cells[-1] for _, cells in islice(_rows(file), 20) if len(cells) > 1 and cells[-1]]
+    filled = ([*filter(None, cells)] for _, cells in islice(_rows(file), 20))
+    subjects = [cells[-1] for cells in filled if len(cells) > 1]
     return bool(subjects) and all(map(_URI_LIST.fullmatch, subjects))
 
 
 def read_corpus(file: File) -> Iterator[tuple[int, Record]]:
-    for number, (*text, subjects) in _rows(file):
+    rows = _rows(file)
+    first = list(islice(rows, 2))
+    has_title = len(first) == 2 and first[1][0] > first[0][0] + 1 and not any(first[0][1][1:])
+    for number, cells in chain(first[has_title:], rows):
+        while len(cells) > 2 and not cells[-1]:  # A spreadsheet's empty columns.
+            cells.pop()
+        *text, subjects = cells
         if not text:
             raise file.error("a line must hold a text, a tab and its <URI>s.", number)
         yield number, {"text": "\t".join(text), "labels": subjects}

@@ -16,6 +16,10 @@ class Converted(str):
     """A cell that Excel holds as a fraction or a date: 250.10 and 250.1 are the same to it."""
 
 
+class WholeNumber(str):
+    """A cell that Excel holds as a whole number: 250 may have been typed as 0250 or 250.00."""
+
+
 def escape_csv(cell: str) -> str:
     """An apostrophe stops a spreadsheet from running the cell as a formula."""
     return f"'{cell}" if _FORMULA.match(cell) else cell

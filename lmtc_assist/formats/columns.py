@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from lmtc_assist.formats.cells import WholeNumber
 from lmtc_assist.formats.json_records import RecordError, as_name, decode
 from lmtc_assist.formats.uris import from_uri
 
@@ -64,16 +65,16 @@ def match_headings(headings: Iterable[str], understood: Mapping[str, str]) -> di
 
 def split_names(value: Any, key: str, separator: str | None = None) -> tuple[str, ...]:
     """The concepts named by a cell or a JSON value, in order and once each."""
-    if isinstance(value, str):
+    if isinstance(value, str) and not isinstance(value, WholeNumber):
         value = _split(value.strip(), separator)
     items = value if isinstance(value, list) else [] if value is None else [value]
-    names = (
-        from_uri(as_name(item.get("uri") or item.get("id") or item.get("label"), key))
-        if isinstance(item, dict)
-        else as_name(item, key)
-        for item in items
-    )
-    return tuple(dict.fromkeys(filter(None, names)))
+    return tuple(dict.fromkeys(filter(None, (_name(item, key) for item in items))))
+
+
+def _name(item: Any, key: str) -> str:
+    if isinstance(item, dict):
+        return from_uri(as_name(item.get("uri") or item.get("id") or item.get("label"), key))
+    return item if isinstance(item, WholeNumber) else as_name(item, key)
 
 
 def _split(cell: str, separator: str | None) -> list[Any]:

@@ -16,8 +16,9 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
+from typing import IO, Any, cast
 
 from lmtc_assist.errors import InputError
 from lmtc_assist.formats import limits
@@ -64,6 +65,15 @@ def is_hidden(path: PurePosixPath) -> bool:
         (part.startswith((".", "~$")) and part != "..") or part.lower() in _SYSTEM_NAMES
         for part in path.parts
     )
+
+
+@contextmanager
+def within_memory(name: str) -> Iterator[None]:
+    try:
+        yield
+    except MemoryError:
+        cause = "it needs more memory than is free. Split it into smaller files."
+        raise InputError(name, cause) from None
 
 
 def files_below(folder: Path) -> list[str]:
@@ -116,23 +126,32 @@ class File:
         self.check_size(self.size, limit)
         try:
             with ExitStack() as stack:
-                stream = stack.enter_context(self.opener())
+                stream = packed = stack.enter_context(self.opener())
                 magic = stream.read(10)
                 stream.seek(0)
                 for pattern, decompress in _DECOMPRESSORS.items():
                     if re.match(pattern, magic):
                         stream = stack.enter_context(decompress(stream))
-                yield io.BufferedReader(_Metered(stream, self, limit), _HEAD_BYTES)
+                yield io.BufferedReader(
+                    _Metered(stream, self, limit, stream is not packed), _HEAD_BYTES
+                )
         except _DAMAGE as error:
             cause = getattr(error, "strerror", None) or "it is damaged or incomplete"
             raise self.error(f"it cannot be read: {cause}.") from error
+
+    def measure(self, limit: int | None = None) -> int:
+        """The unpacked size. Unpacking alone refuses in seconds what parsing would in hours."""
+        with self.open(limit) as stream:
+            if not cast(_Metered, stream.raw).is_compressed:
+                return self.size
+            return sum(map(len, iter(partial(stream.read, limits.MB), b"")))
 
     @contextmanager
     def parsing(self, kind: str) -> Iterator[None]:
         """Parsers raise errors of every type on a damaged file, and may quote its text."""
         try:
             yield
-        except InputError:
+        except (InputError, MemoryError):
             raise
         except Exception:
             raise self.error(f"it is not a valid {kind} file, or it is damaged.") from None
@@ -191,8 +210,9 @@ class File:
 class _Metered(io.RawIOBase):
     """Counts bytes as they come, since a compressed file does not declare its size."""
 
-    def __init__(self, stream: IO[bytes], file: File, limit: int) -> None:
+    def __init__(self, stream: IO[bytes], file: File, limit: int, is_compressed: bool) -> None:
         self._stream, self._file, self._limit = stream, file, limit
+        self.is_compressed = is_compressed
         self._count = 0
 
     def readable(self) -> bool:
@@ -210,22 +230,33 @@ def unpack(file: File, stack: ExitStack, depth: int = 1) -> list[File]:
     """The visible files of an archive, sorted. They can be read until `stack` closes."""
     if depth > limits.ARCHIVE_DEPTH:
         raise file.error(f"archives are nested more than {limits.ARCHIVE_DEPTH} deep. Unpack it.")
+    file.measure()
     # Members are read out of order, which a compressed stream would make quadratic.
     copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
     with file.open() as stream:
         is_zip = stream.peek().startswith(b"PK")
         shutil.copyfileobj(stream, copy)
         copy.seek(0)
-        entries = list(_zip_entries(file, copy) if is_zip else _tar_entries(copy))
+        entries = list(
+            islice(
+                _zip_entries(file, copy) if is_zip else _tar_entries(copy),
+                limits.ARCHIVE_MEMBERS + 1,
+            )
+        )
     if len(entries) > limits.ARCHIVE_MEMBERS:
         raise file.error(f"it holds more than {limits.ARCHIVE_MEMBERS:,} files. Split it.")
     file.check_size(sum(size for _, size, _ in entries), limits.FILE_BYTES)
-    members = []
+    members, unpacked = [], 0
     for name, size, opener in sorted(entries, key=lambda entry: entry[0]):
         member = File(f"{file.name}: {clean(name)}", plain_path(name), size, opener)
         if is_hidden(member.path):
             continue
-        members += unpack(member, stack, depth + 1) if member.suffix in ARCHIVES else [member]
+        inner = unpack(member, stack, depth + 1) if member.suffix in ARCHIVES else [member]
+        unpacked += sum(
+            m.measure() if m.name.lower().endswith(COMPRESSED) else m.size for m in inner
+        )
+        file.check_size(unpacked, limits.FILE_BYTES)
+        members += inner
     return members
 
 

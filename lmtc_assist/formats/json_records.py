@@ -65,6 +65,10 @@ def as_name(value: Any, key: str) -> str:
 
 
 def _is_one_a_line(file: File) -> bool:
+    if file.suffix not in (".jsonl", ".ndjson"):
+        with file.open_text() as stream:  # Programs write a whole JSON file on one line.
+            if len(stream.readline(limits.LINE_CHARACTERS)) == limits.LINE_CHARACTERS:
+                return False
     lines = [line.strip() for line in islice((x for x in file.lines() if x.strip()), 2)]
     if not lines or lines[0].startswith("["):
         return False
@@ -75,6 +79,8 @@ def _objects(file: File, text: str, line: int) -> Iterator[tuple[int, Record]]:
     def skip(pattern: re.Pattern[str], start: int) -> int:
         return match.end() if (match := pattern.match(text, start)) else start
 
+    if len(text) > limits.JSON_VALUES and _count_values(text) > limits.JSON_VALUES:
+        raise file.error(f"it holds more than {limits.JSON_VALUES:,} JSON values. Split it.", line)
     first_line, counted, position, end = line, 0, skip(_SPACE, 0), len(text.rstrip())
     if text.startswith("\ufeff"):  # Joined files keep their byte-order marks.
         position = skip(_SPACE, 1)
@@ -100,6 +106,11 @@ def _objects(file: File, text: str, line: int) -> Iterator[tuple[int, Record]]:
             raise file.error(str(error), line) from None
         yield line, record
         position = skip(_LIST_GAP, position)
+
+
+def _count_values(text: str) -> int:
+    """At least their number: commas in texts count too, but are few beside the limits."""
+    return text.count(",") + text.count("[") + text.count("{")
 
 
 def _cleaned(value: Any, depth: int = 0) -> Any:

@@ -10,11 +10,17 @@ MARKUP_BYTES = 64 * MB
 """HTML, ICD XML and the body of a Word file, whose trees take many times their size."""
 SHARED_STRINGS_BYTES = 512 * MB
 """The text of a workbook, unpacked."""
-SKOS_BYTES = 512 * MB
+TAXONOMY_BYTES = 512 * MB
+PDF_PAGE_BYTES = 16 * MB
+"""What draws one page, less its images. It takes about a second a megabyte."""
+HELD_TAGS = 4_000_000
+"""Of a Word file, or of one row in Excel."""
+JSON_VALUES = 12_000_000
+"""Of a line of JSON Lines, or a whole JSON file. Each takes up to 100 bytes of memory."""
 TEXT_CHARACTERS = 10_000_000
 LINE_CHARACTERS = 32_000_000
-"""Room for the longest text and its escapes."""
-BLANK_LINES = 2_000_000
+"""Or a CSV row. Room for the longest text and its escapes."""
+BLANK_LINES = 1_100_000
 """In a row. A spreadsheet may save all of its million empty rows."""
 ROW_LINES = 1_000_000
 """The lines of one CSV row. An unclosed quotation mark would take in the whole file."""
@@ -27,4 +33,5 @@ EXCEL_ROWS = 1_048_576
 EXCEL_CELL = 32_767
 
 TOO_DEEP = f"it is nested more than {NESTING} levels deep."
+TOO_MANY = f"one part of it holds more than {HELD_TAGS:,} tags."
 TOO_LONG = f"the text is longer than {TEXT_CHARACTERS:,} characters. Split it."

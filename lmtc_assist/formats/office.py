@@ -6,10 +6,10 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from typing import Any
+from typing import IO, Any
 
 from lmtc_assist.formats import limits
-from lmtc_assist.formats.cells import Converted, unescape_excel
+from lmtc_assist.formats.cells import Converted, WholeNumber, unescape_excel
 from lmtc_assist.formats.files import File, clean
 
 EXCEL_SUFFIXES = (".xlsx", ".xlsm")
@@ -20,6 +20,8 @@ OLD_FORMATS = {
 
 Row = tuple[int, list[str]]
 
+_PARSED_PART = re.compile("worksheets/|sharedStrings|styles|workbook|word/")
+_ROUGH_DEPTH = 10_000  # Room for miscounts at comments and at the ends of chunks.
 _WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
 _MARKS = {f"{_WORD}tab": "\t", f"{_WORD}br": "\n", f"{_WORD}cr": "\n", f"{_WORD}noBreakHyphen": "-"}
@@ -82,7 +84,8 @@ def _cell_text(cell: Any) -> str:
         return Converted(str(value).removesuffix(" 00:00:00"))
     if re.fullmatch(r"0+(\.0+)?", shown := cell.number_format):  # 406 shown as 0406
         return f"{value:0{len(shown)}.{len(shown.partition('.')[2])}f}"
-    return str(int(value)) if value % 1 == 0 and abs(value) < 10**15 else Converted(value)
+    is_whole = value % 1 == 0 and abs(value) < 10**15
+    return WholeNumber(int(value)) if is_whole else Converted(value)
 
 
 def _package(file: File, total_limit: int, part_limit: int) -> io.BytesIO:
@@ -94,7 +97,8 @@ def _package(file: File, total_limit: int, part_limit: int) -> io.BytesIO:
             f"Save it again as {file.suffix}, with no password."
         )
     package = io.BytesIO(data)
-    parts = zipfile.ZipFile(package).infolist()
+    archive = zipfile.ZipFile(package)
+    parts = archive.infolist()
     file.check_size(sum(part.file_size for part in parts), total_limit)
     for part in parts:
         if part.filename.endswith(".xml"):
@@ -102,4 +106,22 @@ def _package(file: File, total_limit: int, part_limit: int) -> io.BytesIO:
             is_sheet = "worksheets/" in part.filename
             limit = part_limit if is_sheet else min(part_limit, limits.SHARED_STRINGS_BYTES)
             file.check_size(part.file_size, limit)
+            if _PARSED_PART.search(part.filename):
+                with archive.open(part) as stream:
+                    _check_tree(file, stream)
     return package
+
+
+def _check_tree(file: File, stream: IO[bytes]) -> None:
+    """Count tags before a parser builds a tree of them. It lets go of each row and string."""
+    depth = tags = size = 0
+    while chunk := stream.read(limits.MB):
+        opened = chunk.count(b"<")
+        depth += opened - 2 * chunk.count(b"</") - chunk.count(b"/>")
+        lets_go = b"row>" in chunk or b"si>" in chunk or b"<row " in chunk
+        tags, size = (0, 0) if lets_go else (tags + opened, size + len(chunk))
+        if depth > _ROUGH_DEPTH:
+            raise file.error(limits.TOO_DEEP)
+        if tags > limits.HELD_TAGS:
+            raise file.error(limits.TOO_MANY)
+        file.check_size(size, limits.MARKUP_BYTES)

@@ -1,6 +1,7 @@
 """The text of a file that is one document."""
 
 import io
+import logging
 import re
 from collections.abc import Callable
 from html.parser import HTMLParser
@@ -9,6 +10,7 @@ from lmtc_assist.formats import limits
 from lmtc_assist.formats.files import File, clean
 from lmtc_assist.formats.office import read_word
 
+_SILENCE = logging.NullHandler()  # pypdf's warnings may quote the file.
 _BLOCKS = re.compile(
     "address|article|aside|blockquote|br|caption|d[dlt]|div|figcaption|footer|h[1-6r]|header|li"
     "|main|nav|[ou]l|option|p|pre|section|table|tr"
@@ -37,15 +39,21 @@ def _plain(file: File) -> tuple[str, str]:
 def _pdf(file: File) -> tuple[str, str]:
     import pypdf
 
+    logging.getLogger("pypdf").addHandler(_SILENCE)
     pages, length = [], 0
     with file.parsing("PDF"):
         try:
             # A file that only forbids printing or copying opens with the empty password.
             for page in pypdf.PdfReader(io.BytesIO(file.read(limits.WHOLE_FILE_BYTES))).pages:
+                drawing = page.get_contents()
+                if drawing is not None and len(drawing.get_data()) > limits.PDF_PAGE_BYTES:
+                    raise file.error(f"a page takes over {limits.PDF_PAGE_BYTES:,} bytes to draw.")
                 pages.append(page.extract_text().strip())
                 length += len(pages[-1])
                 if length > limits.TEXT_CHARACTERS:
                     raise file.error(limits.TOO_LONG)
+        except pypdf.errors.LimitReachedError:
+            raise file.error("a part of the PDF is too large or nested too deeply.") from None
         except (pypdf.errors.FileNotDecryptedError, pypdf.errors.DependencyError):
             raise file.error("the PDF is encrypted. Save a copy with no password.") from None
     if not length:

@@ -44,6 +44,9 @@ def read_statements(files: Sequence[File], progress: Callable[[int], None]) -> S
             graph.parse(data=data, format=syntax, publicID=BASE)
         except RecursionError:
             raise file.error("it is nested too deeply.") from None
+        except MemoryError:
+            statements.clear()  # Room for the message.
+            raise
         except Exception as error:  # Each of rdflib's parsers raises its own kinds.
             line = getattr(error, "lines", None)
             cause = getattr(error, "_why", None) or str(error)[:200]
@@ -61,7 +64,7 @@ def _prepare(file: File) -> tuple[str, str]:
                 "Paste the context in, or use the Turtle edition."
             )
         return "json-ld", json.dumps(records)
-    text = file.text(limits.SKOS_BYTES)
+    text = file.text(limits.TAXONOMY_BYTES)
     if not re.match(r"\s*<(\?xml|!|[\w.-]+:RDF\s|RDF\s)", text):
         return "nt" if file.suffix == ".nt" else "turtle", text
     text = re.sub(r"^\s*<\?xml[^>]*>", "", text)  # Its encoding no longer applies.

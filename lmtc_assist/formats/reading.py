@@ -1,6 +1,7 @@
 """Read the documents of a source, whatever its format."""
 
 import json
+import unicodedata
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -11,12 +12,14 @@ from lmtc_assist.formats import annif, limits
 from lmtc_assist.formats.columns import DOCUMENT_HEADINGS, UNMAPPED, Columns, match_headings
 from lmtc_assist.formats.document_records import chosen_roles, from_eurlex, key_roles, to_document
 from lmtc_assist.formats.document_tables import document_tables, read_table
-from lmtc_assist.formats.files import File, unpack
+from lmtc_assist.formats.files import File, unpack, within_memory
 from lmtc_assist.formats.json_records import JSON_SUFFIXES, Record, RecordError, read_json
 from lmtc_assist.formats.office import refuse_old_format
 from lmtc_assist.formats.prose import PROSE_SUFFIXES, read_prose
 from lmtc_assist.formats.sources import Source, document_files
 from lmtc_assist.formats.tables import TABLE_SUFFIXES
+
+_RECORDS_FOR_KEYS = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,10 +35,11 @@ def read_documents(source: Source, columns: Columns | None = None) -> Iterator[D
     """Stream a source's documents, with labels named as its file names them."""
     file = File.at(source.path, source.name)
     empty = True
-    with ExitStack() as stack:
+    with within_memory(file.name), ExitStack() as stack:
         if file.is_archive():
             members = document_files(unpack(file, stack))
         else:
+            file.measure()
             beside = source.subjects
             members = [(file, File.at(beside, beside.name) if beside else None)]
         for member, subjects in members:
@@ -49,12 +53,16 @@ def read_documents(source: Source, columns: Columns | None = None) -> Iterator[D
 def preview(source: Source, rows: int = 5) -> Preview | None:
     """The first rows of a table or of JSON records; None for any other source."""
     file = File.at(source.path, source.name)
-    if file.is_archive():
-        return None
+    with within_memory(file.name):
+        return None if file.is_archive() else _preview(file, rows)
+
+
+def _preview(file: File, rows: int) -> Preview | None:
     if (records := _records(file)) is not None:
-        sample = [record for _, record in islice(records, max(rows, 200))]
-        keys = list(dict.fromkeys(key for record in sample for key in record))
-        shown = [{key: _shown(record.get(key)) for key in keys} for record in sample[:rows]]
+        sample = [record for _, record in islice(records, rows)]
+        later = (record for _, record in islice(records, _RECORDS_FOR_KEYS))
+        keys = list(dict.fromkeys(key for record in chain(sample, later) for key in record))
+        shown = [{key: _shown(record.get(key)) for key in keys} for record in sample]
         return Preview(keys, shown, _columns(key_roles(tuple(keys))))
     if file.suffix in TABLE_SUFFIXES:
         for table in document_tables(file):
@@ -118,7 +126,8 @@ def _from_records(
 
 
 def _own_id(file: File) -> str:
-    return str(file.path.with_suffix(""))
+    # macOS stores a name's accents apart from their letters; a table of labels does not.
+    return unicodedata.normalize("NFC", str(file.path.with_suffix("")))
 
 
 def _columns(roles: dict[str, str]) -> Columns:

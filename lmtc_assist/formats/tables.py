@@ -107,7 +107,7 @@ def _best(file: File, found: list[Table | None], recognise: Recognise) -> list[T
 
 
 def _table(name: str, rows: Iterator[Row], recognise: Recognise) -> Table | None:
-    rows = _filled(rows)
+    rows = _filled(name, rows)
     sample = list(islice(rows, _SAMPLE_ROWS))
     if not sample:
         return None
@@ -135,7 +135,7 @@ def _fit(rows: Iterator[Row], recognise: Recognise) -> tuple[int, bool, int]:
     """How well a delimiter explains the start of a file."""
     sample: list[Row] = []
     with suppress(InputError):  # The delimiter that wins meets the fault again.
-        sample.extend(islice(_filled(rows), _SAMPLE_ROWS))
+        sample.extend(islice(_filled("", rows), _SAMPLE_ROWS))
     if not sample:
         return 0, False, 0
     header, *body = (cells for _, cells in sample[_header_index(sample, recognise) :])
@@ -144,21 +144,24 @@ def _fit(rows: Iterator[Row], recognise: Recognise) -> tuple[int, bool, int]:
 
 
 def _delimited(file: File, delimiter: str, most_lines: int | None = None) -> Iterator[Row]:
-    last, line = "", 1
+    last, line, length = "", 1, 0
 
     def lines() -> Iterator[str]:
-        nonlocal last
+        nonlocal last, length
         for last in islice(file.lines(), most_lines):
             if reader.line_num - line >= limits.ROW_LINES:
                 cause = f"a quotation mark is not closed within {limits.ROW_LINES:,} lines."
                 raise file.error(cause, line)
             if len(last) > limits.TEXT_CHARACTERS + limits.MB:
                 raise file.error(limits.TOO_LONG, reader.line_num + 1)
+            if (length := length + len(last)) > limits.LINE_CHARACTERS:
+                cause = f"the row is longer than {limits.LINE_CHARACTERS:,} characters."
+                raise file.error(f"{cause} A quotation mark may not be closed.", line)
             yield clean(last)
 
     reader = csv.reader(lines(), delimiter=delimiter, strict=True, skipinitialspace=True)
     while True:
-        line = reader.line_num + 1
+        line, length = reader.line_num + 1, 0
         try:
             cells = next(reader)
         except StopIteration:
@@ -172,8 +175,14 @@ def _delimited(file: File, delimiter: str, most_lines: int | None = None) -> Ite
         yield line, [unescape_csv(cell) for cell in cells[: limits.COLUMNS + 1]]
 
 
-def _filled(rows: Iterable[Row]) -> Iterator[Row]:
-    return (row for row in rows if _width(row[1]))
+def _filled(name: str, rows: Iterable[Row]) -> Iterator[Row]:
+    blank = 0
+    for line, cells in rows:
+        if "".join(cells).strip():
+            blank = 0
+            yield line, cells
+        elif (blank := blank + 1) > limits.BLANK_LINES:
+            raise InputError(name, f"more than {limits.BLANK_LINES:,} rows are blank.", line)
 
 
 def _width(cells: list[str]) -> int:

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from lmtc_assist.errors import UserError
-from lmtc_assist.formats import annif
+from lmtc_assist.formats import annif, limits
 from lmtc_assist.formats.concept_records import EURLEX_LABELS, read_concept_records
 from lmtc_assist.formats.concept_tables import read_concept_table, read_mesh_trees
-from lmtc_assist.formats.files import ARCHIVES, COMPRESSED, File, files_below, unpack
+from lmtc_assist.formats.files import ARCHIVES, COMPRESSED, File, files_below, unpack, within_memory
 from lmtc_assist.formats.icd_index import read_index_terms
 from lmtc_assist.formats.icd_tabular import read_tabular
 from lmtc_assist.formats.json_records import JSON_SUFFIXES
@@ -42,7 +42,7 @@ def read_taxonomy(
     concepts: dict[str, Concept] = {}
     warnings: list[str] = []
     skos, indexes = [], []
-    with ExitStack() as stack:
+    with within_memory(", ".join(path.name for path in paths)), ExitStack() as stack:
         for file in (f for path in sorted(paths) for f in _files(path, stack)):
             kind = _kind(file)
             if kind == "skos":
@@ -67,6 +67,7 @@ def _files(path: Path, stack: ExitStack) -> list[File]:
     elif (file := File.at(path, path.name)).is_archive():
         members = unpack(file, stack)
     else:
+        file.measure(limits.TAXONOMY_BYTES)
         return [file]
     members = [member for member in members if member.suffix in _FORMATS]
     # Publishers pack other things beside it: the CDC its addenda, EURLEX57K its acts.

@@ -140,11 +140,11 @@ class Importer:
         progress: OnProgress,
     ) -> None:
         report = ImportReport(source)
-        resolver = self._data.release.resolver
+        release = self._data.release
         try:
             with closing(batches.Staging(path)) as staging:
                 for count, record in enumerate(records, 1):
-                    document, unknown = resolve_labels(record, resolver, source)
+                    document, unknown = resolve_labels(record, release, source, report.note)
                     for name in unknown:
                         report.note("unknown", name)
                     if unknown:
@@ -191,7 +191,8 @@ def _store(db: Database, new: Document, terms: Terms, batch: int, report: Import
         log.append(db, _import_event(new, batch))
         report.added += 1
     elif new.text and (
-        fingerprint(new.text) != fingerprint(old.text) or new.title not in ("", old.title)
+        fingerprint(new.text) != fingerprint(old.text)
+        or new.title.split() not in ([], old.title.split())
     ):
         batches.propose_replacement(db, new, batch)
         report.note("conflict", new.id)

@@ -1,20 +1,30 @@
 """From the inputs that a user names to documents whose labels are concept ids."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from decimal import Decimal
+from functools import lru_cache
 from pathlib import Path
+from unicodedata import normalize
 
 from lmtc_assist import formats
 from lmtc_assist.documents import Document
 from lmtc_assist.errors import AmbiguousConceptError, InputError, UserError
 from lmtc_assist.formats import Columns, Source
+from lmtc_assist.formats.cells import WholeNumber
 from lmtc_assist.project.data import Release
-from lmtc_assist.taxonomy import Resolver
+from lmtc_assist.taxonomy import Taxonomy
 
 Input = str | Path | Document
 """A file, a folder of files, or one document."""
 Warn = Callable[[str], None]
+Note = Callable[[str, str], None]
+"""Takes a kind of finding for the import's report, and an example."""
+
+_NUMBER = re.compile(r"[0-9]+(\.[0-9]+)?")
+_PRINTED_NUMBER = re.compile(r"(0|[1-9][0-9]*)(\.0|\.[0-9]*[1-9])?")
 
 
 def import_plan(
@@ -57,7 +67,7 @@ def to_score(
     for source, record in records(inputs):
         record = replace(record, principal=None, machine=())
         unlabelled = replace(record, labels=None)
-        document, unknown = resolve_labels(unlabelled, release.resolver, source)
+        document, unknown = resolve_labels(unlabelled, release, source)
         for name in set(unknown) - ignored:
             warn(f"{source}: the taxonomy has no concept {name!r}, so it was ignored.")
             ignored.add(name)
@@ -65,20 +75,20 @@ def to_score(
             warn(f"{source}: {record.id} has no text.")
         if gold:
             only_labels = replace(record, known=(), rejected=())
-            labelled, unknown = resolve_labels(only_labels, release.resolver, source)
+            labelled, unknown = resolve_labels(only_labels, release, source)
             document = replace(document, labels=(*(labelled.labels or ()), *unknown))
         yield document
 
 
 def resolve_labels(
-    document: Document, resolver: Resolver, source: str
+    document: Document, release: Release, source: str, note: Note = lambda _kind, _example: None
 ) -> tuple[Document, list[str]]:
     """The document with ids for labels, and the names that match no concept."""
     unknown: dict[str, None] = {}
 
     def ids(names: tuple[str, ...]) -> tuple[str, ...]:
         try:
-            found = {name: resolver.find(name) for name in names}
+            found = {name: _find(name, release, note) for name in names}
         except AmbiguousConceptError as error:
             raise InputError(source, str(error), document.line) from error
         unknown.update((name, None) for name, concept in found.items() if concept is None)
@@ -102,3 +112,31 @@ def resolve_labels(
         machine=ids(document.machine),
     )
     return resolved, list(unknown)
+
+
+def _find(name: str, release: Release, note: Note) -> str | None:
+    """As the resolver finds it, or else as it was before macOS or a spreadsheet respelled it."""
+    find = release.resolver.find
+    found = find(name) or find(normalize("NFC", name)) or find(normalize("NFD", name))
+    if (found and not isinstance(name, WholeNumber)) or not _PRINTED_NUMBER.fullmatch(name):
+        return found
+    alike = _by_number(release.taxonomy).get(Decimal(name), [])
+    if found and len(alike) > 1:
+        raise AmbiguousConceptError(
+            f"the spreadsheet holds {name} as a number, which could mean {', '.join(alike)}. "
+            "Format the column as text and enter the codes again."
+        )
+    if found or not alike:
+        return found
+    note("renumbered" if len(alike) == 1 else "numbered", f"{name} ({' or '.join(alike)})")
+    return alike[0] if len(alike) == 1 else None
+
+
+@lru_cache(maxsize=1)
+def _by_number(taxonomy: Taxonomy) -> dict[Decimal, list[str]]:
+    """The assignable concepts whose code a spreadsheet would take for a number."""
+    found: dict[Decimal, list[str]] = {}
+    for concept in map(taxonomy.__getitem__, taxonomy.offered):
+        if code := _NUMBER.fullmatch(concept.id) or _NUMBER.fullmatch(concept.notation):
+            found.setdefault(Decimal(code[0]), []).append(concept.id)
+    return found

@@ -6,6 +6,8 @@ from typing import Any
 _EXAMPLES = 5
 _FINDINGS = {
     "unknown": "Labels that the taxonomy lacks, kept as metadata",
+    "renumbered": "Codes that a spreadsheet seems to have turned into numbers, restored",
+    "numbered": "Codes that a spreadsheet seems to have turned into numbers, beyond recall",
     "repeated": "Records that repeat an id in the file, merged",
     "twin": "Documents with the same text as another",
     "missing": "Labels for documents that are not in the project, not imported",

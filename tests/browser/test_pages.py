@@ -1,9 +1,10 @@
+import json
 from http.client import HTTPConnection
 
 import pytest
 from playwright.sync_api import expect
 
-from lmtc_assist.project import Project
+from lmtc_assist.project import Document, Project
 from tests.samples import FLAT, FOOD, ORCHARD, make_project, write_jsonl
 
 pytestmark = pytest.mark.browser
@@ -64,6 +65,45 @@ def test_mapping_columns_a_bad_file_search_and_opening_a_row(server, page, tmp_p
     expect(page.get_by_test_id("glide-cell-1-0")).to_have_text("r2")
     page.locator(".dvn-scroller").click(position={"x": 40, "y": 52}, delay=100)
     expect(page.locator(".desk")).to_have_attribute("data-document", "r2")
+
+
+def test_filtering_exporting_and_deleting(server, page):
+    backlog = [Document("held", "Unclear."), Document("auto", "Pears.", machine=("pear",))]
+    project = make_project(server.home / "lead", documents=[*ORCHARD, *backlog])
+    project.add(Document("D1", "A twin name.", labels=("pear",)))
+    project.review.decide("held", "hold", "ana", comment="Ask the grower")
+    page.goto(server.url("documents", project="lead"))
+    for status, shown in (("Machine-assigned", "auto"), ("On hold", "held")):
+        page.get_by_role("radio", name=status).click()
+        expect(page.get_by_test_id("glide-cell-2-0")).to_have_text(shown)
+    expect(page.get_by_role("gridcell", name="Ask the grower")).to_be_attached()
+
+    def downloaded():
+        with page.expect_download() as download:
+            page.get_by_role("button", name="Download", exact=True).click()
+        return [json.loads(line) for line in download.value.path().read_text().splitlines()]
+
+    page.get_by_role("button", name="Export").click()
+    page.get_by_role("combobox", name="Batch").click()
+    page.get_by_role("option", name="2: D1").click()
+    expect(page.get_by_text("Finished documents (1)")).to_be_visible()
+    assert [record["id"] for record in downloaded()] == ["D1"]
+    page.get_by_role("radio", name="Decision log").click()
+    expect(page.get_by_text("7 events")).to_be_visible()
+    assert downloaded()[-1]["payload"]["comment"] == "Ask the grower"
+    page.get_by_role("radio", name="For Annif").click()
+    page.get_by_text("Those listed").click()
+    expect(page.get_by_text("finished documents with a label, and there are none")).to_be_visible()
+    expect(page.get_by_role("button", name="Download", exact=True)).to_be_disabled()
+    page.keyboard.press("Escape")
+
+    page.locator(".dvn-scroller").click(position={"x": 16, "y": 52}, delay=100)
+    page.get_by_role("button", name="Delete 1 document").click()
+    expect(page.get_by_role("dialog")).to_contain_text("held: Unclear.")
+    assert project.document("held")
+    page.get_by_role("button", name="Delete for good").click()
+    expect(page.get_by_text("No document matches")).to_be_visible()
+    assert (project.document("held"), project.count()) == (None, 5)
 
 
 @pytest.mark.parametrize("finished", [0, 1, 3])

@@ -117,6 +117,7 @@ def test_tar_leaves_links_out(documents):
         ("a.xls", "x", r"save it as \.xlsx"),
         ("a.png", "x", "format that is read"),
         ("a.jsonl", '{"text": "x", "k": ' + "[" * 99 + "]" * 99 + "}", "nested more than"),
+        ("a.xlsx", {"xl/worksheets/s.xml": "<a>" * 20_000}, "nested more than"),
         ("a.json", "[" * 100_000, "nested more than"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "",
@@ -137,6 +138,16 @@ def test_refusals(documents, name, data, message):
         ("TEXT_CHARACTERS", "a.csv", "text\n" + "x" * 1001, "text is longer"),
         ("LINE_CHARACTERS", "a.jsonl", "x" * 1001, "line is longer"),
         ("BLANK_LINES", "a.csv", "\n" * 1001, "lines are blank"),
+        ("BLANK_LINES", "a.csv", "id,text\n" + ",\n" * 1001, "rows are blank"),
+        ("LINE_CHARACTERS", "a.csv", "text\n" + '"x\n",' * 300, "line 2: the row is longer"),
+        ("JSON_VALUES", "a.jsonl", '{"k": [' + "[]," * 600 + "1]}", "JSON values"),
+        (
+            "FILE_BYTES",
+            "a.zip",
+            {f"{n}.txt.gz": gzip.compress(b"x" * 600) for n in "ab"},
+            "unpacked",
+        ),
+        ("HELD_TAGS", "a.docx", {"word/document.xml": "<p/>" * 1001}, "tags"),
         ("ROW_LINES", "a.csv", 'text\n"' + "x\n" * 1002, "line 2: .*not closed within"),
         ("COLUMNS", "a.csv", "text" + ",x" * 1001, "columns"),
         ("ARCHIVE_MEMBERS", "a.zip", {f"{n}.txt": "x" for n in range(1001)}, "files"),
@@ -147,6 +158,18 @@ def test_limits(documents, monkeypatch, limit, name, data, message):
     monkeypatch.setattr(limits, limit, 1000)
     with pytest.raises(InputError, match=message):
         documents(name, data)
+
+
+def test_a_json_list_on_one_line_may_pass_the_limit_on_lines(documents, monkeypatch):
+    monkeypatch.setattr(limits, "LINE_CHARACTERS", 100)
+    assert len(documents("a.json", "[" + ",".join(['{"text": "x"}'] * 20) + "]")) == 20
+
+
+def test_a_compressed_file_is_measured_before_its_first_record(write, monkeypatch):
+    monkeypatch.setattr(limits, "FILE_BYTES", 10**6)
+    path = write("a.jsonl.gz", gzip.compress(b'{"text": "x"}\n' * 10**5))
+    with pytest.raises(InputError, match="once unpacked"):
+        next(read_documents(Source(path, path.name)))
 
 
 @pytest.mark.parametrize(

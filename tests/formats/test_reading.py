@@ -67,6 +67,11 @@ def test_annif_tsv(documents):
         documents("a.tsv", "A title\none\t<u:1>\n")
 
 
+def test_annif_tsv_from_a_spreadsheet(documents):
+    found = documents("a.tsv", "A title\t\t\n\t\t\none\t<u:1>\t\ntwo\t<u:2>\t\n")
+    assert [(d.text, d.labels) for d in found] == [("one", ("u:1",)), ("two", ("u:2",))]
+
+
 def test_eurlex_archive(documents):
     act = {
         "celex_id": "3X",

@@ -2,6 +2,7 @@ import io
 import json
 import shutil
 
+import openpyxl
 import pytest
 
 from lmtc_assist.documents import fingerprint
@@ -40,6 +41,40 @@ def test_an_ambiguous_label_refuses_the_file(tmp_path):
     (report,) = project.add(write_jsonl(tmp_path / "d.jsonl", records))
     assert "line 2: 'bank' could mean river (bank); money (bank)" in report.error
     assert project.count() == 0
+
+
+@pytest.fixture
+def numbered(tmp_path):
+    codes = ["001", "001.0", "038.9", "0406", "250", "250.00", "77"]
+    return make_project(
+        tmp_path / "n", [{"id": c, "label": f"é {c}", "parents": []} for c in codes]
+    )
+
+
+def test_codes_that_became_numbers_are_restored_or_named(numbered, tmp_path):
+    (tmp_path / "t.csv").write_text("id,text,labels\na,x,38.9;406;77.0;250\nb,y,1\n")
+    (report,) = numbered.add(tmp_path / "t.csv")
+    assert numbered.document("a").labels == ("038.9", "0406", "77", "250")
+    assert numbered.document("b").metadata == {"unknown_labels": ["1"]}
+    assert report.findings["renumbered"].count == 3
+    assert "into numbers, beyond recall (1): 1 (001 or 001.0)" in report.warnings[1]
+
+
+@pytest.mark.parametrize(("number", "error"), [(77, ""), (250, "could mean 250, 250.00")])
+def test_a_whole_number_in_excel_must_have_one_meaning(numbered, tmp_path, number, error):
+    book = openpyxl.Workbook()
+    for row in (["id", "text", "labels"], [1, "x", number]):
+        book.active.append(row)
+    book.save(tmp_path / "t.xlsx")
+    (report,) = numbered.add(tmp_path / "t.xlsx")
+    assert (report.added, report.warnings) == (not error, [])
+    assert error in (report.error or "")
+
+
+def test_accents_match_however_they_were_stored(numbered, tmp_path):
+    (tmp_path / "e\u0301.txt").write_text("A note.")
+    numbered.add(tmp_path / "e\u0301.txt", Document("\u00e9", "", labels=("e\u0301 77",)))
+    assert numbered.document("\u00e9").labels == ("77",)
 
 
 def test_importing_twice_adds_nothing(project):
