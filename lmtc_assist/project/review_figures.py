@@ -63,7 +63,7 @@ class Trouble:
 
 @dataclass(frozen=True, slots=True)
 class Pace:
-    reviews: int
+    curators: int
     days: dict[date, int]
     """The reviews of each day that had any, in the local time zone."""
     seconds: float | None
@@ -81,8 +81,8 @@ class Sample:
         return len(self.judged)
 
     def where(self, *, blind: bool) -> Self:
-        """The reviews of one kind that recorded a list. A program's decisions may have none."""
-        return self._keep(lambda review: review.blind == blind and bool(review.listed))
+        """The reviews of one kind that recorded a list."""
+        return self._keep(lambda review: review.blind == blind and review.has_list)
 
     def by_version(self) -> dict[tuple[str | None, str], Self]:
         """By model version and engine, the most recently used first."""
@@ -141,7 +141,7 @@ class Sample:
         days = sorted(Counter(r.time.astimezone().date() for r, _ in self.judged).items())
         if self.has_older and len(days) > 1:  # The window cuts its first day short.
             del days[0]
-        return Pace(len(self), dict(days), median(worked) if worked else None)
+        return Pace(len(times), dict(days), median(worked) if worked else None)
 
     def _keep(self, wanted: Callable[[Reviewed], bool]) -> Self:
         return replace(self, judged=[one for one in self.judged if wanted(one.review)])

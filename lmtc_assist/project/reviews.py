@@ -21,6 +21,8 @@ class Reviewed:
     model: str | None
     engine: str
     blind: bool
+    has_list: bool
+    """A program's decisions may record none. An empty list is one that missed everything."""
     listed: Mapping[str, float]
     """The scores of the list that was shown, or withheld in a blind review, best first."""
     labels: frozenset[str]
@@ -60,26 +62,30 @@ def _came_finished(events: Sequence[Event]) -> bool:
 
 def _reviewed(finish: Event, state: State, chosen: set[str]) -> Reviewed:
     payload = finish.payload
-    listed = _listed(payload.get("shown"))
+    has_list = isinstance(payload.get("shown"), list)
+    listed = _listed(payload["shown"]) if has_list else {}
     return Reviewed(
         finish.id,
         finish.curator,
         datetime.fromisoformat(finish.time),
-        payload.get("model"),
-        payload.get("engine") or COMBINED,
+        str(payload["model"]) if payload.get("model") else None,
+        str(payload.get("engine") or COMBINED),
         payload.get("blind") is True,
+        has_list,
         listed,
         frozenset(c for c in state.accepted if c in listed or c in chosen),
         frozenset(state.rejected),
     )
 
 
-def _listed(shown: Any) -> dict[str, float]:
-    """The log takes any payload, and a retired label's successor is listed with no score."""
-    entries = [e for e in shown if isinstance(e, dict)] if isinstance(shown, list) else []
+def _listed(shown: list[Any]) -> dict[str, float]:
+    """The log takes any payload, and one bad entry must not break the page for good."""
+    entries = [e for e in shown if isinstance(e, dict)]
     scores = {
         e["id"]: float(e["score"])
         for e in entries
-        if isinstance(e.get("id"), str) and isinstance(e.get("score"), int | float)
+        if isinstance(e.get("id"), str)
+        and isinstance(e.get("score"), int | float)
+        and 0 <= e["score"] <= 1
     }
     return dict(sorted(scores.items(), key=lambda entry: -entry[1]))

@@ -129,11 +129,13 @@ def test_imported_and_machine_labels_are_neither_found_nor_missed(project):
     assert labels(project) == [("ana", {"apple"}), ("ana", {"pear"})]
 
 
-@pytest.mark.parametrize("shown", ["apple", [3, {"id": "apple"}, {"id": [], "score": 1}], None])
-def test_a_malformed_list_counts_as_none(project, shown):
-    review(project, "n0", shown=shown)
-    sample = project.insights.latest()
-    assert (len(sample), len(sample.where(blind=False)), sample.calibration()) == (1, 0, None)
+def test_an_empty_list_missed_everything_and_a_malformed_one_breaks_nothing(project):
+    review(project, "n0", shown=[])
+    review(project, "n1", shown=[3, {"id": "apple"}, {"id": [], "score": 1}], model=["v1"])
+    review(project, "n2", shown="apple")
+    sample = project.insights.latest().where(blind=False)
+    assert (len(sample.by_version()), sample.calibration()) == (2, None)
+    assert counts(sample.acceptance().accuracy.missed) == (2, 2)
 
 
 def test_the_pace_leaves_out_breaks_and_a_day_that_the_window_cuts(project):

@@ -37,16 +37,13 @@ def findings(project: Project) -> None:
         review = f"Review {counted(count, 'document')}"
         if count and st.button(review, type="primary", icon=":material/checklist:"):
             session.go("review", queue="missing")
-        lead = session.is_lead()
-        if running:
-            if st.button("Stop the audit", icon=":material/stop:", disabled=not lead):
+        start = "Resume the audit" if last and not last.ended else "Audit finished documents"
+        if running and _stopping[project.folder].is_set():
+            note("The audit will stop after its next batch.")
+        elif running:
+            if session.lead_button("Stop the audit", icon=":material/stop:"):
                 act(lambda: _stop(project))
-        elif st.button(
-            "Resume the audit" if last and not last.ended else "Audit finished documents",
-            icon=":material/troubleshoot:",
-            disabled=not lead or not finished,
-            help=None if lead else "Only a lead can start an audit.",
-        ):
+        elif session.lead_button(start, disabled=not finished, icon=":material/troubleshoot:"):
             act(lambda: _start(project))
         if not running:
             note(_summary(last) if finished else "No document is finished yet.")

@@ -54,7 +54,7 @@ def pace_card(sample: Sample) -> None:
         {
             "a working day": f"{fmean(pace.days.values()):,.0f}",
             "a document (median)": "–" if pace.seconds is None else duration(pace.seconds),
-            "curators": f"{len({review.curator for review, _ in sample.judged}):,}",
+            "curator" + "s" * (pace.curators != 1): f"{pace.curators:,}",
         }
     )
     charts.daily(pace.days)
