@@ -21,42 +21,55 @@ from benchmarks.served import LAPTOP, Server, chromium
 _WARM_UP = 1
 _KEY_GAP_MS = 150
 
-# Times the next key in the page itself, until the frame after the desk is idle again.
+# Times the next key in the page itself: until the frame after it is saved and whatever it asked
+# for is on view, and until the frame after the re-ranked list has arrived too.
 _STOPWATCH = """(desk) => {
   const idle = () => desk.dataset.unsaved === "0" && desk.getAttribute("aria-busy") === "false"
     && desk.querySelector(".picker:not([hidden])[aria-busy=true]") === null;
-  window.lap = new Promise((resolve) => {
-    window.onPress = (pressed) => {
-      const watcher = new MutationObserver(() => {
-        if (!idle()) return;
-        watcher.disconnect();
-        requestAnimationFrame(() => resolve(performance.now() - pressed));
-      });
-      watcher.observe(desk, { attributes: true, subtree: true });
-    };
+  const ranked = () => idle() && desk.dataset.ranked === "true";
+  const until = (reached, pressed) => new Promise((resolve) => {
+    const watcher = new MutationObserver(() => {
+      if (!reached()) return;
+      watcher.disconnect();
+      requestAnimationFrame(() => resolve(performance.now() - pressed));
+    });
+    watcher.observe(desk, { attributes: true, subtree: true });
+  });
+  window.laps = new Promise((resolve) => {
+    window.onPress = (at) => resolve(Promise.all([until(idle, at), until(ranked, at)]));
   });
 }"""
 _ON_PRESS = """addEventListener("keydown", (event) => {
+  if (event.key === "Shift") return;
   window.onPress?.(event.timeStamp);
   window.onPress = null;
 }, true)"""
 
 
-def timed(page: Page, key: str) -> float:
+def timed(page: Page, key: str) -> list[float]:
     page.wait_for_timeout(_KEY_GAP_MS)
     page.locator(".desk").evaluate(_STOPWATCH)
     page.keyboard.press(key)
-    return page.evaluate("window.lap")
+    return page.evaluate("window.laps")
 
 
 def review_one(page: Page) -> dict[str, list[float]]:
     """Three decisions, a search for the start of a suggested label, then done."""
-    words = (page.locator(".suggestion .label").nth(5).text_content() or "").lower()
-    decisions = [timed(page, key) for key in "axa"]
+    words = (page.locator(".suggestion .label").last.text_content() or "").lower()
+    # With Shift, a code that is not billable is accepted as it is.
+    decisions = [timed(page, key) for key in ("Shift+A", "x", "Shift+A")]
     timed(page, "/")
-    searches = [timed(page, key) for key in words[:8] if key.isascii()]
+    searches = [timed(page, key)[0] for key in words[:8] if key.isascii()]
     page.keyboard.press("Escape")
-    return {"decision": decisions, "search": searches, "next document": [timed(page, "d")]}
+    onward = timed(page, "d")
+    if page.locator(".checklist").is_visible():
+        onward = timed(page, "Shift+D")
+    return {
+        "decision confirmed": [confirmed for confirmed, _ in decisions],
+        "list re-ranked": [ranked for _, ranked in decisions],
+        "search": searches,
+        "next document": onward[:1],
+    }
 
 
 def main() -> None:

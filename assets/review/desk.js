@@ -1,54 +1,23 @@
-// The review desk. It applies each key at once to what is on view, and tells the server after.
-const RESEND_MS = 3000;
-
+// The review desk. It applies each decision at once to what is on view, and tells the server after.
 class Desk {
   constructor(root, project) {
     this.project = project;
-    this.outbox = new Outbox(project);
-    this.picker = new Picker(() => this.lookUp(), (card, old) => this.accept(card, old), () => this.layout.draw());
+    this.line = new Line(this);
+    this.outbox = this.line.outbox;
+    this.picker = new Picker(() => this.line.lookUp(), (card, old) => this.accept(card, old), () => this.layout.draw());
+    this.checklist = new Checklist(this);
+    this.prompt = new Prompt();
+    this.keys = new Keys(this);
     this.layout = new Layout(this);
     this.history = []; // This tab's decisions, oldest first, each with the view before it.
+    this.passed = []; // Finished documents that this tab has looked at and left.
     this.show(null);
     this.waiting = true; // ... for another document, and taking no decisions until it is here.
     root.append(this.layout.node);
     this.stop = new AbortController();
-    window.addEventListener("keydown", (event) => this.onKey(event), { capture: true, signal: this.stop.signal });
-    this.timer = setInterval(() => this.resend(), RESEND_MS / 3);
-  }
-
-  // ---- The conversation with the server
-
-  send() {
-    this.turn = `${Date.now()}-${Math.random()}`;
-    this.sentAt = Date.now();
-    this.setStateValue("request", {
-      turn: this.turn,
-      events: this.outbox.events,
-      document: this.waiting ? this.wanted : this.shown?.id,
-      have: this.shown?.stamp,
-      engine: sessionStorage.getItem(`lmtc-engine-${this.project}`),
-      query: this.noLookup ? this.picker.query : null,
-      leave: this.leaving,
-    });
-  }
-
-  async lookUp() {
-    const { query } = this.picker;
-    const parameters = new URLSearchParams({ project: this.view.folder, ...query });
-    try {
-      const response = await fetch(`lookup/concepts?${parameters}`);
-      if (!response.ok) throw new Error(response.statusText);
-      this.picker.receive(await response.json());
-    } catch {
-      this.noLookup = true;
-      this.send();
-    }
-  }
-
-  resend() {
-    if (!this.layout.node.isConnected) return this.close();
-    const unanswered = this.outbox.events.length || this.answered !== this.turn;
-    if (unanswered && Date.now() - this.sentAt > RESEND_MS) this.send();
+    const whileOnPage = (action) => (event) => (this.layout.node.isConnected ? action(event) : this.close());
+    window.addEventListener("keydown", whileOnPage((event) => this.keys.onKey(event)), { capture: true, signal: this.stop.signal });
+    this.timer = setInterval(whileOnPage(() => this.line.resend()), RESEND_MS / 3);
   }
 
   close() {
@@ -57,57 +26,76 @@ class Desk {
     this.layout.node.remove();
   }
 
-  receive(reply) {
-    this.outbox.settle(reply.settled);
-    this.blocked = reply.blocked; // Stands until the disk takes the decisions.
-    this.problem = reply.refused ?? reply.missing ?? this.problem; // Stands until the next decision.
-    const first = this.turn === undefined;
-    // A reply to an earlier request lacks the latest decisions, so it must not be drawn.
-    if (first ? reply.document?.text !== null : reply.turn === this.turn) {
-      this.answered = this.turn;
-      this.adopt(reply);
-      this.picker.receive(reply.choices);
+  // ---- What the server is asked, and what it says
+
+  get wishes() {
+    return {
+      document: this.waiting ? this.wanted : this.shown?.id,
+      onView: this.shown?.id,
+      have: this.shown?.stamp,
+      engine: sessionStorage.getItem(`lmtc-engine-${this.project}`),
+      language: localStorage.getItem(`lmtc-language-${this.project}`),
+      passed: this.passed,
+      leave: this.leaving,
+    };
+  }
+
+  note({ blocked, refused }) {
+    this.blocked = blocked; // Stands until the decisions are on disk.
+    this.problem = refused ?? this.problem; // Stands until the next decision.
+    if (refused) this.finishing = false; // The labels are not those that the curator called complete.
+  }
+
+  acknowledge(receipt) {
+    this.note(receipt);
+    if (receipt.checked && !receipt.refused && receipt.checked === this.shown?.id && !this.outbox.events.length) {
+      this.sheet.warnings = receipt.warnings;
+      this.checked = true;
     }
-    // The first request names the document on view, and hands in what a reload left unsaved.
-    if (first) {
-      this.wanted = reply.document?.id;
-      this.send();
-    }
-    this.layout.draw();
+    this.proceed();
   }
 
   adopt(reply) {
     this.view = reply;
+    this.problem = reply.missing ?? this.problem;
     const same = reply.document?.stamp === this.shown?.stamp;
     if (!same) this.show(reply.document);
-    if (!reply.document || (same && !this.waiting && this.outbox.events.length)) {
-      this.waiting = false;
-      return;
+    const unsaved = this.outbox.events.length > 0;
+    if (reply.document && !(same && !this.waiting && unsaved)) {
+      this.sheet.adopt(reply, this.waiting || this.reorder || reply.blind);
+      this.undoable = [...reply.undoable];
+      this.checked = !unsaved;
+      this.reorder = false;
     }
-    // Re-ranking never moves the focused suggestion, or those above it.
-    const place = this.waiting || this.reorder ? -1 : this.suggestions.findIndex((card) => card.id === this.focus);
-    const decided = new Set([...reply.labels, ...reply.rejected].map((card) => card.id));
-    const fresh = new Map(reply.suggestions.map((card) => [card.id, card]));
-    const kept = this.suggestions.slice(0, place + 1).filter((card) => !decided.has(card.id));
-    const rest = reply.suggestions.filter((card) => !kept.some(({ id }) => id === card.id));
-    this.suggestions = [...kept.map((card) => fresh.get(card.id) ?? card), ...rest];
-    ({ labels: this.labels, rejected: this.rejected, done: this.done } = reply);
-    this.undoable = [...reply.undoable];
-    if (this.waiting || this.reorder || !this.focused) this.focus = this.suggestions[0]?.id;
-    this.waiting = this.reorder = false;
+    this.waiting = false;
+  }
+
+  // Go on with whatever was waiting for the server.
+  proceed() {
+    if (this.finishing && this.checked) {
+      this.finishing = false;
+      this.finish();
+    }
+    this.layout.draw();
+    this.keys.catchUp();
   }
 
   show(shown) {
-    Object.assign(this, { shown, suggestions: [], labels: [], rejected: [], undoable: [], focus: undefined });
-    this.seen = new Map();
+    Object.assign(this, { shown, sheet: new Sheet(), undoable: [], seen: new Map(), finishing: false });
+    this.checklist.open = false;
     if (shown) this.layout.text.show(shown);
     this.layout.suggestions.scrollTop = 0;
   }
 
   // ---- Decisions
 
-  get focused() {
-    return [...this.suggestions, ...this.labels].find((card) => card.id === this.focus);
+  get busy() {
+    return this.waiting || this.finishing;
+  }
+
+  // Whether the document is with another curator, whose work this tab must not overwrite.
+  get locked() {
+    return Boolean(this.view?.takenBy);
   }
 
   get canUndo() {
@@ -115,60 +103,105 @@ class Desk {
   }
 
   record(kind, payload, change) {
-    if (this.waiting || !this.shown) return;
-    const { suggestions, labels, rejected, focus, done } = this;
+    if (this.busy || !this.shown || this.locked) return;
     const { model, engine, release } = this.view;
     const event = this.outbox.add(kind, this.shown.id, { ...payload, model, engine, release });
-    this.history.push({ event, before: { suggestions, labels, rejected, focus, done } });
+    this.history.push({ event, before: { ...this.sheet } });
+    for (const { id, score } of this.sheet.listed) if (score !== undefined) this.seen.set(id, score);
     this.problem = null;
-    change();
-    this.send();
+    change(this.sheet);
+    this.changed();
+  }
+
+  changed() {
+    this.checked = false;
+    this.line.send();
     this.layout.draw();
   }
 
-  // Take cards out of their lists. The focus goes on to the next suggestion, never into the labels.
-  take(...cards) {
-    const stays = (card) => !cards.some((taken) => taken?.id === card.id);
-    const place = this.suggestions.findIndex((card) => card.id === this.focus);
-    for (const card of this.suggestions.filter((c) => !stays(c))) this.seen.set(card.id, card.score);
-    if (this.focused && !stays(this.focused)) {
-      this.focus = (this.suggestions.slice(Math.max(place, 0)).find(stays) ?? this.suggestions.findLast(stays))?.id;
-    }
-    for (const list of ["suggestions", "labels", "rejected"]) this[list] = this[list].filter(stays);
-  }
-
-  about(card) {
-    const place = this.suggestions.findIndex(({ id }) => id === card.id);
-    return { concept: card.id, ...(place >= 0 && { score: this.suggestions[place].score, rank: place + 1 }) };
+  // Accept a concept or, if it cannot stand as it is, lead down to one that can.
+  choose(card, insteadOf = null) {
+    if (this.busy || this.locked) return;
+    if (!leadsDown(card)) return this.accept(card, insteadOf);
+    const onView = isIn([...this.sheet.suggestions, ...this.sheet.labels], card);
+    this.picker.open(downFrom(card), card, insteadOf ?? (onView ? card : null));
   }
 
   accept(card, insteadOf) {
     const old = insteadOf?.id === card.id ? null : insteadOf;
-    if (!old && this.labels.some(({ id }) => id === card.id)) return;
-    const about = { ...this.about(card), instead_of: old?.id };
-    this.record(about.rank && !old ? "accept" : "add", about, () => {
-      this.take(card, old);
-      this.labels = [...this.labels, card];
-      if (old) this.rejected = [...this.rejected, old];
+    if (!old && isIn(this.sheet.labels, card)) return;
+    const about = { ...this.sheet.about(card), instead_of: old?.id };
+    this.record(about.rank && !old ? "accept" : "add", about, (sheet) => {
+      if (old?.id === sheet.principal) sheet.principal = card.id;
+      sheet.take(card, old);
+      sheet.labels = [...sheet.labels, card];
+      if (old) sheet.rejected = [...sheet.rejected, old];
     });
     this.layout.labels.lastChild?.scrollIntoView({ block: "nearest" });
   }
 
   reject(card) {
-    this.record("reject", this.about(card), () => {
-      this.take(card);
-      this.rejected = [...this.rejected, card];
+    this.record("reject", this.sheet.about(card), (sheet) => {
+      if (card.id === sheet.principal) sheet.principal = null;
+      sheet.take(card);
+      sheet.rejected = [...sheet.rejected, card];
     });
   }
 
-  finish() {
-    if (this.done) return this.open(null);
-    const listed = new Map([...this.seen, ...this.suggestions.map((card) => [card.id, card.score])]);
-    const shown = Array.from(listed, ([id, score]) => ({ id, score }));
-    this.record("done", { shown, fingerprint: this.shown.fingerprint }, () => this.await(null));
+  confirmAll() {
+    for (const card of this.sheet.unconfirmed) this.accept(card);
+  }
+
+  place(card, position) {
+    const { labels } = this.sheet;
+    if (!isIn(labels, card) || !labels[position] || labels[position].id === card.id) return;
+    const ordered = labels.filter(({ id }) => id !== card.id).toSpliced(position, 0, card);
+    this.record("order", { concepts: ordered.map(({ id }) => id) }, (sheet) => (sheet.labels = ordered));
+  }
+
+  markPrincipal(card) {
+    const concept = this.sheet.principal === card.id ? null : card.id;
+    this.record("principal", { concept }, (sheet) => (sheet.principal = concept));
+  }
+
+  override(warning) {
+    this.prompt.ask("Override the warning", warning.message, "Reason", "Override", (reason) =>
+      this.record("override", { warning: warning.key, reason }, (sheet) => {
+        sheet.warnings = sheet.warnings.map((other) => (other.key === warning.key ? { ...other, reason } : other));
+      }),
+    );
+  }
+
+  holdOrResume() {
+    if (this.locked || this.sheet.done) return;
+    if (this.sheet.hold !== null) return this.record("resume", {}, (sheet) => (sheet.hold = null));
+    this.prompt.ask("Put on hold", "It leaves the queue until someone resumes it.", "Comment", "Hold", (comment) =>
+      this.record("hold", { comment }, () => this.await(null)),
+    );
+  }
+
+  // The warnings on view may be older than the last decision, so this waits for fresh ones.
+  finish(anyway = false) {
+    if (this.sheet.done || this.locked) return this.next();
+    if (!this.checked) this.finishing = true;
+    else if (!anyway && this.checklist.pending) this.checklist.show();
+    else {
+      const { listed, unresolved } = this.sheet;
+      const scored = listed.filter(({ score }) => score !== undefined).map(({ id, score }) => [id, score]);
+      const shown = Array.from(new Map([...this.seen, ...scored]), ([id, score]) => ({ id, score }));
+      const warnings = unresolved.map(({ key }) => key);
+      const about = { shown, warnings, fingerprint: this.shown.fingerprint, ...(this.view.blind && { blind: true }) };
+      this.record("done", about, () => this.await(null));
+    }
+  }
+
+  skip() {
+    if (this.sheet.done || this.locked) this.next();
+    else this.record("skip", {}, () => this.await(null));
   }
 
   undo() {
+    if (this.finishing) return void (this.finishing = false);
     const last = this.history.at(-1);
     // What was decided before this tab opened is undone only on the document on view.
     const earlier = this.undoable.filter((id) => !this.history.some(({ event }) => event.id === id));
@@ -180,88 +213,50 @@ class Desk {
     this.undoable = this.undoable.filter((other) => other !== id);
     this.outbox.add("undo", documentId, { target: id });
     if (documentId !== this.shown?.id || this.waiting) this.await(documentId);
-    else if (target) Object.assign(this, target.before);
+    else if (target) Object.assign(this.sheet, target.before);
     else this.reorder = true;
-    this.send();
-    this.layout.draw();
+    this.changed();
   }
 
   // ---- Moving about
 
   await(documentId) {
-    Object.assign(this, { waiting: true, wanted: documentId, visiting: false });
+    Object.assign(this, { waiting: true, wanted: documentId, visiting: false, finishing: false });
+    this.checklist.open = false;
     if (this.picker.query) this.picker.close();
   }
 
   open(documentId) {
     this.await(documentId);
     this.visiting = documentId !== null;
-    this.send();
+    this.line.send();
     this.layout.draw();
+  }
+
+  next() {
+    if (this.view.auditing) this.passed.push(this.shown.id);
+    this.open(null);
   }
 
   leave(page) {
     this.leaving = page;
-    this.send();
+    this.line.send();
   }
 
-  useEngine(engine) {
-    sessionStorage.setItem(`lmtc-engine-${this.project}`, engine);
+  prefer(storage, what, value) {
+    storage.setItem(`lmtc-${what}-${this.project}`, value);
     this.reorder = true;
-    this.send();
+    this.line.send();
   }
 
   focusOn(id) {
-    this.focus = id ?? this.focus;
+    this.sheet.focus = id ?? this.sheet.focus;
     this.layout.draw();
   }
 
   move(step) {
-    const cards = [...this.suggestions, ...this.labels];
-    this.focusOn(cards[cards.findIndex((card) => card.id === this.focus) + step]?.id);
-  }
-
-  // Returns false for a key that is not ours.
-  act(key) {
-    const card = this.focused;
-    const actions = {
-      a: () => card && this.accept(card),
-      x: () => card && this.reject(card),
-      j: () => this.move(1),
-      k: () => this.move(-1),
-      l: () => this.focusOn((this.labels.includes(card) ? this.suggestions : this.labels)[0]?.id),
-      b: () => card && this.picker.open("broader", card),
-      n: () => card && this.picker.open("narrower", card),
-      "/": () => this.picker.open("search"),
-      d: () => this.finish(),
-      o: () => this.done && this.record("reopen", {}, () => (this.done = false)),
-      s: () => (this.done ? this.open(null) : this.record("skip", {}, () => this.await(null))),
-      g: () => this.leave("taxonomy"),
-      "?": () => this.layout.help.showModal(),
-    };
-    if (key === "u") this.undo();
-    else if (!Object.hasOwn(actions, key)) return false;
-    else if (this.shown && !this.waiting) actions[key]();
-    return true;
-  }
-
-  onKey(event) {
-    if (!this.layout.node.isConnected) return this.close();
-    if (event.ctrlKey || event.metaKey || event.altKey || this.layout.help.open) return;
-    const target = event.composedPath()[0];
-    const typing = target.matches?.("input, textarea, select, [contenteditable], [role=dialog] *, [role=menu] *");
-    if (this.picker.query && (target === this.picker.input || !typing)) {
-      event.stopPropagation(); // Streamlit would take R and C as its own shortcuts.
-      return this.picker.onKey(event);
-    }
-    if (typing || (event.key === "Enter" && target.matches?.("button, a"))) return;
-    if (event.key.startsWith("Arrow") && target === this.layout.text.node && target.matches(":focus-visible")) return;
-    const key = { ArrowDown: "j", ArrowUp: "k", Enter: "a" }[event.key] ?? event.key.toLowerCase();
-    if (event.repeat && key !== "j" && key !== "k") return; // A held key decides once.
-    if (this.act(key) || key === "r" || key === "c") {
-      event.preventDefault();
-      event.stopPropagation();
-    }
+    const cards = [...this.sheet.listed, ...this.sheet.labels];
+    this.focusOn(cards[cards.findIndex((card) => card.id === this.sheet.focus) + step]?.id);
   }
 }
 
@@ -270,6 +265,6 @@ export default function ({ data, parentElement, setStateValue }) {
     parentElement.desk?.close();
     parentElement.desk = new Desk(parentElement, data.project);
   }
-  parentElement.desk.setStateValue = setStateValue;
-  parentElement.desk.receive(data);
+  parentElement.desk.line.setStateValue = setStateValue;
+  parentElement.desk.line.receive(data);
 }

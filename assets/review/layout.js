@@ -1,158 +1,222 @@
 // The desk's frame, and drawing the desk's state into it.
-const KEYS = [
-  ["A or Enter", "Accept the suggestion"],
-  ["X", "Reject it, or remove a label"],
-  ["J K or ↓ ↑", "Move through the suggestions and labels"],
-  ["L", "Jump between the suggestions and the labels"],
-  ["B N", "Accept a broader or narrower concept instead"],
-  ["/", "Search and add any concept"],
-  ["U", "Undo, also after moving on"],
-  ["D", "Done: the labels are complete"],
-  ["O", "Reopen a finished document"],
-  ["S", "Skip to the end of the queue"],
-  ["G", "Show the labels on the taxonomy graph"],
-];
 const ENGINE_NAMES = { combined: "Combined", "meta-lmtc": "Meta-LMTC", tamlec: "TAMLEC" };
+
+function languageName(code) {
+  try {
+    return new Intl.DisplayNames([code, "en"], { type: "language" }).of(code);
+  } catch {
+    return code; // A taxonomy may tag its labels with anything.
+  }
+}
+
+function menu(label, values, chosen, describe, choose) {
+  const options = values.map((value) => el("option", { value, selected: value === chosen && "" }, describe(value)));
+  const onchange = (event) => {
+    event.target.blur();
+    choose(event.target.value);
+  };
+  return values.length > 1 && el("select", { "aria-label": label, title: label, onchange }, options);
+}
 
 class Layout {
   constructor(desk) {
     this.desk = desk;
     this.text = new DocumentView();
-    for (const part of ["about", "progress", "source", "tools", "moves"]) this[part] = el(`.${part}`);
+    for (const part of ["about", "progress", "source", "tools", "moves", "notice", "alerts"]) this[part] = el(`.${part}`);
     this.saved = el("span.saved", { role: "status" });
     this.problem = el(".problem", { role: "alert" });
     this.spoken = el(".spoken", { "aria-live": "polite" });
-    this.why = el("section.why", { "aria-label": "Evidence" });
+    this.why = el("section.why", { tabindex: 0, "aria-label": "Evidence and notes" });
     this.suggestions = el("ul.list.suggestions", { role: "listbox", "aria-label": "Suggestions" });
     this.labelsHead = el("header");
     this.labels = el("ul.labels", { role: "listbox", "aria-label": "Labels" });
     this.refused = el("ul.rejected", { hidden: "" });
     this.finished = el(".finished", { hidden: "" });
-    const keys = KEYS.map(([key, action]) => [el("dt", {}, key), el("dd", {}, action)]);
+    this.keys = el("dl");
     const close = button("button", "Close", "Esc", () => this.help.close());
-    this.help = el("dialog.help", {}, el("header", {}, el("h2", {}, "Keys"), close), el("dl", {}, keys));
-    const left = el(".pane.left", {}, el("header", {}, this.about, this.progress), this.text.node, this.why);
+    this.help = el("dialog.help", {}, el("header", {}, el("h2", {}, "Keys"), close), this.keys);
+    const left = el(".pane.left", {}, el("header", {}, this.about, this.progress), this.notice, this.text.node, this.why);
     const right = el(
       ".pane.right",
       {},
       el("header", {}, el("h2", {}, "Suggestions"), this.source),
-      this.suggestions,
-      this.tools,
-      el("section.decided", {}, this.labelsHead, el(".scroll", {}, this.labels, this.refused)),
+      el(".stack", {}, this.suggestions, this.tools, desk.checklist.node, desk.picker.node),
+      el("section.decided", {}, this.labelsHead, el(".scroll", {}, this.labels, this.refused), this.alerts),
       el("footer", {}, this.saved, this.moves),
-      desk.picker.node,
     );
     this.panes = el(".panes", {}, left, right);
-    this.node = el(".desk", {}, this.problem, this.panes, this.finished, this.help, this.spoken);
+    this.node = el(".desk", {}, this.problem, this.panes, this.finished, this.help, desk.prompt.node, this.spoken);
   }
 
-  // Redraw a part only when its content changes: a button replaced under the mouse loses its click.
-  part(node, content, draw) {
-    const drawn = JSON.stringify(content);
-    if (node.drawn !== drawn) fill(node, draw());
-    node.drawn = drawn;
+  press(selector, label, key, enabled = true) {
+    const action = () => {
+      if (this.desk.picker.query) this.desk.picker.close();
+      this.desk.keys.act(key.toLowerCase());
+    };
+    return button(selector, label, key, action, { disabled: !enabled && "" });
   }
 
   draw() {
     const { desk } = this;
-    const { view, shown } = desk;
+    const { view, shown, sheet, line } = desk;
     const unsaved = desk.outbox.events.length;
     this.node.dataset.document = desk.waiting ? "" : (shown?.id ?? "");
     this.node.dataset.unsaved = unsaved;
-    this.node.setAttribute("aria-busy", String(desk.waiting));
+    this.node.dataset.ranked = line.answered === line.turn;
+    this.node.setAttribute("aria-busy", String(desk.busy));
     fill(this.saved, unsaved ? `Saving ${unsaved}…` : "Saved");
     fill(this.problem, desk.blocked ?? desk.problem);
     this.panes.hidden = !shown;
     this.finished.hidden = Boolean(shown) || desk.waiting;
-    if (!shown) return this.drawFinished();
+    if (!shown) return view && this.drawFinished();
 
+    this.node.classList.toggle("icd", view.icd);
+    this.node.classList.toggle("locked", desk.locked);
+    this.drawHeading();
+    this.drawSource();
+    this.drawSuggestions();
+    this.drawLabels();
+    this.drawButtons();
+    desk.checklist.draw();
+    const focused = desk.picker.focused ?? sheet.focused;
+    redraw(this.why, focused ?? null, () => details(focused, desk));
+    if (this.explained !== focused?.id) {
+      this.why.scrollTop = 0;
+      fill(this.spoken, focused && `${focused.code} ${focused.label}`);
+    }
+    this.explained = focused?.id;
+    this.text.mark(sheet.focused, sheet.labels);
+    if (this.followed !== sheet.focus) this.node.querySelector(":is(.suggestion, .chosen)[aria-selected=true]")?.scrollIntoView({ block: "nearest" });
+    this.followed = sheet.focus;
+    redraw(this.keys, view.icd, () => KEYS.filter(([, , icd]) => !icd || view.icd).map(([key, action]) => fact(key, action)));
+  }
+
+  drawHeading() {
+    const { view, shown, sheet } = this.desk;
     const { done, total } = view.progress;
     const meter = el("progress", { value: done, max: total, "aria-label": "Documents done" });
-    fill(this.progress, `${done.toLocaleString()} of ${total.toLocaleString()} done`, meter);
+    if (view.auditing) fill(this.progress, `Labels probably missing: ${counted(view.doubted, "document")}`);
+    else fill(this.progress, `${done.toLocaleString()} of ${total.toLocaleString()} done`, meter);
+    const held = sheet.hold !== null;
     fill(
       this.about,
-      el(desk.done ? "span.tag.done" : "span.tag", {}, desk.done ? "Done" : "Open"),
+      sheet.done ? el("span.tag.done", {}, "Done") : held ? el("span.tag.warn", {}, "On hold") : el("span.tag", {}, "Open"),
       el("span.id", {}, shown.id),
       shown.fictional && el("span.muted", {}, "fictional"),
+      view.double && el("span.tag", { title: "Another curator labels it too, and neither sees the other's work." }, "Double review"),
     );
-    this.drawSource();
-    this.drawLists();
-    this.drawButtons();
-    const { focused } = desk;
-    this.part(this.why, focused ?? null, () => evidence(focused, desk));
-    this.part(this.spoken, focused?.id ?? null, () => focused && `${focused.code} ${focused.label}`);
-    this.text.mark(focused, desk.labels);
+    redraw(this.notice, [view.takenBy, sheet.hold], () => {
+      if (view.takenBy) return el("span", {}, `${view.takenBy} is working on this document, so you can only read it.`);
+      return held && [el("span", {}, `On hold: ${sheet.hold}`), this.press("button", "Resume", "H")];
+    });
   }
 
   drawSource() {
-    const { engine, engines, model, calibrated, notes } = this.desk.view;
-    this.part(this.source, [engine, engines, model, calibrated, notes], () => {
-      const options = engines.map((e) => el("option", { value: e, selected: e === engine && "" }, ENGINE_NAMES[e]));
-      const onchange = (event) => {
-        event.target.blur();
-        this.desk.useEngine(event.target.value);
-      };
+    const { desk } = this;
+    const { engine, engines, model, calibrated, notes, language, languages, blind } = desk.view;
+    redraw(this.source, [engine, engines, model, calibrated, notes, language, languages, blind], () => {
       const scores = engine !== "combined" ? "scores only rank" : calibrated ? "calibrated" : "scores not calibrated yet";
-      return [
+      const source = `${model ? `Model ${model}` : "No model trained"} · ${scores}`;
+      const ranking = [
         notes.length > 0 && el("span.tag.warn", { title: notes.join("\n") }, notes[0]),
-        el("span.muted", {}, `${model ? `Model ${model}` : "No model trained"} · ${scores}`),
-        engines.length > 1 && el("select", { "aria-label": "Engine", onchange }, options),
+        el("span.muted", { title: source }, source),
+        menu("Engine", engines, engine, (e) => ENGINE_NAMES[e], (e) => desk.prefer(sessionStorage, "engine", e)),
+      ];
+      return [
+        blind ? el("span.tag", {}, "Blind review") : ranking,
+        menu("Language of the concepts", languages, language, languageName, (code) => desk.prefer(localStorage, "language", code)),
       ];
     });
   }
 
-  drawLists() {
+  drawSuggestions() {
     const { desk } = this;
-    const { suggestions, labels, rejected, focus } = desk;
-    const none = el("li.hint.muted", {}, "No suggestions. Press / to search the taxonomy.");
-    this.part(this.suggestions, [suggestions, focus], () =>
-      suggestions.length ? suggestions.map((card) => suggestionRow(card, card.id === focus, desk)) : none,
+    const { listed, suggestions, focus, unfolded, cutOff } = desk.sheet;
+    const { blind } = desk.view;
+    const folded = suggestions.length - listed.length;
+    redraw(this.suggestions, [listed, folded, focus, unfolded, blind], () => {
+      const why = blind ? "This document is reviewed blind, to measure the suggestions fairly." : "No suggestions.";
+      if (!listed.length) return el("li.hint.muted", {}, `${why} Press / to search the taxonomy.`);
+      const more = unfolded ? "Fewer" : folded > 0 && `${folded} more below ${percent(cutOff)}`;
+      return [
+        listed.map((card) => suggestionRow(card, card.id === focus, desk)),
+        more && el("li.hint", {}, this.press("button.link", more, "M")),
+      ];
+    });
+  }
+
+  drawLabels() {
+    const { desk } = this;
+    const { labels, rejected, focus, principal, unresolved, unconfirmed } = desk.sheet;
+    redraw(this.labels, [labels, focus, principal, unresolved], () =>
+      labels.length ? labels.map((card, position) => labelRow(card, position, desk)) : el("li.muted", {}, "None yet"),
     );
-    this.part(this.labels, [labels, focus], () =>
-      labels.length ? labels.map((card) => labelRow(card, card.id === focus, desk)) : el("li.muted", {}, "None yet"),
-    );
-    this.part(this.refused, rejected, () => rejected.map((card) => rejectedRow(card, desk)));
+    redraw(this.refused, rejected, () => rejected.map((card) => rejectedRow(card, desk)));
     const toggle = () => {
       this.refused.hidden = !this.refused.hidden;
       this.refused.scrollIntoView({ block: "nearest" });
     };
-    this.part(this.labelsHead, [labels.length, rejected.length], () => [
+    const unmarked = desk.view.icd && labels.length > 0 && !principal;
+    redraw(this.labelsHead, [labels.length, rejected.length, unmarked], () => [
       el("h2", {}, "Labels", labels.length > 0 && el("span.count", {}, labels.length)),
-      rejected.length > 0 && button("button.link", `${rejected.length} rejected`, null, toggle),
+      unmarked && el("span.muted", {}, "No principal diagnosis: select a code and press P"),
+      el("span", {}, rejected.length > 0 && button("button.link", `${rejected.length} rejected`, null, toggle)),
     ]);
-    if (this.followed !== focus) this.node.querySelector(".right [aria-selected=true]")?.scrollIntoView({ block: "nearest" });
-    this.followed = focus;
+    const { items, pending } = desk.checklist;
+    redraw(this.alerts, [items, unconfirmed.length], () => {
+      if (unconfirmed.length) return this.press("button.alert", `Confirm ${counted(unconfirmed.length, "machine-assigned label")}`, "C");
+      if (!pending) return items.length > 0 && this.press("button.link", counted(items.length, "overridden warning"), "W");
+      return this.press("button.alert", [el("b", {}, counted(pending, "warning")), el("span", {}, items[0].message)], "W");
+    });
   }
 
   drawButtons() {
-    const { desk } = this;
-    const press = (selector, label, key, enabled = true) =>
-      button(selector, label, key, () => desk.act(key.toLowerCase()), { disabled: !enabled && "" });
-    const focused = Boolean(desk.focused);
-    this.part(this.tools, focused, () => [
-      press("button", "Search", "/"),
-      press("button", "Broader", "B", focused),
-      press("button", "Narrower", "N", focused),
-      press("button", "Graph", "G"),
-      press("button", "Keys", "?"),
+    const { sheet, view, canUndo, locked } = this.desk;
+    const { focused, labels, done, hold } = sheet;
+    const position = labels.indexOf(focused);
+    const related = focused?.related?.length > 0;
+    redraw(this.tools, [Boolean(focused), position, labels.length, related, view.graph], () => [
+      this.press("button", "Search", "/"),
+      position < 0 && [
+        this.press("button", "Broader", "B", Boolean(focused)),
+        this.press("button", "Narrower", "N", Boolean(focused)),
+        !view.icd && this.press("button", "Related", "R", related),
+        this.press("button", "Graph", "G", view.graph),
+      ],
+      position >= 0 && [
+        this.press("button", "Earlier", "[", position > 0),
+        this.press("button", "Later", "]", position < labels.length - 1),
+        view.icd ? this.press("button", "Principal", "P") : this.press("button", "Related", "R", related),
+        this.press("button", "Narrower", "N"),
+      ],
+      this.press("button", "Keys", "?"),
     ]);
-    this.part(this.moves, [desk.done, desk.canUndo], () => [
-      press("button", "Undo", "U", desk.canUndo),
-      desk.done ? press("button", "Reopen", "O") : press("button", "Skip", "S"),
-      press("button.primary", desk.done ? "Next" : "Done", "D"),
+    redraw(this.moves, [done, canUndo, locked, hold], () => [
+      this.press("button", "Undo", "U", canUndo),
+      !locked && done && this.press("button", "Reopen", "O"),
+      !locked && !done && [hold === null && this.press("button", "Hold", "H"), this.press("button", "Skip", "S")],
+      this.press("button.primary", done || locked ? "Next" : "Done", "D"),
     ]);
   }
 
   drawFinished() {
     const { desk } = this;
-    this.part(this.finished, desk.canUndo, () => [
-      el("h1", {}, "Every document is done"),
-      el("p.muted", {}, "Export the labels or add more documents, or train a model on what you have decided."),
+    const { auditing, progress, held } = desk.view;
+    const open = progress.total - progress.done;
+    const [title, advice] = auditing
+      ? ["No more labels in doubt", "You have seen every finished document with a label probably missing."]
+      : open
+        ? ["Nothing is waiting for you", `${counted(open, "open document")}: on hold, or with another curator.`]
+        : ["Every document is done", "Export the labels or add more documents, or train a model on what you have decided."];
+    redraw(this.finished, [title, advice, held, desk.canUndo], () => [
+      el("h1", {}, title),
+      el("p.muted", {}, advice),
+      held.map(({ id, hold }) => button("button.link", `${id}, on hold: ${hold}`, null, () => desk.open(id))),
       el(
         ".moves",
         {},
         desk.canUndo && button("button", "Undo", "U", () => desk.undo()),
-        button("button", "Training", null, () => desk.leave("training")),
+        open && !auditing ? button("button", "Look again", null, () => desk.open(null)) : button("button", "Training", null, () => desk.leave("training")),
         button("button.primary", "Documents", null, () => desk.leave("documents")),
       ),
     ]);

@@ -1,46 +1,70 @@
-// Choose any concept: by search, or by walking up and down from one.
-const PICKER_TITLES = { search: "Add a concept", broader: "Broader than", narrower: "Narrower than" };
+// Choose any concept: by search, or by walking from one.
+const PICKER_TITLES = {
+  search: "Add a concept",
+  broader: "Broader than",
+  narrower: "Narrower than",
+  related: "Related to",
+  billable: "Choose a billable code under",
+};
+
+const leadsDown = (card) => !card.offered || (card.billable === false && card.narrower);
+const downFrom = (card) => (card.billable === false ? "billable" : "narrower");
 
 class Picker {
-  constructor(ask, choose, closed) {
-    Object.assign(this, { ask, choose, closed, query: null, asked: 0 });
+  constructor(ask, choose, changed) {
+    Object.assign(this, { ask, choose, changed, query: null, asked: 0, cards: [] });
     this.heading = el("h2");
     this.list = el("ul.list", { role: "listbox", "aria-label": "Concepts" });
     this.hint = el("p.hint.muted", { role: "status" });
+    this.keep = button("button.keep", "Keep it as it is", "Shift Enter", () => this.take(this.origin));
     this.input = el("input", {
       type: "text",
       "aria-label": "Search concepts",
       autocomplete: "off",
       spellcheck: "false",
-      oninput: () => this.request({ ...this.query, typed: this.input.value }),
+      oninput: () => this.type(""),
     });
     const head = el("header", {}, this.heading, button("button", "Close", "Esc", () => this.close()));
-    this.node = el("section.picker", { hidden: "" }, head, this.input, this.list, this.hint);
+    this.node = el("section.picker", { hidden: "" }, head, this.input, this.list, el(".foot", {}, this.hint, this.keep));
+  }
+
+  get current() {
+    return this.answered === this.query.token;
+  }
+
+  get focused() {
+    return this.query ? this.cards[this.place] : undefined;
   }
 
   // What is chosen takes the place of `insteadOf`, if there is one.
-  open(mode, insteadOf = null) {
+  open(mode, from = null, insteadOf = null) {
     this.insteadOf = insteadOf;
     this.node.hidden = false;
-    this.walk(mode, insteadOf);
+    this.walk(mode, from);
   }
 
   walk(mode, card) {
-    fill(this.heading, PICKER_TITLES[mode], card && ` ${card.label}`);
+    Object.assign(this, { origin: card, cards: [] });
+    fill(this.heading, PICKER_TITLES[mode], card && ` ${card.code} ${card.label}`);
+    this.keep.hidden = !(mode === "billable" && card.offered);
     this.input.value = "";
     this.input.placeholder = mode === "search" ? "Label, synonym or code" : "Filter";
     this.input.focus();
-    this.cards = [];
-    this.draw();
     fill(this.hint);
-    this.request({ mode, concept: card?.id, typed: "" });
+    this.request({ mode, concept: card?.id ?? "", typed: "" });
+    this.draw();
   }
 
   close() {
-    this.query = null;
+    Object.assign(this, { query: null, entered: false });
     this.input.blur();
     this.node.hidden = true;
-    this.closed();
+    this.changed();
+  }
+
+  type(key) {
+    if (key) typeInto(this.input, key);
+    this.request({ ...this.query, typed: this.input.value });
   }
 
   request(query) {
@@ -49,58 +73,68 @@ class Picker {
     this.ask();
   }
 
-  get current() {
-    return this.answered === this.query.token;
-  }
-
   receive(choices) {
     if (!this.query || choices?.token !== this.query.token || this.current) return;
-    this.answered = choices.token;
-    this.cards = choices.cards;
-    this.place = 0;
+    const { entered } = this;
+    Object.assign(this, { answered: choices.token, cards: choices.cards, place: 0, entered: false });
     this.node.setAttribute("aria-busy", "false");
     this.draw();
     const { mode, typed } = this.query;
     const nothing = typed ? "Nothing matches." : mode === "search" ? "" : `There is nothing ${mode} to assign.`;
     const more = choices.more ? `${choices.more} more: type to filter. ` : "";
     fill(this.hint, this.cards.length ? `${more}↑ ↓ move · Enter chooses · → narrower · ← broader` : nothing);
+    // Without a typed word, nothing says that the first of a list never seen is the one meant.
+    if (entered && typed && this.focused) this.pick(this.focused);
   }
 
   draw() {
-    const typed = (this.query?.typed ?? "").toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+    const typed = this.query.typed.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+    const below = ["billable", "narrower"].includes(this.query.mode);
     const rows = this.cards.map((card, place) => {
       const viaCode = card.term?.startsWith(typed) && !card.term.includes(" ") && /\d/.test(card.term);
       const via = card.term && card.term !== card.label && !viaCode && el(".via", {}, `for “${card.term}”`);
+      // A seventh character repeats its code's whole title, and differs only in the last words.
+      const repeats = below && card.label.startsWith(`${this.origin.label}, `);
+      const label = repeats ? `…${card.label.slice(this.origin.label.length + 1)}` : card.label;
       return row(
         card.offered ? ".choice" : ".choice.group", card, place === this.place, onFirstClick(() => this.pick(card)),
-        el(".what", {}, name(card), via, path(card)),
-        card.narrower && iconButton("", "›", "Narrower concepts", () => this.walk("narrower", card)),
+        el(".what", {}, name({ ...card, label }), via, !below && path(card)),
+        card.narrower && iconButton("", "›", "Narrower concepts", () => this.walk(downFrom(card), card)),
       );
     });
     fill(this.list, rows);
     rows[this.place]?.scrollIntoView({ block: "nearest" });
+    this.changed();
   }
 
   pick(card) {
-    if (!card.offered) return this.walk("narrower", card);
+    if (leadsDown(card)) this.walk(downFrom(card), card);
+    else this.take(card);
+  }
+
+  take(card) {
     this.close();
     this.choose(card, this.insteadOf);
   }
 
-  onKey(event) {
+  // Returns false for a key that is the text box's.
+  onKey({ key, shiftKey, repeat }) {
     // The list of an earlier query may still be on view; a key never picks from that.
-    const card = this.current ? this.cards[this.place] : undefined;
+    const card = this.current ? this.focused : undefined;
     const atEnd = this.input.selectionStart === this.input.value.length;
-    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (event.isComposing) return;
-    if (event.key === "Escape") this.close();
+    const step = { ArrowDown: 1, ArrowUp: -1 }[key];
+    if (key === "Escape") this.close();
     else if (step) {
       this.place = Math.max(0, Math.min(this.cards.length - 1, this.place + step));
       this.draw();
-    } else if (event.key === "Enter" && card && event.composedPath()[0].tagName !== "BUTTON") this.pick(card);
-    else if (event.key === "ArrowRight" && card?.narrower && atEnd) this.walk("narrower", card);
-    else if (event.key === "ArrowLeft" && card && !this.input.value) this.walk("broader", card);
-    else return;
-    event.preventDefault();
+    } else if (key === "Enter") {
+      if (repeat) return true; // The press that opened this list must not also choose from it.
+      if (shiftKey && !this.keep.hidden) this.take(this.origin);
+      else if (card) this.pick(card);
+      else this.entered = !this.current;
+    } else if (key === "ArrowRight" && card?.narrower && atEnd) this.walk(downFrom(card), card);
+    else if (key === "ArrowLeft" && card && !this.input.value) this.walk("broader", card);
+    else return false;
+    return true;
   }
 }

@@ -1,5 +1,9 @@
-// How concepts look: as suggestions, labels, choices, and as the evidence for one of them.
+// How concepts look: as suggestions, labels and choices.
 const percent = (share) => (share < 0.005 ? "<1%" : share > 0.995 ? "99%" : `${Math.round(share * 100)}%`);
+const counted = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
+
+const REASONS = { successor: "successor", machine: "machine-assigned", missing: "probably missing" };
+const FLAGS = { negated: "negated", hedged: "uncertain", historical: "in the past", family: "about a relative" };
 
 // The second click of a double click would land on the row that has just moved up.
 const onFirstClick = (action) => (event) => {
@@ -8,8 +12,15 @@ const onFirstClick = (action) => (event) => {
   if (event.detail <= 1) action();
 };
 
+// Redraw a part only when its content changes: a button replaced under the mouse loses its click.
+function redraw(node, content, draw) {
+  const drawn = JSON.stringify(content);
+  if (node.drawn !== drawn) fill(node, draw());
+  node.drawn = drawn;
+}
+
 function button(selector, label, key, action, attributes = {}) {
-  const options = { type: "button", "aria-keyshortcuts": key, onclick: onFirstClick(action) };
+  const options = { type: "button", "aria-keyshortcuts": key && key.replace(" ", "+"), onclick: onFirstClick(action) };
   return el(selector, { ...options, ...attributes }, label, key && el("kbd", { "aria-hidden": "true" }, key));
 }
 
@@ -17,26 +28,27 @@ function iconButton(selector, sign, label, action) {
   return button(`button.icon${selector}`, sign, null, action, { title: label, "aria-label": label, tabindex: -1 });
 }
 
-function name(card) {
+function name(card, tagged = true, ...tags) {
   return el(
-    ".name",
+    "span.name",
     {},
     card.code && el("span.code", {}, card.code),
     el("span.label", {}, card.label),
     card.retired && el("span.tag.warn", {}, "retired"),
-    card.successor && el("span.tag", {}, "successor"),
+    tagged && card.offered && card.billable === false && el("span.tag.quiet", {}, "not billable"),
+    tags,
   );
 }
 
-function path(card) {
-  const step = (label, place) => [
+// With `steps`, each node has TAMLEC's probability beside it.
+function path(card, steps = []) {
+  const labels = steps.length ? [...card.above, card.label] : card.above;
+  const parts = labels.map((label, place) => [
+    place > 0 && el("span.arrow", {}, "›"),
     el("span.step", {}, label),
-    card.steps?.length > place && el("span.chance", {}, percent(card.steps[place])),
-  ];
-  const steps = card.above.map(step);
-  if (card.steps?.length) steps.push(step(card.label, card.above.length));
-  const parts = steps.map((one, place) => [place > 0 && el("span.arrow", {}, "›"), one]);
-  return steps.length > 0 && el(".path", { title: card.above.join(" › ") }, parts);
+    place < steps.length && el("span.chance", {}, percent(steps[place])),
+  ]);
+  return parts.length > 0 && el(".path", { title: card.above.join(" › ") }, parts);
 }
 
 function row(selector, card, focused, onclick, ...children) {
@@ -44,48 +56,54 @@ function row(selector, card, focused, onclick, ...children) {
   return el(`li.row${selector}`, attributes, children);
 }
 
-function suggestionRow(card, focused, desk) {
+function score(card) {
+  if (card.score === undefined) return el(".score.rough", {}, card.covers && `≈${percent(card.covers.chance)}`);
   const bar = el("span.bar");
-  bar.style.setProperty("--share", card.score ?? 0);
+  bar.style.setProperty("--share", card.score);
+  return el(".score", {}, percent(card.score), bar);
+}
+
+function suggestionRow(card, focused, desk) {
+  const tags = [
+    card.reason && el("span.tag", {}, REASONS[card.reason]),
+    card.covers && el("span.tag", {}, "broader"),
+    (card.flags ?? []).map((flag) => el("span.tag.warn", {}, FLAGS[flag])),
+    card.sided && el("span.tag.warn", {}, `text says ${card.side}`),
+    card.rarity && el("span.tag.quiet", {}, card.rarity),
+  ];
   return row(
     ".suggestion", card, focused, () => desk.focusOn(card.id),
-    el(".score", {}, card.score !== undefined && [percent(card.score), bar]),
-    el(".what", {}, name(card), path(card)),
-    iconButton(".yes", "✓", "Accept", () => desk.accept(card)),
+    score(card),
+    el(".what", {}, name(card, true, tags), path(card)),
+    iconButton(".yes", "✓", "Accept", () => desk.choose(card)),
     iconButton(".no", "✕", "Reject", () => desk.reject(card)),
   );
 }
 
-function labelRow(card, focused, desk) {
-  return row(
-    ".chosen", card, focused, () => desk.focusOn(card.id),
-    name(card),
+function labelRow(card, position, desk) {
+  const { sheet } = desk;
+  const warned = sheet.unresolved.some((warning) => warning.concepts.includes(card.id));
+  const chip = row(
+    warned ? ".chosen.warned" : ".chosen", card, card.id === sheet.focus, () => desk.focusOn(card.id),
+    sheet.principal === card.id && el("span.principal", { role: "img", "aria-label": "Principal diagnosis" }, "★"),
+    warned && el("span.alarm", { role: "img", "aria-label": "Has a warning" }, "!"),
+    name(card, false),
     iconButton(".no", "✕", "Remove", () => desk.reject(card)),
   );
+  return Object.assign(chip, {
+    title: card.label,
+    draggable: true,
+    ondragstart: (event) => event.dataTransfer.setData("application/x-concept", card.id),
+    ondragover: (event) => event.preventDefault(),
+    ondrop: (event) => {
+      event.preventDefault();
+      const dragged = sheet.labels.find(({ id }) => id === event.dataTransfer.getData("application/x-concept"));
+      if (dragged) desk.place(dragged, position);
+    },
+  });
 }
 
 function rejectedRow(card, desk) {
-  const restore = card.offered && button("button.link", "Accept after all", null, () => desk.accept(card));
-  return el("li.refused", { "data-id": card.id }, name(card), restore);
-}
-
-function evidence(card, desk) {
-  if (!card) return el("p.muted", {}, "Move to a suggestion to see why it is here.");
-  const fact = (title, ...value) => [el("dt", {}, title), el("dd", {}, value)];
-  const similar = (card.similar ?? []).map((other) =>
-    button("button.link.similar", `${percent(other.similarity)} · ${other.title}`, null, () => desk.open(other.id)),
-  );
-  const none = !card.term && !similar.length;
-  return [
-    name(card),
-    el(
-      "dl",
-      {},
-      card.above.length > 0 && fact("Path", path(card)),
-      card.term && fact("Matched", `“${card.term}”`),
-      similar.length > 0 && fact("Also on", similar),
-      card.scope && fact("Scope", card.scope),
-      none && fact("Evidence", "No passage names it, and no similar document has it."),
-    ),
-  ];
+  const restore = card.offered && button("button.link", "Accept after all", null, () => desk.choose(card));
+  return el("li.refused", { "data-id": card.id }, name(card, false), restore);
 }

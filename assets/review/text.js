@@ -16,7 +16,7 @@ class DocumentView {
 
   // The focused card's passages stand out; the words behind the labels are underlined.
   mark(focused, labels) {
-    const drawn = JSON.stringify([focused?.id, labels.map((card) => card.id)]);
+    const drawn = JSON.stringify([focused?.id, labels.map((card) => [card.id, card.passages?.length])]);
     if (drawn === this.drawn) return;
     this.drawn = drawn;
     const spans = { title: [], text: [] };
@@ -29,7 +29,7 @@ class DocumentView {
     }
     for (const passage of focused?.passages ?? []) {
       add(passage, [passage.start, passage.end], "passage");
-      passage.words.forEach((word) => add(passage, word, "word"));
+      passage.words.forEach((word) => add(passage, word, passage.flags.length ? "word.flagged" : "word"));
     }
     fill(this.title, marked(this.shown.title, spans.title));
     fill(this.body, marked(this.shown.text, spans.text));

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from lmtc_assist.project import Document, Project
+from tests.browser.review_page import choosing, listed, on_view, saved
 from tests.samples import FOOD, LEGAL_DOCUMENTS, LEGAL_TAXONOMY, make_project, write_jsonl
 
 pytestmark = pytest.mark.browser
@@ -16,18 +17,6 @@ WATCH_KEYS = """() => {
     window.shown.push(desk.querySelector(".suggestion[aria-selected=true]")?.dataset.id);
   }, true);
 }"""
-
-
-def on_view(page, document):
-    expect(page.locator(".desk")).to_have_attribute("data-document", document)
-
-
-def saved(page):
-    expect(page.locator(".desk")).to_have_attribute("data-unsaved", "0")
-
-
-def listed(page, kind):
-    return page.locator(kind).evaluate_all("rows => rows.map((row) => row.dataset.id)")
 
 
 def test_upload_review_by_keyboard_restart_and_export(server, page, tmp_path):
@@ -90,8 +79,7 @@ def test_broader_narrower_search_undo_skip_and_reopen(server, page):
     def pick(opening, concept, typed=""):
         page.keyboard.press(opening)
         page.keyboard.type(typed)
-        expect(page.locator(".picker")).to_have_attribute("aria-busy", "false")
-        expect(page.locator(".choice[aria-selected=true]")).to_have_attribute("data-id", concept)
+        choosing(page, concept)
         page.keyboard.press("Enter")
         saved(page)
 

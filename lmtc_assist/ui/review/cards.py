@@ -1,111 +1,105 @@
-"""Documents, concepts and suggestions, as the JSON that the desk draws."""
+"""Concepts and warnings, as the JSON that the desk draws."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
+from weakref import WeakKeyDictionary
 
-from lmtc_assist.project import Document, Project, Suggestion
-from lmtc_assist.suggest.engine import Request, Suggester
+from lmtc_assist.project import Project
+from lmtc_assist.store.decisions import State
 from lmtc_assist.suggest.evidence import Evidence
 from lmtc_assist.taxonomy import Taxonomy
 
 Card = dict[str, Any]
 
-SUGGESTIONS = 20
-_MOST_CHOICES = 200
-_SEARCH_RESULTS = 25
+_translated: WeakKeyDictionary[Taxonomy, set[str]] = WeakKeyDictionary()
 
 
-def concept_card(taxonomy: Taxonomy, concept_id: str, path: Sequence[str] = ()) -> Card:
-    concept = taxonomy[concept_id]
-    return {
-        "id": concept.id,
-        "label": concept.label,
-        "code": concept.notation,
-        "above": [taxonomy[step].label for step in (path or taxonomy.path(concept_id))[:-1]],
-        "offered": concept.offered,
-        "retired": concept.retired,
-        "scope": concept.scope_note,
-    }
+class Cards:
+    """Names concepts in one language, or in the project's where they have no such name."""
 
+    def __init__(self, project: Project, language: str | None = None) -> None:
+        self.project = project
+        self.taxonomy = taxonomy = project.taxonomy
+        if taxonomy not in _translated:
+            _translated[taxonomy] = {code for concept in taxonomy for code in concept.translations}
+        own = project.data.language
+        self.languages = [own, *sorted(_translated[taxonomy] - {own})]
+        wishes = (language, project.settings.get().display_language, own)
+        self.language = next(code for code in wishes if code in self.languages)
 
-def decisions_and_suggestions(
-    project: Project, suggester: Suggester, document: Document, engine: str
-) -> Card:
-    taxonomy = suggester.knowledge.taxonomy
-    unfinished = replace(document, labels=None, known=document.accepted)
-    (found,) = suggester.suggest([unfinished], Request(SUGGESTIONS, engine=engine))
-    explainer = suggester.prepare(document)[1]
-    titles = project.summaries(
-        similar for s in found if s.evidence for similar, _ in s.evidence.similar
-    )
+    def label(self, concept_id: str) -> str:
+        concept = self.taxonomy[concept_id]
+        if self.language == self.project.data.language:
+            return concept.label
+        return concept.translations.get(self.language) or concept.label
 
-    def suggestion_card(suggestion: Suggestion) -> Card:
-        card = concept_card(taxonomy, suggestion.id, suggestion.path)
-        card |= {"score": suggestion.score, "steps": suggestion.steps}
-        if evidence := suggestion.evidence:
-            card |= _evidence(evidence)
-            card["similar"] = [
-                {"id": similar, "title": titles[similar].title, "similarity": similarity}
-                for similar, similarity in evidence.similar
-                if similar in titles
-            ]
+    def brief(self, concept_id: str, path: Sequence[str] = ()) -> Card:
+        """Enough to list a concept and to choose it."""
+        taxonomy, concept = self.taxonomy, self.taxonomy[concept_id]
+        return {
+            "id": concept.id,
+            "label": self.label(concept_id),
+            "code": concept.notation,
+            "above": [self.label(step) for step in (path or taxonomy.path(concept_id))[:-1]],
+            "offered": concept.offered,
+            "retired": concept.retired,
+            "billable": concept.billable,
+            "narrower": any(not taxonomy[child].retired for child in taxonomy.graph[concept_id]),
+        }
+
+    def full(self, concept_id: str, path: Sequence[str] = ()) -> Card:
+        """With what the taxonomy says about it."""
+        taxonomy = self.taxonomy
+        notes = [
+            {
+                "kind": note.kind,
+                "text": note.text,
+                "on": "" if note.stated_on == concept_id else taxonomy[note.stated_on].notation,
+            }
+            for note in self.project.checks.notes(concept_id)
+        ]
+        return self.brief(concept_id, path) | {
+            "scope": taxonomy[concept_id].scope_note,
+            "related": [self.brief(other) for other in self.related(concept_id)],
+            "notes": notes,
+        }
+
+    def related(self, concept_id: str) -> list[str]:
+        named = dict.fromkeys(self.taxonomy[concept_id].related)
+        return [c for c in named if c in self.taxonomy and self.taxonomy[c].offered]
+
+    def evidence(self, concept_id: str, found: Evidence) -> Card:
+        concept = self.taxonomy[concept_id]
+        passages = [
+            {
+                "in_title": p.in_title,
+                "start": p.start,
+                "end": p.end,
+                "words": p.words,
+                "flags": p.flags,
+            }
+            for p in found.passages
+        ]
+        card = {
+            "term": found.term,
+            "nonPreferred": found.term != concept.label and found.term in concept.alt_labels,
+            "passages": passages,
+            "flags": found.flags,
+        }
+        if found.side and (sided := self.project.checks.sided(concept_id, found.side)):
+            card |= {"side": found.side, "sided": self.brief(sided)}
         return card
 
-    offered = {suggestion.id: suggestion_card(suggestion) for suggestion in found}
-    first = [
-        (offered.pop(concept, None) or concept_card(taxonomy, concept)) | {"successor": True}
-        for concept in _successors(taxonomy, document)
-    ]
-    return {
-        "done": document.done,
-        "suggestions": [*first, *offered.values()],
-        "labels": [
-            concept_card(taxonomy, label) | _evidence(explainer.explain(label, []))
-            for label in document.accepted
-        ],
-        "rejected": [concept_card(taxonomy, concept) for concept in document.rejected],
-    }
-
-
-def choices(project: Project, query: Card) -> Card:
-    """What the picker lists: search results, or the concepts above or below one."""
-    taxonomy, typed = project.taxonomy, str(query.get("typed", ""))
-    if query["mode"] == "search":
-        hits = project.search_concepts(typed, _SEARCH_RESULTS)
-        cards = [_choice(taxonomy, hit.concept) | {"term": hit.term} for hit in hits]
-        return {"token": query["token"], "cards": cards, "more": 0}
-    if query["mode"] == "broader":
-        above = [c for c in taxonomy.ancestors(query["concept"]) if taxonomy[c].offered]
-        ids = sorted(above, key=lambda c: (-len(taxonomy.path(c)), c))
-    else:
-        ids = [c for c in taxonomy.graph[query["concept"]] if not taxonomy[c].retired]
-    words = typed.casefold().split()
-    ids = [
-        c
-        for c in ids
-        if all(word in f"{taxonomy[c].notation} {taxonomy[c].label}".casefold() for word in words)
-    ]
-    cards = [_choice(taxonomy, concept) for concept in ids[:_MOST_CHOICES]]
-    return {"token": query["token"], "cards": cards, "more": len(ids) - len(cards)}
-
-
-def _evidence(evidence: Evidence) -> Card:
-    passages = [
-        {"in_title": p.in_title, "start": p.start, "end": p.end, "words": p.words}
-        for p in evidence.passages
-    ]
-    return {"term": evidence.term, "passages": passages}
-
-
-def _choice(taxonomy: Taxonomy, concept: str) -> Card:
-    narrower = any(not taxonomy[child].retired for child in taxonomy.graph[concept])
-    return concept_card(taxonomy, concept) | {"narrower": narrower}
-
-
-def _successors(taxonomy: Taxonomy, document: Document) -> list[str]:
-    """What could take the place of a document's retired labels, and has not been decided."""
-    retired = [taxonomy[label] for label in document.accepted if taxonomy[label].retired]
-    proposed = dict.fromkeys(new for concept in retired for new in concept.replaced_by)
-    decided = {*document.accepted, *document.rejected}
-    return [c for c in proposed if c in taxonomy and taxonomy[c].offered and c not in decided]
+    def warnings(self, state: State) -> list[Card]:
+        """Each with the reason for its override, if it has one."""
+        return [
+            {
+                "key": found.key,
+                "kind": found.kind,
+                "concepts": found.concepts,
+                "message": found.message,
+                "choices": [self.brief(choice) for choice in found.choices],
+                "reason": state.overrides.get(found.key),
+            }
+            for found in self.project.checks.warnings(state.accepted, state.principal)
+        ]

@@ -5,14 +5,17 @@ from starlette.responses import JSONResponse
 from starlette.routing import Route
 
 from lmtc_assist.project import UserError
-from lmtc_assist.ui import session
-from lmtc_assist.ui.review import cards
+from lmtc_assist.ui import access, session
+from lmtc_assist.ui.review.cards import Cards
+from lmtc_assist.ui.review.choices import choices
 
 
 def _concepts(request: Request) -> JSONResponse:
+    access.identify(request)
     query = dict(request.query_params)
     try:
-        return JSONResponse(cards.choices(session.home().open(query["project"]), query))
+        cards = Cards(session.home().open(query["project"]), query.get("language"))
+        return JSONResponse(choices(cards, query))
     except (KeyError, UserError):
         return JSONResponse({"error": "No such project or concept."}, 404)
 

@@ -1,0 +1,70 @@
+// All that is known about the focused concept: why it is here, and what the taxonomy says of it.
+const NOTE_TITLES = {
+  excludes1: "Excludes1",
+  code_first: "Code first",
+  use_additional_code: "Use additional",
+  code_also: "Code also",
+  seventh_character: "7th character",
+  includes: "Includes",
+  excludes2: "Excludes2",
+  notes: "Note",
+};
+
+const fact = (title, ...value) => [el("dt", {}, title), el("dd", {}, value)];
+const parted = (parts) => parts.map((part, place) => [place > 0 && el("span.dot", {}, " · "), part]);
+
+function details(card, desk) {
+  if (!card) return el("p.muted", {}, "Move to a concept to see its path, notes and evidence.");
+  const take = (other, ...insteadOf) => () => {
+    if (desk.picker.query) desk.picker.close();
+    desk.choose(other, ...insteadOf);
+  };
+  const link = (other, action) => button("button.link", `${other.code} ${other.label}`.trim(), null, action);
+  const related = (card.related ?? []).map((other) => link(other, take(other)));
+  return [
+    name(card),
+    el(
+      "dl",
+      {},
+      card.sided && fact("Side", `The text says ${card.side}: `, link(card.sided, take(card.sided, card)), el("kbd", {}, "T")),
+      card.covers && fact("Broader", covering(card.covers)),
+      matched(card),
+      card.scope && fact("Scope", card.scope),
+      tabularNotes(card),
+      related.length > 0 && fact("Related", parted(related)),
+      precedents(card, desk),
+      card.above.length > 0 && fact("Path", path(card, card.steps)),
+    ),
+  ];
+}
+
+function covering({ chance, narrower }) {
+  return `Roughly ${percent(chance)} that it or one of these applies, though none is likely alone: ${narrower.join("; ")}.`;
+}
+
+function matched({ term, nonPreferred, passages = [] }) {
+  const context = Object.entries(FLAGS).map(([flag, words]) => {
+    const count = passages.filter((passage) => passage.flags.includes(flag)).length;
+    return count > 0 && el("span.tag.warn", {}, count < passages.length ? `${words} in ${count} of ${passages.length}` : words);
+  });
+  return term && fact("Matched", `“${term}”`, nonPreferred && el("span.muted", {}, ", a non-preferred term"), context);
+}
+
+function tabularNotes({ notes = [] }) {
+  return Object.entries(NOTE_TITLES).map(([kind, title]) => {
+    const stated = notes.filter((note) => note.kind === kind);
+    const parts = stated.map(({ text, on }, place) => [text, on && on !== stated[place + 1]?.on && el("span.muted", {}, ` [at ${on}]`)]);
+    return parts.length > 0 && fact(title, parted(parts));
+  });
+}
+
+function precedents({ similar, term, rarity, seen }, desk) {
+  const links = (similar ?? []).map((other) =>
+    button("button.link.similar", `${percent(other.similarity)} · ${other.title}`, null, () => desk.open(other.id)),
+  );
+  return [
+    links.length > 0 && fact("Also on", links),
+    similar && !term && !links.length && fact("Evidence", "No passage names it, and no similar document has it."),
+    rarity && fact("Used", seen ? `On only ${counted(seen, "finished document")}.` : "On no finished document yet."),
+  ];
+}

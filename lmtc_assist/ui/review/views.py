@@ -1,0 +1,72 @@
+"""What the desk shows a curator."""
+
+import zlib
+
+from lmtc_assist.documents import fingerprint
+from lmtc_assist.project import Document, Filter, Project
+from lmtc_assist.project.reviewing import Assignment
+from lmtc_assist.suggest.engine import COMBINED, Suggester
+from lmtc_assist.ui.review.cards import Card, Cards
+from lmtc_assist.ui.review.proposals import proposals
+
+_MOST_HELD = 10
+
+
+def view(
+    cards: Cards, suggester: Suggester, engine: str, assignment: Assignment | None, curator: str
+) -> Card:
+    project = cards.project
+    finished = project.count(Filter(done=True))
+    frame = {
+        "engine": engine,
+        "engines": suggester.engines,
+        "calibrated": suggester.calibrated,
+        "model": project.suggesting.version,
+        "notes": project.suggesting.notes,
+        "release": project.data.release.number,
+        "language": cards.language,
+        "languages": cards.languages,
+        "icd": project.checks.is_icd,
+        "progress": {"done": finished, "total": project.count()},
+    }
+    if assignment is None:
+        return frame | {"held": _held(project)}
+    document, state, blind = assignment.document, assignment.state, assignment.blind
+    labels = [cards.full(label) for label in document.accepted]
+    if not blind:
+        explainer = suggester.prepare(document).explainer
+        for card in labels:
+            card |= cards.evidence(card["id"], explainer.explain(card["id"], []))
+    return frame | {
+        "suggestions": [] if blind else proposals(cards, suggester, document, engine, finished),
+        "cutOff": project.settings.get().cut_off if engine == COMBINED else 0,
+        "labels": labels,
+        "rejected": [cards.brief(concept) for concept in document.rejected],
+        "warnings": cards.warnings(state),
+        "principal": state.principal,
+        "hold": state.hold,
+        "done": state.done,
+        "blind": blind,
+        "double": assignment.double,
+        "takenBy": assignment.taken_by,
+        # The graph draws suggestions, and the labels that both curators of a double review chose.
+        "graph": not (blind or assignment.double),
+        "undoable": [event.id for event in project.review.undoable(document.id, curator)],
+    }
+
+
+def document_card(document: Document, have: int | None) -> Card:
+    """The text is left out when the browser has it, since it may run to megabytes."""
+    stamp = zlib.crc32(f"{document.id}\n{document.title}\n{document.text}".encode())
+    return {
+        "id": document.id,
+        "stamp": stamp,
+        "fingerprint": fingerprint(document.text),
+        "title": document.title,
+        "text": None if have == stamp else document.text,
+        "fictional": document.metadata.get("fictional") is True,
+    }
+
+
+def _held(project: Project) -> list[Card]:
+    return [{"id": s.id, "hold": s.hold} for s in project.page(Filter(held=True), _MOST_HELD)]

@@ -1,0 +1,31 @@
+"""Drive the Review page."""
+
+from playwright.sync_api import expect
+
+
+def on_view(page, document):
+    expect(page.locator(".desk")).to_have_attribute("data-document", document)
+
+
+def saved(page):
+    expect(page.locator(".desk")).to_have_attribute("data-unsaved", "0")
+
+
+def ranked(page):
+    expect(page.locator(".desk[data-unsaved='0']")).to_have_attribute("data-ranked", "true")
+
+
+def listed(page, kind):
+    return page.locator(kind).evaluate_all("rows => rows.map((row) => row.dataset.id)")
+
+
+def choosing(page, concept):
+    """Wait until the picker's focus is on this concept."""
+    expect(page.locator(".picker")).to_have_attribute("aria-busy", "false")
+    expect(page.locator(".choice[aria-selected=true]")).to_have_attribute("data-id", concept)
+
+
+def review(page, server, project, document, **parameters):
+    """Open a project's queue, and wait for the document that it should begin with."""
+    page.goto(server.url("review", project=project, **parameters))
+    on_view(page, document)
