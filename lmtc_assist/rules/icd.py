@@ -97,9 +97,7 @@ class Tabular:
         """The few highest nodes that make up a reference, or none if it takes many."""
         if partner.first == partner.last:
             return [partner.first] if partner.first in self._taxonomy else []
-        if (block := f"{partner.first}-{partner.last}") in self._taxonomy and block[:3] != block[
-            4:
-        ]:
+        if (block := f"{partner.first}-{partner.last}") in self._taxonomy:
             return [block]
 
         def walk(code: str) -> Iterator[str]:

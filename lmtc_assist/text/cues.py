@@ -31,7 +31,8 @@ CUES: dict[str, dict[str, str]] = {
         "(?:gram|triple|coagulase|receptor|rh|her2|false)[ -]negative; "
         "negative (?:pressure|effects?|impact|opinion); (?:as|if|where|when|whenever) possible; "
         "(?:possible|likely|unlikely) (?:to|for); excluded from; "
-        r"(?:hour|day|week|month|year)s?'? history; history (?:of present|and physical|taking); "
+        r"(?:hour|day|week|month|year)s?'? history; (?:\d+|one|two|three|four|five|six|ten)-"
+        "(?:hour|day|week|month|year) history; history (?:of present|and physical|taking); "
         f"(?:by|with|to|per) (?:his |her |the )?{_EN_RELATIVE}; "
         f"{_EN_RELATIVE} (?:reports?|reported|states?|stated|says|said|noticed|brought|of)",
         "negated": "no; not; nor; neither; without; never; cannot; [a-z]{2,5}n['’]t; no longer",
@@ -134,10 +135,10 @@ CUES: dict[str, dict[str, str]] = {
         "negated": "kein(?:e[mnrs]?)?; nicht; ohne; weder; nie",
         "negated list": "ausschluss; kein(?:en)? (?:hinweis|anhalt)",
         "<negated": "negativ; ausgeschlossen; verneint; nicht nachweisbar",
-        "hedged": r"verdacht auf; v\. ?a; mögliche[mnrs]?; wahrscheinlich; fragliche?[mnrs]?; "
+        "hedged": r"verdacht auf; v\. ?a\.?; mögliche[mnrs]?; wahrscheinlich; fragliche?[mnrs]?; "
         "vereinbar mit; zum ausschluss",
         "<hedged": "nicht (?:sicher )?(?:ausgeschlossen|auszuschließen)",
-        "historical": r"zustand nach; z\. ?n; anamnestisch; frühere[mnrs]?",
+        "historical": r"zustand nach; z\. ?n\.?; anamnestisch; frühere[mnrs]?",
         "<>historical": r"vor \w+ jahren; in der (?:vorgeschichte|kindheit)",
         "family": "familienanamnese; (?:groß)?(?:mutter|vater); bruder; schwester; onkel; tante",
         "end": "aber; jedoch; sondern; außer; obwohl; aktuell; jetzt",
