@@ -1,6 +1,7 @@
 """The project's settings, which a lead changes and a curator reads."""
 
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -76,5 +77,5 @@ def form(project: Project) -> None:
         for name, cell in cells.items():
             with cell:
                 note(_EXPLAINED[name])
-        saving = {"on_click": display.as_lead, "args": (save, "The settings are saved.")}
-        session.lead_button("Save settings", submits=True, type="primary", **saving)
+        saving = partial(display.as_lead, save, "The settings are saved.")
+        session.lead_button("Save settings", submits=True, type="primary", on_click=saving)
