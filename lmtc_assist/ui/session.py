@@ -162,7 +162,7 @@ def _titles(names: list[str]) -> dict[str, str]:
 
 def _remembered_name() -> str:
     """This browser's last name given; else the home folder's, if it has one, or the login name."""
-    if name := unquote(st.context.cookies.get(_NAME_COOKIE, "")).strip():
+    if name := unquote(st.context.cookies.to_dict().get(_NAME_COOKIE, "")).strip():
         return name[:_LONGEST_NAME]
     with suppress(OSError, ValueError):
         if name := (home().folder / _NAME_FILE).read_text(encoding="utf-8").strip():

@@ -113,9 +113,8 @@ def test_a_curator_reviews_does_nothing_of_a_leads_and_can_be_shut_out(
 ):
     file, project = team.home / "access.toml", Project(team.home / "orchard")
     write_access(file, team.origin, provider, leads=[CURATOR], curators=[])
-    page.goto(team.url(project="orchard"))
+    page.goto(team.url("training", project="orchard"))
     sign_in(CURATOR)
-    page.get_by_role("link", name="Training").click()
     page.get_by_role("tab", name="Schedule").click()
     page.get_by_text("Retrain nightly").click()
     write_access(file, team.origin, provider)  # A lead no more, with a lead's form on view.
@@ -129,6 +128,11 @@ def test_a_curator_reviews_does_nothing_of_a_leads_and_can_be_shut_out(
     page.get_by_text("Changes", exact=True).click()
     expect(page.get_by_text("Only a lead can change the taxonomy.")).to_be_visible()
 
+    write_access(file, team.origin, provider, curators=[])
+    page.get_by_text("TATs", exact=True).click()  # Which reruns a fragment, and not the page.
+    shows_only(page, f"{CURATOR} is not on this team's list")
+
+    write_access(file, team.origin, provider)
     page.goto(team.url("review", project="orchard", document="open"))
     page.locator(".suggestion[data-id=pear]").get_by_role("button", name="Accept").click()
     expect(page.locator(".desk")).to_have_attribute("data-unsaved", "0")
@@ -137,7 +141,7 @@ def test_a_curator_reviews_does_nothing_of_a_leads_and_can_be_shut_out(
 
     write_access(file, team.origin, provider, curators=[])
     page.get_by_role("button", name="Done").click()
-    shows_only(page, f"{CURATOR} is not on this team's list")
+    expect(page.get_by_text("Your sign-in is no longer valid")).to_be_visible()
     assert not project.document("open").done
 
 

@@ -60,7 +60,7 @@ def test_under_streamlit_run_on_another_address_pages_refuse(
     )
     app = AppTest.from_file(str(BASE / script), default_timeout=60).run()
     assert any("without sign-in" in html.proto.body for html in app.get("html"))
-    assert not (app.exception or app.selectbox or app.button)
+    assert [*app.exception, *app.selectbox, *app.button] == []
 
 
 @pytest.mark.parametrize(
