@@ -3,6 +3,9 @@
 import threading
 from bisect import bisect_left
 from collections import Counter
+from functools import cache
+
+from sqlite_utils import Database
 
 from lmtc_assist.errors import UserError
 from lmtc_assist.project.data import ProjectData
@@ -18,6 +21,7 @@ class Insights:
         self._data = data
         self._known: dict[tuple[str, int], list[Reviewed]] = {}
         """By document and revision, so that only what changed is read again."""
+        self._judged: dict[str, Judged] = {}
         self._lock = threading.Lock()
 
     def latest(self, most: int = WINDOW) -> Sample:
@@ -32,13 +36,23 @@ class Insights:
                 for key in {(finish.document, finish.revision) for finish in finishes[:most]}
             }
             reviews = [r for found in self._known.values() for r in found if r.event in places]
-            # A concept's uses in the window may be later than a review, so look past them all.
-            uses = {
-                concept: insights.first_uses(db, concept, FREQUENT_FROM + count)
-                for concept, count in Counter(c for r in reviews for c in r.labels).items()
-            }
-        judged = [
-            Judged(r, {c: bisect_left(uses[c], places[r.event]) for c in r.labels})
-            for r in sorted(reviews, key=lambda r: places[r.event])
-        ]
+            reviews.sort(key=lambda review: places[review.event])
+            judged = self._judge(db, reviews, places)
         return Sample(judged, has_older=len(finishes) > most)
+
+    def _judge(self, db: Database, reviews: list[Reviewed], places: dict[str, int]) -> list[Judged]:
+        in_window = Counter(concept for review in reviews for concept in review.labels)
+
+        @cache
+        def uses(concept: str) -> list[int]:
+            # A concept's uses in the window may be later than a review, so look past them all.
+            return insights.first_uses(db, concept, FREQUENT_FROM + in_window[concept])
+
+        def judge(review: Reviewed) -> Judged:
+            if (earlier := self._judged.get(review.event)) and earlier.review is review:
+                return earlier
+            place = places[review.event]
+            return Judged(review, {c: bisect_left(uses(c), place) for c in review.labels})
+
+        self._judged = {review.event: judge(review) for review in reviews}
+        return list(self._judged.values())
