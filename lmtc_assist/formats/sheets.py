@@ -63,7 +63,7 @@ def _write_excel(header: list[str], rows: Rows, stream: BinaryIO, title: str) ->
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet(title)
     sheet.freeze_panes = "A2"
-    named = zip(header, spans, strict=True)
+    named = zip(map(escape_excel, header), spans, strict=True)
     sheet.append([cell(name + CONTINUED * bool(i)) for name, span in named for i in range(span)])
     for row in rows():
         cells = []

@@ -35,7 +35,7 @@ def test_from_a_cold_deep_link_in_an_empty_home_to_a_first_project(server, page,
             page.get_by_text("note: 1 added." if "pear" in text else "a new text")
         ).to_be_visible()
     page.get_by_role("button", name="Replace").click()
-    expect(page.get_by_test_id("glide-cell-2-0")).to_have_text("A sour apple.")
+    expect(page.get_by_test_id("glide-cell-3-0")).to_have_text("A sour apple.")
     assert Project(server.home / "orchard").document("note").text == "A sour apple."
 
 
@@ -62,8 +62,8 @@ def test_mapping_columns_a_bad_file_search_and_opening_a_row(server, page, tmp_p
 
     page.get_by_role("textbox", name="Search documents").fill("windfall")
     page.keyboard.press("Enter")
-    expect(page.get_by_test_id("glide-cell-1-0")).to_have_text("r2")
-    page.locator(".dvn-scroller").click(position={"x": 40, "y": 52}, delay=100)
+    expect(page.get_by_test_id("glide-cell-2-0")).to_have_text("r2")
+    page.locator(".dvn-scroller").click(position={"x": 70, "y": 52}, delay=100)
     expect(page.locator(".desk")).to_have_attribute("data-document", "r2")
 
 

@@ -1,5 +1,7 @@
 """Delete documents, once a lead has confirmed it."""
 
+from textwrap import shorten
+
 import streamlit as st
 
 from lmtc_assist.project import Project
@@ -13,7 +15,7 @@ _NAMED = 8
 @st.dialog("Delete documents")
 def confirm(project: Project, ids: list[str]) -> None:
     found = list(project.summaries(ids).values())
-    named = [f"{row.id}: {row.title[:60]}" for row in found[:_NAMED]]
+    named = [f"{row.id}: {shorten(row.title, 60, placeholder='…')}" for row in found[:_NAMED]]
     if len(found) > _NAMED:
         named.append(f"and {len(found) - _NAMED:,} more")
     notice("warning", f"Delete {counted(len(found), 'document')}? This cannot be undone.", *named)

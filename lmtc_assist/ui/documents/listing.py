@@ -13,6 +13,8 @@ from lmtc_assist.ui import session
 from lmtc_assist.ui.widgets import counted, empty_state, note
 
 _PAGE = 50
+# It would cover the filters, and its download is an export that any curator could make.
+_NO_TOOLBAR = "<style>.st-key-listing [data-testid=stElementToolbar] {display: none}</style>"
 _STATUSES = {
     "All": Filter(),
     "Open": Filter(done=False),
@@ -67,13 +69,15 @@ def table(project: Project, which: Filter) -> list[str]:
     if not total:
         with empty_state("No document matches", "Try fewer words, or clear the filters."):
             return []
-    place = st.container()
+    st.html(_NO_TOOLBAR)
+    place = st.container(key="listing")
     footer = st.container(horizontal=True, vertical_alignment="center")
     with footer:
-        note(counted(total, "document"))
-        actions = st.container(horizontal=True, width="content")
+        actions = st.container(horizontal=True, vertical_alignment="center")
         pages = math.ceil(total / _PAGE)
         page = st.pagination(pages, key=f"page-{hash((which, pages))}") if pages > 1 else 1
+    with actions:
+        note(counted(total, "document"))
     rows, lead = project.page(which, _PAGE, (page - 1) * _PAGE), session.is_lead()
     ids = [row.id for row in rows]
     frame = _frame(rows, project.taxonomy, lead)
