@@ -97,7 +97,7 @@ class _Api(_Table):
 class _File(_Table):
     sign_in: SignIn | None = None
     people: People = People()
-    api: _Api = Field({}, validate_default=True)  # type: ignore[assignment]
+    api: _Api = Field({}, validate_default=True)
 
 
 class Policy:
@@ -123,7 +123,7 @@ class Policy:
     def hosts(self) -> tuple[str, ...]:
         """The names that a request's Host header may hold."""
         own = self.address if is_loopback(self.address) else None
-        public = self.sign_in and urlsplit(self.sign_in.public_url).hostname
+        public = urlsplit(self.sign_in.public_url).hostname if self.sign_in else None
         return tuple(dict.fromkeys(filter(None, (*LOOPBACK_NAMES, own, public))))
 
     def url(self, port: int) -> str:
