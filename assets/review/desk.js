@@ -43,7 +43,9 @@ class Desk {
   note({ blocked, refused }) {
     this.blocked = blocked; // Stands until the decisions are on disk.
     this.problem = refused ?? this.problem; // Stands until the next decision.
-    if (refused) this.finishing = false; // The labels are not those that the curator called complete.
+    if (!refused) return;
+    this.finishing = false; // The labels are not those that the curator called complete.
+    this.keys.dropAhead();
   }
 
   acknowledge(receipt) {
@@ -184,8 +186,10 @@ class Desk {
   finish(anyway = false) {
     if (this.sheet.done || this.locked) return this.next();
     if (!this.checked) this.finishing = true;
-    else if (!anyway && this.checklist.pending) this.checklist.show();
-    else {
+    else if (!anyway && this.checklist.pending) {
+      this.checklist.show();
+      if (this.keys.ahead[0]?.key === "/") this.keys.dropAhead();
+    } else {
       const { listed, unresolved } = this.sheet;
       const scored = listed.filter(({ score }) => score !== undefined).map(({ id, score }) => [id, score]);
       const shown = Array.from(new Map([...this.seen, ...scored]), ([id, score]) => ({ id, score }));

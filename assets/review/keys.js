@@ -22,6 +22,7 @@ const KEYS = [
   ["G", "Show the labels on the taxonomy graph"],
 ];
 const SAME_AS = { ArrowDown: "j", ArrowUp: "k", Enter: "a" };
+const PAUSE_MS = 800;
 
 class Keys {
   constructor(desk) {
@@ -85,6 +86,10 @@ class Keys {
 
   // No key decides on a suggestion that has not been on view, but a search may be typed ahead.
   keepsAhead({ key, shiftKey, repeat }) {
+    if (Date.now() - this.droppedAt < PAUSE_MS) {
+      this.droppedAt = Date.now();
+      return true;
+    }
     const keeps = this.ahead.length > 0 || this.desk.picker.entered || (this.desk.busy && key === "/");
     if (keeps && key === "Escape") {
       this.ahead = [];
@@ -92,6 +97,12 @@ class Keys {
     }
     if (keeps) this.ahead.push({ key, shiftKey, repeat });
     return keeps;
+  }
+
+  // A search meant for the next document, and the rest of it until a pause, must not act here.
+  dropAhead() {
+    if (this.ahead.length) this.droppedAt = Date.now();
+    this.ahead = [];
   }
 
   catchUp() {

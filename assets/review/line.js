@@ -78,7 +78,7 @@ class Line {
     const current = first ? reply.document?.text !== null : reply.turn === this.turn;
     this.caller = { project: reply.folder, curator: reply.curator, language: reply.language };
     // Streamlit repeats a reply whenever the page reruns, and its news must be told only once.
-    if (this.outbox.events.some(({ id }) => reply.settled.includes(id)) || reply.blocked) {
+    if (this.outbox.events.some(({ id }) => reply.blocked || reply.settled.includes(id))) {
       this.outbox.settle(reply.settled);
       desk.note(reply);
     }

@@ -83,8 +83,8 @@ class Picker {
     const nothing = typed ? "Nothing matches." : mode === "search" ? "" : `There is nothing ${mode} to assign.`;
     const more = choices.more ? `${choices.more} more: type to filter. ` : "";
     fill(this.hint, this.cards.length ? `${more}↑ ↓ move · Enter chooses · → narrower · ← broader` : nothing);
-    // Without a typed word, nothing says that the first of a list never seen is the one meant.
-    if (entered && typed && this.focused) this.pick(this.focused);
+    // Only a typed word, or asking for the parent, says that the first of an unseen list is meant.
+    if (entered && (typed || mode === "broader") && this.focused) this.pick(this.focused);
   }
 
   draw() {
