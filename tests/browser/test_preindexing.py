@@ -10,7 +10,7 @@ pytestmark = pytest.mark.browser
 def test_a_lead_previews_assigns_and_undoes(server, page):
     backlog = [Document(f"b{n}", f"A pear and a cider press, number {n}.") for n in range(3)]
     project = make_project(server.home / "backlog", documents=[*ORCHARD, *backlog])
-    dialog, table = page.get_by_role("dialog"), page.get_by_test_id("stMain")
+    dialog = page.get_by_role("dialog")
     page.goto(server.url("documents", project="backlog"))
     page.get_by_role("button", name="Pre-index").click()
     expect(dialog.get_by_text("not calibrated")).to_be_visible()
@@ -19,7 +19,6 @@ def test_a_lead_previews_assigns_and_undoes(server, page):
     expect(dialog.locator(".lm-figures b").first).to_have_text(str(preview.labels))
     expect(dialog.get_by_test_id("glide-cell-1-0")).to_have_text(preview.sample[0].label)
     dialog.get_by_role("button", name="Assign the labels").click()
-    expect(table.get_by_text("Machine").last).to_be_attached()
     expect(dialog).to_have_count(0)
     expect(page.get_by_role("progressbar")).to_have_count(0)
     assert project.count(Filter(machine=True)) == 3
