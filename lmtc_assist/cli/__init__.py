@@ -1,6 +1,16 @@
 """The `lmtc-assist` command. Results go to standard output, and messages to standard error."""
 
-from lmtc_assist.cli import projects, serving, suggestions, taxonomy, training
+from lmtc_assist.cli import (  # noqa: F401  Importing a module adds its commands.
+    auditing,
+    preindexing,
+    projects,
+    serving,
+    suggestions,
+    taxonomy,
+    team,
+    training,
+    upkeep,
+)
 from lmtc_assist.cli.common import main
 
-__all__ = ["main", "projects", "serving", "suggestions", "taxonomy", "training"]
+__all__ = ["main"]

@@ -2,6 +2,7 @@
 
 import errno
 import json
+import os
 import shutil
 import uuid
 from contextlib import suppress
@@ -114,3 +115,10 @@ def write_json(path: Path, record: object) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def flush(path: Path) -> None:
+    """Put a file, or all of a folder's, on the disk."""
+    for member in filter(Path.is_file, (path, *path.rglob("*"))):
+        with member.open("r+b") as file:
+            os.fsync(file.fileno())

@@ -10,7 +10,7 @@ from lmtc_assist.models.meta_lmtc.settings import Settings as MetaLmtcSettings
 from lmtc_assist.models.settings import from_table, require_range
 from lmtc_assist.models.tamlec.settings import Settings as TamlecSettings
 from lmtc_assist.resources import RECIPES
-from lmtc_assist.suggest.training import Settings as RankerSettings
+from lmtc_assist.suggest.settings import Settings as RankerSettings
 
 DEFAULT = "cpu"
 

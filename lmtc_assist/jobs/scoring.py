@@ -29,8 +29,7 @@ _LISTED = 50
 _K = 5
 _GROUP_K = 10
 _FREQUENT_FROM = 50
-_BATCH = 16
-_BOILERPLATE_SAMPLE = 2_000
+_BATCH = 64
 
 
 def score(inputs: Inputs, run: Run) -> tuple[dict[str, Any], dict[str, dict[str, float]]]:
@@ -81,8 +80,7 @@ def score(inputs: Inputs, run: Run) -> tuple[dict[str, Any], dict[str, dict[str,
 def _knowledge(data: Snapshot) -> Knowledge:
     """Without the held-out fold, so that it is hidden from neighbours and frequencies alike."""
     knowledge = Knowledge(data.taxonomy, data.origin.language)
-    knowledge.learn(data.indexed)
-    knowledge.learn_boilerplate([d.terms for d in data.indexed[-_BOILERPLATE_SAMPLE:]])
+    knowledge.teach(data.indexed)
     return knowledge
 
 

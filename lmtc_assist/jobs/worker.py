@@ -17,7 +17,7 @@ import torch.distributed as dist
 from lmtc_assist import __version__
 from lmtc_assist.jobs import scoring, snapshot
 from lmtc_assist.jobs.devices import describe
-from lmtc_assist.jobs.folder import JobFolder, read_json, write_json
+from lmtc_assist.jobs.folder import JobFolder, flush, read_json, write_json
 from lmtc_assist.jobs.heartbeat import Heartbeat
 from lmtc_assist.jobs.parts import PARTS, Inputs, Part
 from lmtc_assist.models.runtime import Run, pick_device
@@ -87,7 +87,7 @@ def work(job: JobFolder, heartbeat: Heartbeat) -> None:
         "notes": heartbeat.status.notes,
     }
     write_json(job.model / MANIFEST, manifest)
-    _flush(job.model)
+    flush(job.model)  # A version must be on disk before the database names it.
 
 
 def _possible(inputs: Inputs, heartbeat: Heartbeat) -> Iterator[Part]:
@@ -185,11 +185,3 @@ def _link(source: str, target: str) -> None:
         os.link(source, target)
     except OSError:
         shutil.copy2(source, target)
-
-
-def _flush(folder: Path) -> None:
-    """A version must be on disk before the database names it."""
-    for path in folder.rglob("*"):
-        if path.is_file():
-            with path.open("r+b") as file:
-                os.fsync(file.fileno())

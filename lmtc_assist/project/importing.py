@@ -9,7 +9,7 @@ import sqlite3
 import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
@@ -58,9 +58,7 @@ class Importer:
         progress: OnProgress = no_progress,
     ) -> ImportReport:
         """Import one source. With `partial`, its labels are known ones, not complete sets."""
-        self._folder.mkdir(exist_ok=True)
-        with FileLock(self._folder / "lock"):
-            self._finish_staged()
+        with self.idle():
             staging = self._folder / f"{uuid.uuid4().hex}.part"
             try:
                 self._stage(staging, source, records, partial, progress)
@@ -68,6 +66,14 @@ class Importer:
                 staging.unlink()
                 return self.refuse(source, error)
             return self._apply(staging.rename(staging.with_suffix(".ready")), progress)
+
+    @contextmanager
+    def idle(self) -> Iterator[None]:
+        """Wait until no file is half imported, and keep others waiting."""
+        self._folder.mkdir(exist_ok=True)
+        with FileLock(self._folder / "lock"):
+            self._finish_staged()
+            yield
 
     def refuse(self, source: str, error: UserError) -> ImportReport:
         """Keep the reason why a source did not go in, for the Documents page."""

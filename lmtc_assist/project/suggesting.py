@@ -13,10 +13,9 @@ from lmtc_assist.project.versions import Versions
 from lmtc_assist.store import documents, log
 from lmtc_assist.suggest.bulk import rank_all
 from lmtc_assist.suggest.engine import Request, Suggester, Suggestion
-from lmtc_assist.suggest.knowledge import Hidden, Knowledge
+from lmtc_assist.suggest.knowledge import BOILERPLATE_SAMPLE, Hidden, Knowledge
 from lmtc_assist.suggest.version import load_version
 
-_BOILERPLATE_SAMPLE = 2_000
 _CARRYING_ON = "Suggestions come from names and similar documents until you roll back or train."
 
 
@@ -105,6 +104,6 @@ class Suggesting:
                 self._knowledge.learn(documents.indexed_since(db, self._revision))
                 self._revision = revision
             if (added := documents.last_key(db)) > self._sampled_at * 1.1:
-                self._knowledge.learn_boilerplate(documents.latest_terms(db, _BOILERPLATE_SAMPLE))
+                self._knowledge.learn_boilerplate(documents.latest_terms(db, BOILERPLATE_SAMPLE))
                 self._sampled_at = added
         return self._knowledge

@@ -1,7 +1,7 @@
 """Gradient-boosted trees that add to given log-odds, fitted and judged by cross-validation."""
 
 import zlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -16,6 +16,7 @@ _PATIENCE = 20
 _LEAST_GAIN = 0.002
 _LEAST_SHARE = 0.0005
 """A feature with less of the gain in cross-validation is noise, and is not used."""
+_LEAST_COSTLY_SHARE = 0.005
 
 
 def stack(features: Mapping[str, NDArray | float], names: Sequence[str], rows: int) -> NDArray:
@@ -92,10 +93,12 @@ def fit(
     options: Mapping[str, Any],
     most_trees: int,
     report: Callable[[int], None],
+    costly: Collection[str] = (),
 ) -> tuple[Trees, NDArray[np.float64]]:
     """Trees fitted to all the examples, and out-of-sample log-odds for the rows in `parts`.
 
-    Each part is left out in turn, which also decides how many trees to grow.
+    Each part is left out in turn, which also decides how many trees to grow, and whether the
+    `costly` features are worth their time.
     """
     import lightgbm
 
@@ -125,6 +128,8 @@ def fit(
         added = booster.predict(examples.table[part], num_iteration=trees, raw_score=True)
         odds[part] = examples.odds[part] + added
     gains = np.sum(trial.feature_importance("gain", trees), axis=0)
-    options["feature_contri"] = (gains >= _LEAST_SHARE * gains.sum()).astype(int).tolist()
+    kept, slow = gains >= _LEAST_SHARE * gains.sum(), np.isin(examples.names, list(costly))
+    kept[slow] &= gains[slow].sum() >= _LEAST_COSTLY_SHARE * gains.sum()
+    options["feature_contri"] = kept.astype(int).tolist()
     booster = lightgbm.train(options, data, trees, callbacks=[lambda e: report(e.iteration)])
     return Trees(booster), odds

@@ -17,6 +17,8 @@ from lmtc_assist.suggest.terms import TermIndex
 from lmtc_assist.taxonomy import Taxonomy
 from lmtc_assist.text import Indexed, Terms, Tfidf, count_terms
 
+BOILERPLATE_SAMPLE = 2_000
+
 Hidden = Callable[[Indexed], bool]
 """Says whether a finished document must not serve as a neighbour."""
 
@@ -81,6 +83,11 @@ class Knowledge:
             self._neighbours.update(changed)
             if self._precedents is not None:
                 self._precedents.update(changed)
+
+    def teach(self, documents: Sequence[Indexed]) -> None:
+        """Learn a whole corpus, and its boilerplate from the last of it."""
+        self.learn(documents)
+        self.learn_boilerplate([d.terms for d in documents[-BOILERPLATE_SAMPLE:]])
 
     def finished(self) -> list[Indexed]:
         with self._lock:

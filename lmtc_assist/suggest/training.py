@@ -1,25 +1,24 @@
 """Train the ranker out of sample, and keep it only if it beats the fixed weights."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
 from statistics import fmean
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
 from lmtc_assist.documents import FOLDS, HELD_OUT_FOLD, Document, fingerprint, fold
 from lmtc_assist.errors import ModelUnavailableError
 from lmtc_assist.models.base import Model, Progress
-from lmtc_assist.models.settings import require_range
-from lmtc_assist.suggest import boosting, opinions
-from lmtc_assist.suggest.boosting import Examples, Trees
+from lmtc_assist.suggest import opinions, stages
 from lmtc_assist.suggest.candidates import Case
 from lmtc_assist.suggest.examples import Collector, moments
 from lmtc_assist.suggest.knowledge import Knowledge
 from lmtc_assist.suggest.linear import LinearTree
-from lmtc_assist.suggest.ranker import Ranker, log_odds, second_features
+from lmtc_assist.suggest.ranker import Ranker
 from lmtc_assist.suggest.semantic import Semantic
+from lmtc_assist.suggest.settings import Settings
 from lmtc_assist.suggest.signals import Signals
 from lmtc_assist.taxonomy import Taxonomy
 from lmtc_assist.text import Indexed
@@ -29,55 +28,25 @@ if TYPE_CHECKING:
     from lmtc_assist.models.runtime import Run
 
 READING, LINEAR = "Reading documents for the ranker", "Training the linear model"
-SCORING, BOOSTING = "Scoring documents out of sample", "Training the ranker"
+SCORING = "Scoring documents out of sample"
 FEWEST_DOCUMENTS = 15
 
 _FOLDS = [number for number in range(FOLDS) if number != HELD_OUT_FOLD]
-_SMALLEST_SLICE, _LARGEST_SLICE = 30, 1_200
-_BATCH = 32
+_SMALLEST_SLICE = 30
+_BATCH = 64
 _LACKING_EVERY = 32
 _LONGEST_READ = 4_000
 _CANDIDATES_IN_ALL = 250_000
-_RISING = {
-    *("lexical", "linear", "ridge", "vote", "vote_broad", "vote_agreeing", "cover", "own"),
-    *("semantic", "semantic_whole", "semantic_opening", "text_precision", "title_precision"),
-    *("follows_known", "follows_known_most", "needs_known", "follows_all", "branch_share"),
-}
-"""More of these never lowers a score, which keeps a small project from learning noise."""
-
-
-@dataclass(frozen=True)
-class Settings:
-    """Everything that a ranker's recipe can set."""
-
-    linear: bool = True
-    encoder: str = ""
-    """The hub name or folder of a sentence encoder for English. Empty for no semantic signal."""
-    multilingual_encoder: str = ""
-    """The same for every other language."""
-    name_characters: int = 600_000
-    """How much of the labels to embed in all, broadest concepts first."""
-    text_characters: int = 1_200_000
-    """How much of the ranker's documents to embed in all. It sets how far each is read."""
-    documents: int = 4_000
-    """Whole folds are scored until the ranker has this many documents."""
-    candidates: int = 18
-    """How many concepts to weigh for each label that a document has on average."""
-    trees: int = 300
-    leaves: int = 31
-    rate: float = 0.07
-
-    def __post_init__(self) -> None:
-        require_range(self, "name_characters text_characters documents candidates trees", 1)
-        require_range(self, "leaves", 2, 1_024)
-        require_range(self, "rate", 1e-3, 1)
 
 
 def reserved(documents: Sequence[Document]) -> set[str]:
     """The fingerprints of the texts that neural models must not learn, so as to be judged."""
-    marks = {fingerprint(document.text) for document in documents if document.done}
+    return _reserved({fingerprint(document.text) for document in documents if document.done})
+
+
+def _reserved(marks: Iterable[str]) -> set[str]:
     first = sorted(mark for mark in marks if fold(mark) == _FOLDS[0])
-    return set(first[:_LARGEST_SLICE]) if len(first) >= _SMALLEST_SLICE else set()
+    return set(first[: stages.LARGEST_SLICE]) if len(first) >= _SMALLEST_SLICE else set()
 
 
 def train(
@@ -94,68 +63,96 @@ def train(
     `models` must not have learned the texts that `reserved` names for these documents.
     `counted` spares counting the terms of those documents again.
     """
-    texts = {fingerprint(document.text): document for document in documents if document.done}
-    marks = sorted((m for m in texts if fold(m) != HELD_OUT_FOLD), key=lambda m: (fold(m), m))
-    if len(marks) < FEWEST_DOCUMENTS or not taxonomy.offered:
-        run.note("There are too few finished documents for a ranker, so fixed weights are used.")
-        return None
-    finished, indexed = [texts[mark] for mark in marks], []
-    ready = {document.id: document for document in counted}
-    for number, document in enumerate(finished):
-        if number % 500 == 0:
-            run.report(Progress(READING, number, len(finished)))
-        indexed.append(ready.get(document.id) or Indexed.of(document, language))
-    last = fold(marks[min(settings.documents, len(marks)) - 1])
-    scored = finished[: sum(fold(mark) <= last for mark in marks)]
-    if settings.linear and not LinearTree.can_train():
-        run.note("The package omikuji is not installed, so the linear signal is left out.")
-        settings = replace(settings, linear=False)
-    semantic = _semantic(taxonomy, language, len(scored), settings, run)
-    judged = len(reserved(finished)) if models else 0
-    models = models if models and judged else {}
-    depth = int(settings.candidates * np.clip(fmean(len(d.accepted) for d in indexed), 4, 14))
-
-    knowledge = Knowledge(taxonomy, language)
-    knowledge.learn(indexed)
-    knowledge.learn_boilerplate([d.terms for d in indexed[:2_000]])
-    # A small project can afford to learn how to order the far end of a long list too.
-    deep = int(np.clip(_CANDIDATES_IN_ALL // len(scored), depth, 1_000))
-    collector = Collector(deep, run.random(SCORING))
-    for number in sorted({fold(mark) for mark in marks[: len(scored)]}):
-        run.report(Progress(SCORING, collector.documents, len(scored)))
-        linear = _linear([d for d in indexed if fold(d.fingerprint) != number], settings)
-        own = [d for d, mark in zip(scored, marks, strict=False) if fold(mark) == number]
-        signals = Signals(taxonomy, linear, semantic)
-        _score(knowledge, own, signals, models, judged, collector, len(scored), run)
-    del knowledge, linear, signals
-
-    stages = _boost(collector, list(models), judged, settings, run)
-    if stages is None:
-        run.note("A ranker did no better in cross-validation, so fixed weights are used.")
-        return None
-    run.report(Progress(LINEAR, 0, 1))
-    signals = Signals(taxonomy, _linear(indexed, settings), semantic)
-    return Ranker(signals, depth, *stages, tuple(models))
+    return Trainer(taxonomy, documents, language, settings, run, counted).train(models or {})
 
 
-def _linear(documents: Sequence[Indexed], settings: Settings) -> LinearTree | None:
-    if not settings.linear:
-        return None
-    return LinearTree.train(documents, usable_cores())
+class Trainer:
+    """An experiment may override `knowledge` and `signals`."""
 
+    def __init__(
+        self,
+        taxonomy: Taxonomy,
+        documents: Sequence[Document],
+        language: str,
+        settings: Settings,
+        run: "Run",
+        counted: Sequence[Indexed] = (),
+    ) -> None:
+        if settings.linear and not LinearTree.can_train():
+            run.note("The package omikuji is not installed, so the linear signal is left out.")
+            settings = replace(settings, linear=False)
+        self.taxonomy, self.language = taxonomy, language
+        self._settings, self._run = settings, run
+        ready = {document.id: document for document in counted}
+        texts: dict[str, tuple[Document, Indexed]] = {}
+        for number, document in enumerate(documents):
+            if number % 500 == 0:
+                run.report(Progress(READING, number, len(documents)))
+            if document.done:
+                indexed = ready.get(document.id) or Indexed.of(document, language)
+                texts[indexed.fingerprint] = document, indexed
+        marks = sorted((m for m in texts if fold(m) != HELD_OUT_FOLD), key=lambda m: (fold(m), m))
+        self.indexed = [texts[mark][1] for mark in marks]
+        self._reserved = len(_reserved(marks))
+        self._folds: dict[int, list[Document]] = {}
+        """The documents that the ranker learns from."""
+        for place, mark in enumerate(marks):
+            if place < settings.documents or fold(mark) in self._folds:
+                self._folds.setdefault(fold(mark), []).append(texts[mark][0])
+        self._total = sum(map(len, self._folds.values()))
 
-def _semantic(
-    taxonomy: Taxonomy, language: str, documents: int, settings: Settings, run: "Run"
-) -> Semantic | None:
-    english = language.lower().replace("_", "-").split("-")[0] in ("en", "english")
-    if not (encoder := settings.encoder if english else settings.multilingual_encoder):
-        return None
-    characters = min(settings.text_characters // documents, _LONGEST_READ)
-    try:
-        return Semantic.build(taxonomy, encoder, settings.name_characters, characters, run)
-    except ModelUnavailableError as error:
-        run.note(f"{error} The other signals carry on without it.")
-        return None
+    def knowledge(self) -> Knowledge:
+        knowledge = Knowledge(self.taxonomy, self.language)
+        knowledge.teach(self.indexed)
+        return knowledge
+
+    def signals(self, without_fold: int | None) -> Signals:
+        linear = None
+        if self._settings.linear:
+            learned = [d for d in self.indexed if fold(d.fingerprint) != without_fold]
+            linear = LinearTree.train(learned, usable_cores())
+        return Signals(self.taxonomy, linear, self.semantic)
+
+    @cached_property
+    def semantic(self) -> Semantic | None:
+        settings, run = self._settings, self._run
+        english = self.language.lower().replace("_", "-").split("-")[0] in ("en", "english")
+        if not (encoder := settings.encoder if english else settings.multilingual_encoder):
+            return None
+        characters = min(settings.text_characters // self._total, _LONGEST_READ)
+        try:
+            return Semantic.build(self.taxonomy, encoder, settings.name_characters, characters, run)
+        except ModelUnavailableError as error:
+            run.note(f"{error} The other signals carry on without it.")
+            return None
+
+    def train(self, models: Mapping[str, Model]) -> Ranker | None:
+        settings, run = self._settings, self._run
+        if len(self.indexed) < FEWEST_DOCUMENTS or not self.taxonomy.offered:
+            run.note(
+                "There are too few finished documents for a ranker, so fixed weights are used."
+            )
+            return None
+        judged = self._reserved if models else 0
+        models = models if judged else {}
+        labels = fmean(len(document.accepted) for document in self.indexed)
+        depth = int(settings.candidates * np.clip(labels, 4, 14))
+        fitted = stages.fit(self._collect(depth, models, judged), [*models], judged, settings, run)
+        if fitted is None:
+            run.note("A ranker did no better in cross-validation, so fixed weights are used.")
+            return None
+        run.report(Progress(LINEAR, 0, 1))
+        return Ranker(self.signals(None), depth, *fitted, tuple(models))
+
+    def _collect(self, depth: int, models: Mapping[str, Model], judged: int) -> Collector:
+        # A small project can afford to learn how to order the far end of a long list too.
+        deep = int(np.clip(_CANDIDATES_IN_ALL // self._total, depth, 1_000))
+        knowledge, collector = self.knowledge(), Collector(deep, self._run.random(SCORING))
+        for number, documents in self._folds.items():
+            self._run.report(Progress(SCORING, collector.documents, self._total))
+            signals = self.signals(number)
+            _score(knowledge, documents, signals, models, judged, collector, self._total, self._run)
+        return collector
 
 
 def _score(
@@ -203,70 +200,3 @@ def _ask(
     first = opinions.consult(models, documents) if documents else []
     repeated = [said for said, own in zip(first, states, strict=True) for _ in own]
     return opinions.reconsider(models, [state for own in states for state in own], repeated)
-
-
-def _boost(
-    collector: Collector, models: list[str], judged: int, settings: Settings, run: "Run"
-) -> tuple[Trees, Trees | None] | None:
-    if (collected := collector.finish()) is None:
-        return None
-    examples, scores = collected
-    parts = _parts(examples)
-    if parts[0].all():  # Only the first few documents had any candidate.
-        return None
-    first, odds = _fit(examples, parts, settings, run)
-    if not examples.improved(log_odds(scores["untrained"]), odds):
-        return None
-    if not models:
-        return first, None
-
-    rows = examples.document < judged
-    column = {
-        name: examples.table[rows, examples.names.index(name)] for name in ("frequency", "known")
-    }
-    heard = {name: scores.get(name, np.empty(0)) for name in models}
-    features = second_features(odds[rows], column["frequency"], column["known"], heard)
-    table = boosting.stack(features, list(features), rows.sum())
-    same = (examples.document[rows], examples.list_number[rows])
-    sliced = Examples(
-        list(features), table, examples.hit[rows], examples.weight[rows], odds[rows], *same
-    )
-    parts = [sliced.document % 4 == part for part in np.unique(sliced.document % 4)]
-    if len(parts) > 1 and sliced.hit.any():
-        second, better = _fit(sliced, parts, replace(settings, leaves=6), run)
-        if sliced.improved(sliced.odds, better):
-            return first, second
-    run.note("The neural models added nothing to the ranker here, so it gives them no weight.")
-    return first, None
-
-
-def _parts(examples: Examples) -> list[NDArray[np.bool_]]:
-    """The rows to leave out in turn. A large project needs one part, with the reserved texts."""
-    documents = examples.document[-1] + 1
-    if documents >= 3 * _LARGEST_SLICE:
-        return [examples.document < _LARGEST_SLICE]
-    part = examples.document * 3 // documents
-    return [part == number for number in np.unique(part)]
-
-
-def _fit(
-    examples: Examples, parts: list[NDArray[np.bool_]], settings: Settings, run: "Run"
-) -> tuple[Trees, NDArray[np.float64]]:
-    hits = int(examples.hit.sum())
-    options: dict[str, Any] = {
-        "num_leaves": int(np.clip(hits // 250, min(4, settings.leaves), settings.leaves)),
-        "learning_rate": settings.rate,
-        "min_data_in_leaf": int(np.clip(hits // 20, 10, 100)),
-        "lambda_l2": 20,
-        "max_delta_step": 2,
-        "feature_fraction": 0.3 if len(examples.names) > 20 else 1,
-        "max_bin": 63,
-        "monotone_constraints": [int(name in _RISING) for name in examples.names],
-        "num_threads": usable_cores(),
-        "seed": run.seed % 2**31,
-    }
-
-    def report(tree: int) -> None:
-        run.report(Progress(BOOSTING, tree + 1, settings.trees))
-
-    return boosting.fit(examples, parts, options, settings.trees, report)

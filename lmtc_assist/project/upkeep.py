@@ -1,0 +1,123 @@
+"""Back a project up while it is in use, restore it, and check it."""
+
+import shutil
+import sqlite3
+import zlib
+from collections import defaultdict
+from contextlib import closing
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+
+from lmtc_assist.errors import InputError, UserError
+from lmtc_assist.jobs.folder import flush
+from lmtc_assist.project.data import DATABASE, ProjectData
+from lmtc_assist.project.importing import OnProgress, counting, no_progress
+from lmtc_assist.project.project import Project
+from lmtc_assist.project.versions import Versions
+from lmtc_assist.store import upkeep, versions
+from lmtc_assist.store.database import Store
+from lmtc_assist.suggest.knowledge import Knowledge
+from lmtc_assist.suggest.version import load_version
+
+_MODELS = "models"
+_EXAMPLES = 3
+
+
+def backup(project: Project, file: str | Path, progress: OnProgress = no_progress) -> None:
+    """Write the database and the model versions to a new zip file, as they were at one moment.
+
+    Curators can go on. An import that is under way is waited for.
+    """
+    file = Path(file)
+    if file.exists():
+        raise UserError(f"{file} exists, and a backup never replaces a file.")
+    if not file.parent.is_dir():
+        raise UserError(f"There is no folder {file.parent}.")
+    with TemporaryDirectory(dir=file.parent, prefix=".backup-") as scratch:
+        database, archive = Path(scratch, DATABASE), Path(scratch, "backup.zip")
+        progress("Copying the database", 0, None)
+        with project.imports.idle(), project.data.store.read() as db:
+            names = [version.name for version in versions.all_versions(db)]
+            upkeep.copy(db, database)
+        with closing(Store(database)) as store, store.write() as db:
+            for job in versions.unfinished_jobs(db):
+                versions.end_job(db, job.id, "cancelled", "It had not ended at the backup.")
+        members = {DATABASE: database}
+        for name in names:
+            for path in sorted((project.folder / _MODELS / name).rglob("*")):
+                members[path.relative_to(project.folder).as_posix()] = path
+        with ZipFile(
+            archive, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
+        ) as packed:
+            for name in counting(members, "Packing", len(members), progress):
+                packed.write(members[name], name)
+        archive.chmod(0o600)  # It holds every text, and may be put where others can read.
+        flush(archive)
+        archive.rename(file)
+
+
+def restore(file: str | Path, folder: str | Path, progress: OnProgress = no_progress) -> Project:
+    """Unpack a backup as a new project. The folder appears only when it is whole and opens."""
+    file, folder = Path(file), Path(folder)
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise UserError(f"{folder} is not empty. Restore into a new folder.")
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=folder.parent, prefix=".restore-") as scratch:
+        unpacked = Path(scratch, folder.resolve().name)
+        try:
+            _unpack(file, unpacked, progress)
+        except (BadZipFile, EOFError, zlib.error, RuntimeError) as error:
+            raise InputError(str(file), "this is not a backup, or it is damaged") from error
+        try:
+            ProjectData(unpacked).store.close()
+        except UserError as error:
+            raise UserError(str(error).replace(str(unpacked.resolve()), str(file))) from error
+        flush(unpacked)
+        if folder.exists():
+            folder.rmdir()
+        unpacked.rename(folder)
+    return Project(folder)
+
+
+def check(project: Project, progress: OnProgress = no_progress) -> list[str]:
+    """What is wrong with a project, which is left as it is. Nothing, if the list is empty."""
+    data = project.data
+    unsound: dict[str, list[str]] = defaultdict(list)
+    try:
+        with data.store.read() as db:
+            if damage := upkeep.damage(db):
+                return [f"The database is damaged: {line}." for line in damage]
+            verdicts = upkeep.unsound_documents(db)
+            for document, fault in counting(verdicts, "Checking", project.count(), progress):
+                if fault:
+                    unsound[fault].append(document)
+    except (sqlite3.DatabaseError, ValueError) as error:
+        return [f"The database is damaged: {type(error).__name__}."]
+    faults = [
+        f"{len(ids):,} documents {fault}, such as {', '.join(ids[:_EXAMPLES])}."
+        for fault, ids in unsound.items()
+    ]
+    if names := [version.name for version in Versions(data).all()]:
+        knowledge = Knowledge(project.taxonomy, data.language)
+        for name in counting(names, "Loading models", len(names), progress):
+            try:
+                load_version(data.folder / _MODELS / name, knowledge, cache=data.cache)
+            except UserError as error:
+                faults.append(str(error))
+    return faults
+
+
+def _unpack(file: Path, folder: Path, progress: OnProgress) -> None:
+    with ZipFile(file) as packed:
+        members = packed.infolist()
+        paths = [PurePosixPath(member.filename).parts for member in members]
+        ours = all(p == (DATABASE,) or (p[:1] == (_MODELS,) and ".." not in p) for p in paths)
+        if (DATABASE,) not in paths or not ours:
+            raise InputError(str(file), "this is not a backup made by `lmtc-assist backup`")
+        size = sum(member.file_size for member in members)
+        if size > shutil.disk_usage(folder.parent).free:
+            raise InputError(str(file), f"it unpacks to {size / 1e9:.1f} GB, more than is free")
+        (folder / _MODELS).mkdir(parents=True)
+        for member in counting(members, "Unpacking", len(members), progress):
+            packed.extract(member, folder)

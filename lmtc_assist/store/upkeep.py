@@ -1,0 +1,53 @@
+"""Copy a database while it is in use, and look for damage in it."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+from sqlite_utils import Database
+
+from lmtc_assist.documents import fingerprint
+from lmtc_assist.errors import StorageError
+from lmtc_assist.store import log
+from lmtc_assist.store.decisions import derive
+
+
+def copy(db: Database, path: Path) -> None:
+    """As of the start of `db`'s transaction, whatever is written meanwhile."""
+    try:
+        with closing(sqlite3.connect(path)) as target:
+            db.conn.backup(target)
+    except sqlite3.Error as error:
+        raise StorageError(f"The database could not be copied: {error}.") from error
+
+
+def damage(db: Database) -> list[str]:
+    """What SQLite finds wrong with the file. Its messages name pages and indexes, not texts."""
+    found = [line for (line,) in db.execute("PRAGMA integrity_check(10)") if line != "ok"]
+    tables = {row[0] for row in db.execute("PRAGMA foreign_key_check")}
+    return found + [f"rows of {table} belong to nothing" for table in sorted(tables)]
+
+
+def unsound_documents(db: Database) -> Iterator[tuple[str, str | None]]:
+    """Each document's id, with what is wrong with it, if anything."""
+    rows = db.conn.execute(
+        """SELECT id, fingerprint, text, done, accepted, rejected,
+            (SELECT count(*) FROM labels WHERE document = documents.key)
+        FROM documents LEFT JOIN texts USING (key) ORDER BY key"""
+    )
+    for document, mark, text, done, accepted, rejected, labels in rows:
+        state = derive(log.history(db, document))
+        logged = (
+            state.done,
+            [*state.accepted],
+            [*state.rejected],
+            len(state.accepted + state.rejected),
+        )
+        if text is None or fingerprint(text) != mark:
+            yield document, "have lost or changed their text"
+        elif logged != (done, json.loads(accepted), json.loads(rejected), labels):
+            yield document, "have labels that differ from their decisions"
+        else:
+            yield document, None
