@@ -101,7 +101,10 @@ class Suggesting:
             self._revision = self._sampled_at = 0
         with self._data.store.read() as db:
             if (revision := log.latest(db)) != self._revision:
-                self._knowledge.learn(documents.indexed_since(db, self._revision))
+                changed = list(documents.indexed_since(db, self._revision))
+                self._knowledge.learn(changed)
+                if self._loaded and any(not len(document.terms) for document in changed):
+                    self._loaded.suggester.forget()  # A deleted document comes with no terms.
                 self._revision = revision
             if (added := documents.last_key(db)) > self._sampled_at * 1.1:
                 self._knowledge.learn_boilerplate(documents.latest_terms(db, BOILERPLATE_SAMPLE))

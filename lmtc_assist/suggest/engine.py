@@ -119,17 +119,23 @@ class Suggester:
         """Work out what depends on the text alone, or recall it. Call it ahead of the curator."""
         return self._prepare_all([document])[0]
 
+    def forget(self) -> None:
+        """Drop the texts that are remembered, as after a deletion."""
+        with self._lock:
+            self._prepared.clear()
+
     def _prepare_all(self, documents: Sequence[Document]) -> list[Prepared]:
         texts = {(d.title, d.text): d for d in documents}
         with self._lock:
             ready = {key: self._prepared[key] for key in texts if key in self._prepared}
         if new := [d for key, d in texts.items() if key not in ready]:
-            readings = [self.knowledge.read(d) for d in new]
+            knowledge = self.knowledge
+            readings = [knowledge.read(d) for d in new]
             heard = opinions.consult(self._heeded, new)
             terms = [reading.terms for reading in readings]
             clues = self.ranker.signals.read(new, terms) if self.ranker else [None] * len(new)
             for d, reading, said, clue in zip(new, readings, heard, clues, strict=True):
-                explainer = Explainer(self.knowledge.index, d, reading.matches)
+                explainer = Explainer(knowledge.index, d, reading.matches, knowledge.language)
                 ready[d.title, d.text] = Prepared(reading, explainer, said, clue)
         with self._lock:
             for key, prepared in ready.items():

@@ -14,9 +14,8 @@ from lmtc_assist.suggest.lexical import Matches
 from lmtc_assist.suggest.mentions import Mentions, Name, read_name
 from lmtc_assist.suggest.neighbours import Neighbour
 from lmtc_assist.suggest.terms import TermIndex
-from lmtc_assist.text import analyzer, sentences
+from lmtc_assist.text import sentences
 from lmtc_assist.text.context import FAMILY, KINDS, NEGATED
-from lmtc_assist.text.cues import CUES
 
 _MOST_PASSAGES = 3
 _MOST_SIMILAR = 3
@@ -65,10 +64,10 @@ class Explainer:
     """Finds evidence in one document, and remembers it from one decision to the next."""
 
     def __init__(
-        self, index: TermIndex, document: Document, matches: Matches, language: str = ""
+        self, index: TermIndex, document: Document, matches: Matches, language: str
     ) -> None:
         self._index = index
-        self._language = language or next((c for c in CUES if analyzer(c) is index.words), "")
+        self._language = language
         self._texts = {True: document.title, False: document.text}
         self._matches = matches
         self._found: dict[str, Evidence] = {}
