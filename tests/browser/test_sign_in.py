@@ -48,7 +48,8 @@ def team(tmp_path_factory, provider):
 
 
 @pytest.fixture
-def sign_in(page, provider):
+def sign_in(page, provider, team):
+    write_access(team.home / "access.toml", team.origin, provider)
     # The provider's pages link to a style sheet on a CDN. The app's own pages stay watched.
     page.route("https://cdn.jsdelivr.net/npm/@picocss/**", lambda route: route.abort())
 
@@ -108,9 +109,7 @@ def test_an_expired_sign_in_and_a_stranger_are_refused(team, page, sign_in):
     assert lookup_status(page) == 403
 
 
-def test_a_curator_reviews_does_nothing_of_a_leads_and_can_be_shut_out(
-    team, provider, page, sign_in
-):
+def test_a_curator_is_refused_a_leads_actions_and_can_be_shut_out(team, provider, page, sign_in):
     file, project = team.home / "access.toml", Project(team.home / "orchard")
     write_access(file, team.origin, provider, leads=[CURATOR], curators=[])
     page.goto(team.url("training", project="orchard"))
@@ -132,17 +131,21 @@ def test_a_curator_reviews_does_nothing_of_a_leads_and_can_be_shut_out(
     page.get_by_text("TATs", exact=True).click()  # Which reruns a fragment, and not the page.
     shows_only(page, f"{CURATOR} is not on this team's list")
 
-    write_access(file, team.origin, provider)
-    page.goto(team.url("review", project="orchard", document="open"))
+
+def test_a_curator_decides_under_their_address_until_shut_out(team, provider, page, sign_in):
+    file, project = team.home / "access.toml", Project(team.home / "orchard")
+    project.add(Document("theirs", "A ripe pear."))
+    page.goto(team.url("review", project="orchard", document="theirs"))
+    sign_in(CURATOR)
     page.locator(".suggestion[data-id=pear]").get_by_role("button", name="Accept").click()
     expect(page.locator(".desk")).to_have_attribute("data-unsaved", "0")
-    decision = project.review.history("open")[-1]
+    decision = project.review.history("theirs")[-1]
     assert (decision.kind, decision.curator) == ("accept", CURATOR)
 
     write_access(file, team.origin, provider, curators=[])
     page.get_by_role("button", name="Done").click()
     expect(page.get_by_text("Your sign-in is no longer valid")).to_be_visible()
-    assert not project.document("open").done
+    assert not project.document("theirs").done
 
 
 def test_without_sign_in_each_browser_keeps_its_own_name(server, page, other_page):
