@@ -143,8 +143,11 @@ def test_a_curator_decides_under_their_address_until_shut_out(team, provider, pa
     assert (decision.kind, decision.curator) == ("accept", CURATOR)
 
     write_access(file, team.origin, provider, curators=[])
-    page.get_by_role("button", name="Done").click()
-    expect(page.get_by_text("Your sign-in is no longer valid")).to_be_visible()
+    page.keyboard.press("d")
+    # The desk says so, unless re-ranking the last decision has already brought the refusal page.
+    refusal = page.get_by_text("Your sign-in is no longer valid").or_(page.get_by_text("No access"))
+    expect(refusal.first).to_be_visible()
+    assert lookup_status(page) == 403
     assert not project.document("theirs").done
 
 
