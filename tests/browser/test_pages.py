@@ -76,7 +76,7 @@ def test_filtering_exporting_and_deleting(server, page):
     for status, shown in (("Machine-assigned", "auto"), ("On hold", "held")):
         page.get_by_role("radio", name=status).click()
         expect(page.get_by_test_id("glide-cell-2-0")).to_have_text(shown)
-    expect(page.get_by_role("gridcell", name="Ask the grower")).to_be_attached()
+    expect(page.get_by_text("Ask the grower")).to_be_attached()
 
     def downloaded():
         with page.expect_download() as download:
