@@ -28,6 +28,12 @@ class Checklist {
     return this.items.filter((warning) => !warning.reason).length;
   }
 
+  // The label that the focused warning is about.
+  get focused() {
+    const concept = this.open && this.items[this.place]?.concepts[0];
+    return this.desk.sheet.labels.find(({ id }) => id === concept);
+  }
+
   show() {
     Object.assign(this, { open: this.items.length > 0, place: 0 });
   }

@@ -4,7 +4,7 @@ class Desk {
     this.project = project;
     this.line = new Line(this);
     this.outbox = this.line.outbox;
-    this.picker = new Picker(() => this.line.lookUp(), (card, old) => this.accept(card, old), () => this.layout.draw());
+    this.picker = new Picker(this);
     this.checklist = new Checklist(this);
     this.prompt = new Prompt();
     this.keys = new Keys(this);

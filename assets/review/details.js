@@ -1,14 +1,13 @@
 // All that is known about the focused concept: why it is here, and what the taxonomy says of it.
-const NOTE_TITLES = {
+const INSTRUCTIONS = {
   excludes1: "Excludes1",
   code_first: "Code first",
   use_additional_code: "Use additional",
   code_also: "Code also",
   seventh_character: "7th character",
-  includes: "Includes",
-  excludes2: "Excludes2",
-  notes: "Note",
 };
+// These run to paragraphs at a chapter, so they come last.
+const OTHER_NOTES = { includes: "Includes", excludes2: "Excludes2", notes: "Note" };
 
 const fact = (title, ...value) => [el("dt", {}, title), el("dd", {}, value)];
 const parted = (parts) => parts.map((part, place) => [place > 0 && el("span.dot", {}, " · "), part]);
@@ -30,10 +29,11 @@ function details(card, desk) {
       card.covers && fact("Broader", covering(card.covers)),
       matched(card),
       card.scope && fact("Scope", card.scope),
-      tabularNotes(card),
+      tabularNotes(card, INSTRUCTIONS),
       related.length > 0 && fact("Related", parted(related)),
       precedents(card, desk),
       card.above.length > 0 && fact("Path", path(card, card.steps)),
+      tabularNotes(card, OTHER_NOTES),
     ),
   ];
 }
@@ -50,11 +50,14 @@ function matched({ term, nonPreferred, passages = [] }) {
   return term && fact("Matched", `“${term}”`, nonPreferred && el("span.muted", {}, ", a non-preferred term"), context);
 }
 
-function tabularNotes({ notes = [] }) {
-  return Object.entries(NOTE_TITLES).map(([kind, title]) => {
+function tabularNotes({ notes = [] }, titles) {
+  return Object.entries(titles).map(([kind, title]) => {
     const stated = notes.filter((note) => note.kind === kind);
-    const parts = stated.map(({ text, on }, place) => [text, on && on !== stated[place + 1]?.on && el("span.muted", {}, ` [at ${on}]`)]);
-    return parts.length > 0 && fact(title, parted(parts));
+    const lines = Array.from(new Set(stated.map(({ on }) => on)), (node) => {
+      const texts = stated.filter(({ on }) => on === node).map(({ text }) => text);
+      return el("p", {}, node && el("span.muted", {}, `At ${node}: `), texts.join(" · ").replaceAll(": · ", ": "));
+    });
+    return lines.length > 0 && fact(title, lines);
   });
 }
 

@@ -45,7 +45,7 @@ class Keys {
       l: () => desk.focusOn((position >= 0 ? sheet.suggestions : sheet.labels)[0]?.id),
       m: () => (sheet.unfolded = !sheet.unfolded),
       b: () => card && browse("broader", card, card),
-      n: () => card && browse("narrower", card, card),
+      n: () => card && browse(card.narrower ? "narrower" : "beside", card, card),
       r: () => card && browse("related", card),
       "/": () => browse("search"),
       "[": () => card && desk.place(card, position - 1),

@@ -78,14 +78,15 @@ class Layout {
     this.drawLabels();
     this.drawButtons();
     desk.checklist.draw();
-    const focused = desk.picker.focused ?? sheet.focused;
+    const inText = desk.checklist.focused ?? sheet.focused;
+    const focused = desk.picker.focused ?? inText;
     redraw(this.why, focused ?? null, () => details(focused, desk));
     if (this.explained !== focused?.id) {
       this.why.scrollTop = 0;
       fill(this.spoken, focused && `${focused.code} ${focused.label}`);
     }
     this.explained = focused?.id;
-    this.text.mark(sheet.focused, sheet.labels);
+    this.text.mark(inText, sheet.labels);
     if (this.followed !== sheet.focus) this.node.querySelector(":is(.suggestion, .chosen)[aria-selected=true]")?.scrollIntoView({ block: "nearest" });
     this.followed = sheet.focus;
     redraw(this.keys, view.icd, () => KEYS.filter(([, , icd]) => !icd || view.icd).map(([key, action]) => fact(key, action)));

@@ -3,6 +3,7 @@ const PICKER_TITLES = {
   search: "Add a concept",
   broader: "Broader than",
   narrower: "Narrower than",
+  beside: "Beside",
   related: "Related to",
   billable: "Choose a billable code under",
 };
@@ -11,8 +12,8 @@ const leadsDown = (card) => !card.offered || (card.billable === false && card.na
 const downFrom = (card) => (card.billable === false ? "billable" : "narrower");
 
 class Picker {
-  constructor(ask, choose, changed) {
-    Object.assign(this, { ask, choose, changed, query: null, asked: 0, cards: [] });
+  constructor(desk) {
+    Object.assign(this, { desk, query: null, asked: 0, cards: [] });
     this.heading = el("h2");
     this.list = el("ul.list", { role: "listbox", "aria-label": "Concepts" });
     this.hint = el("p.hint.muted", { role: "status" });
@@ -59,7 +60,7 @@ class Picker {
     Object.assign(this, { query: null, entered: false });
     this.input.blur();
     this.node.hidden = true;
-    this.changed();
+    this.desk.layout.draw();
   }
 
   type(key) {
@@ -70,16 +71,19 @@ class Picker {
   request(query) {
     this.query = { ...query, token: String(++this.asked) };
     this.node.setAttribute("aria-busy", "true");
-    this.ask();
+    this.desk.line.lookUp();
   }
 
   receive(choices) {
     if (!this.query || choices?.token !== this.query.token || this.current) return;
     const { entered } = this;
     Object.assign(this, { answered: choices.token, cards: choices.cards, place: 0, entered: false });
+    const { mode, typed } = this.query;
+    // The way down begins on the code that is suggested most strongly, if one is.
+    const likeliest = mode === "billable" && !typed && this.desk.sheet.suggestions.find((card) => isIn(this.cards, card));
+    if (likeliest) this.place = this.cards.findIndex(({ id }) => id === likeliest.id);
     this.node.setAttribute("aria-busy", "false");
     this.draw();
-    const { mode, typed } = this.query;
     const nothing = typed ? "Nothing matches." : mode === "search" ? "" : `There is nothing ${mode} to assign.`;
     const more = choices.more ? `${choices.more} more: type to filter. ` : "";
     fill(this.hint, this.cards.length ? `${more}↑ ↓ move · Enter chooses · → narrower · ← broader` : nothing);
@@ -104,7 +108,7 @@ class Picker {
     });
     fill(this.list, rows);
     rows[this.place]?.scrollIntoView({ block: "nearest" });
-    this.changed();
+    this.desk.layout.draw();
   }
 
   pick(card) {
@@ -114,7 +118,7 @@ class Picker {
 
   take(card) {
     this.close();
-    this.choose(card, this.insteadOf);
+    this.desk.accept(card, this.insteadOf);
   }
 
   // Returns false for a key that is the text box's.
@@ -134,6 +138,7 @@ class Picker {
       else this.entered = !this.current;
     } else if (key === "ArrowRight" && card?.narrower && atEnd) this.walk(downFrom(card), card);
     else if (key === "ArrowLeft" && card && !this.input.value) this.walk("broader", card);
+    else if (key === "/" && !this.input.value) this.open("search");
     else return false;
     return true;
   }

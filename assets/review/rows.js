@@ -3,7 +3,8 @@ const percent = (share) => (share < 0.005 ? "<1%" : share > 0.995 ? "99%" : `${M
 const counted = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
 
 const REASONS = { successor: "successor", machine: "machine-assigned", missing: "probably missing" };
-const FLAGS = { negated: "negated", hedged: "uncertain", historical: "in the past", family: "about a relative" };
+// Weightiest first.
+const FLAGS = { negated: "negated", family: "about a relative", hedged: "uncertain", historical: "in the past" };
 
 // The second click of a double click would land on the row that has just moved up.
 const onFirstClick = (action) => (event) => {
@@ -40,9 +41,10 @@ function name(card, tagged = true, ...tags) {
   );
 }
 
-// With `steps`, each node has TAMLEC's probability beside it.
-function path(card, steps = []) {
-  const labels = steps.length ? [...card.above, card.label] : card.above;
+// With `steps`, each node has TAMLEC's probability beside it. ICD's titles are so long that a row
+// has room for only the `nearest` two.
+function path(card, steps = [], nearest = false) {
+  const labels = steps.length ? [...card.above, card.label] : card.above.slice(nearest ? -2 : 0);
   const parts = labels.map((label, place) => [
     place > 0 && el("span.arrow", {}, "›"),
     el("span.step", {}, label),
@@ -64,17 +66,20 @@ function score(card) {
 }
 
 function suggestionRow(card, focused, desk) {
+  // An act that forbids something is still about it, so only a coder's list shows a flag.
+  const { icd } = desk.view;
+  const flag = icd && Object.keys(FLAGS).find((kind) => card.flags?.includes(kind));
   const tags = [
     card.reason && el("span.tag", {}, REASONS[card.reason]),
     card.covers && el("span.tag", {}, "broader"),
-    (card.flags ?? []).map((flag) => el("span.tag.warn", {}, FLAGS[flag])),
+    flag && el("span.tag.warn", {}, FLAGS[flag]),
     card.sided && el("span.tag.warn", {}, `text says ${card.side}`),
     card.rarity && el("span.tag.quiet", {}, card.rarity),
   ];
   return row(
     ".suggestion", card, focused, () => desk.focusOn(card.id),
     score(card),
-    el(".what", {}, name(card, true, tags), path(card)),
+    el(".what", {}, name(card, true, tags), path(card, [], icd)),
     iconButton(".yes", "✓", "Accept", () => desk.choose(card)),
     iconButton(".no", "✕", "Reject", () => desk.reject(card)),
   );

@@ -33,7 +33,8 @@ class DocumentView {
     }
     fill(this.title, marked(this.shown.title, spans.title));
     fill(this.body, marked(this.shown.text, spans.text));
-    if (this.followed !== focused?.id) this.reveal();
+    // A document opens at its title, wherever the evidence for its first suggestion is.
+    if (this.followed !== null && this.followed !== focused?.id) this.reveal();
     this.followed = focused?.id;
   }
 

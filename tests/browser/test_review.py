@@ -83,6 +83,9 @@ def test_broader_narrower_search_undo_skip_and_reopen(server, page):
         page.keyboard.press("Enter")
         saved(page)
 
+    page.keyboard.press("n")
+    choosing(page, "pear")
+    page.keyboard.press("Escape")
     pick("b", "fruit")
     pick("/", "ladder", typed="orchard lad")
     assert project.document("one").known == ("fruit", "ladder")

@@ -22,7 +22,7 @@ def proposals(
     rows = list(_suggested(cards, found, finished >= _RARITY_FROM))
     decided = {*document.accepted, *document.rejected}
     if engine == COMBINED:  # A single engine's scores only rank.
-        _offer_parents(cards, rows, document)
+        offer_parents(cards, rows, document)
     by_id = {row["id"]: row for row in rows}
     explainer = suggester.prepare(document).explainer
     first: dict[str, Card] = {}
@@ -52,7 +52,7 @@ def _suggested(cards: Cards, found: list[Suggestion], mark_rare: bool) -> Iterat
         yield row
 
 
-def _offer_parents(cards: Cards, rows: list[Card], document: Document) -> None:
+def offer_parents(cards: Cards, rows: list[Card], document: Document) -> None:
     """A parent goes below its best child, so that the first key still takes the engine's choice."""
     above = set().union(*map(cards.taxonomy.ancestors, document.accepted))
     decided = {*document.accepted, *document.rejected, *above}
