@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from lmtc_assist import formats
 from lmtc_assist.documents import Document, fingerprint
@@ -189,7 +189,7 @@ class Project:
         among: Iterable[str] | None = None,
         ancestors: bool = False,
         engine: str = COMBINED,
-        evidence: bool = True,
+        evidence: bool | Literal["brief"] = True,
         warn: Warn = warnings.warn,
     ) -> Iterator[tuple[Document, list[Suggestion]]]:
         """Each document with its suggestions, given its `known` labels. Nothing is stored."""

@@ -57,6 +57,7 @@ _SHARPNESS = 15
 _ABSTAINING_SIMILARITY = 0.2
 _SHARED_LABEL_GAIN = 1.0
 REJECTION_WEIGHT = 6.0
+_DOUBT = 1.0
 _LEXICAL = np.array([LEXICAL_WEIGHTS[name] for name in lexical.FEATURES], np.float32)
 
 
@@ -150,3 +151,13 @@ def blend(lexical_score: NDArray, voted: NDArray, frequency: NDArray, finished: 
     fitted = np.maximum(logit(voted), logit(np.zeros_like(voted)))
     copied = share * nearest**3 * (1 - against)
     return np.maximum(expit(fitted - REJECTION_WEIGHT * against), copied)
+
+
+def doubt(scores: NDArray, voted: NDArray, frequency: NDArray, rejections: NDArray) -> NDArray:
+    """Lower concepts that the project rejects more than it accepts, unless neighbours have them.
+
+    That catches a name whose words keep turning up in another sense. A ranker learns the same
+    from the precedents.
+    """
+    against = (1 + rejections / (1 + frequency)) ** (_DOUBT * (1 - voted[:, 0]))
+    return scores / (scores + (1 - scores) * against)

@@ -39,11 +39,13 @@ class Candidates:
     lexical: NDArray[np.float32]
     voted: NDArray[np.float64]
     frequency: NDArray[np.float64]
+    rejections: NDArray[np.float64]
     finished: int
     neighbours: list[Neighbour]
 
     def scores(self) -> NDArray[np.float64]:
-        return blend.blend(self.lexical, self.voted, self.frequency, self.finished)
+        scores = blend.blend(self.lexical, self.voted, self.frequency, self.finished)
+        return blend.doubt(scores, self.voted, self.frequency, self.rejections)
 
 
 class Knowledge:
@@ -130,12 +132,17 @@ class Knowledge:
         neighbours = self.nearest(document, reading, hidden)
         ballots = blend.Ballots(neighbours, self.index.row)
         rows = np.unique(np.concatenate([best, ballots.rows, also]).astype(np.intp))
+        concepts = [ids[row] for row in rows.tolist()]
         with self._lock:
             finished = self._neighbours
-            frequency = np.array([finished.frequency[ids[row]] for row in rows.tolist()], float)
+            frequency, rejections = (
+                np.array([counts.get(c, 0) for c in concepts], float)
+                for counts in (finished.frequency, finished.rejections)
+            )
             if itself := finished.get(document.id):  # A document never predicts itself.
-                frequency -= [ids[row] in itself.accepted for row in rows]
+                frequency -= [c in itself.accepted for c in concepts]
+                rejections -= [c in itself.rejected for c in concepts]
             count = len(finished) - (itself is not None)
         known = [self.index.row[c] for c in set(document.known) if c in self.index.row]
         voted = ballots.votes(rows, known)
-        return Candidates(rows, by_name[rows], voted, frequency, count, neighbours)
+        return Candidates(rows, by_name[rows], voted, frequency, rejections, count, neighbours)

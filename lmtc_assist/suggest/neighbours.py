@@ -33,6 +33,7 @@ class NeighbourIndex:
     def __init__(self) -> None:
         self.frequency: Counter[str] = Counter()
         """How many finished documents have each concept."""
+        self.rejections: Counter[str] = Counter()
         self._current: dict[str, Indexed] = {}
         self._refit()
 
@@ -51,9 +52,12 @@ class NeighbourIndex:
         for document in changed:
             if old := self._current.pop(document.id, None):
                 self.frequency.subtract(old.accepted)
+                self.rejections.subtract(old.rejected)
             if document.done:
                 self._current[document.id] = document
                 self.frequency.update(document.accepted)
+                if document.rejected:
+                    self.rejections.update(document.rejected)
                 self._slots.append(document)
         if len(self._slots) == before:
             return

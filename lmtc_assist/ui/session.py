@@ -11,6 +11,7 @@ from lmtc_assist.project import Home, Project, UserError
 from lmtc_assist.project.home import default_home
 from lmtc_assist.resources import ASSETS
 from lmtc_assist.ui import background, door
+from lmtc_assist.ui.insights import ordering
 from lmtc_assist.ui.widgets import empty_state, note, notice
 
 LEADS_ONLY = "Only a lead can do this."
@@ -102,6 +103,7 @@ def enter_project() -> Project:
         st.stop()
     project = home().open(name)
     background.warm(project)
+    ordering.refresh(project)
     return project
 
 
