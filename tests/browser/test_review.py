@@ -143,6 +143,6 @@ def test_html_and_markdown_appear_as_typed(server, page):
     expect(page.locator(".title mark.word").first).to_have_text("img")
     assert page.locator(".desk img").count() == 0
     page.get_by_role("link", name="Documents").click()
-    expect(page.get_by_test_id("glide-cell-2-0")).to_have_text(document.title)
+    expect(page.locator("[role=gridcell]").filter(has_text=document.title)).to_have_count(1)
     page.get_by_role("link", name="Projects").click()
     expect(page.get_by_role("heading", name=markup)).to_be_visible()
