@@ -73,7 +73,7 @@ def _answer(cards: Cards, curator: str, request: dict[str, Any]) -> dict[str, An
     if assignment is None:
         chosen = _doubted(project, passed, 1) if auditing else _claim(project, curator, request)
         assignment = project.review.open(chosen[0], curator) if chosen else None
-    document = assignment and assignment.document
+    document = assignment.document if assignment else None
     if document is None:
         st.query_params.pop("document", None)
     elif st.query_params.get("document") != document.id:

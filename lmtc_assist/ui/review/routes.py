@@ -1,5 +1,6 @@
 """The desk's plain HTTP routes. A decision is confirmed here without waiting for re-ranking."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from starlette.concurrency import run_in_threadpool
@@ -36,7 +37,7 @@ async def _decisions(request: Request) -> JSONResponse:
         return JSONResponse({"error": str(error)}, 404)
 
 
-def _has(value: object, types: dict[str, type]) -> bool:
+def _has(value: object, types: Mapping[str, type]) -> bool:
     return isinstance(value, dict) and all(isinstance(value.get(k), t) for k, t in types.items())
 
 
