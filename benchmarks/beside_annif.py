@@ -44,7 +44,7 @@ def table(rows: Mapping[str, Mapping[str, Any]], k: int, top: int) -> str:
 
 
 def compare(options: argparse.Namespace) -> Trials:
-    trials = Trials(options, ["train_size"])
+    trials = Trials(options, ["train_size", "cores", "mllm_documents"])
     documents = trials.train
     if options.train_size:
         documents = sample(documents, options.train_size, options.seed)

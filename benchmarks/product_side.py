@@ -65,4 +65,6 @@ class Product:
         return path
 
     def _run(self, name: str, *words: str | Path | int) -> Cost:
-        return run({self._folder / f"{name}.out": (sys.executable, "-m", "lmtc_assist", *words)})
+        command = (sys.executable, "-m", "lmtc_assist", *words)
+        cores = {"OMP_NUM_THREADS": str(self._setting.cores)}
+        return run({self._folder / f"{name}.out": command}, cores)

@@ -8,8 +8,6 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-import psutil
-
 from benchmarks.annif_side import BACKENDS, Annif, find_annif
 from benchmarks.corpora import corpus_parser, existing, positive, read_labelled, sample
 from benchmarks.product_side import UNTRAINED
@@ -18,6 +16,7 @@ from lmtc_assist.errors import UserError
 from lmtc_assist.evaluation.metrics import mean_scores
 from lmtc_assist.formats import read_taxonomy, write_documents
 from lmtc_assist.jobs import recipes
+from lmtc_assist.threads import usable_cores
 
 _COMPARABLE = ("taxonomy", "train", "test", "test_size", "language", "k", "top", "seed")
 
@@ -35,7 +34,7 @@ def trial_parser(description: str | None, systems: Iterable[str]) -> argparse.Ar
     )
     add("--test-size", type=positive, metavar="N", help="score a sample of the test documents")
     add("--top", type=positive, default=10, help="suggestions for each document; MAP's depth")
-    add("--cores", type=positive, default=psutil.cpu_count(), help="processes on each side")
+    add("--cores", type=positive, default=usable_cores(), help="processes on each side")
     add("--annif", default=os.environ.get("LMTC_ANNIF"), help="default: $LMTC_ANNIF")
     add("--mllm-documents", type=positive, default=3_000, metavar="N", help="MLLM's most")
     return parser

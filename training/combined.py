@@ -10,6 +10,7 @@ import sys
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from math import nan
 from pathlib import Path
 
 from lmtc_assist.documents import Document, fingerprint, is_held_out
@@ -75,7 +76,7 @@ def measure(suggester: Suggester, documents: Sequence[Document], top: int) -> li
     new = mean_scores(ranked(some, unseen), (unseen & set(d.accepted) for d in some), 5)
     begun = [replace(d, known=d.accepted[1::2]) for d in documents]
     rest = mean_scores(ranked(begun), (d.accepted[::2] for d in documents), 3)
-    figures = (five["RP"], five["nDCG"], ten["RP"], five["MAP"], new["R"], rest["RP"])
+    figures = (five["RP"], five["nDCG"], ten["RP"], five["MAP"], new.get("R", nan), rest["RP"])
     return [*(f"{100 * x:.1f}" for x in figures), f"{expected_error(scores, hits):.3f}"]
 
 

@@ -99,6 +99,7 @@ class Audit:
         basis, shared = self._basis(), self._suggesting.current()
         # A suggester of its own: the shared one would forget the documents prepared for curators.
         suggester = Suggester(shared.knowledge, ranker=shared.ranker)
+        suggester.demote_absent = shared.demote_absent
         with self._data.store.read() as db:
             ids = findings.to_prioritise(db, limit)
         request, worths = Request(worth.SUGGESTIONS, evidence=False), {}

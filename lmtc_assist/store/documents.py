@@ -114,7 +114,7 @@ def summaries(db: Database, ids: list[str]) -> list[Summary]:
 
 
 def indexed_since(db: Database, revision: int) -> Iterator[Indexed]:
-    """Documents changed after a revision. From revision 0, only the finished ones matter.
+    """Documents changed after a revision. From revision 0, those finished or with a rejection.
 
     A deleted document comes as an open one with no terms, which takes it out of any index. It
     comes first, since its id may have been imported again.
@@ -125,7 +125,8 @@ def indexed_since(db: Database, revision: int) -> Iterator[Indexed]:
             yield Indexed(document_id, fingerprint(""), False, (), (), np.empty(0, TERM))
     rows = db.execute(
         "SELECT id, fingerprint, done, accepted, rejected, terms "
-        "FROM documents JOIN texts USING (key) WHERE revision > ? AND (+done OR ?)",
+        "FROM documents JOIN texts USING (key) WHERE revision > ? AND "
+        "(+done OR rejected != '[]' OR ?)",
         [revision, revision > 0],
     )
     for document_id, text_hash, done, accepted, rejected, terms in rows:

@@ -70,17 +70,20 @@ class Ballots:
 
     def __init__(self, neighbours: Sequence[Neighbour], row: Mapping[str, int]) -> None:
         self._size = len(row)
-        self._similarity = np.array([n.similarity for n in neighbours])
-        self._accepted = _decisions([n.document.accepted for n in neighbours], row)
-        self._rejected = _decisions([n.document.rejected for n in neighbours], row)
+        self.finished = [n for n in neighbours if n.document.done]
+        self._similarity = np.array([n.similarity for n in self.finished])
+        self._accepted = _decisions([n.document.accepted for n in self.finished], row)
+        objectors = [n for n in neighbours if n.document.rejected]
+        self._rejected = _decisions([n.document.rejected for n in objectors], row)
+        self._objectors = objectors
         self.rows = np.concatenate([self._accepted[1], self._rejected[1]])
         """The concepts that they decided on, with repeats."""
-        self.sizes = np.bincount(self._accepted[0], minlength=len(neighbours))
+        self.sizes = np.bincount(self._accepted[0], minlength=len(self.finished))
         """How many labels each has."""
 
     def having(self, rows: Rows) -> NDArray[np.float64]:
-        """(neighbours, rows): 1 where a neighbour has a concept."""
-        return self._table(self._accepted, rows)
+        """(finished neighbours, rows): 1 where a neighbour has a concept."""
+        return self._table(self._accepted, len(self.finished), rows)
 
     def votes(self, rows: Rows, known: Sequence[int]) -> NDArray[np.float64]:
         """For each concept: the weighted share of neighbours that have it, the similarity of the
@@ -97,12 +100,21 @@ class Ballots:
         voted = np.zeros((len(rows), 3))
         voted[:, 0] = weights @ has
         voted[:, 1] = (has * self._similarity[:, None]).max(axis=0, initial=0)
-        if len(self._rejected[0]):
-            voted[:, 2] = (weights * self._similarity) @ self._table(self._rejected, rows)
+        if self._objectors:
+            voted[:, 2] = self._against(rows, weights, total)
         return voted
 
-    def _table(self, decisions: tuple[Rows, Rows], rows: Rows) -> NDArray[np.float64]:
-        table = np.zeros((len(self._similarity), len(rows) + 1))  # The last takes the others.
+    def _against(self, rows: Rows, weights: NDArray, total: float) -> NDArray[np.float64]:
+        """An open document weighs what it would if finished, and takes no weight from others."""
+        weight = {n.document.id: w for n, w in zip(self.finished, weights, strict=True)}
+        strengths = [
+            n.similarity * weight.get(n.document.id, expit(_SHARPNESS * n.similarity - total))
+            for n in self._objectors
+        ]
+        return (strengths @ self._table(self._rejected, len(strengths), rows)).clip(max=1)
+
+    def _table(self, decisions: tuple[Rows, Rows], lists: int, rows: Rows) -> NDArray[np.float64]:
+        table = np.zeros((lists, len(rows) + 1))  # The last column takes the other concepts.
         table[decisions[0], places(rows, self._size)[decisions[1]]] = 1
         return table[:, :-1]
 

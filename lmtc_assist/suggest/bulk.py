@@ -48,15 +48,24 @@ def _forked(rank: Rank, batches: Iterator[list[Document]], processes: int) -> Ra
     pool = ProcessPoolExecutor(processes, multiprocessing.get_context("fork"), _begin, (rank,))
     begun: deque[tuple[list[Document], Future]] = deque()
     try:
-        while True:
-            room = 2 * processes - len(begun)
-            begun.extend((batch, pool.submit(_work, batch)) for batch in islice(batches, room))
-            if not begun:
-                return
-            batch, result = begun.popleft()
-            yield from zip(batch, result.result(), strict=True)
+        refused = None
+        try:
+            for batch in batches:
+                begun.append((batch, pool.submit(_work, batch)))
+                if len(begun) == 2 * processes:
+                    yield from _ranked(*begun.popleft())
+        except UserError as error:  # What came before a bad record is still answered.
+            refused = error
+        while begun:
+            yield from _ranked(*begun.popleft())
+        if refused:
+            raise refused
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _ranked(batch: list[Document], result: Future) -> Ranked:
+    return zip(batch, result.result(), strict=True)
 
 
 def _begin(rank: Rank) -> None:

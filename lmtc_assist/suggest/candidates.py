@@ -79,7 +79,7 @@ class Case:
     @cached_property
     def similarities(self) -> tuple[NDArray, NDArray, NDArray]:
         """Each neighbour's cosine with the document, the titles' part of it, and their own."""
-        texts = [self.reading.terms, *(n.document.terms for n in self.neighbours)]
+        texts = [self.reading.terms, *(n.document.terms for n in self.ballots.finished)]
         body, title = cosines(self.knowledge.tfidf, texts)
         whole = body + title
         return whole[0, 1:], title[0, 1:], whole[1:, 1:]

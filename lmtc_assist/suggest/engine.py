@@ -181,6 +181,7 @@ class Suggester:
         heard = [prepared.opinions for prepared in ready]
         heard = opinions.reconsider(self._heeded, documents, heard, request.among)
         visible = self.knowledge.precedents.visible(hidden) if self.ranker else None
+        withheld = None if self.ranker else self.knowledge.withhold(hidden)
         for document, prepared, said in zip(documents, ready, heard, strict=True):
             if self.ranker and prepared.clues and visible is not None:
                 neighbours = self.knowledge.nearest(document, prepared.reading, hidden)
@@ -191,7 +192,7 @@ class Suggester:
             else:
                 most = request.top + len(document.known + document.rejected)
                 most, also = max(_LEXICAL_CANDIDATES, most), among + opinions.proposed(said, row)
-                found = self.knowledge.candidates(document, prepared.reading, most, also, hidden)
+                found = self.knowledge.candidates(document, prepared.reading, most, also, withheld)
                 neighbours, scores = found.neighbours, self._fixed(document, found, said)
             if self.demote_absent:
                 _demote(document, scores, request, prepared.explainer)

@@ -6,14 +6,16 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import expit
 
 from lmtc_assist.documents import Document
-from lmtc_assist.suggest import opinions
+from lmtc_assist.suggest import blend, opinions
 from lmtc_assist.suggest.boosting import Examples, stack
-from lmtc_assist.suggest.candidates import Case, shortlist
+from lmtc_assist.suggest.candidates import Case, Shortlist, shortlist
 from lmtc_assist.suggest.features import describe
+from lmtc_assist.suggest.knowledge import Withheld
 from lmtc_assist.suggest.opinions import Opinions
-from lmtc_assist.suggest.ranker import starting_odds
+from lmtc_assist.suggest.ranker import log_odds, starting_odds
 from lmtc_assist.taxonomy import Taxonomy
 
 _ALWAYS_KEPT = 0.03
@@ -78,7 +80,7 @@ class Collector:
         yield "odds", starting_odds(found)[kept]
         yield "document", np.full(kept.sum(), self.documents, np.int32)
         yield "list_number", np.full(kept.sum(), len(self._columns["untrained"]), np.int32)
-        yield "untrained", found.untrained[kept]
+        yield "untrained", _untrained(case, found)[kept]
         yield from ((name, values[kept]) for name, values in scores.items())
 
     def finish(self) -> tuple[Examples, dict[str, NDArray]] | None:
@@ -92,3 +94,10 @@ class Collector:
             return None
         fields = ("table", "hit", "weight", "odds", "document", "list_number")
         return Examples(self._names, *map(columns.pop, fields)), columns
+
+
+def _untrained(case: Case, found: Shortlist) -> NDArray[np.float64]:
+    """What the ranker must beat, rejections counted."""
+    scores = expit(log_odds(found.untrained) - blend.REJECTION_WEIGHT * found.voted[:, 2])
+    frequency, rejections, _ = case.knowledge.counts(found.rows, case.document.id, Withheld())
+    return blend.doubt(scores, found.voted, frequency, rejections)

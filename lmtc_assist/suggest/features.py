@@ -93,6 +93,8 @@ def _words(context: _Context, with_context: bool) -> tuple[Features, NDArray]:
         "label_cover": label_cover,
         "label_missing": (1 - label_cover) * index.mass[labels],
     }
+    if (nameless := terms < 0).any():  # Such as "To be": those took the last term's values.
+        features = {name: np.where(nameless, 0, values) for name, values in features.items()}
     for name, keys in (("title", stems + precedents.first_title_key), ("text", stems)):
         present = (case.counts[keys] > 0) & (terms >= 0)[:, None]
         some = np.flatnonzero(present.any(axis=1))
@@ -135,7 +137,8 @@ def _neighbours(context: _Context) -> Features:
         "ridge_gap": ridge - ridge[~found.known].max(initial=0),
         "vote": found.voted[:, 0],
         "nearest": found.voted[:, 1],
-        "nearest_gap": found.voted[:, 1] - (case.neighbours[0].similarity if len(whole) else 0),
+        "nearest_gap": found.voted[:, 1]
+        - (case.ballots.finished[0].similarity if len(whole) else 0),
         "nearest_of_all": whole.max(initial=0),
         "agreement": weights[-1] @ agreement,
         "still_expected": expected - found.known.sum(),

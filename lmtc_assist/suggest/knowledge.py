@@ -1,8 +1,9 @@
 """What a project knows without training, and what that says about one document."""
 
 import threading
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -29,6 +30,16 @@ class Reading:
 
     matches: lexical.Matches
     terms: Terms
+
+
+@dataclass(frozen=True)
+class Withheld:
+    """The hidden documents, and what they add to the project's counts."""
+
+    hidden: Hidden | None = None
+    ids: frozenset[str] = frozenset()
+    frequency: Counter[str] = field(default_factory=Counter)
+    rejections: Counter[str] = field(default_factory=Counter)
 
 
 @dataclass(frozen=True)
@@ -115,34 +126,52 @@ class Knowledge:
                 reading.terms, lambda d: d.id == document.id or (hidden is not None and hidden(d))
             )
 
+    def withhold(self, hidden: Hidden | None) -> Withheld:
+        documents = list(filter(hidden, self.finished())) if hidden else []
+        accepted = Counter(concept for d in documents for concept in d.accepted)
+        rejected = Counter(concept for d in documents for concept in d.rejected)
+        return Withheld(hidden, frozenset(d.id for d in documents), accepted, rejected)
+
+    def counts(
+        self, rows: NDArray[np.intp], document_id: str, withheld: Withheld
+    ) -> tuple[NDArray[np.float64], NDArray[np.float64], int]:
+        """How many other finished documents have each concept, rejected it, and there are."""
+        concepts = [self.index.ids[row] for row in rows.tolist()]
+        with self._lock:
+            finished = self._neighbours
+            pairs = (
+                (finished.frequency, withheld.frequency),
+                (finished.rejections, withheld.rejections),
+            )
+            frequency, rejections = (
+                np.array([every.get(c, 0) - less.get(c, 0) for c in concepts], float)
+                for every, less in pairs
+            )
+            count = len(finished) - len(withheld.ids)
+            if (itself := finished.get(document_id)) and document_id not in withheld.ids:
+                frequency -= [c in itself.accepted for c in concepts]  # It never predicts itself.
+                rejections -= [c in itself.rejected for c in concepts]
+                count -= 1
+        return frequency.clip(min=0), rejections.clip(min=0), max(count, 0)
+
     def candidates(
         self,
         document: Document,
         reading: Reading,
         most: int,
         also: Sequence[int] = (),
-        hidden: Hidden | None = None,
+        withheld: Withheld | None = None,
     ) -> Candidates:
         """The `most` best lexical matches, the neighbours' labels, and the rows in `also`."""
-        matches, ids = reading.matches, self.index.ids
+        matches, ids, withheld = reading.matches, self.index.ids, withheld or Withheld()
         by_name = np.zeros(len(ids), np.float32)
         by_name[matches.rows] = scores = blend.lexical_scores(matches)
         contenders = np.flatnonzero(scores >= np.sort(scores)[-most:].min(initial=np.inf))
         best = matches.rows[contenders[np.argsort(-scores[contenders], kind="stable")[:most]]]
-        neighbours = self.nearest(document, reading, hidden)
+        neighbours = self.nearest(document, reading, withheld.hidden)
         ballots = blend.Ballots(neighbours, self.index.row)
         rows = np.unique(np.concatenate([best, ballots.rows, also]).astype(np.intp))
-        concepts = [ids[row] for row in rows.tolist()]
-        with self._lock:
-            finished = self._neighbours
-            frequency, rejections = (
-                np.array([counts.get(c, 0) for c in concepts], float)
-                for counts in (finished.frequency, finished.rejections)
-            )
-            if itself := finished.get(document.id):  # A document never predicts itself.
-                frequency -= [c in itself.accepted for c in concepts]
-                rejections -= [c in itself.rejected for c in concepts]
-            count = len(finished) - (itself is not None)
+        frequency, rejections, count = self.counts(rows, document.id, withheld)
         known = [self.index.row[c] for c in set(document.known) if c in self.index.row]
         voted = ballots.votes(rows, known)
         return Candidates(rows, by_name[rows], voted, frequency, rejections, count, neighbours)

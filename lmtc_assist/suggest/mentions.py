@@ -107,8 +107,14 @@ class Mentions:
         gaps = []
         for stem, first, last in self.spans(start, end) if stated else ():
             # The name's own "right" is no word of the mention when the text says "left knee".
-            if stem in name.weights and not any(a <= first < b for _, a, b in stated):
-                gaps += [(self._text[min(b, last) : max(a, first)], side) for side, a, b in stated]
+            if stem in name.weights:
+                after = bisect_left(stated, last, key=lambda side: side[1])
+                beside = stated[max(0, after - 1) : after + 1]
+                if not any(a <= first < b for _, a, b in beside):
+                    gaps += [
+                        (self._text[min(b, last) : max(a, first)][: _FARTHEST_SIDE + 1], s)
+                        for s, a, b in beside
+                    ]
         near = [(len(gap), side) for gap, side in gaps if "," not in gap]
         distance, side = min(near, default=(0, ""))
         return side if distance <= _FARTHEST_SIDE else ""

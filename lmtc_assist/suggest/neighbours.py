@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,6 +35,8 @@ class NeighbourIndex:
         """How many finished documents have each concept."""
         self.rejections: Counter[str] = Counter()
         self._current: dict[str, Indexed] = {}
+        self._objecting: dict[str, Indexed] = {}
+        """Open documents with a rejection, which is all that they teach."""
         self._refit()
 
     def __len__(self) -> int:
@@ -47,9 +49,10 @@ class NeighbourIndex:
         return self._current.get(document_id)
 
     def update(self, changed: Iterable[Indexed]) -> None:
-        """Take in documents that were finished, corrected or reopened."""
+        """Take in documents on which something was decided."""
         before = len(self._slots)
         for document in changed:
+            self._objecting.pop(document.id, None)
             if old := self._current.pop(document.id, None):
                 self.frequency.subtract(old.accepted)
                 self.rejections.subtract(old.rejected)
@@ -58,7 +61,10 @@ class NeighbourIndex:
                 self.frequency.update(document.accepted)
                 if document.rejected:
                     self.rejections.update(document.rejected)
-                self._slots.append(document)
+                self._place(document)
+            elif document.rejected:
+                self._objecting[document.id] = document = replace(document, accepted=())
+                self._place(document)
         if len(self._slots) == before:
             return
         fitted = self._by_term.shape[1]
@@ -69,16 +75,31 @@ class NeighbourIndex:
             self._tail = self.tfidf.transform([document.terms for document in tail]).T.tocsr()
 
     def nearest(self, terms: Terms, hidden: Callable[[Indexed], bool]) -> list[Neighbour]:
-        """The most similar documents that are not `hidden`, most similar first."""
+        """The most similar finished documents that are not `hidden`, most similar first.
+
+        Among them are the open ones with a rejection that are as similar.
+        """
         similarity = self._similarities(terms)
         found: list[Neighbour] = []
-        while len(found) < NEIGHBOURS and len(best := _highest(similarity, NEIGHBOURS + 10)):
+        room = NEIGHBOURS
+        while room and len(best := _highest(similarity, NEIGHBOURS + 10)):
             for slot, value in zip(best.tolist(), similarity[best].tolist(), strict=True):
                 document = self._slots[slot]
-                if self._current.get(document.id) is document and not hidden(document):
+                among = self._current if document.done else self._objecting
+                if room and among.get(document.id) is document and not hidden(document):
                     found.append(Neighbour(document, value))
+                    room -= document.done
             similarity[best] = 0
-        return found[:NEIGHBOURS]
+        return found
+
+    def _place(self, document: Indexed) -> None:
+        """A text keeps its slot from one decision to the next, so nothing is weighed again."""
+        slot = self._slot_of.get(document.id)
+        if slot is not None and self._slots[slot].terms.tobytes() == document.terms.tobytes():
+            self._slots[slot] = document
+        else:
+            self._slot_of[document.id] = len(self._slots)
+            self._slots.append(document)
 
     def _similarities(self, terms: Terms) -> NDArray[np.float32]:
         weights, columns, _ = self.tfidf.weigh([terms])
@@ -91,7 +112,8 @@ class NeighbourIndex:
         return np.concatenate([sum_rows(self._by_term, *query), sum_rows(self._tail, *query)])
 
     def _refit(self) -> None:
-        self._slots = list(self._current.values())
+        self._slots: list[Indexed] = [*self._current.values(), *self._objecting.values()]
+        self._slot_of: dict[str, int] = {d.id: slot for slot, d in enumerate(self._slots)}
         texts = [document.terms for document in self._slots]
         self.tfidf = Tfidf.fit(texts)
         self._by_term = self.tfidf.transform(texts).T.tocsr()

@@ -3,6 +3,7 @@
 import os
 import sys
 import tempfile
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +15,8 @@ import omikuji  # type: ignore[import-untyped]
 from numpy.typing import NDArray
 from scipy import sparse
 
+_silencing = threading.Lock()
+"""Else a second thread would put back the silence that it found."""
 _FLAT_CELLS = 3_000_000
 """Up to this many documents times concepts, every concept is trained against every document."""
 
@@ -83,7 +86,7 @@ def _matrix(weights: dict[str, Any]) -> sparse.coo_array:
 @contextmanager
 def _silenced() -> Iterator[None]:
     """Omikuji logs to standard output, where results go, and has no switch for that."""
-    with Path(os.devnull).open("wb") as nowhere:
+    with _silencing, Path(os.devnull).open("wb") as nowhere:
         sys.stdout.flush()
         sys.stderr.flush()
         kept = {stream: os.dup(stream) for stream in (1, 2)}

@@ -148,7 +148,7 @@ class Trainer:
         # A small project can afford to learn how to order the far end of a long list too.
         deep = int(np.clip(_CANDIDATES_IN_ALL // self._total, depth, 1_000))
         knowledge, collector = self.knowledge(), Collector(deep, self._run.random(SCORING))
-        for number, documents in self._folds.items():
+        for number, documents in self._folds.items() if len(knowledge.index.owner) else ():
             self._run.report(Progress(SCORING, collector.documents, self._total))
             signals = self.signals(number)
             _score(knowledge, documents, signals, models, judged, collector, self._total, self._run)

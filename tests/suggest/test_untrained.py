@@ -1,8 +1,11 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from lmtc_assist.project import Document, Project
+from lmtc_assist.suggest import blend
+from lmtc_assist.suggest.engine import Request
 from lmtc_assist.suggest.neighbours import NeighbourIndex
 from lmtc_assist.text import Indexed, count_terms
 from tests.samples import ORCHARD, make_project
@@ -97,3 +100,44 @@ def test_a_large_index_takes_corrections_without_a_refit():
     found = index.nearest(count_terms("", "word7 word8", "en"), lambda d: d.id == "n8")
     assert [(n.document.id, n.document.accepted) for n in found] == [("n7", ("y",)), ("n6", ("x",))]
     assert (index.frequency["x"], index.frequency["y"]) == (599, 1)
+
+
+def test_a_rejection_on_an_open_document_counts_at_once_and_after_a_restart(project):
+    text = "Apple shares rose on the stock market, and so did the pear."
+
+    def apple(opened):
+        return {s.id: s.score for s in suggest(opened, text)}["apple"]
+
+    project.add(Document("news", text))
+    before = apple(project)
+    event = project.review.decide("news", "reject", "ana", concept="apple")
+    assert apple(project) < before / 5
+    with Project(project.folder) as again:
+        assert apple(again) < before / 5
+    project.review.decide("news", "undo", "ana", target=event.id)
+    assert apple(project) == pytest.approx(before, rel=0.2)
+
+
+def test_a_concept_that_is_always_rejected_is_doubted_on_unlike_documents():
+    scores, nobody = np.array([0.5, 0.5, 0.5]), np.array([[0.0], [0.0], [1.0]])
+    lowered = blend.doubt(scores, nobody, np.array([0, 9, 0]), np.array([9, 9, 9]))
+    assert lowered[0] < 0.1 < lowered[1] < lowered[2] == 0.5
+
+
+def test_hidden_documents_count_for_nothing(project, tmp_path):
+    query, request = Document("q", "An apple."), Request(evidence=False)
+    (alone,) = project.suggesting.current().suggest([query], request)
+    project.add(*(Document(f"h{n}", f"Secret {n}.", labels=("apple",)) for n in range(9)))
+    (found,) = project.suggesting.current().suggest([query], request, lambda d: d.id[0] == "h")
+    assert found[0].id == alone[0].id == "apple"
+    assert found[0].score == pytest.approx(alone[0].score, rel=0.05)
+
+
+def test_demotion_lowers_what_is_only_denied(project):
+    def scores():
+        return {s.id: s.score for s in suggest(project, "No apple was found. A pear was.")}
+
+    before = scores()
+    project.settings.change(demote_absent=True)
+    assert scores()["apple"] < before["apple"] / 10
+    assert scores()["pear"] == before["pear"]
