@@ -8,7 +8,7 @@ run: .venv/installed
 	$(BIN)/lmtc-assist demo $(ARGS)
 
 test: .venv/installed $(PROVIDER)/installed
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile $(ARGS)
 
 lint: .venv/installed
 	$(BIN)/ruff check .

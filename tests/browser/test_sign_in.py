@@ -1,5 +1,6 @@
 """Sign-in through a real OIDC flow, with a provider on loopback."""
 
+import json
 import os
 import subprocess
 import time
@@ -141,6 +142,12 @@ def test_a_curator_decides_under_their_address_until_shut_out(team, provider, pa
     expect(page.locator(".desk")).to_have_attribute("data-unsaved", "0")
     decision = project.review.history("theirs")[-1]
     assert (decision.kind, decision.curator) == ("accept", CURATOR)
+
+    left_over = {"id": "e1", "kind": "done", "document": "theirs", "payload": {}}
+    body = {"project": "orchard", "curator": LEAD, "language": "", "events": [left_over]}
+    post = """async (body) => (await fetch("review/decisions",
+        {method: "POST", body, headers: {"Content-Type": "application/json"}})).status"""
+    assert page.evaluate(post, json.dumps(body)) == 403
 
     write_access(file, team.origin, provider, curators=[])
     page.keyboard.press("d")

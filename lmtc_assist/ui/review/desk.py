@@ -16,7 +16,8 @@ import streamlit as st
 from lmtc_assist.project import Project
 from lmtc_assist.project.reviewing import Assignment
 from lmtc_assist.suggest.engine import COMBINED
-from lmtc_assist.ui import session
+from lmtc_assist.ui import access, session
+from lmtc_assist.ui.insights import ordering
 from lmtc_assist.ui.review import views
 from lmtc_assist.ui.review.cards import Cards
 from lmtc_assist.ui.review.choices import choices
@@ -33,9 +34,11 @@ _preparing = ThreadPoolExecutor(1, "prepare")
 
 @st.fragment
 def desk(project: Project) -> None:
-    key = f"desk-{zlib.crc32(bytes(project.folder))}"
-    request = (st.session_state.get(key) or {}).get("request") or {}
     curator = _curator(project)
+    # The browser keeps unsent decisions under this key, and must not hand them to the next person.
+    owner = curator.encode() if access.has_sign_in() else b""
+    key = f"desk-{zlib.crc32(bytes(project.folder) + owner)}"
+    request = (st.session_state.get(key) or {}).get("request") or {}
     reply = {
         "project": key,
         "folder": project.folder.name,
@@ -87,6 +90,7 @@ def _answer(cards: Cards, curator: str, request: dict[str, Any]) -> dict[str, An
             else project.review.upcoming(curator, _AHEAD)
         )
         _preparing.submit(_prepare, project, ahead)
+        ordering.refresh(project)
     return answer | {
         "document": document and views.document_card(document, request.get("have")),
         "missing": missing,

@@ -30,9 +30,10 @@ async def _decisions(request: Request) -> JSONResponse:
         body = None
     if not (_has(body, _BODY) and body["events"] and all(_has(e, _EVENT) for e in body["events"])):
         return JSONResponse({"error": "That is not a list of decisions."}, 400)
-    curator = person.name if person else body["curator"]
+    if person and person.name != body["curator"]:  # A tab that the last person left open.
+        return JSONResponse({"error": "Those are another curator's decisions."}, 403)
     try:
-        return JSONResponse(await run_in_threadpool(_receipt, body, curator))
+        return JSONResponse(await run_in_threadpool(_receipt, body, body["curator"]))
     except UserError as error:
         return JSONResponse({"error": str(error)}, 404)
 
