@@ -31,6 +31,7 @@ _AT_ONCE = 2  # More would only take the processor from the curators.
 def rest_routes(home: Home, token: Callable[[], str | None], private: bool) -> list[Route]:
     """`token` gives the current one. `learn` needs it, and with `private` so does the rest."""
     answers, workers = Answers(home), CapacityLimiter(_AT_ONCE)
+    writers = CapacityLimiter(1)  # A write may wait for an import, and must not hold up reads.
 
     def route(path: str, answer: Answer | None, takes: str = "", writes: bool = False) -> Route:
         async def endpoint(request: Request) -> Response:
@@ -41,7 +42,8 @@ def rest_routes(home: Home, token: Callable[[], str | None], private: bool) -> l
                     raise HTTPException(404, "There is no such route.")
                 _check_method(request, ("POST",) if takes else ("GET", "HEAD"))
                 body = await _body(request, takes) if takes else b""
-                return await to_thread.run_sync(answer, request, body, limiter=workers)
+                limiter = writers if writes else workers
+                return await to_thread.run_sync(answer, request, body, limiter=limiter)
             except Exception as error:
                 return _report(error)
 

@@ -2,6 +2,7 @@
 
 import errno
 import functools
+import getpass
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,6 +17,7 @@ from lmtc_assist.project.importing import OnProgress
 from lmtc_assist.threads import sleep_when_idle
 
 PATH = click.Path(path_type=Path)
+ROW_NUMBER = click.IntRange(0, 2**63 - 1)  # SQLite takes no larger integer.
 
 
 class _Commands(click.Group):
@@ -72,3 +74,10 @@ def progress_bars(unit: str = " documents") -> Iterator[OnProgress]:
         yield show
     finally:
         close()
+
+
+def login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError, ImportError):  # A container's user may have no name.
+        raise UserError("Your login name is unknown. Give a name with --curator.") from None

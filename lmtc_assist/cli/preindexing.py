@@ -1,12 +1,11 @@
 """The command that labels a backlog by machine: preindex."""
 
-import getpass
 import json
 from dataclasses import asdict
 
 import click
 
-from lmtc_assist.cli.common import main, progress_bars, say, with_project
+from lmtc_assist.cli.common import ROW_NUMBER, login_name, main, progress_bars, say, with_project
 from lmtc_assist.project import Project
 from lmtc_assist.project.preindexing import SCORED, THRESHOLD
 
@@ -19,7 +18,7 @@ from lmtc_assist.project.preindexing import SCORED, THRESHOLD
     default=THRESHOLD,
     help="The lowest score to assign.",
 )
-@click.option("--batch", type=int, help="Only this import's documents; see `batches`.")
+@click.option("--batch", type=ROW_NUMBER, help="Only this import's documents; see `batches`.")
 @click.option(
     "--sample", type=click.IntRange(min=1), default=SCORED, help="Documents behind the preview."
 )
@@ -45,9 +44,9 @@ def preindex(
         if runs:
             results = preindexing.runs()
         elif undo is not None:
-            results = [preindexing.undo(undo, curator or getpass.getuser(), progress)]
+            results = [preindexing.undo(undo, curator or login_name(), progress)]
         elif apply:
-            results = [preindexing.apply(threshold, curator or getpass.getuser(), batch, progress)]
+            results = [preindexing.apply(threshold, curator or login_name(), batch, progress)]
         else:
             forecast = preindexing.forecast(batch, sample, progress)
             click.echo(json.dumps(asdict(forecast.at(threshold))))

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from lmtc_assist.cli.common import PATH, main, progress_bars, say, with_project
+from lmtc_assist.cli.common import PATH, ROW_NUMBER, main, progress_bars, say, with_project
 from lmtc_assist.formats import EXPORT_FORMATS
 from lmtc_assist.project import Filter, Project
 from lmtc_assist.project.exporting import DOCUMENT_FORMATS, EMPTY_LOG, Target
@@ -109,7 +109,7 @@ _FORMAT_HELP = "[default: FILE's extension, or jsonl]"
 @_FILE
 @click.option("--format", type=click.Choice(DOCUMENT_FORMATS), help=_FORMAT_HELP)
 @click.option("--status", type=click.Choice(["done", "open", "all"]), default="done")
-@click.option("--batch", type=int, help="Only this import's documents; see `batches`.")
+@click.option("--batch", type=ROW_NUMBER, help="Only this import's documents; see `batches`.")
 @click.option("--since", metavar="DATE", help="Only those changed from this ISO date or time on.")
 @click.option("--text/--no-text", default=True, help="Whether to write the documents' text.")
 @click.option("--ancestors", is_flag=True, help="Add the labels' ancestors.")

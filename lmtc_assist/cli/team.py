@@ -1,13 +1,12 @@
 """Commands for a team's lead: delete, settings."""
 
-import getpass
 import json
 from dataclasses import asdict
 from typing import TextIO
 
 import click
 
-from lmtc_assist.cli.common import main, say, with_project
+from lmtc_assist.cli.common import login_name, main, say, with_project
 from lmtc_assist.project import Project, UserError
 
 
@@ -35,7 +34,7 @@ def delete(
             raise UserError(f"The project has no document {missing[0]!r}. Nothing was deleted.")
     if found and not yes:
         click.confirm(f"Documents to delete for good: {len(found):,}. Go on?", abort=True, err=True)
-    say(f"Documents deleted: {project.team.delete(found, curator or getpass.getuser()):,}.")
+    say(f"Documents deleted: {project.team.delete(found, curator or login_name()):,}.")
 
 
 @main.command()

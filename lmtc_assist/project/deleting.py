@@ -18,7 +18,7 @@ from lmtc_assist.jobs.folder import JobFolder, Outcome
 from lmtc_assist.project.data import ProjectData
 from lmtc_assist.project.importing import Importer
 from lmtc_assist.project.training_queue import Queue
-from lmtc_assist.store import log
+from lmtc_assist.store import batches, log
 from lmtc_assist.store.database import get_setting, set_setting
 
 _TRACES = "deleted_with_traces"
@@ -40,6 +40,8 @@ def delete(data: ProjectData, ids: Iterable[str], curator: str) -> int:
             raise UserError("An import was cut short. Open the project again to finish it first.")
         with data.store.write() as db:
             deleted = [document for document in ids if log.delete(db, document, curator)]
+            if deleted:  # From a wrongly mapped column, they are a document's own words.
+                batches.forget_examples(db, "unknown")
             traced = [*get_setting(db, _TRACES, []), *deleted]
             set_setting(db, _TRACES, traced)
         if traced:

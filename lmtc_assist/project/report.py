@@ -59,7 +59,8 @@ class ImportReport:
     @property
     def warnings(self) -> list[str]:
         return [
-            f"{_FINDINGS[kind]} ({found.count:,}): {', '.join(found.examples)}"
+            f"{_FINDINGS[kind]} ({found.count:,})"
+            + (f": {', '.join(found.examples)}" if found.examples else "")
             + (", …" if found.count > len(found.examples) == _EXAMPLES else "")
             for kind, found in self.findings.items()
         ]

@@ -123,8 +123,15 @@ class Review:
 
     def undoable(self, document: str, curator: str) -> list[Event]:
         """A curator's standing decisions on a document, oldest first."""
-        events = standing(self.history(document))
-        return [e for e in events if e.curator == curator and e.kind in vetting.KINDS]
+        history = self.history(document)
+        own = [e for e in standing(history) if e.curator == curator and e.kind in vetting.KINDS]
+        return [e for e in own if vetting.can_undo(e.id, history)]
+
+    def conceals(self, document: str, curator: str, lead: bool) -> bool:
+        """Whether showing its labels outside Review would spoil a blind or a double review."""
+        with self._data.store.read() as db:
+            found, _ = _assign(db, document, curator)
+        return found is not None and (found.blind or (found.double and not lead))
 
     def events(self) -> Iterator[Event]:
         """The whole decision log, oldest first."""

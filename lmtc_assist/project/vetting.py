@@ -4,7 +4,17 @@ from collections.abc import Sequence
 from typing import Any
 
 from lmtc_assist.errors import UserError
-from lmtc_assist.store.decisions import ABOUT_A_CONCEPT, IMPORTER, OWN_KINDS, Event, State, resolve
+from lmtc_assist.store.decisions import (
+    ABOUT_A_CONCEPT,
+    AGREED,
+    IMPORTER,
+    OWN_KINDS,
+    SETTLED,
+    Event,
+    State,
+    resolve,
+    standing,
+)
 from lmtc_assist.taxonomy import Taxonomy
 
 KINDS = (*OWN_KINDS, "skip", "hold", "resume", "undo")
@@ -55,11 +65,32 @@ def check_decision(event: Event, history: Sequence[Event], taxonomy: Taxonomy) -
         own = [earlier.id for earlier in history if earlier.curator == event.curator]
         if payload.get("target") not in own:
             raise UserError("Only your own decisions on this document can be undone.")
+        if not can_undo(payload["target"], history):
+            raise UserError(
+                "Others have built on this decision. Reopen the document to correct it."
+            )
+    for name in ("comment", "warning", "reason"):
+        if not isinstance(payload.get(name), str | None):
+            raise UserError(f"A decision's {name} must be text.")
+
+
+def can_undo(target: str, history: Sequence[Event]) -> bool:
+    """Not if that unpicks an ended double review: others' later work would replay differently."""
+    found = resolve(history)
+    if found.stage not in (AGREED, SETTLED):
+        return True
+    place, made = next((n, e) for n, e in enumerate(history) if e.id == target)
+    if all(e.curator in (made.curator, IMPORTER) for e in standing(history[place + 1 :])):
+        return True
+    after = resolve([*history, Event("undo", made.document, made.curator, {"target": target})])
+    return (after.stage, after.reviews) == (found.stage, found.reviews)
 
 
 def check_not_stale(event: Event, history: Sequence[Event], seen: int) -> None:
     """`seen` counts the events that the curator was shown. Work on other labels may go ahead."""
     curator = event.curator
+    if event.kind == "done":
+        _check_no_unseen_import(event, history, seen)
     unseen = {e.id: e.curator for e in history[seen:] if e.curator not in (curator, IMPORTER)}
     if not unseen:
         return
@@ -78,6 +109,15 @@ def check_not_stale(event: Event, history: Sequence[Event], seen: int) -> None:
         raise UserError(
             f"{names} changed {event.document} meanwhile, so your decision was not saved. "
             "Look at it again, and repeat the decision if you still mean it."
+        )
+
+
+def _check_no_unseen_import(event: Event, history: Sequence[Event], seen: int) -> None:
+    known = [*history[:seen], *(e for e in history[seen:] if e.kind != "import")]
+    believed, actual = (resolve(events).seen_by(event.curator) for events in (known, history))
+    if set(actual.accepted) - set(believed.accepted):
+        raise UserError(
+            f"An import added labels to {event.document} meanwhile. Look at it again, then finish."
         )
 
 

@@ -40,6 +40,12 @@ def advance(db: Database, batch: int, applied: int, report: dict[str, Any]) -> N
     )
 
 
+def forget_examples(db: Database, kind: str) -> None:
+    """Empty one finding's examples in every report. Its count stays."""
+    path = f"$.findings.{kind}.examples"
+    db.execute("UPDATE batches SET report = json_replace(report, ?, json('[]'))", [path])
+
+
 def recent(db: Database, limit: int) -> list[Batch]:
     return list(_batches(db, "ORDER BY id DESC LIMIT ?", [limit]))
 

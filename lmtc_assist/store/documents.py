@@ -11,7 +11,8 @@ from sqlite_utils import Database
 
 from lmtc_assist.documents import Document, fingerprint
 from lmtc_assist.errors import UserError
-from lmtc_assist.store.database import get_setting, to_json
+from lmtc_assist.store.database import get_setting, now, to_json
+from lmtc_assist.store.decisions import UNRESOLVED
 from lmtc_assist.store.search import match_query
 from lmtc_assist.text.features import TERM, Indexed, Terms
 
@@ -35,6 +36,8 @@ class Filter:
     held: bool | None = None
     machine: bool | None = None
     """Whether it has machine-assigned labels that nobody has reviewed."""
+    unresolved: bool = True
+    """Whether to include documents whose double review has not ended."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +76,7 @@ def set_metadata(db: Database, document_id: str, metadata: dict[str, Any]) -> No
         "UPDATE texts SET metadata = ? WHERE key = (SELECT key FROM documents WHERE id = ?)",
         [to_json(metadata), document_id],
     )
+    db.execute("UPDATE documents SET changed = ? WHERE id = ?", [now(), document_id])
 
 
 def get(db: Database, document_id: str) -> Document | None:
@@ -164,6 +168,8 @@ def _where(db: Database, which: Filter) -> tuple[str, list[Any]]:
         clauses["hold IS NOT NULL" if which.held else "hold IS NULL"] = []
     if which.machine is not None:
         clauses["machine != '[]'" if which.machine else "machine = '[]'"] = []
+    if not which.unresolved:
+        clauses["coalesce(stage, '') NOT IN (?, ?)"] = list(UNRESOLVED)
     if which.concept is not None:
         labelled = "key IN (SELECT document FROM labels WHERE concept = ? AND accepted = 1)"
         clauses[labelled] = [which.concept]

@@ -3,7 +3,9 @@ import json
 import pytest
 from click.testing import CliRunner
 
+from lmtc_assist.cli.common import login_name
 from lmtc_assist.cli.team import main
+from lmtc_assist.errors import UserError
 from tests.samples import make_project
 
 
@@ -32,3 +34,9 @@ def test_a_bad_setting_changes_none(settings, change, cause):
     before = settings().stdout
     assert cause in settings("cut_off=0.5", change).stderr
     assert settings().stdout == before
+
+
+def test_a_missing_login_name_asks_for_a_curator(monkeypatch):
+    monkeypatch.setattr("getpass.getuser", lambda: {}["uid"])
+    with pytest.raises(UserError, match="--curator"):
+        login_name()

@@ -273,3 +273,33 @@ def test_changed_since(project, review):
     assert project.count(Filter(since="2001-01-01")) == 6
     with pytest.raises(UserError, match="not a date"):
         project.count(Filter(since="yesterday"))
+
+
+def test_an_undo_cannot_unpick_an_agreement_that_others_built_on(project, review):
+    project.settings.change(double_share=1)
+    done = finish(review, "a", "ana", "pear")
+    assert review.conceals("a", "bo", lead=False)
+    assert not review.conceals("a", "bo", lead=True)
+    assert project.count(Filter(unresolved=False)) == project.count(Filter()) - 1
+    finish(review, "a", "bo", "pear")
+    review.decide("a", "reopen", "cy")
+    assert done.id not in [event.id for event in review.undoable("a", "ana")]
+    with pytest.raises(UserError, match="built on"):
+        review.decide("a", "undo", "ana", target=done.id)
+
+
+def test_done_does_not_vouch_for_an_unseen_import(project, review):
+    review.open("a", "ana")
+    with review._data.store.write() as db:
+        log.append(
+            db, Event("import", "a", "", {"done": False, "accepted": ["pear"], "rejected": []})
+        )
+    with pytest.raises(UserError, match="An import added"):
+        review.decide("a", "done", "ana")
+    review.open("a", "ana")
+    review.decide("a", "done", "ana")
+
+
+def test_a_comment_must_be_text(review):
+    with pytest.raises(UserError, match="must be text"):
+        review.decide("a", "done", "ana", comment=5)

@@ -36,7 +36,9 @@ def filters(project: Project) -> Filter:
         status = st.segmented_control(
             "Status", list(_STATUSES), default="All", label_visibility="collapsed"
         )
-    return replace(_STATUSES[status or "All"], search=search or "", concept=concept)
+    which = replace(_STATUSES[status or "All"], search=search or "", concept=concept)
+    # A match would tell one curator what the other chose.
+    return replace(which, unresolved=session.is_lead() or not (concept or which.machine))
 
 
 def _concept_filter(project: Project) -> str | None:
@@ -80,7 +82,7 @@ def table(project: Project, which: Filter) -> list[str]:
         note(counted(total, "document"))
     rows, lead = project.page(which, _PAGE, (page - 1) * _PAGE), session.is_lead()
     ids = [row.id for row in rows]
-    frame = _frame(rows, project.taxonomy, lead)
+    frame = _frame([_masked(project, row, lead) for row in rows], project.taxonomy, lead)
     extras = len({"Machine-assigned", "Hold"} & set(frame))
     shown = place.dataframe(
         frame,
@@ -110,6 +112,13 @@ def table(project: Project, which: Filter) -> list[str]:
     label = f"Delete {counted(len(selected), 'document')}"
     asked = selected and actions.button(label, icon=":material/delete:", key="delete-selected")
     return selected if asked else []
+
+
+def _masked(project: Project, row: Summary, lead: bool) -> Summary:
+    labelled = not row.done and (row.accepted or row.machine)
+    if labelled and project.review.conceals(row.id, session.curator(), lead):
+        return replace(row, accepted=row.accepted if lead else (), machine=())
+    return row
 
 
 def _frame(rows: list[Summary], taxonomy: Taxonomy, lead: bool) -> pd.DataFrame:
