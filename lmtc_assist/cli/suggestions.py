@@ -1,5 +1,6 @@
 """Commands that rank concepts for documents in files: suggest, evaluate."""
 
+import gc
 import json
 from collections.abc import Callable
 from pathlib import Path
@@ -27,6 +28,17 @@ def _read_ids(_ctx: click.Context, _param: click.Parameter, path: Path | None) -
     if not (ids := [line.strip() for line in lines if line.strip()]):
         raise click.BadParameter(f"{path} lists no concept.")
     return ids
+
+
+def _load(project: Project, processes: int) -> None:
+    """The indexes are millions of objects and no garbage, which collections would keep walking."""
+    project.suggesting.processes = processes
+    gc.disable()
+    try:
+        project.suggesting.current()
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _ranking_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -70,7 +82,7 @@ def suggest(
     **options: Any,
 ) -> None:
     """Print suggestions as JSON Lines. Nothing is stored."""
-    project.suggesting.processes = processes
+    _load(project, processes)
     options["evidence"] = (top <= _EVIDENCE_UP_TO and "brief") if evidence is None else evidence
     with progress_bars() as progress:
         results = project.suggest(*files, top=top, warn=say, **options)
@@ -89,7 +101,7 @@ def suggest(
 @click.option("--top", type=_COUNT, default=100, help="The length of the list for MAP.")
 def evaluate(project: Project, files: tuple[Path, ...], processes: int, **options: Any) -> None:
     """Score the suggestions against the files' labels, and print percentages as JSON."""
-    project.suggesting.processes = processes
+    _load(project, processes)
     with progress_bars() as progress:
         scores = project.evaluate(*files, progress=progress, warn=say, **options)
     click.echo(json.dumps(scores))

@@ -207,7 +207,7 @@ def _summaries(db: Database, keys: str, values: list[Any]) -> list[Summary]:
 
 
 def _ids(stored: str) -> tuple[str, ...]:
-    return tuple(json.loads(stored))
+    return () if stored == "[]" else tuple(json.loads(stored))
 
 
 def _document(

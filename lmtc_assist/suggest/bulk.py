@@ -31,8 +31,7 @@ def rank_all(rank: Rank, documents: Iterable[Document], processes: int = 1) -> R
     Further processes are forked, so that they share the indexes. That is safe only on Linux, and
     only in a program whose other threads take none of the engine's locks: never in the server.
     """
-    waiting = iter(documents)
-    batches = iter(lambda: list(islice(waiting, _BATCH)), [])
+    batches = _batches(documents)
     forking = processes > 1 and sys.platform == "linux"
     # The first batch also loads what is loaded on demand, once for all the processes.
     for batch in islice(batches, 1 if forking else None):
@@ -42,6 +41,22 @@ def rank_all(rank: Rank, documents: Iterable[Document], processes: int = 1) -> R
             yield from _forked(rank, batches, processes)
         except BrokenProcessPool:
             raise UserError("A process was ended, perhaps for memory. Try fewer.") from None
+
+
+def _batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    """The first is one document. Those before a bad record are not lost."""
+    batch: list[Document] = []
+    try:
+        for number, document in enumerate(documents):
+            batch.append(document)
+            if number % _BATCH == 0:
+                yield batch
+                batch = []
+    except UserError:
+        yield batch
+        raise
+    if batch:
+        yield batch
 
 
 def _forked(rank: Rank, batches: Iterator[list[Document]], processes: int) -> Ranked:

@@ -34,6 +34,8 @@ class Case:
     neighbours: list[Neighbour]
     visible: Bits
     """The finished documents that its statistics may count."""
+    thorough: bool = True
+    """Whether to compare the neighbours with each other."""
 
     @cached_property
     def lexical(self) -> NDArray[np.float32]:
@@ -79,6 +81,9 @@ class Case:
     @cached_property
     def similarities(self) -> tuple[NDArray, NDArray, NDArray]:
         """Each neighbour's cosine with the document, the titles' part of it, and their own."""
+        if not self.thorough:
+            whole = np.array([n.similarity for n in self.ballots.finished])
+            return whole, 0 * whole, np.eye(len(whole))
         texts = [self.reading.terms, *(n.document.terms for n in self.ballots.finished)]
         body, title = cosines(self.knowledge.tfidf, texts)
         whole = body + title

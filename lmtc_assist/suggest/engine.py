@@ -187,7 +187,7 @@ class Suggester:
                 neighbours = self.knowledge.nearest(document, prepared.reading, hidden)
                 others = self.knowledge.precedents.without(visible, document.id)
                 signals = prepared.reading, prepared.clues, neighbours, others
-                case = Case(self.knowledge, document, *signals)
+                case = Case(self.knowledge, document, *signals, self.ranker.thorough)
                 scores = self.ranker.score(case, document, said, request.top, among)
             else:
                 most = request.top + len(document.known + document.rejected)

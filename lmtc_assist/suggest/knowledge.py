@@ -16,7 +16,8 @@ from lmtc_assist.suggest.precedents import Precedents
 from lmtc_assist.suggest.structure import Structure
 from lmtc_assist.suggest.terms import TermIndex
 from lmtc_assist.taxonomy import Taxonomy
-from lmtc_assist.text import Indexed, Terms, Tfidf, count_terms
+from lmtc_assist.text import Indexed, Terms, Tfidf
+from lmtc_assist.text.features import count_ids
 
 BOILERPLATE_SAMPLE = 2_000
 
@@ -115,8 +116,8 @@ class Knowledge:
         self._boilerplate = self.index.boilerplate(sample)
 
     def read(self, document: Document) -> Reading:
-        terms = count_terms(document.title, document.text, self.language)
-        return Reading(lexical.match(self.index, document, self._boilerplate), terms)
+        matches, ids = lexical.match(self.index, document, self._boilerplate)
+        return Reading(matches, count_ids(ids, self.index.words.stems(document.title)))
 
     def nearest(
         self, document: Document, reading: Reading, hidden: Hidden | None = None

@@ -57,8 +57,13 @@ class Matches:
     """Where each sentence is in the text. The first is the title, and its span is in that."""
 
 
-def match(index: TermIndex, document: Document, boilerplate: Boilerplate) -> Matches:
-    """Match the title and every sentence of the text. Sentence 0 is the title, even if empty."""
+def match(
+    index: TermIndex, document: Document, boilerplate: Boilerplate
+) -> tuple[Matches, NDArray[np.uint32]]:
+    """Match the title and every sentence of the text. Sentence 0 is the title, even if empty.
+
+    Also returns the ids of all their words, which spares reading the text twice.
+    """
     spans = [(0, len(document.title)), *sentences(document.text)]
     texts = [document.title, *(document.text[a:b] for a, b in spans[1:])]
     ids, starts = index.words.ids(texts)
@@ -90,7 +95,7 @@ def match(index: TermIndex, document: Document, boilerplate: Boilerplate) -> Mat
     _add_graph(feature, rows, index)
     where = np.zeros_like(terms)
     where[at] = covers.sentence[covered]
-    return Matches(rows, table.T, terms, where, spans)
+    return Matches(rows, table.T, terms, where, spans), ids
 
 
 def _cosine(idf: NDArray, by_stem: sparse.csr_array, columns: NDArray[np.int32]) -> NDArray:

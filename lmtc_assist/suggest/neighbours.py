@@ -105,9 +105,9 @@ class NeighbourIndex:
         weights, columns, _ = self.tfidf.weigh([terms])
         # The vocabulary drops unknown words, which would make a strange text look familiar.
         weights *= np.sqrt(len(columns) / max(len(terms), 1))
-        # In a large index, words of most documents cost nearly all the time and decide nothing.
+        # In a large index, common words cost nearly all the time and decide nothing.
         postings = self._by_term.indptr[columns + 1] - self._by_term.indptr[columns]
-        telling = postings <= max(_LONG_POSTINGS, self._by_term.shape[1] // 3)
+        telling = postings <= max(_LONG_POSTINGS, self._by_term.shape[1] // 12)
         query = columns[telling], weights[telling]
         return np.concatenate([sum_rows(self._by_term, *query), sum_rows(self._tail, *query)])
 

@@ -39,6 +39,8 @@ class Ranker:
     second: Trees | None = None
     judged: tuple[str, ...] = ()
     """The neural models that were tried out of sample. With no `second`, they added nothing."""
+    thorough: bool = True
+    """As for a `Case`."""
 
     def heeds(self, model: str) -> bool:
         """Whether a neural model has any weight."""
@@ -81,6 +83,7 @@ class Ranker:
         for name, part in present.items():
             part.save(folder / name)
         about = {"format": _FORMAT, "depth": self.depth, "judged": self.judged, "parts": [*present]}
+        about["thorough"] = self.thorough
         (folder / "model.json").write_text(json.dumps(about, indent=1), encoding="utf-8")
 
 
@@ -101,7 +104,8 @@ def load(folder: Path, taxonomy: Taxonomy, note: Callable[[str], None]) -> Ranke
         first = Trees.load(folder / "first.txt")
         second = Trees.load(folder / "second.txt") if "second.txt" in about["parts"] else None
         signals = Signals(taxonomy, linear, semantic)
-        return Ranker(signals, about["depth"], first, second, tuple(about["judged"]))
+        judged, thorough = tuple(about["judged"]), about.get("thorough", True)
+        return Ranker(signals, about["depth"], first, second, judged, thorough)
     except (OSError, EOFError, ValueError, KeyError, RuntimeError, BadZipFile) as error:
         raise InputError(str(folder), "the ranker is missing or damaged") from error
 

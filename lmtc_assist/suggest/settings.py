@@ -22,6 +22,8 @@ class Settings:
     """Whole folds are scored until the ranker has this many documents."""
     candidates: int = 18
     """How many concepts to weigh for each label that a document has on average."""
+    thorough: bool = True
+    """Whether to compare a document's neighbours with each other, for a ridge regression."""
     trees: int = 300
     leaves: int = 31
     rate: float = 0.07

@@ -142,7 +142,7 @@ class Trainer:
             run.note("A ranker did no better in cross-validation, so fixed weights are used.")
             return None
         run.report(Progress(LINEAR, 0, 1))
-        return Ranker(self.signals(None), depth, *fitted, tuple(models))
+        return Ranker(self.signals(None), depth, *fitted, tuple(models), settings.thorough)
 
     def _collect(self, depth: int, models: Mapping[str, Model], judged: int) -> Collector:
         # A small project can afford to learn how to order the far end of a long list too.
@@ -151,47 +151,49 @@ class Trainer:
         for number, documents in self._folds.items() if len(knowledge.index.owner) else ():
             self._run.report(Progress(SCORING, collector.documents, self._total))
             signals = self.signals(number)
-            _score(knowledge, documents, signals, models, judged, collector, self._total, self._run)
+            self._score(knowledge, documents, signals, models, judged, collector)
         return collector
 
+    def _score(
+        self,
+        knowledge: Knowledge,
+        documents: Sequence[Document],
+        signals: Signals,
+        models: Mapping[str, Model],
+        judged: int,
+        collector: Collector,
+    ) -> None:
+        """Collect one fold. The models are asked about the first `judged` documents of all.
 
-def _score(
-    knowledge: Knowledge,
-    documents: Sequence[Document],
-    signals: Signals,
-    models: Mapping[str, Model],
-    judged: int,
-    collector: Collector,
-    total: int,
-    run: "Run",
-) -> None:
-    """Collect one fold. The models are asked about the first `judged` documents of all.
-
-    The counts hide the whole fold: leaving out one document would lower them by exactly its own
-    labels, and trees learn to read that.
-    """
-    taxonomy, number = knowledge.taxonomy, fold(fingerprint(documents[0].text))
-    visible = knowledge.precedents.visible(lambda d: fold(d.fingerprint) == number)
-    # A few documents do without the trained signals, as on a machine that lacks their packages.
-    lacking = {0: Signals(taxonomy, signals.linear, None), 1: Signals(taxonomy, None, None)}
-    for start in range(0, len(documents), _BATCH):
-        run.report(Progress(SCORING, collector.documents, total))
-        batch, random = documents[start : start + _BATCH], run.random(SCORING, collector.documents)
-        readings = [knowledge.read(document) for document in batch]
-        terms = [reading.terms for reading in readings]
-        clues = signals.read(batch, terms)
-        for place, ordinal in enumerate(
-            range(collector.documents, collector.documents + len(batch))
-        ):
-            if ordinal >= judged and (fewer := lacking.get(ordinal % _LACKING_EVERY)):
-                (clues[place],) = fewer.read([batch[place]], [terms[place]])
-        states = [moments(document, taxonomy, random) for document in batch]
-        asked = max(0, judged - collector.documents)
-        heard = iter(_ask(models, batch[:asked], states[:asked]))
-        for document, reading, clue, own in zip(batch, readings, clues, states, strict=True):
-            neighbours = knowledge.nearest(document, reading)
-            case = Case(knowledge, document, reading, clue, neighbours, visible)
-            collector.add(case, own, [next(heard, {}) for _ in own])
+        The counts hide the whole fold: leaving out one document would lower them by exactly its own
+        labels, and trees learn to read that.
+        """
+        run, total, thorough = self._run, self._total, self._settings.thorough
+        taxonomy, number = knowledge.taxonomy, fold(fingerprint(documents[0].text))
+        visible = knowledge.precedents.visible(lambda d: fold(d.fingerprint) == number)
+        # A few documents do without the trained signals, as on a machine that lacks their packages.
+        lacking = {0: Signals(taxonomy, signals.linear, None), 1: Signals(taxonomy, None, None)}
+        for start in range(0, len(documents), _BATCH):
+            run.report(Progress(SCORING, collector.documents, total))
+            batch, random = (
+                documents[start : start + _BATCH],
+                run.random(SCORING, collector.documents),
+            )
+            readings = [knowledge.read(document) for document in batch]
+            terms = [reading.terms for reading in readings]
+            clues = signals.read(batch, terms)
+            for place, ordinal in enumerate(
+                range(collector.documents, collector.documents + len(batch))
+            ):
+                if ordinal >= judged and (fewer := lacking.get(ordinal % _LACKING_EVERY)):
+                    (clues[place],) = fewer.read([batch[place]], [terms[place]])
+            states = [moments(document, taxonomy, random) for document in batch]
+            asked = max(0, judged - collector.documents)
+            heard = iter(_ask(models, batch[:asked], states[:asked]))
+            for document, reading, clue, own in zip(batch, readings, clues, states, strict=True):
+                neighbours = knowledge.nearest(document, reading)
+                case = Case(knowledge, document, reading, clue, neighbours, visible, thorough)
+                collector.add(case, own, [next(heard, {}) for _ in own])
 
 
 def _ask(

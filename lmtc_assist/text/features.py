@@ -25,9 +25,13 @@ _SUBLINEAR = (1 + np.log(np.arange(256).clip(min=1))).astype(np.float32)
 def count_terms(title: str, text: str, language: str) -> Terms:
     """Count a document's terms. The title's words count in the body block too."""
     words = analyzer(language)
-    body, starts = words.ids([title, text])
-    pairs = [term_id(" ".join(pair), in_title=True) for pair in pairwise(words.stems(title))]
-    every = np.concatenate([body, body[: starts[1]] + TITLE_BIT, np.array(pairs, np.uint32)])
+    return count_ids(words.ids([title, text])[0], words.stems(title))
+
+
+def count_ids(ids: NDArray[np.uint32], title: Sequence[str]) -> Terms:
+    """The same from the ids of all its words, and the stems of the title, which come first."""
+    pairs = [term_id(" ".join(pair), in_title=True) for pair in pairwise(title)]
+    every = np.concatenate([ids, ids[: len(title)] + TITLE_BIT, np.array(pairs, np.uint32)])
     ids, counts = np.unique(every, return_counts=True)
     terms = np.empty(len(ids), TERM)
     terms["id"], terms["count"] = ids, np.minimum(counts, 255)
