@@ -35,6 +35,7 @@ def trial_parser(description: str | None, systems: Iterable[str]) -> argparse.Ar
     add("--test-size", type=positive, metavar="N", help="score a sample of the test documents")
     add("--top", type=positive, default=10, help="suggestions for each document; MAP's depth")
     add("--cores", type=positive, default=usable_cores(), help="processes on each side")
+    add("--no-training", action="store_true", help="suggest again with the models in --work")
     add("--annif", default=os.environ.get("LMTC_ANNIF"), help="default: $LMTC_ANNIF")
     add("--mllm-documents", type=positive, default=3_000, metavar="N", help="MLLM's most")
     return parser
@@ -50,7 +51,7 @@ class Trials:
         program = find_annif(options.annif) if BACKENDS.keys() & options.systems else None
         self.folder: Path = options.work.resolve()
         self.failed = False
-        self._k = options.k
+        self._k, self._training = options.k, not options.no_training
         chosen = {name: getattr(options, name) for name in (*_COMPARABLE, *comparable)}
         self._saved = _open_results(self.folder, json.loads(json.dumps(chosen, default=str)))
         taxonomy = read_taxonomy(options.taxonomy, options.language)[0]
@@ -79,10 +80,14 @@ class Trials:
 
     def run(self, side: Side, system: str, key: str, /, **about: object) -> None:
         """A system that fails gets a row that says so, and the next one still runs."""
-        print(f"{key}: training", file=sys.stderr)
-        row = self._saved["results"][key] = {**about, "cores": self.setting.cores}
+        if not self._training and "train_seconds" not in self.rows.get(key, {}):
+            raise UserError(f"{key} has not been trained in {self.folder}.")
+        trained = {} if self._training else self.rows[key]
+        row = self._saved["results"][key] = {**trained, **about, "cores": self.setting.cores}
         try:
-            row.update(_train(side, system))
+            if self._training:
+                print(f"{key}: training", file=sys.stderr)
+                row.update(_train(side, system))
             print(f"{key}: suggesting", file=sys.stderr)
             row.update(self._suggest(side, system, self.folder / "suggestions" / f"{key}.jsonl"))
         except (UserError, OSError) as error:

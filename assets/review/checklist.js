@@ -101,6 +101,7 @@ class Checklist {
     const warning = this.items[this.place];
     const mendable = warning && !warning.reason && !desk.busy;
     if (key === "escape" || key === "w") this.open = false;
+    else if (key === "/") desk.keys.droppedAt = Date.now(); // The digits of a code are no remedies.
     else if (key === "j" || key === "k") this.place += key === "j" ? 1 : -1;
     else if (key === "u") desk.undo();
     else if (key === "d" && !desk.busy) desk.finish(shift);

@@ -64,7 +64,7 @@ class Desk {
     if (!same) this.show(reply.document);
     const unsaved = this.outbox.events.length > 0;
     if (reply.document && !(same && !this.waiting && unsaved)) {
-      this.sheet.adopt(reply, this.waiting || this.reorder || reply.blind);
+      this.sheet.adopt(reply, this.waiting || this.reorder);
       this.undoable = [...reply.undoable];
       this.checked = !unsaved;
       this.reorder = false;
@@ -135,8 +135,9 @@ class Desk {
     const about = { ...this.sheet.about(card), instead_of: old?.id };
     this.record(about.rank && !old ? "accept" : "add", about, (sheet) => {
       if (old?.id === sheet.principal) sheet.principal = card.id;
+      const placed = [...sheet.labels.map((label) => (label.id === old?.id ? card : label)), card];
       sheet.take(card, old);
-      sheet.labels = [...sheet.labels, card];
+      sheet.labels = placed.filter((label, n) => placed.findIndex(({ id }) => id === label.id) === n);
       if (old) sheet.rejected = [...sheet.rejected, old];
     });
     this.layout.labels.lastChild?.scrollIntoView({ block: "nearest" });

@@ -95,7 +95,7 @@ class Keys {
       this.ahead = [];
       return false;
     }
-    if (keeps) this.ahead.push({ key, shiftKey, repeat });
+    if (keeps) this.ahead.push({ key, shiftKey, repeat, unseen: this.desk.busy });
     return keeps;
   }
 
@@ -109,6 +109,9 @@ class Keys {
     const { desk } = this;
     while (this.ahead.length && !desk.picker.entered && !(desk.busy && this.ahead[0].key === "/")) {
       const stroke = this.ahead.shift();
+      const isCommand = !desk.picker.query && !desk.prompt.node.open;
+      if (isCommand && stroke.key === "/" && (!desk.shown || desk.locked)) return this.dropAhead();
+      if (isCommand && stroke.unseen && /^([axtc]|enter)$/i.test(stroke.key)) continue;
       if (desk.prompt.node.open) desk.prompt.type(stroke.key);
       else if (!this.press(stroke) && desk.picker.query) desk.picker.type(stroke.key);
     }

@@ -57,7 +57,7 @@ class Picker {
   }
 
   close() {
-    Object.assign(this, { query: null, entered: false });
+    Object.assign(this, { query: null, entered: false, moved: false });
     this.input.blur();
     this.node.hidden = true;
     this.desk.layout.draw();
@@ -76,8 +76,8 @@ class Picker {
 
   receive(choices) {
     if (!this.query || choices?.token !== this.query.token || this.current) return;
-    const { entered } = this;
-    Object.assign(this, { answered: choices.token, cards: choices.cards, place: 0, entered: false });
+    const entered = this.entered && !this.moved; // An arrow before Enter meant another row than the first.
+    Object.assign(this, { answered: choices.token, cards: choices.cards, place: 0, entered: false, moved: false });
     const { mode, typed } = this.query;
     // The way down begins on the code that is suggested most strongly, if one is.
     const likeliest = mode === "billable" && !typed && this.desk.sheet.suggestions.find((card) => isIn(this.cards, card));
@@ -129,6 +129,7 @@ class Picker {
     const step = { ArrowDown: 1, ArrowUp: -1 }[key];
     if (key === "Escape") this.close();
     else if (step) {
+      this.moved ||= !this.current;
       this.place = Math.max(0, Math.min(this.cards.length - 1, this.place + step));
       this.draw();
     } else if (key === "Enter") {

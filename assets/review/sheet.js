@@ -36,7 +36,7 @@ class Sheet {
 
   // Re-ranking never moves the focused suggestion, or those above it, unless `afresh`.
   adopt(reply, afresh) {
-    const place = afresh ? -1 : this.suggestions.findIndex((card) => card.id === this.focus);
+    const place = afresh || reply.blind ? -1 : this.suggestions.findIndex((card) => card.id === this.focus);
     const fresh = new Map(reply.suggestions.map((card) => [card.id, card]));
     const decided = [...reply.labels, ...reply.rejected];
     const kept = this.suggestions.slice(0, place + 1).filter((card) => !isIn(decided, card));

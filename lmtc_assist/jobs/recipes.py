@@ -29,12 +29,14 @@ class About:
     fewest_documents: int = 3
     checkpoint_seconds: float = 60
     rough_seconds: float = 0
-    """With the next, a rough time on two cores. Zero where none was measured."""
+    """With the next two, a rough time on two cores. Zero where none was measured."""
     rough_seconds_per_thousand: float = 0
+    rough_seconds_per_thousand_concepts: float = 0
 
     def __post_init__(self) -> None:
         require_range(self, "fewest_documents", 1)
         require_range(self, "checkpoint_seconds rough_seconds rough_seconds_per_thousand", 0)
+        require_range(self, "rough_seconds_per_thousand_concepts", 0)
 
 
 @dataclass(frozen=True)

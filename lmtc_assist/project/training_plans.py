@@ -92,7 +92,8 @@ def estimate(data: ProjectData, recipe: Recipe) -> Estimate | None:
     about, count = recipe.about, labelled(data)[0]
 
     def rough(finished: int) -> float:
-        return about.rough_seconds + about.rough_seconds_per_thousand * finished / 1000
+        reading = about.rough_seconds_per_thousand_concepts * len(data.release.taxonomy)
+        return about.rough_seconds + (reading + about.rough_seconds_per_thousand * finished) / 1000
 
     with data.store.read() as db:
         earlier = next((v for v in versions.all_versions(db) if _is_like(v, recipe)), None)

@@ -212,11 +212,15 @@ class _Tally:
         self.machine += payload.get("machine") or ()
 
     def _decide(self, concept: str, verdict: bool, replaced: str | None) -> None:
+        if verdict and (replaced or concept in self.verdicts):
+            # A code made more specific keeps its place, and one that is taken back goes last.
+            self.order = [
+                *(concept if c == replaced else c for c in self.state().accepted),
+                concept,
+            ]
         if replaced:
             self.verdicts[replaced] = False
             self.decided.add(replaced)
-            # A code made more specific keeps the place and the rank that the coder gave it.
-            self.order = [concept if c == replaced else c for c in self.order]
             if self.principal == replaced:
                 self.principal = concept
         self.verdicts[concept] = verdict

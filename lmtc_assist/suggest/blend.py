@@ -58,6 +58,7 @@ _ABSTAINING_SIMILARITY = 0.2
 _SHARED_LABEL_GAIN = 1.0
 REJECTION_WEIGHT = 6.0
 _DOUBT = 1.0
+_BLENDS = np.array([(w, w * ("vote" not in name)) for name, w in BLEND_WEIGHTS.items()]).T
 _LEXICAL = np.array([LEXICAL_WEIGHTS[name] for name in lexical.FEATURES], np.float32)
 
 
@@ -152,15 +153,12 @@ def blend_features(
 
 def blend(lexical_score: NDArray, voted: NDArray, frequency: NDArray, finished: int) -> NDArray:
     """Scores in (0, 1). They are fitted as probabilities, but not on this project."""
-
-    def logit(with_votes: NDArray) -> NDArray:
-        features = blend_features(lexical_score, with_votes, frequency, finished)
-        return np.dot([BLEND_WEIGHTS[name] for name in features], list(features.values()))
-
+    features = blend_features(lexical_score, voted, frequency, finished)
+    with_votes, without = _BLENDS @ np.array([features[name] for name in BLEND_WEIGHTS])
     share, nearest, against = voted.T
     # Two corners that the fit hardly sees: a vote must never lower a strong match, and a near
     # copy's labels must stand high however few documents are finished.
-    fitted = np.maximum(logit(voted), logit(np.zeros_like(voted)))
+    fitted = np.maximum(with_votes, without)
     copied = share * nearest**3 * (1 - against)
     return np.maximum(expit(fitted - REJECTION_WEIGHT * against), copied)
 

@@ -12,6 +12,9 @@ from numpy.typing import NDArray
 if TYPE_CHECKING:
     from lightgbm import Booster
 
+Features = dict[str, NDArray | float]
+"""Each feature's value for every candidate, or its one value for them all."""
+
 _PATIENCE = 20
 _LEAST_GAIN = 0.002
 _LEAST_SHARE = 0.0005
@@ -19,11 +22,18 @@ _LEAST_SHARE = 0.0005
 _LEAST_COSTLY_SHARE = 0.005
 
 
-def stack(features: Mapping[str, NDArray | float], names: Sequence[str], rows: int) -> NDArray:
+def stack(features: Features, names: Sequence[str], rows: int) -> NDArray:
     table = np.empty((rows, len(names)), np.float32, order="F")
     for column, name in enumerate(names):
         table[:, column] = features[name]
     return table
+
+
+def _column(values: Sequence[NDArray | float], lengths: Sequence[int]) -> NDArray:
+    if not any(isinstance(value, np.ndarray) for value in values):
+        return np.repeat(np.array(values, np.float32), lengths)
+    pairs = zip(values, lengths, strict=True)
+    return np.concatenate([v if isinstance(v, np.ndarray) else np.full(n, v) for v, n in pairs])
 
 
 @dataclass(frozen=True)
@@ -69,8 +79,12 @@ class Trees:
         splits = zip(self._names, booster.feature_importance(), strict=True)
         self.used = frozenset(name for name, count in splits if count)
 
-    def predict(self, features: Mapping[str, NDArray | float], rows: int) -> NDArray[np.float64]:
-        table = stack(features, self._names, rows)
+    def predict(self, lists: Sequence[Features], lengths: Sequence[int]) -> NDArray[np.float64]:
+        """For the rows of several lists, one after another."""
+        table = np.zeros((sum(lengths), len(self._names)), np.float32, order="F")
+        for column, name in enumerate(self._names):
+            if name in self.used:
+                table[:, column] = _column([features[name] for features in lists], lengths)
         return np.asarray(self._booster.predict(table, raw_score=True, num_threads=1))
 
     def save(self, path: Path) -> None:

@@ -15,6 +15,7 @@ _TERMS_A_WINDOW = 3_000
 _WHOLE_TERMS_A_SENTENCE = 200
 _LEAST_COVER = 0.4
 _WHOLE = 0.999
+_BITS = np.uint64(1) << np.arange(_WINDOW, dtype=np.uint64)[:, None]
 
 
 @dataclass(frozen=True)
@@ -65,19 +66,12 @@ def cover(index: TermIndex, worded: Worded) -> Covers:
         tried = np.flatnonzero(bound >= _LEAST_COVER)
         if len(tried) > _TERMS_A_WINDOW:
             tried = tried[np.argsort(-bound[tried], kind="stable")[:_TERMS_A_WINDOW]]
-        covers = _covers(*shares, tried, holders, len(starts) - 1)
-        holder = covers.argmax(axis=1)
-        highest = covers[np.arange(len(tried)), holder]
-        better = highest > best[tried]
-        best[tried[better]] = highest[better]
-        where[tried[better]] = first + holder[better]
-        if first == 0:
-            in_title[tried] = covers[:, 0]
-        whole = np.flatnonzero(highest >= _WHOLE)
-        whole = whole[np.argsort(-index.mass[tried[whole]], kind="stable")]
-        sentence, which = np.nonzero(covers[whole].T >= _WHOLE)
+        whole = _cover(*shares, tried, holders, len(starts) - 1, first, best, where, in_title)
+        tried, whole = tried[whole > 0], whole[whole > 0]
+        order = np.argsort(-index.mass[tried], kind="stable")
+        sentence, which = np.nonzero(whole[order] & _BITS[: len(starts) - 1])
         kept = np.arange(len(which)) - sentence.searchsorted(sentence) < _WHOLE_TERMS_A_SENTENCE
-        terms.append(tried[whole[which[kept]]])
+        terms.append(tried[order[which[kept]]])
         sentences.append(first + sentence[kept])
     found = np.concatenate(terms), np.concatenate(sentences)
     wording = index.ordered_columns, index.shares.indptr, worded.columns, worded.starts
@@ -98,19 +92,36 @@ def _holders(columns: NDArray, starts: NDArray, stems: int) -> NDArray[np.uint64
 
 
 @compiled
-def _covers(
-    starts: NDArray, stems: NDArray, shares: NDArray, terms: NDArray, holders: NDArray, count: int
-) -> NDArray[np.float32]:
-    """(terms, sentences): the share of a term that a sentence holds."""
-    covers = np.zeros((len(terms), count), np.float32)
+def _cover(
+    starts: NDArray,
+    stems: NDArray,
+    shares: NDArray,
+    terms: NDArray,
+    holders: NDArray,
+    sentences: int,
+    first: int,
+    best: NDArray,
+    where: NDArray,
+    in_title: NDArray,
+) -> NDArray[np.uint64]:
+    """Improve the last three from one window. For each term, a bit for each whole mention."""
+    whole, cover = np.zeros(len(terms), np.uint64), np.zeros(sentences, np.float32)
     for n in range(len(terms)):
-        for at in range(starts[terms[n]], starts[terms[n] + 1]):
-            bits = holders[stems[at]]
+        term = terms[n]
+        for at in range(starts[term], starts[term + 1]):
+            bits, share = holders[stems[at]], shares[at]
             if bits:
-                for sentence in range(count):
+                for sentence in range(sentences):
                     held = (bits >> np.uint64(sentence)) & np.uint64(1)
-                    covers[n, sentence] += shares[at] * np.float32(np.int32(held))
-    return covers
+                    cover[sentence] += share * np.float32(np.int32(held))
+        if first == 0:
+            in_title[term] = cover[0]
+        for sentence in range(sentences):
+            if cover[sentence] > best[term]:
+                best[term], where[term] = cover[sentence], first + sentence
+            whole[n] |= np.uint64(cover[sentence] >= _WHOLE) << np.uint64(sentence)
+            cover[sentence] = 0
+    return whole
 
 
 @compiled

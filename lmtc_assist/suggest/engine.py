@@ -23,6 +23,8 @@ from lmtc_assist.suggest.signals import Clues
 COMBINED = "combined"
 ENGINES = (COMBINED, META_LMTC, TAMLEC)
 
+Scores = Iterator[tuple[list[Neighbour], dict[str, float]]]
+"""Each document's neighbours, and its candidates' scores."""
 Explain = Callable[[str, Sequence[Neighbour]], Evidence]
 
 _LEXICAL_CANDIDATES = 200
@@ -130,7 +132,7 @@ class Suggester:
             ready = {key: self._prepared[key] for key in texts if key in self._prepared}
         if new := [d for key, d in texts.items() if key not in ready]:
             knowledge = self.knowledge
-            readings = [knowledge.read(d) for d in new]
+            readings = knowledge.read_all(new)
             heard = opinions.consult(self._heeded, new)
             terms = [reading.terms for reading in readings]
             clues = self.ranker.signals.read(new, terms) if self.ranker else [None] * len(new)
@@ -180,24 +182,53 @@ class Suggester:
         ready = self._prepare_all(documents)
         heard = [prepared.opinions for prepared in ready]
         heard = opinions.reconsider(self._heeded, documents, heard, request.among)
-        visible = self.knowledge.precedents.visible(hidden) if self.ranker else None
-        withheld = None if self.ranker else self.knowledge.withhold(hidden)
-        for document, prepared, said in zip(documents, ready, heard, strict=True):
-            if self.ranker and prepared.clues and visible is not None:
-                neighbours = self.knowledge.nearest(document, prepared.reading, hidden)
-                others = self.knowledge.precedents.without(visible, document.id)
-                signals = prepared.reading, prepared.clues, neighbours, others
-                case = Case(self.knowledge, document, *signals, self.ranker.thorough)
-                scores = self.ranker.score(case, document, said, request.top, among)
-            else:
-                most = request.top + len(document.known + document.rejected)
-                most, also = max(_LEXICAL_CANDIDATES, most), among + opinions.proposed(said, row)
-                found = self.knowledge.candidates(document, prepared.reading, most, also, withheld)
-                neighbours, scores = found.neighbours, self._fixed(document, found, said)
+        score = partial(self._ranked, self.ranker) if self.ranker else self._blended
+        scored = score(documents, ready, heard, request.top, among, hidden)
+        for document, prepared, said, (neighbours, scores) in zip(
+            documents, ready, heard, list(scored), strict=True
+        ):
             if self.demote_absent:
                 _demote(document, scores, request, prepared.explainer)
             ranked = self._best(document, scores, request, said.get(TAMLEC, {}))
             yield self._present(document, ranked, self._explain(prepared, request), neighbours)
+
+    def _ranked(
+        self,
+        ranker: Ranker,
+        documents: Sequence[Document],
+        ready: Sequence[Prepared],
+        heard: Sequence[Opinions],
+        top: int,
+        among: list[int],
+        hidden: Hidden | None,
+    ) -> Scores:
+        knowledge, cases = self.knowledge, []
+        visible = knowledge.precedents.visible(hidden)
+        for document, (reading, _, _, clues) in zip(documents, ready, strict=True):
+            assert clues is not None
+            neighbours = knowledge.nearest(document, reading, hidden)
+            others = knowledge.precedents.without(visible, document.id)
+            cases.append(
+                Case(knowledge, document, reading, clues, neighbours, others, ranker.thorough)
+            )
+        scores = ranker.score(cases, heard, top, among)
+        return zip((case.neighbours for case in cases), scores, strict=True)
+
+    def _blended(
+        self,
+        documents: Sequence[Document],
+        ready: Sequence[Prepared],
+        heard: Sequence[Opinions],
+        top: int,
+        among: list[int],
+        hidden: Hidden | None,
+    ) -> Scores:
+        knowledge, withheld = self.knowledge, self.knowledge.withhold(hidden)
+        for document, prepared, said in zip(documents, ready, heard, strict=True):
+            most = max(_LEXICAL_CANDIDATES, top + len(document.known + document.rejected))
+            also = among + opinions.proposed(said, knowledge.index.row)
+            found = knowledge.candidates(document, prepared.reading, most, also, withheld)
+            yield found.neighbours, self._fixed(document, found, said)
 
     def _explain(self, prepared: Prepared, request: Request) -> Explain | None:
         if request.evidence == "brief":
@@ -229,7 +260,7 @@ class Suggester:
             scores = self._with_ancestors({**scores, **dict.fromkeys(document.known, 1.0)})
         decided = {*document.known, *document.rejected}
         allowed = scores.keys() if request.among is None else scores.keys() & request.among
-        best = sorted((c for c in allowed if c not in decided), key=lambda c: (-scores[c], c))
+        best = sorted(sorted(allowed - decided), key=scores.__getitem__, reverse=True)
         return [
             replace(routes[c], score=scores[c]) if c in routes else Scored(c, scores[c])
             for c in best[: request.top]

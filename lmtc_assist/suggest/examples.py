@@ -72,7 +72,7 @@ class Collector:
         likeliest = np.max([found.prior, *scores.values()], axis=0)
         chance = np.where(hit, 1, (likeliest / _ALWAYS_KEPT).clip(_LEAST_CHANCE, 1))
         kept = (self._random.random(len(hit)) < chance) & ~found.known
-        features = describe(case, found)
+        (features,) = describe([case], [found])
         self._names = self._names or list(features)
         yield "table", stack(features, self._names, len(hit))[kept]
         yield "hit", hit[kept]

@@ -1,17 +1,17 @@
 """The ranker's features. None says which concept a candidate is, so they carry over to any."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from lmtc_assist.compiled import compiled
 from lmtc_assist.suggest import lexical, semantic
 from lmtc_assist.suggest.arrays import cells, places
+from lmtc_assist.suggest.boosting import Features
 from lmtc_assist.suggest.candidates import Case, Shortlist
-
-Features = dict[str, NDArray | float]
-"""Each feature's value for every candidate, or its one value for them all."""
 
 CONTEXT = ("denied", "hedged", "historical", "family")
 """The share of a concept's mentions under each of `context.KINDS`. Finding them takes time."""
@@ -32,12 +32,23 @@ class _Context:
     """Each concept's place among the candidates, or -1."""
 
 
-def describe(case: Case, found: Shortlist, with_context: bool = True) -> Features:
-    keys = case.knowledge.precedents.first_concept_key + found.rows
-    context = _Context(case, found, keys, places(found.rows, len(case.knowledge.index.ids)))
-    words, mentions = _words(context, with_context)
-    features = words | _signals(context) | _neighbours(context)
-    return features | _relatives(context, mentions) | _companions(context) | _branches(context)
+def describe(
+    cases: Sequence[Case], lists: Sequence[Shortlist], with_context: bool = True
+) -> list[Features]:
+    """The features of each case's list."""
+    contexts = []
+    for case, found in zip(cases, lists, strict=True):
+        keys = case.knowledge.precedents.first_concept_key + found.rows
+        contexts.append(
+            _Context(case, found, keys, places(found.rows, len(case.knowledge.index.ids)))
+        )
+    worded = [_words(context, with_context) for context in contexts]
+    for context, (features, mentions) in zip(contexts, worded, strict=True):
+        features |= _relatives(context, mentions)
+    for step in (_signals, _neighbours, _companions, _branches):
+        for context, (features, _) in zip(contexts, worded, strict=True):
+            features |= step(context)
+    return [features for features, _ in worded]
 
 
 def _signals(context: _Context) -> Features:
@@ -52,7 +63,7 @@ def _signals(context: _Context) -> Features:
         "lexical_gap": found.lexical - case.lexical.max(initial=0),
         "frequency": found.frequency,
         "linear": case.linear[rows],
-        "linear_gap": case.linear[rows] / np.nan_to_num(case.linear[rows]).max(initial=1e-3),
+        "linear_gap": case.linear[rows] / np.fmax.reduce(case.linear[rows], initial=1e-3),
         "length": len(case.reading.terms),
         "known": found.known.sum(),
         "known_prior": found.prior[found.known].sum(),
@@ -73,7 +84,7 @@ def _words(context: _Context, with_context: bool) -> tuple[Features, NDArray]:
     at = np.flatnonzero(context.place[matches.rows] >= 0)
     matched = context.place[matches.rows[at]]
     table = np.zeros((len(lexical.FEATURES), len(rows)), np.float32)
-    table[:, matched] = matches.features[at].T
+    table[:, matched] = matches.features.T.take(at, axis=1)
     features: Features = dict(zip(lexical.FEATURES, table, strict=True))
 
     labels = structure.first_term[rows]
@@ -157,7 +168,7 @@ def _relatives(context: _Context, mentions: NDArray) -> Features:
         features[f"{name}_known"] = np.bincount(own, found.known[other], len(rows))
     families = {"sibling": structure.parent[rows], "group": structure.group[rows]}
     for name, keys in (families | {"mention": mentions}).items():
-        family = np.unique(keys, return_inverse=True)[1]
+        family = _first_equal(keys)
         features[f"{name}_likely"] = np.bincount(family, belief)[family] - belief
         features[f"{name}_known"] = np.bincount(family, found.known)[family]
         features[f"{name}_lead"] = belief / _family_best(family, belief).clip(min=1e-12)
@@ -219,11 +230,20 @@ def _branches(context: _Context) -> Features:
     return {"branches": len(inside), **dict(zip(names, values, strict=True))}
 
 
+@compiled
+def _first_equal(keys: NDArray) -> NDArray[np.intp]:
+    first = np.zeros(len(keys), np.intp)
+    for n in range(len(keys)):
+        while keys[first[n]] != keys[n]:
+            first[n] += 1
+    return first
+
+
 def _family_best(family: NDArray[np.intp], values: NDArray) -> NDArray:
-    best = np.full(len(values), -np.inf, values.dtype)
+    best = values.copy()
     np.maximum.at(best, family, values)
     return best[family]
 
 
 def _ranks(values: NDArray) -> NDArray[np.intp]:
-    return np.argsort(np.argsort(-values, kind="stable"))
+    return (-values).argsort(kind="stable").argsort()

@@ -20,6 +20,8 @@ from lmtc_assist.text import Indexed, Terms, Tfidf
 from lmtc_assist.text.features import count_ids
 
 BOILERPLATE_SAMPLE = 2_000
+_STAGED = 16
+"""How many documents take each step in turn. Its code then stays in the processor's caches."""
 
 Hidden = Callable[[Indexed], bool]
 """Says whether a finished document must not serve as a neighbour."""
@@ -116,8 +118,18 @@ class Knowledge:
         self._boilerplate = self.index.boilerplate(sample)
 
     def read(self, document: Document) -> Reading:
-        matches, ids = lexical.match(self.index, document, self._boilerplate)
-        return Reading(matches, count_ids(ids, self.index.words.stems(document.title)))
+        return self.read_all([document])[0]
+
+    def read_all(self, documents: Sequence[Document]) -> list[Reading]:
+        stems = self.index.words.stems
+        batches = (documents[n : n + _STAGED] for n in range(0, len(documents), _STAGED))
+        found = [
+            own for some in batches for own in lexical.match(self.index, some, self._boilerplate)
+        ]
+        return [
+            Reading(matches, count_ids(ids, stems(document.title)))
+            for document, (matches, ids) in zip(documents, found, strict=True)
+        ]
 
     def nearest(
         self, document: Document, reading: Reading, hidden: Hidden | None = None

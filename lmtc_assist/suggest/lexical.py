@@ -1,11 +1,13 @@
 """The lexical signal: how well a document's words match each concept's names."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
+from lmtc_assist.compiled import compiled
 from lmtc_assist.documents import Document
 from lmtc_assist.suggest import covering
 from lmtc_assist.suggest.arrays import places, sum_rows
@@ -39,6 +41,10 @@ FEATURES = (
     "links",  # log of the number of its related concepts
     "children",  # log of the number of its children
 )
+_AT = {name: line for line, name in enumerate(FEATURES)}
+_COVERS = tuple(
+    _AT[n] for n in ("cover", "title_cover", "mass", "boilerplate", "title_boilerplate")
+)
 
 
 @dataclass(frozen=True)
@@ -58,55 +64,98 @@ class Matches:
 
 
 def match(
-    index: TermIndex, document: Document, boilerplate: Boilerplate
-) -> tuple[Matches, NDArray[np.uint32]]:
-    """Match the title and every sentence of the text. Sentence 0 is the title, even if empty.
+    index: TermIndex, documents: Sequence[Document], boilerplate: Boilerplate
+) -> list[tuple[Matches, NDArray[np.uint32]]]:
+    """Match each title and every sentence of each text. Sentence 0 is the title, even if empty.
 
-    Also returns the ids of all their words, which spares reading the text twice.
+    Also returns the ids of all a document's words, which spares reading it twice.
     """
-    spans = [(0, len(document.title)), *sentences(document.text)]
-    texts = [document.title, *(document.text[a:b] for a, b in spans[1:])]
-    ids, starts = index.words.ids(texts)
-    worded = covering.Worded(index.lookup.find(ids), starts)
+    spans = [[(0, len(d.title)), *sentences(d.text)] for d in documents]
+    texts = [
+        [d.title, *(d.text[a:b] for a, b in own[1:])]
+        for d, own in zip(documents, spans, strict=True)
+    ]
+    hashed = list(map(index.words.ids, texts))
+    worded = [covering.Worded(index.lookup.find(ids), starts) for ids, starts in hashed]
+    covers = [covering.cover(index, own) for own in worded]
+    found = [_matches(index, boilerplate, *own) for own in zip(worded, covers, spans, strict=True)]
+    for matches, covered, own in zip(found, covers, texts, strict=True):
+        feature, mentions = dict(zip(FEATURES, matches.features.T, strict=True)), covered.mentions
+        at = matches.rows.searchsorted(index.owner[mentions.term])
+        _add_mentions(feature, at, mentions, index, own)
+        _add_graph(feature, matches.rows, index)
+    return [(matches, ids) for matches, (ids, _) in zip(found, hashed, strict=True)]
 
-    cosine = _cosine(boilerplate.idf, index.bags_by_stem, worded.columns)
-    rows = np.flatnonzero(cosine > 0)
+
+def _matches(
+    index: TermIndex,
+    boilerplate: Boilerplate,
+    worded: covering.Worded,
+    covers: covering.Covers,
+    spans: list[tuple[int, int]],
+) -> Matches:
+    cosine = sum_rows(index.bags_by_stem, *_bag(worded.columns, boilerplate.idf))
+    title = _bag(worded.columns[: worded.starts[1]], boilerplate.idf)
+    rows = (cosine > 0).nonzero()[0]
     table = np.zeros((len(FEATURES), len(rows)), np.float32)
-    feature, place = dict(zip(FEATURES, table, strict=True)), places(rows, len(index.ids))
-    feature["cosine"][:] = cosine[rows] / cosine.max(initial=1e-9)
-    title = worded.columns[: starts[1]]
-    feature["title_cosine"][:] = _cosine(boilerplate.idf, index.labels_by_stem, title)[rows]
-
-    covers = covering.cover(index, worded)
-    covered, mentions = np.flatnonzero(covers.best > 0), covers.mentions
-    mass = covers.best[covered] ** 3 * np.log1p(index.mass[covered])
-    order = np.argsort(mass)
-    covered, at = covered[order], place[index.owner[covered[order]]]
-    cover, title_cover = covers.best[covered] ** 3, covers.title[covered] ** 3
-    terms = np.full(len(rows), -1, np.int32)
-    terms[at] = covered  # In ascending order, so each concept keeps its best.
-    feature["mass"][at] = mass[order]
-    feature["boilerplate"][at] = cover * boilerplate.rarest[covered]
-    feature["title_boilerplate"][at] = title_cover * boilerplate.rarest[covered]
-    np.maximum.at(feature["cover"], at, cover)
-    np.maximum.at(feature["title_cover"], at, title_cover)
-
-    _add_mentions(feature, place[index.owner[mentions.term]], mentions, index, texts)
-    _add_graph(feature, rows, index)
-    where = np.zeros_like(terms)
-    where[at] = covers.sentence[covered]
-    return Matches(rows, table.T, terms, where, spans), ids
+    table[_AT["cosine"]] = cosine[rows] / cosine.max(initial=1e-9)
+    table[_AT["title_cosine"]] = sum_rows(index.labels_by_stem, *title)[rows]
+    about = index.owner, index.mass, boilerplate.rarest, places(rows, len(index.ids))
+    terms = _add_covers(table, _COVERS, covers.best, covers.title, *about)
+    return Matches(rows, table.T, terms, covers.sentence[terms] if len(rows) else terms, spans)
 
 
-def _cosine(idf: NDArray, by_stem: sparse.csr_array, columns: NDArray[np.int32]) -> NDArray:
-    present, counts = np.unique(columns[columns >= 0], return_counts=True)
-    weights = (1 + np.log(counts)) * idf[present]
-    return sum_rows(by_stem, present, weights / max(float(weights @ weights) ** 0.5, 1e-9))
+@compiled
+def _bag(columns: NDArray, idf: NDArray) -> tuple[NDArray, NDArray]:
+    """A text's stems, with their TF-IDF weights, of length 1."""
+    counts = np.zeros(len(idf), np.int32)
+    present, weights = np.empty(len(columns), np.intp), np.empty(len(columns), np.float32)
+    filled, squares = 0, 1e-18
+    for column in columns:
+        if column >= 0:
+            present[filled] = column
+            filled += counts[column] == 0
+            counts[column] += 1
+    for n in range(filled):
+        weights[n] = (1 + np.log(counts[present[n]])) * idf[present[n]]
+        squares += weights[n] ** 2
+    for n in range(filled):
+        weights[n] /= np.sqrt(squares)
+    return present[:filled], weights[:filled]
+
+
+@compiled
+def _add_covers(
+    table: NDArray,
+    lines: tuple[int, ...],
+    best: NDArray,
+    title: NDArray,
+    owner: NDArray,
+    masses: NDArray,
+    rarest: NDArray,
+    place: NDArray,
+) -> NDArray[np.int32]:
+    """Fill the table's `_COVERS`. Returns each concept's term that says most, or -1."""
+    cover, title_cover, mass, boilerplate, title_boilerplate = lines
+    terms = np.empty(table.shape[1], np.int32)
+    for at in range(len(terms)):
+        terms[at] = -1
+    for term in range(len(best)):
+        if best[term] > 0 and place[owner[term]] >= 0:
+            at, held, in_title = place[owner[term]], best[term] ** 3, title[term] ** 3
+            table[cover, at] = max(table[cover, at], held)
+            table[title_cover, at] = max(table[title_cover, at], in_title)
+            said = np.float32(held * np.log1p(masses[term]))
+            if said > table[mass, at]:
+                terms[at], table[mass, at] = term, said
+                table[boilerplate, at] = held * rarest[term]
+                table[title_boilerplate, at] = in_title * rarest[term]
+    return terms
 
 
 def _add_mentions(
     feature: dict[str, NDArray],
-    at: NDArray[np.int32],
+    at: NDArray[np.intp],
     mentions: covering.Mentions,
     index: TermIndex,
     texts: list[str],
@@ -131,9 +180,9 @@ def _add_mentions(
     # Backwards, so that each concept keeps its first mention's.
     feature["early"][at[::-1]] = (1 + mentions.sentence[::-1]) ** -0.5
     feature["rivals"][at[::-1]] = np.log(mentions.rivals[::-1])
-    said = np.unique(at[phrase].astype(np.intp) * len(texts) + mentions.sentence[phrase])
-    repeated, repeats = np.unique(said // len(texts), return_counts=True)
-    feature["repeats"][repeated] = np.log1p(repeats)
+    said = set(zip(at[phrase].tolist(), mentions.sentence[phrase].tolist(), strict=True))
+    repeats = Counter(place for place, _ in said)
+    feature["repeats"][list(repeats)] = np.log1p(list(repeats.values()))
 
 
 def _is_verbatim(name: str, sentence: str) -> bool:
@@ -142,12 +191,13 @@ def _is_verbatim(name: str, sentence: str) -> bool:
 
 
 def _add_graph(feature: dict[str, NDArray], rows: NDArray[np.intp], index: TermIndex) -> None:
-    named = np.flatnonzero(feature["own"] > 0)
+    named = (feature["own"] > 0).nonzero()[0]
+    support = rows[named], feature["cosine"][named]
     for name, links in {
         "related_support": index.related_to,
         "parent_support": index.children,
         "child_support": index.parents,
     }.items():
-        feature[name][:] = np.log1p(sum_rows(links, rows[named], feature["cosine"][named])[rows])
+        np.log1p(sum_rows(links, *support).take(rows), out=feature[name])
     for name, values in zip(("names", "links", "children"), index.log_counts, strict=True):
         feature[name][:] = values[rows]

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from lmtc_assist.suggest.arrays import best, sum_rows
+from lmtc_assist.suggest.arrays import highest, sum_rows
 from lmtc_assist.text import Indexed, Terms, Tfidf
 
 _VOCABULARY = 200_000
@@ -59,11 +59,10 @@ class LinearTree:
             terms = np.append(columns[start:end], len(self.tfidf))
             margins = sum_rows(self.weights, terms, np.append(weights[start:end], 1))
             losses = np.append(np.maximum(1 - margins, 0) ** 2, np.float32(0))
-            totals = losses[self._steps].sum(axis=0)
-            chosen = np.sort(best(np.arange(len(totals)), -totals, _DEPTH if end > start else 0))
-            chosen = chosen[np.argsort(totals[chosen], kind="stable")]
+            scores = np.exp(-losses.take(self._steps).sum(axis=0))
+            chosen = highest(scores, _DEPTH)[: None if end > start else 0]
             names = map(self.concepts.__getitem__, chosen.tolist())
-            found.append(dict(zip(names, np.exp(-totals[chosen]).tolist(), strict=True)))
+            found.append(dict(zip(names, scores[chosen].tolist(), strict=True)))
         return found
 
     @cached_property

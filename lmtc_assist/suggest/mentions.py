@@ -1,5 +1,6 @@
 """How a sentence speaks of a concept: denied, doubted, past, of a relative, and on which side."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
@@ -22,7 +23,7 @@ from lmtc_assist.text.context import (
 _LEAST_GOVERNED = 1 / 3
 """Of a mention's weight. One word is enough in "lung cancer without metastases"."""
 _FARTHEST_SIDE = 25
-_JOINED_SIDES = len(" and the ")
+_JOINED_SIDES = re.compile(r"\s*(?:[/&]|(?:and|y|e|en|et|und)(?:\s+\w{1,3})?)\s*", re.IGNORECASE)
 
 Span = tuple[str, int, int]
 
@@ -102,7 +103,8 @@ class Mentions:
     def side(self, start: int, end: int, name: Name) -> str:
         """The side stated nearest to a name's words in a sentence, with no comma between."""
         if start not in self._sides:
-            self._sides[start] = _joined(sides(self._text[start:end], self._language))
+            sentence = self._text[start:end]
+            self._sides[start] = _joined(sentence, sides(sentence, self._language))
         stated = [(kind, start + a, start + b) for kind, a, b, _ in self._sides[start]]
         gaps = []
         for stem, first, last in self.spans(start, end) if stated else ():
@@ -117,7 +119,8 @@ class Mentions:
                     ]
         near = [(len(gap), side) for gap, side in gaps if "," not in gap]
         distance, side = min(near, default=(0, ""))
-        return side if distance <= _FARTHEST_SIDE else ""
+        tied = any(gap == distance and other != side for gap, other in near)
+        return side if distance <= _FARTHEST_SIDE and not tied else ""
 
     @cached_property
     def _scopes(self) -> list[Scope]:
@@ -144,10 +147,10 @@ class Mentions:
         return found
 
 
-def _joined(stated: list[Scope]) -> list[Scope]:
+def _joined(text: str, stated: list[Scope]) -> list[Scope]:
     """Reads "left and right" as one statement."""
     for one, other in pairwise(stated):
-        if one.kind != other.kind and other.start - one.end <= _JOINED_SIDES:
+        if one.kind != other.kind and _JOINED_SIDES.fullmatch(text, one.end, other.start):
             rest = [scope for scope in stated if scope not in (one, other)]
-            return [*rest, Scope(BILATERAL, one.start, other.end)]
+            return sorted([*rest, Scope(BILATERAL, one.start, other.end)], key=lambda s: s.start)
     return stated

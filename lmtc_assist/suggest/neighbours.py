@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lmtc_assist.compiled import compiled
-from lmtc_assist.suggest.arrays import sum_rows
+from lmtc_assist.suggest.arrays import highest, sum_rows
 from lmtc_assist.text import Indexed, Terms, Tfidf
 
 NEIGHBOURS = 40
@@ -17,8 +18,7 @@ _LONGEST_TAIL = 2_000
 _LONG_POSTINGS = 3_000
 
 
-@dataclass(frozen=True, slots=True)
-class Neighbour:
+class Neighbour(NamedTuple):
     document: Indexed
     similarity: float
 
@@ -82,7 +82,7 @@ class NeighbourIndex:
         similarity = self._similarities(terms)
         found: list[Neighbour] = []
         room = NEIGHBOURS
-        while room and len(best := _highest(similarity, NEIGHBOURS + 10)):
+        while room and len(best := highest(similarity, NEIGHBOURS + 10)):
             for slot, value in zip(best.tolist(), similarity[best].tolist(), strict=True):
                 document = self._slots[slot]
                 among = self._current if document.done else self._objecting
@@ -148,19 +148,3 @@ def _cosines(weights: NDArray, columns: NDArray, starts: NDArray, first_title: i
             products[0, other, text] = products[0, text, other]
             products[1, other, text] = products[1, text, other]
     return products
-
-
-@compiled
-def _highest(values: NDArray, most: int) -> NDArray[np.intp]:
-    """The places of the highest positive values, highest first, and earliest among equals."""
-    found, filled, least = np.empty(most + 1, np.intp), 0, np.float32(0)
-    for place in range(len(values)):
-        if values[place] > least:
-            at = filled
-            while at and values[found[at - 1]] < values[place]:
-                found[at] = found[at - 1]
-                at -= 1
-            found[at], filled = place, min(filled + 1, most)
-            if filled == most:
-                least = values[found[most - 1]]
-    return found[:filled]

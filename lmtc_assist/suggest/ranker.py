@@ -14,12 +14,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, logit
 
-from lmtc_assist.documents import Document
 from lmtc_assist.errors import InputError, ModelUnavailableError
 from lmtc_assist.suggest import blend, opinions
-from lmtc_assist.suggest.boosting import Trees
+from lmtc_assist.suggest.boosting import Features, Trees
 from lmtc_assist.suggest.candidates import Case, Shortlist, shortlist
-from lmtc_assist.suggest.features import CONTEXT, Features, describe
+from lmtc_assist.suggest.features import CONTEXT, describe
 from lmtc_assist.suggest.linear import LinearTree
 from lmtc_assist.suggest.opinions import Opinions
 from lmtc_assist.suggest.semantic import Semantic
@@ -47,26 +46,43 @@ class Ranker:
         return self.second is not None or model not in self.judged
 
     def score(
-        self, case: Case, document: Document, said: Opinions, top: int, among: Sequence[int] = ()
+        self, cases: Sequence[Case], heard: Sequence[Opinions], top: int, among: Sequence[int] = ()
+    ) -> list[dict[str, float]]:
+        """Each candidate's probability, given the decisions on its case's document."""
+        lists = {}
+        for n, (case, said) in enumerate(zip(cases, heard, strict=True)):
+            also = opinions.proposed(said, case.knowledge.index.row)
+            if len(
+                (found := shortlist(case, case.document, max(self.depth, top), also, among)).rows
+            ):
+                lists[n] = found
+        scores: list[dict[str, float]] = [{} for _ in cases]
+        if lists:
+            with_context = not self.first.used.isdisjoint(CONTEXT)
+            features = describe([cases[n] for n in lists], list(lists.values()), with_context)
+            lengths = [len(found.rows) for found in lists.values()]
+            added = np.split(
+                self.first.predict(features, lengths), np.cumsum(lengths[:-1], dtype=int)
+            )
+            for (n, found), own in zip(lists.items(), added, strict=True):
+                scores[n] = self._finish(cases[n], found, heard[n], own)
+        return scores
+
+    def _finish(
+        self, case: Case, found: Shortlist, said: Opinions, added: NDArray
     ) -> dict[str, float]:
-        """Each candidate's probability, given the decisions on `document`."""
-        index = case.knowledge.index
-        also = opinions.proposed(said, index.row)
-        found = shortlist(case, document, max(self.depth, top), also, among)
-        if not len(found.rows):
-            return {}
-        concepts = [index.ids[row] for row in found.rows.tolist()]
-        features = describe(case, found, with_context=not self.first.used.isdisjoint(CONTEXT))
-        odds = starting_odds(found) + self.first.predict(features, len(concepts))
+        concepts = list(map(case.knowledge.index.ids.__getitem__, found.rows.tolist()))
+        start = starting_odds(found)
+        odds = start + added
         if self.second is not None and said.keys() >= set(self.judged):
             heard = {name: opinions.scores_of(said[name], concepts) for name in self.judged}
             features = second_features(odds, found.frequency, found.known.sum(), heard)
-            odds += self.second.predict(features, len(concepts))
+            odds += self.second.predict([features], [len(concepts)])
         if self.signals.linear is not None:
             # The trees never met a concept whose examples all came after the training, and would
             # hide it until the next one.
             newcomer = np.isnan(case.linear[found.rows]) & (found.frequency > 0)
-            odds = np.where(newcomer, np.maximum(odds, starting_odds(found)), odds)
+            odds = np.where(newcomer, np.maximum(odds, start), odds)
         untried = {name: found for name, found in said.items() if name not in self.judged}
         return dict(
             zip(concepts, opinions.mix(expit(odds), untried, concepts).tolist(), strict=True)

@@ -175,11 +175,9 @@ class Trainer:
         lacking = {0: Signals(taxonomy, signals.linear, None), 1: Signals(taxonomy, None, None)}
         for start in range(0, len(documents), _BATCH):
             run.report(Progress(SCORING, collector.documents, total))
-            batch, random = (
-                documents[start : start + _BATCH],
-                run.random(SCORING, collector.documents),
-            )
-            readings = [knowledge.read(document) for document in batch]
+            batch = documents[start : start + _BATCH]
+            random = run.random(SCORING, collector.documents)
+            readings = knowledge.read_all(batch)
             terms = [reading.terms for reading in readings]
             clues = signals.read(batch, terms)
             for place, ordinal in enumerate(

@@ -20,7 +20,7 @@ _ES_RELATIVE = "(?:madre|padres?|herman[oa]s?|abuel[oa]s?|t[ií][oa]s?|sobrin[oa
 
 CUES: dict[str, dict[str, str]] = {
     "en": {
-        "pseudo": r"no\.? ?[a-z]? ?\d+; no (?:significant |interval |further )?"
+        "pseudo": r"no\.? ?(?:[a-z] )?\d+; no (?:significant |interval |further )?"
         "(?:increase|decrease|change|improvement|response|relief)s?; "
         "not (?:only|necessarily|improv(?:e|ed|ing)|respond(?:ing)?|relieved|controlled|change); "
         "(?:medical |personal |family )?history of interest; free of (?:charge|duty|customs); "

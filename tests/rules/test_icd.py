@@ -1,6 +1,10 @@
 import pytest
 
+from lmtc_assist.documents import Document
+from lmtc_assist.resources import BASE
 from lmtc_assist.rules.references import references
+from lmtc_assist.suggest.engine import Request, Suggester
+from lmtc_assist.suggest.knowledge import Knowledge
 
 
 def found(icd, kind, *labels, principal=None):
@@ -142,3 +146,19 @@ def test_notes_are_inherited_nearest_first(icd):
 )
 def test_the_code_for_the_stated_side(icd, code, side, expected):
     assert icd.sided(code, side) == expected
+
+
+def test_the_manual_counts_the_excludes1_notes_with_no_code(icd):
+    notes = [note for concept in icd.taxonomy for note in concept.notes.get("excludes1", ())]
+    unparsed = sum(not references(note) for note in notes)
+    assert f"{unparsed} of the {len(notes):,}" in (BASE / "docs" / "rules.md").read_text("utf-8")
+
+
+def test_a_denial_and_a_relatives_illness_are_flagged_on_the_real_codes(icd):
+    note = Document("n", "There is no evidence of pneumonia. Her mother had breast cancer.")
+    suggester = Suggester(Knowledge(icd.taxonomy, "en"))
+    [found] = suggester.suggest([note], Request(among=["J18.9", "C50.919"]))
+    assert {s.id: s.evidence.flags for s in found} == {
+        "J18.9": ("negated",),
+        "C50.919": ("family",),
+    }

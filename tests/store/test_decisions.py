@@ -82,3 +82,15 @@ def test_after_agreement_a_document_is_ordinary_and_before_it_a_new_text_reopens
     events = [by(IMPORTER, "double"), by("a", "done"), by("b", "done")]
     assert derive([*events, by("c", "add", concept="x")]) == State(True, ("x",))
     assert not derive([*events[:2], by(IMPORTER, "replace"), events[2]]).done
+
+
+def test_a_more_specific_code_keeps_its_place_and_one_taken_back_goes_last():
+    decided = [
+        ("reject", {"concept": "x"}),
+        ("accept", {"concept": "a"}),
+        ("accept", {"concept": "b"}),
+        ("add", {"concept": "a1", "instead_of": "a"}),
+        ("accept", {"concept": "x"}),
+    ]
+    events = [Event(kind, "d", "ana", payload) for kind, payload in decided]
+    assert derive(events).accepted == ("a1", "b", "x")

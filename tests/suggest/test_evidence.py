@@ -36,6 +36,7 @@ def evidence(text, concept, concepts=CONCEPTS, language="en", title=""):
         ("No breast cancer. Her mother had breast cancer.", "cancer", (), True),
         ("No pneumonia on Monday. Lung fever on Friday.", "pneumonia", (), False),
         ("There is no sign of\npneumonia.", "pneumonia", ("negated",), True),
+        ("No B12 pneumonia.", "pneumonia", ("negated",), True),
         ("Nothing to the point.", "pneumonia", (), False),
     ],
 )
@@ -88,6 +89,8 @@ def test_cues_follow_the_projects_language():
         ("Pain in the left knee.", "left"),
         ("The right hand is fine, with pain in the left knee.", "left"),
         ("Pain in the left and right knee.", "bilateral"),
+        ("Right knee pain, while the left knee is normal.", ""),
+        ("Knee pain on the left, right side well.", "left"),
         ("No pain in the left knee. Knee pain on the other side.", ""),
         ("Knee pain, left hand swollen.", ""),
         ("Left knee pain. Bilateral knee pain.", ""),
