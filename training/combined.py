@@ -13,6 +13,7 @@ from functools import cached_property
 from math import nan
 from pathlib import Path
 
+from benchmarks.corpora import sample
 from lmtc_assist.documents import Document, fingerprint, is_held_out
 from lmtc_assist.evaluation.calibration import expected_error
 from lmtc_assist.evaluation.metrics import mean_scores
@@ -109,14 +110,14 @@ def main() -> None:
     parser.add_argument("--language", default="en")
     parser.add_argument("--train", default="train", help="the split to learn from")
     parser.add_argument("--score", default="dev", help="the split to score")
-    parser.add_argument("--finished", type=int, help="learn from only the first so many")
-    parser.add_argument("--scored", type=int, help="score only the first so many")
+    parser.add_argument("--finished", type=int, help="learn from a sample of so many")
+    parser.add_argument("--scored", type=int, help="score a sample of so many")
     parser.add_argument("--documents", type=int, help="in place of the recipe's, for the ranker")
     parser.add_argument("--top", type=int, default=20, help="how far MAP looks")
     parser.add_argument("--cache", type=Path, help="a folder for the labels' embeddings")
     args = parser.parse_args()
-    finished = args.data.split(args.train)[: args.finished]
-    scored = args.data.split(args.score)[: args.scored]
+    finished = sample(args.data.split(args.train), args.finished, seed=0)
+    scored = sample(args.data.split(args.score), args.scored, seed=0)
     indexed = [Indexed.of(document, args.language) for document in finished]
     run = Run(cache=args.cache, note=lambda note: print(note, file=sys.stderr))
     settings = from_table(Settings, read_recipe("ranker", args.recipe))

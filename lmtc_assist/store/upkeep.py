@@ -39,15 +39,11 @@ def unsound_documents(db: Database) -> Iterator[tuple[str, str | None]]:
     )
     for document, mark, text, done, accepted, rejected, labels in rows:
         state = derive(log.history(db, document))
-        logged = (
-            state.done,
-            [*state.accepted],
-            [*state.rejected],
-            len(state.accepted + state.rejected),
-        )
+        logged = state.done, set(state.accepted), set(state.rejected)
+        stored = done, set(json.loads(accepted)), set(json.loads(rejected))
         if text is None or fingerprint(text) != mark:
             yield document, "have lost or changed their text"
-        elif logged != (done, json.loads(accepted), json.loads(rejected), labels):
+        elif logged != stored or labels != len(state.accepted + state.rejected):
             yield document, "have labels that differ from their decisions"
         else:
             yield document, None

@@ -59,7 +59,12 @@ class Suggestion:
     """How many finished documents have the concept."""
 
     def to_record(self, document: Document) -> dict[str, Any]:
-        record = {"id": self.id, "label": self.label, "score": self.score, "path": self.path}
+        record: dict[str, Any] = {
+            "id": self.id,
+            "label": self.label,
+            "score": self.score,
+            "path": self.path,
+        }
         if self.steps:
             record["steps"] = [round(step, 4) for step in self.steps]
         if found := self.evidence:

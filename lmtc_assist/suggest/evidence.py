@@ -20,7 +20,7 @@ from lmtc_assist.text.context import FAMILY, KINDS, NEGATED
 _MOST_PASSAGES = 3
 _MOST_SIMILAR = 3
 _MOST_SIDED = 50
-_LEAST_MENTION = 0.4
+_LEAST_MENTION = 0.2
 """A sentence with less of a name, and without its most telling word, only shares words with it."""
 _ABSENT = frozenset((NEGATED, FAMILY))
 _ROUNDING = 1e-4

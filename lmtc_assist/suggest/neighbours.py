@@ -86,7 +86,8 @@ class NeighbourIndex:
             for slot, value in zip(best.tolist(), similarity[best].tolist(), strict=True):
                 document = self._slots[slot]
                 among = self._current if document.done else self._objecting
-                if room and among.get(document.id) is document and not hidden(document):
+                current = among.get(document.id) is document
+                if room and current and not hidden(document):
                     found.append(Neighbour(document, value))
                     room -= document.done
             similarity[best] = 0

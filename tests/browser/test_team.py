@@ -57,7 +57,10 @@ def test_a_lead_settles_reads_the_history_releases_a_hold_and_changes_settings(s
     page.get_by_role("option", name="fr").click()
     project.settings.change(blind_share=0.2)
     button(page, "Save settings").click()
-    expect(page.get_by_label("Blind review, % of documents")).to_have_value("20")
+    # The old form is on the page until the new one is whole.
+    blind = page.get_by_label("Blind review, % of documents")
+    expect(blind.and_(page.locator("[value='20']"))).to_be_visible()
+    expect(blind).to_have_count(1)
     saved = project.settings.get()
     assert (saved.double_share, saved.blind_share, saved.display_language) == (0.125, 0.2, "fr")
 

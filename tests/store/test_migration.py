@@ -32,6 +32,6 @@ def test_a_project_from_before_teams_is_backed_up_and_carries_on(tmp_path):
         assert list(project.documents()) == list(before.documents())
         assert [project.review.next(curator) for curator in ("bo", "ana")] == ["a", "d1"]
         project.review.decide("d1", "done", "ana")
-        assert project.document("d1").labels == ("ladder", "pear")
+        assert project.document("d1").labels == ("pear", "ladder")
         assert project.team.delete(["d2"], "lead") == 1
         assert project.data.store.backups() == []

@@ -84,7 +84,8 @@ def table(project: Project, which: Filter) -> list[str]:
     ids = [row.id for row in rows]
     frame = _frame([_masked(project, row, lead) for row in rows], project.taxonomy, lead)
     extras = len({"Machine-assigned", "Hold"} & set(frame))
-    shown = place.dataframe(
+    on_select: Any = "rerun" if lead else "ignore"
+    shown: Any = place.dataframe(
         frame,
         hide_index=True,
         height=min(35 * len(rows) + 37, 457),
@@ -98,7 +99,7 @@ def table(project: Project, which: Filter) -> list[str]:
             "Hold": st.column_config.TextColumn(width=200),
             "team": st.column_config.ButtonColumn("", width=70, type="tertiary", key="team"),
         },
-        on_select="rerun" if lead else "ignore",
+        on_select=on_select,
         selection_mode="multi-row",
         # A selection names rows, so it must not outlive the list that it was made in.
         key=f"documents-{hash(tuple(ids))}",
