@@ -57,7 +57,6 @@ _SHARPNESS = 15
 _ABSTAINING_SIMILARITY = 0.2
 _SHARED_LABEL_GAIN = 1.0
 REJECTION_WEIGHT = 6.0
-_DOUBT = 1.0
 _BLENDS = np.array([(w, w * ("vote" not in name)) for name, w in BLEND_WEIGHTS.items()]).T
 _LEXICAL = np.array([LEXICAL_WEIGHTS[name] for name in lexical.FEATURES], np.float32)
 
@@ -74,9 +73,8 @@ class Ballots:
         self.finished = [n for n in neighbours if n.document.done]
         self._similarity = np.array([n.similarity for n in self.finished])
         self._accepted = _decisions([n.document.accepted for n in self.finished], row)
-        objectors = [n for n in neighbours if n.document.rejected]
-        self._rejected = _decisions([n.document.rejected for n in objectors], row)
-        self._objectors = objectors
+        self._objectors = [n for n in neighbours if n.document.rejected]
+        self._rejected = _decisions([n.document.rejected for n in self._objectors], row)
         self.rows = np.concatenate([self._accepted[1], self._rejected[1]])
         """The concepts that they decided on, with repeats."""
         self.sizes = np.bincount(self._accepted[0], minlength=len(self.finished))
@@ -169,5 +167,5 @@ def doubt(scores: NDArray, voted: NDArray, frequency: NDArray, rejections: NDArr
     That catches a name whose words keep turning up in another sense. A ranker learns the same
     from the precedents.
     """
-    against = (1 + rejections / (1 + frequency)) ** (_DOUBT * (1 - voted[:, 0]))
+    against = (1 + rejections / (1 + frequency)) ** (1 - voted[:, 0])
     return scores / (scores + (1 - scores) * against)

@@ -13,7 +13,6 @@ from lmtc_assist.models.base import Model, Scored
 from lmtc_assist.suggest import opinions
 from lmtc_assist.suggest.candidates import OUTSIDE_KNOWN_BRANCHES, Case
 from lmtc_assist.suggest.evidence import Evidence, Explainer
-from lmtc_assist.suggest.glance import glance
 from lmtc_assist.suggest.knowledge import Candidates, Hidden, Knowledge, Reading
 from lmtc_assist.suggest.neighbours import Neighbour
 from lmtc_assist.suggest.opinions import META_LMTC, TAMLEC, Opinions
@@ -237,8 +236,7 @@ class Suggester:
 
     def _explain(self, prepared: Prepared, request: Request) -> Explain | None:
         if request.evidence == "brief":
-            matches = prepared.reading.matches
-            return partial(glance, self.knowledge.index, matches, prepared.explainer)
+            return prepared.explainer.glance
         return prepared.explainer.explain if request.evidence else None
 
     def _fixed(self, document: Document, found: Candidates, said: Opinions) -> dict[str, float]:

@@ -14,7 +14,6 @@ from lmtc_assist.suggest.lexical import Matches
 from lmtc_assist.suggest.mentions import Mentions, Name, read_name
 from lmtc_assist.suggest.neighbours import Neighbour
 from lmtc_assist.suggest.terms import TermIndex
-from lmtc_assist.text import sentences
 from lmtc_assist.text.context import FAMILY, KINDS, NEGATED
 
 _MOST_PASSAGES = 3
@@ -75,10 +74,22 @@ class Explainer:
     def explain(self, concept: str, neighbours: Sequence[Neighbour]) -> Evidence:
         if concept not in self._found:
             self._found[concept] = self._find(concept)
-        similar = (
-            (n.document.id, n.similarity) for n in neighbours if concept in n.document.accepted
-        )
-        return replace(self._found[concept], similar=tuple(islice(similar, _MOST_SIMILAR)))
+        return replace(self._found[concept], similar=_similar(concept, neighbours))
+
+    def glance(self, concept: str, neighbours: Sequence[Neighbour]) -> Evidence:
+        """Brief evidence: the one passage that matching found, without reading the text again."""
+        matches, at, similar = self._matches, self._match(concept), _similar(concept, neighbours)
+        if at is None or matches.terms[at] < 0:
+            return Evidence(similar=similar) if similar else self.explain(concept, ())
+        sentence = int(matches.sentences[at])
+        passage = Passage(sentence == 0, *matches.spans[sentence], words=())
+        return Evidence(self._index.names[matches.terms[at]], (passage,), similar)
+
+    def _match(self, concept: str) -> int | None:
+        """A concept's place among the matches."""
+        rows, row = self._matches.rows, self._index.row.get(concept, -1)
+        at = int(rows.searchsorted(row))
+        return at if at < len(rows) and rows[at] == row else None
 
     @cached_property
     def _readers(self) -> dict[bool, Mentions]:
@@ -87,8 +98,7 @@ class Explainer:
 
     @cached_property
     def _sentences(self) -> list[tuple[bool, int, int]]:
-        body = [(False, start, end) for start, end in sentences(self._texts[False])]
-        return [(True, 0, len(self._texts[True])), *body]
+        return [(place == 0, *span) for place, span in enumerate(self._matches.spans)]
 
     @cached_property
     def _places(self) -> dict[str, set[int]]:
@@ -100,10 +110,9 @@ class Explainer:
         return dict(places)
 
     def _find(self, concept: str) -> Evidence:
-        index, row = self._index, self._index.row.get(concept, -1)
-        at = int(np.searchsorted(self._matches.rows, row))
-        if at == len(self._matches.rows) or self._matches.rows[at] != row:
+        if (at := self._match(concept)) is None:
             return Evidence()
+        index, row = self._index, self._index.row[concept]
         # With a key of another type, numpy would convert the whole array for each search.
         terms = range(*np.searchsorted(index.owner, np.array([row, row + 1], index.owner.dtype)))
         term = int(self._matches.terms[at])
@@ -111,16 +120,15 @@ class Explainer:
             term = self._closest(terms)
         shown: list[_Mention] = []
         affirmed: list[_Mention] = []
-        common, absent = set(KINDS), True
+        common = set(KINDS)
         for mention in self._mentions(term, terms):
             is_affirmed = _ABSENT.isdisjoint(mention.flags)
             if len(shown) < _MOST_PASSAGES:
                 shown.append(mention)
-            elif (absent and is_affirmed) or not common.issubset(mention.flags):
+            elif (is_affirmed and not affirmed) or not common.issubset(mention.flags):
                 shown[-1] = mention  # Else three denials would hide why there is no flag.
             common.intersection_update(mention.flags)
             if is_affirmed:
-                absent = False
                 affirmed.append(mention)
             if not common and len(affirmed) >= _MOST_SIDED:
                 break
@@ -128,7 +136,7 @@ class Explainer:
             index.names[term],
             tuple(map(self._passage, shown)),
             flags=tuple(kind for kind in KINDS if shown and kind in common),
-            absent=absent and bool(shown),
+            absent=bool(shown) and not affirmed,
             side=self._side(affirmed[:_MOST_SIDED]),
         )
 
@@ -196,3 +204,8 @@ class Explainer:
         spans = self._readers[in_title].spans(start, end)
         words = tuple((a, b) for stem, a, b in spans if stem in mention.name.weights)
         return Passage(in_title, start, end, words, mention.flags)
+
+
+def _similar(concept: str, neighbours: Sequence[Neighbour]) -> tuple[tuple[str, float], ...]:
+    found = ((n.document.id, n.similarity) for n in neighbours if concept in n.document.accepted)
+    return tuple(islice(found, _MOST_SIMILAR))
