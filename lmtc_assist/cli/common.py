@@ -2,7 +2,6 @@
 
 import errno
 import functools
-import getpass
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +12,7 @@ from tqdm import tqdm
 
 from lmtc_assist import __version__
 from lmtc_assist.project import Project, UserError
+from lmtc_assist.project.home import system_user
 from lmtc_assist.project.importing import OnProgress
 from lmtc_assist.threads import sleep_when_idle
 
@@ -77,7 +77,6 @@ def progress_bars(unit: str = " documents") -> Iterator[OnProgress]:
 
 
 def login_name() -> str:
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError, ImportError):  # A container's user may have no name.
-        raise UserError("Your login name is unknown. Give a name with --curator.") from None
+    if name := system_user():
+        return name
+    raise UserError("Your login name is unknown. Give a name with --curator.")

@@ -1,5 +1,6 @@
 """The home folder, which holds several projects."""
 
+import getpass
 import os
 import re
 import threading
@@ -16,6 +17,14 @@ from lmtc_assist.project.project import Project
 
 def default_home() -> Path:
     return Path(os.environ.get("LMTC_HOME") or Path.home() / "lmtc-assist-projects")
+
+
+def system_user() -> str | None:
+    """The login name, if there is one: a container's user may have none."""
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError, ImportError):
+        return None
 
 
 class Home:

@@ -1,6 +1,5 @@
 """Who is looking at which project. Every page starts with `enter` or `enter_project`."""
 
-import getpass
 from contextlib import suppress
 from typing import Any
 from urllib.parse import quote, unquote
@@ -8,7 +7,7 @@ from urllib.parse import quote, unquote
 import streamlit as st
 
 from lmtc_assist.project import Home, Project, UserError
-from lmtc_assist.project.home import default_home
+from lmtc_assist.project.home import default_home, system_user
 from lmtc_assist.resources import ASSETS
 from lmtc_assist.ui import background, door
 from lmtc_assist.ui.insights import ordering
@@ -169,6 +168,4 @@ def _remembered_name() -> str:
     with suppress(OSError, ValueError):
         if name := (home().folder / _NAME_FILE).read_text(encoding="utf-8").strip():
             return name
-    with suppress(KeyError, OSError):
-        return getpass.getuser()
-    return "curator"
+    return system_user() or "curator"
