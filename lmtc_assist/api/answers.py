@@ -4,7 +4,6 @@ import json
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -14,13 +13,11 @@ from lmtc_assist import __version__
 from lmtc_assist.api.messages import Batch, Lessons, Options, Text, read_form
 from lmtc_assist.formats.uris import to_uri
 from lmtc_assist.project import Home, Project, UserError
-from lmtc_assist.taxonomy import Taxonomy
 
 Json = dict[str, Any]
 
 _MOST_RESULTS = 1000
 _LONGEST_WARNING = 500  # Proxies refuse a reply whose headers are long.
-_translated: WeakKeyDictionary[Taxonomy, set[str]] = WeakKeyDictionary()
 
 
 class Answers:
@@ -96,10 +93,7 @@ def _vocab(name: str, project: Project) -> Json:
 
 
 def _languages(project: Project) -> set[str]:
-    taxonomy = project.taxonomy
-    if taxonomy not in _translated:
-        _translated[taxonomy] = {code for concept in taxonomy for code in concept.translations}
-    return {project.data.language, *_translated[taxonomy]}
+    return {project.data.language, *project.taxonomy.languages}
 
 
 def _results(project: Project, texts: Sequence[Text], options: Options) -> list[list[Json]]:

@@ -5,8 +5,6 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
-import networkx as nx
-
 from lmtc_assist.errors import UserError
 from lmtc_assist.taxonomy.concept import Concept
 
@@ -15,7 +13,7 @@ ROOT = ""
 
 
 class Taxonomy:
-    """An immutable set of concepts. Edges of `graph` point from parent to child."""
+    """An immutable set of concepts."""
 
     def __init__(self, concepts: Iterable[Concept]) -> None:
         """Hold concepts that already form a DAG; `build` takes them as files give them."""
@@ -32,8 +30,11 @@ class Taxonomy:
             raise UserError("The taxonomy has no concepts.")
         if ROOT in by_id:
             raise UserError(f"The concept {by_id[ROOT].label!r} has an empty id.")
-        warnings = _drop_missing_parents(by_id) + _break_cycles(by_id)
-        return cls(by_id.values()), warnings
+        warnings = _drop_missing_parents(by_id)
+        if len((taxonomy := cls(by_id.values())).top_down()) < len(by_id):
+            warnings += _break_cycles(by_id)
+            taxonomy = cls(by_id.values())
+        return taxonomy, warnings
 
     def __len__(self) -> int:
         return len(self._concepts)
@@ -48,11 +49,17 @@ class Taxonomy:
         return self._concepts[concept_id]
 
     @cached_property
-    def graph(self) -> "nx.DiGraph[str]":
-        graph: nx.DiGraph[str] = nx.DiGraph()
-        graph.add_node(ROOT)
-        graph.add_edges_from((parent, c.id) for c in self for parent in c.parents or (ROOT,))
-        return graph
+    def _children(self) -> dict[str, list[str]]:
+        children: dict[str, list[str]] = {}
+        for concept in self:
+            for parent in concept.parents or (ROOT,):
+                children.setdefault(parent, []).append(concept.id)
+        return children
+
+    @cached_property
+    def languages(self) -> frozenset[str]:
+        """Those into which any label is translated."""
+        return frozenset(code for concept in self for code in concept.translations)
 
     @cached_property
     def offered(self) -> tuple[str, ...]:
@@ -67,7 +74,19 @@ class Taxonomy:
         return len(parents) <= 1 or (len(parents) == 2 and sum(not c.parents for c in current) == 1)
 
     def children(self, concept_id: str = ROOT) -> list[str]:
-        return list(self.graph.successors(concept_id))
+        return list(self._children.get(concept_id, ()))
+
+    def top_down(self) -> list[str]:
+        """Every concept after all of its parents. One in a cycle, or below one, is left out."""
+        unmet = {c.id: len(c.parents) for c in self if len(c.parents) > 1}
+        order = [ROOT]
+        for concept_id in order:
+            for child in self._children.get(concept_id, ()):
+                if unmet.get(child, 1) > 1:
+                    unmet[child] -= 1
+                else:
+                    order.append(child)
+        return order[1:]
 
     def ancestors(self, concept_id: str) -> set[str]:
         found: set[str] = set()
@@ -79,7 +98,11 @@ class Taxonomy:
         return found
 
     def descendants(self, concept_id: str) -> set[str]:
-        return nx.descendants(self.graph, concept_id)
+        found: set[str] = set()
+        level = {concept_id}
+        while level := {c for node in level for c in self._children.get(node, ())} - found:
+            found |= level
+        return found
 
     def path(self, concept_id: str, through: Collection[str] = ()) -> tuple[str, ...]:
         """One path, top first: by a parent in `through` if there is one, else by the first."""
@@ -118,10 +141,10 @@ def _drop_missing_parents(by_id: dict[str, Concept]) -> list[str]:
 
 def _break_cycles(by_id: dict[str, Concept]) -> list[str]:
     """Cut each cycle above the member nearest the top, whatever the order of the file."""
+    import networkx as nx  # Slow to load, and few taxonomies have a cycle.
+
     graph: nx.DiGraph[str] = nx.DiGraph()
     graph.add_edges_from((p, c.id) for c in by_id.values() for p in c.parents or (ROOT,))
-    if nx.is_directed_acyclic_graph(graph):
-        return []
     depth = nx.single_source_shortest_path_length(graph, ROOT) if ROOT in graph else {}
     warnings = []
     for members in sorted(map(sorted, nx.strongly_connected_components(graph))):

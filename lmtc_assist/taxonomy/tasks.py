@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import networkx as nx
-
 from lmtc_assist.taxonomy.graph import ROOT, Taxonomy
 
 
@@ -28,23 +26,25 @@ def find_tasks(taxonomy: Taxonomy, level: int = 1) -> list[Task]:
     """
     if taxonomy.is_flat:
         return [Task(ROOT, frozenset(c.id for c in taxonomy), len(taxonomy), 1)]
-    graph = taxonomy.graph
     above = {ROOT}
     roots = _below(taxonomy, above)
     if len(roots) == 1:  # The taxonomy has a root of its own, which belongs to no task.
         above.update(roots)
         roots = _below(taxonomy, above)
     for _ in range(level - 1):
-        above.update(r for r in roots if not taxonomy[r].assignable and graph.out_degree(r))
+        above.update(r for r in roots if not taxonomy[r].assignable and taxonomy.children(r))
         roots = _below(taxonomy, above)
 
-    height: dict[str, int] = {}
-    for node in reversed(list(nx.topological_sort(graph))):
-        height[node] = max((height[child] + 1 for child in graph[node]), default=0)
+    width: dict[str, int] = {}
+    depth: dict[str, int] = {}
+    for node in reversed(taxonomy.top_down()):
+        if children := taxonomy.children(node):
+            width[node] = max(len(children), *(width.get(child, 0) for child in children))
+            depth[node] = 1 + max(depth.get(child, 0) for child in children)
     tasks = []
     for root in roots:
         members = frozenset(taxonomy.descendants(root) | {root})
-        tasks.append(Task(root, members, max(len(graph[m]) for m in members), height[root]))
+        tasks.append(Task(root, members, width.get(root, 0), depth.get(root, 0)))
     return tasks
 
 

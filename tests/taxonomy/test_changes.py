@@ -1,6 +1,5 @@
 from dataclasses import replace
 
-import networkx as nx
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -94,6 +93,6 @@ def test_any_run_of_releases_loses_nothing_stays_acyclic_and_settles(run):
         old, taxonomy = taxonomy, merge_release(taxonomy, release, local)
         assert all(concept.id in taxonomy for concept in old)
         assert set(taxonomy.offered) == {*release.offered, "own"}
-        assert nx.is_directed_acyclic_graph(taxonomy.graph)
+        assert len(taxonomy.top_down()) == len(taxonomy)
         assert all(taxonomy[heir].offered for c in taxonomy for heir in c.replaced_by)
         assert differing(taxonomy, merge_release(taxonomy, release, local)) == []

@@ -1,6 +1,5 @@
 from itertools import permutations
 
-import networkx as nx
 import pytest
 
 from lmtc_assist.errors import UserError
@@ -22,8 +21,14 @@ def test_a_cycle_is_reported_and_broken_the_same_way_in_any_order():
 def test_a_cycle_with_no_way_in_and_a_self_parent_become_reachable():
     taxonomy, warnings = build(a="b", b="a", c="c")
     assert len(warnings) == 2
-    assert nx.is_directed_acyclic_graph(taxonomy.graph)
+    assert taxonomy.top_down() == ["a", "c", "b"]
     assert taxonomy.children() == ["a", "c"]
+
+
+def test_a_concept_comes_after_all_its_parents_and_is_below_each():
+    taxonomy, _ = build(d="ac", c="b", b="a", a="", e="")
+    assert taxonomy.top_down() == ["a", "e", "b", "c", "d"]
+    assert [taxonomy.descendants(c) for c in "acd"] == [set("bcd"), {"d"}, set()]
 
 
 def test_a_missing_parent_is_reported_and_its_child_kept():

@@ -2,16 +2,12 @@
 
 from collections.abc import Sequence
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from lmtc_assist.project import Project
 from lmtc_assist.store.decisions import State
 from lmtc_assist.suggest.evidence import Evidence
-from lmtc_assist.taxonomy import Taxonomy
 
 Card = dict[str, Any]
-
-_translated: WeakKeyDictionary[Taxonomy, set[str]] = WeakKeyDictionary()
 
 
 class Cards:
@@ -19,11 +15,9 @@ class Cards:
 
     def __init__(self, project: Project, language: str | None = None) -> None:
         self.project = project
-        self.taxonomy = taxonomy = project.taxonomy
-        if taxonomy not in _translated:
-            _translated[taxonomy] = {code for concept in taxonomy for code in concept.translations}
+        self.taxonomy = project.taxonomy
         own = project.data.language
-        self.languages = [own, *sorted(_translated[taxonomy] - {own})]
+        self.languages = [own, *sorted(self.taxonomy.languages - {own})]
         wishes = (language, project.settings.get().display_language, own)
         self.language = next(code for code in wishes if code in self.languages)
 
@@ -44,7 +38,7 @@ class Cards:
             "offered": concept.offered,
             "retired": concept.retired,
             "billable": concept.billable,
-            "narrower": any(not taxonomy[child].retired for child in taxonomy.graph[concept_id]),
+            "narrower": any(not taxonomy[c].retired for c in taxonomy.children(concept_id)),
         }
 
     def full(self, concept_id: str, path: Sequence[str] = ()) -> Card:

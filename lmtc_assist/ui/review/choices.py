@@ -30,9 +30,9 @@ def _around(cards: Cards, mode: str, concept: str, filtered: bool) -> list[str]:
         above = [c for c in taxonomy.ancestors(concept) if taxonomy[c].offered]
         return sorted(above, key=lambda c: (-len(taxonomy.path(c)), c))
     if mode == "beside":
-        siblings = (c for parent in taxonomy[concept].parents for c in taxonomy.graph[parent])
+        siblings = (c for parent in taxonomy[concept].parents for c in taxonomy.children(parent))
         return [c for c in dict.fromkeys(siblings) if c != concept and not taxonomy[c].retired]
-    children = [c for c in taxonomy.graph[concept] if not taxonomy[c].retired]
+    children = [c for c in taxonomy.children(concept) if not taxonomy[c].retired]
     if not filtered:
         return children
     # Typing reaches every level below: a coder who knows the code need not walk to it.
