@@ -1,5 +1,17 @@
 """Errors that a user can mend. Each prints as one clear message and never quotes a document."""
 
+import errno
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_NO_ROOM_IN_WORDS = re.compile(
+    r"\d+ requested and \d+ written|Not enough free space.*|IO_E(NOSPC|DQUOT|FBIG)"
+)
+"""NumPy, and lxml under an Excel export, write through C and give no error number."""
+
 
 class UserError(Exception):
     """A mistake in what the user asked for. Fronts show the message without a traceback."""
@@ -28,4 +40,20 @@ class ModelUnavailableError(UserError):
 
 
 class StorageError(UserError):
-    """A write that the disk refused. It may succeed when tried again."""
+    """A read or a write that the disk refused. It may succeed when tried again."""
+
+
+def is_disk_full(error: BaseException) -> bool:
+    number = error.errno if isinstance(error, OSError) else None
+    return number in _NO_ROOM or bool(_NO_ROOM_IN_WORDS.fullmatch(str(error)))
+
+
+@contextmanager
+def needing_room(what: str | Path, advice: str = "Free some space.") -> Iterator[None]:
+    """Name what a full disk kept from being written. The system's own error does not."""
+    try:
+        yield
+    except Exception as error:
+        if not is_disk_full(error):
+            raise
+        raise StorageError(f"{what} could not be written: the disk is full. {advice}") from error

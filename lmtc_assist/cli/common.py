@@ -2,8 +2,9 @@
 
 import errno
 import functools
+import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ import click
 from tqdm import tqdm
 
 from lmtc_assist import __version__
+from lmtc_assist.errors import is_disk_full
 from lmtc_assist.project import Project, UserError
 from lmtc_assist.project.home import system_user
 from lmtc_assist.project.importing import OnProgress
@@ -24,13 +26,25 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except UserError as error:
-            raise click.ClickException(str(error)) from None
-        except OSError as error:
+        except (UserError, OSError) as error:
+            if is_disk_full(error.__cause__ or error):
+                _drop_what_is_unwritten()
+            if isinstance(error, UserError):
+                raise click.ClickException(str(error)) from None
             if error.errno == errno.EPIPE:  # Click ends quietly when a pipe's reader has gone.
                 raise
             place = f"{error.filename}: " if error.filename else ""
             raise click.ClickException(f"{place}{error.strerror or error}") from None
+
+
+def _drop_what_is_unwritten() -> None:
+    """Else each half-written file fails again as Python ends, with a traceback."""
+    sys.unraisablehook = lambda _: None
+    try:
+        sys.stdout.flush()
+    except OSError:
+        with suppress(OSError):
+            sys.stdout.close()
 
 
 @click.group(cls=_Commands, context_settings={"show_default": True, "max_content_width": 100})

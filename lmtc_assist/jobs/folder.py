@@ -1,6 +1,5 @@
 """A job's folder: all that the app and a worker, perhaps on two machines, know of each other."""
 
-import errno
 import json
 import os
 import shutil
@@ -10,9 +9,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from lmtc_assist.errors import UserError
+from lmtc_assist.errors import UserError, is_disk_full
 
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _NO_MEMORY = ("out of memory", "can't allocate memory", "cannot allocate memory", "bad_alloc")
 
 
@@ -45,14 +43,15 @@ class Outcome:
         if isinstance(error, MemoryError) or any(s in str(error).lower() for s in _NO_MEMORY):
             advice = "Close other programs, or choose a smaller recipe."
             return cls("failed", f"Training ran out of memory. {advice}")
-        if isinstance(error, OSError) and error.errno in _NO_ROOM:
-            return cls("failed", "The disk is full. Free some space, then resume.")
+        if is_disk_full(error):
+            return DISK_FULL
         if isinstance(error, OSError) and error.strerror:
             return cls("failed", f"{error.filename or 'A file'}: {error.strerror}.")
         return cls("failed", f"Training failed with {type(error).__name__}; see worker.log.")
 
 
 CANCELLED = Outcome("cancelled", "Cancelled.")
+DISK_FULL = Outcome("failed", "The disk is full. Free some space, then resume.")
 
 
 class JobFolder:
@@ -69,6 +68,7 @@ class JobFolder:
         self.progress = path / "progress.json"
         self.launched = path / "launched.json"
         self.cancel = path / "cancel"
+        self.no_room = path / "no-room"
         self.log = path / "worker.log"
         self._order = path / "order.json"
         self._outcome = path / "outcome.json"
@@ -76,7 +76,7 @@ class JobFolder:
     def begin(self, order: Order) -> None:
         """Make ready for a first or a further attempt."""
         self.path.mkdir(parents=True, exist_ok=True)
-        for stale in (self._outcome, self.cancel, self.launched):
+        for stale in (self._outcome, self.cancel, self.launched, self.no_room):
             stale.unlink(missing_ok=True)
         write_json(self._order, asdict(order))
 
@@ -91,8 +91,13 @@ class JobFolder:
     def end(self, outcome: Outcome) -> None:
         """The first outcome stands: when one process fails, the others only lose contact."""
         self.texts.unlink(missing_ok=True)  # First, since on a full disk that makes room.
-        if not self._outcome.exists():
-            write_json(self._outcome, asdict(outcome))
+        try:
+            if not self._outcome.exists():
+                write_json(self._outcome, asdict(outcome))
+        except OSError as error:
+            if not is_disk_full(error):
+                raise
+            self.no_room.touch()  # An empty file still fits.
 
     def forget(self) -> None:
         """Remove what only a resumption needs."""
@@ -122,3 +127,14 @@ def flush(path: Path) -> None:
     for member in filter(Path.is_file, (path, *path.rglob("*"))):
         with member.open("r+b") as file:
             os.fsync(file.fileno())
+
+
+def publish(made: Path, path: Path) -> None:
+    """Move a flushed file or folder into place, so that a power failure cannot undo the move."""
+    made.replace(path)
+    with suppress(OSError):  # Windows and some network disks cannot flush a folder.
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)

@@ -13,7 +13,7 @@ from typing import Any
 import psutil
 
 from lmtc_assist.errors import InputError, UserError
-from lmtc_assist.jobs.folder import JobFolder, Outcome, read_json, write_json
+from lmtc_assist.jobs.folder import DISK_FULL, JobFolder, Outcome, read_json, write_json
 from lmtc_assist.jobs.recipes import read_toml
 
 LOCAL = ("{python}", "-P", "-m", "lmtc_assist.jobs", "{job}")
@@ -89,6 +89,8 @@ def kill(job: JobFolder) -> None:
 def post_mortem(job: JobFolder) -> Outcome:
     """Why a worker that left no outcome has gone."""
     child = _children.pop(job.path, None)
+    if job.no_room.exists():
+        return DISK_FULL
     code = child.returncode if child else None
     if code in _KILLED:
         cause = "was killed, perhaps because the machine ran out of memory"

@@ -11,12 +11,13 @@ from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
 from lmtc_assist.documents import Document
-from lmtc_assist.errors import UserError
+from lmtc_assist.errors import UserError, needing_room
 from lmtc_assist.formats import EXPORT_FORMATS, write_documents
 from lmtc_assist.formats.annif_writing import CORPUS_WRITERS, write_vocabulary
 from lmtc_assist.formats.json_records import Record
 from lmtc_assist.formats.sheets import check_excel_rows
 from lmtc_assist.formats.writing import check_format, write_log
+from lmtc_assist.jobs.folder import flush, publish
 from lmtc_assist.project.data import ProjectData
 from lmtc_assist.project.importing import OnProgress, counting, no_progress
 from lmtc_assist.store import documents, log
@@ -145,11 +146,21 @@ def _format_of(target: Target) -> str:
 
 @contextmanager
 def _opened(target: Target, format: str) -> Iterator[BinaryIO]:
+    advice = "Free some space."
+    if format in ("csv", "xlsx"):
+        advice = "A table needs room in the system's temporary folder too."
+    with needing_room("The export", advice):
+        if isinstance(target, str | Path):
+            with _replacing(Path(target), format) as stream:
+                yield stream
+        else:
+            yield target
+            target.flush()  # Else a short export is reported as written before the disk has it.
+
+
+@contextmanager
+def _replacing(path: Path, format: str) -> Iterator[BinaryIO]:
     """A path is published by rename, so a failed export leaves the previous one whole."""
-    if not isinstance(target, str | Path):
-        yield target
-        return
-    path = Path(target)
     is_folder = format == _FOLDER and path.suffix.lower() != ".zip"
     if not path.parent.is_dir():
         raise UserError(f"There is no folder {path.parent}.")
@@ -170,4 +181,5 @@ def _opened(target: Target, format: str) -> Iterator[BinaryIO]:
             with zipfile.ZipFile(written) as archive:
                 (written := Path(scratch) / f"{written.name}-files").mkdir()
                 archive.extractall(written)
-        written.replace(path.resolve())
+        flush(written)
+        publish(written, path.resolve())

@@ -9,14 +9,13 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
-from lmtc_assist.errors import InputError, UserError
-from lmtc_assist.jobs.folder import flush
+from lmtc_assist.errors import InputError, StorageError, UserError, needing_room
+from lmtc_assist.jobs.folder import flush, publish
 from lmtc_assist.project.data import DATABASE, ProjectData
 from lmtc_assist.project.importing import OnProgress, counting, no_progress
 from lmtc_assist.project.project import Project
-from lmtc_assist.project.versions import Versions
 from lmtc_assist.store import upkeep, versions
-from lmtc_assist.store.database import Store
+from lmtc_assist.store.database import Store, copy, explaining
 from lmtc_assist.suggest.knowledge import Knowledge
 from lmtc_assist.suggest.version import load_version
 
@@ -34,27 +33,34 @@ def backup(project: Project, file: str | Path, progress: OnProgress = no_progres
         raise UserError(f"{file} exists, and a backup never replaces a file.")
     if not file.parent.is_dir():
         raise UserError(f"There is no folder {file.parent}.")
-    with TemporaryDirectory(dir=file.parent, prefix=".backup-") as scratch:
-        database, archive = Path(scratch, DATABASE), Path(scratch, "backup.zip")
+    with needing_room(file), TemporaryDirectory(dir=file.parent, prefix=".backup-") as scratch:
+        database, archive = Path(scratch, DATABASE), Path(scratch, "backup.part")
         progress("Copying the database", 0, None)
-        with project.imports.idle(), project.data.store.read() as db:
+        with (
+            project.imports.idle(),
+            project.data.store.read() as db,
+            explaining(f"{file} could not be written", file.parent),
+        ):
             names = [version.name for version in versions.all_versions(db)]
-            upkeep.copy(db, database)
+            copy(db, database)
         with closing(Store(database)) as store, store.write() as db:
             for job in versions.unfinished_jobs(db):
                 versions.end_job(db, job.id, "cancelled", "It had not ended at the backup.")
+        if database.with_name(f"{DATABASE}-wal").exists():  # Closing fails in silence.
+            raise StorageError(f"{file} could not be written: the disk is full.")
         members = {DATABASE: database}
         for name in names:
             for path in sorted((project.folder / _MODELS / name).rglob("*")):
                 members[path.relative_to(project.folder).as_posix()] = path
-        with ZipFile(
-            archive, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
-        ) as packed:
-            for name in counting(members, "Packing", len(members), progress):
-                packed.write(members[name], name)
+        try:
+            _pack(members, archive, progress)
+        finally:
+            # A version's files go after its row, so one that is still listed was packed whole.
+            if gone := [name for name in names if not project.training.versions.find(name)]:
+                raise UserError(f"{gone[0]} was deleted during the backup. Back up again.")
         archive.chmod(0o600)  # It holds every text, and may be put where others can read.
         flush(archive)
-        archive.rename(file)
+        publish(archive, file)
 
 
 def restore(file: str | Path, folder: str | Path, progress: OnProgress = no_progress) -> Project:
@@ -63,7 +69,7 @@ def restore(file: str | Path, folder: str | Path, progress: OnProgress = no_prog
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise UserError(f"{folder} is not empty. Restore into a new folder.")
     folder.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=folder.parent, prefix=".restore-") as scratch:
+    with needing_room(folder), TemporaryDirectory(dir=folder.parent, prefix=".restore-") as scratch:
         unpacked = Path(scratch, folder.resolve().name)
         try:
             _unpack(file, unpacked, progress)
@@ -76,7 +82,7 @@ def restore(file: str | Path, folder: str | Path, progress: OnProgress = no_prog
         flush(unpacked)
         if folder.exists():
             folder.rmdir()
-        unpacked.rename(folder)
+        publish(unpacked, folder)
     return Project(folder)
 
 
@@ -98,7 +104,7 @@ def check(project: Project, progress: OnProgress = no_progress) -> list[str]:
         f"{len(ids):,} documents {fault}, such as {', '.join(ids[:_EXAMPLES])}."
         for fault, ids in unsound.items()
     ]
-    if names := [version.name for version in Versions(data).all()]:
+    if names := [version.name for version in project.training.versions.all()]:
         knowledge = Knowledge(project.taxonomy, data.language)
         for name in counting(names, "Loading models", len(names), progress):
             try:
@@ -106,6 +112,12 @@ def check(project: Project, progress: OnProgress = no_progress) -> list[str]:
             except UserError as error:
                 faults.append(str(error))
     return faults
+
+
+def _pack(members: dict[str, Path], file: Path, progress: OnProgress) -> None:
+    with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as packed:
+        for name in counting(members, "Packing", len(members), progress):
+            packed.write(members[name], name)
 
 
 def _unpack(file: Path, folder: Path, progress: OnProgress) -> None:
@@ -117,7 +129,7 @@ def _unpack(file: Path, folder: Path, progress: OnProgress) -> None:
             raise InputError(str(file), "this is not a backup made by `lmtc-assist backup`")
         size = sum(member.file_size for member in members)
         if size > shutil.disk_usage(folder.parent).free:
-            raise InputError(str(file), f"it unpacks to {size / 1e9:.1f} GB, more than is free")
+            raise InputError(str(file), f"it unpacks to {size / 1e6:,.1f} MB, more than is free")
         (folder / _MODELS).mkdir(parents=True)
         for member in counting(members, "Unpacking", len(members), progress):
             packed.extract(member, folder)

@@ -9,7 +9,7 @@ from sqlite_utils import Database
 
 from lmtc_assist.errors import UserError
 from lmtc_assist.jobs.comparison import Comparison, compare
-from lmtc_assist.jobs.folder import read_json
+from lmtc_assist.jobs.folder import publish, read_json
 from lmtc_assist.project.data import ProjectData
 from lmtc_assist.store import versions
 from lmtc_assist.store.database import get_setting, set_setting
@@ -43,7 +43,7 @@ class Versions:
 
     def active(self) -> Version | None:
         with self._data.store.read() as db:
-            return versions.version(db, versions.active_name(db))
+            return _active(db)
 
     def active_name(self) -> str | None:
         with self._data.store.read() as db:
@@ -52,7 +52,7 @@ class Versions:
     def activate(self, name: str) -> None:
         """Use a version from now on. To choose an older one is to roll back."""
         with self._data.store.write() as db:
-            chosen, current = _existing(db, name), versions.version(db, versions.active_name(db))
+            chosen, current = _existing(db, name), _active(db)
             older = current is not None and chosen.time < current.time
             versions.activate(db, name, forward=not older)
             if older:
@@ -61,7 +61,7 @@ class Versions:
     def roll_back(self) -> str | None:
         """Return to the version before the active one, or to none, and pause the gate."""
         with self._data.store.write() as db:
-            if (current := versions.version(db, versions.active_name(db))) is None:
+            if (current := _active(db)) is None:
                 raise UserError("No model is active, so there is nothing to roll back.")
             versions.activate(db, current.previous, forward=False)
             set_setting(db, _PAUSED, True)
@@ -101,7 +101,7 @@ class Versions:
                 self.folder.mkdir(exist_ok=True)
                 if (stray := self.folder / name).exists():  # The database is an older backup.
                     stray.rename(self.folder / f"{name}-unlisted-{uuid.uuid4().hex[:8]}")
-                made.rename(self.folder / name)
+                publish(made, self.folder / name)
             if not (manifest := read_json(self.folder / name / MANIFEST)):
                 shutil.rmtree(self.folder / name, ignore_errors=True)
                 versions.end_job(db, job.id, "failed", "The job's model folder has gone missing.")
@@ -113,6 +113,10 @@ class Versions:
                 message = f"{name} was activated when its job ended."
                 versions.activate(db, name)
             versions.end_job(db, job.id, "done", message, name)
+
+
+def _active(db: Database) -> Version | None:
+    return versions.version(db, versions.active_name(db))
 
 
 def _existing(db: Database, name: str) -> Version:

@@ -1,11 +1,12 @@
 """Connections and transactions."""
 
 import json
+import shutil
 import sqlite3
 import time
 from collections import deque
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,20 @@ from lmtc_assist.errors import StorageError, UserError
 from lmtc_assist.store.schema import MIGRATIONS, migrations
 
 _LOCK_WAIT_SECONDS = 60
+_JOURNAL_BYTES = 64 * 2**20
+_NEXT_TO_NO_ROOM = 2**16
+_CAUSES = {
+    sqlite3.SQLITE_FULL: "the disk is full",
+    sqlite3.SQLITE_IOERR: "the disk is full, over a quota, or failing",
+    sqlite3.SQLITE_CANTOPEN: "a file in its folder could not be opened",
+    sqlite3.SQLITE_READONLY: "the database is read-only",
+    sqlite3.SQLITE_PERM: "permission was denied",
+    sqlite3.SQLITE_BUSY: "another program keeps the database locked",
+    sqlite3.SQLITE_PROTOCOL: "the database could not be locked",
+    sqlite3.SQLITE_CORRUPT: "the database is damaged",
+    sqlite3.SQLITE_NOTADB: "the file is not a database",
+}
+"""Any other error is a fault in our SQL, not in the disk."""
 
 
 def now() -> str:
@@ -27,6 +42,35 @@ def to_json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
+@contextmanager
+def explaining(what: str, folder: Path, comfort: str = "") -> Iterator[None]:
+    """Turn what the disk under `folder` did to SQLite into an error that names the cause."""
+    try:
+        yield
+    except sqlite3.Error as error:
+        if (code := _code(error)) not in _CAUSES:
+            raise
+        # SQLite has several other names for a full disk, by the file that it could not make.
+        if code in (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY):
+            with suppress(OSError):
+                if shutil.disk_usage(folder).free < _NEXT_TO_NO_ROOM:
+                    code = sqlite3.SQLITE_FULL
+        raise StorageError(f"{what}: {_CAUSES[code]}. {comfort}".rstrip()) from error
+
+
+def copy(db: Database, path: Path) -> None:
+    """As of the start of `db`'s transaction. The file appears only when it is whole."""
+    partial = path.with_name(f"{path.name}.partial")
+    for earlier in (path, *path.parent.glob(f"{partial.name}*")):  # A failed try's take room.
+        earlier.unlink(missing_ok=True)
+    try:
+        with closing(sqlite3.connect(partial)) as target:
+            db.conn.backup(target)
+        partial.rename(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
 class Store:
     """One database file, safe to use from many threads and processes."""
 
@@ -34,6 +78,7 @@ class Store:
         self.path = path
         # A pool, because Streamlit runs every page view on a new thread.
         self._idle: deque[Database] = deque()
+        self._read_only = False
         try:
             self._migrate()
         except sqlite3.DatabaseError as error:
@@ -42,7 +87,7 @@ class Store:
     @contextmanager
     def read(self) -> Iterator[Database]:
         """A consistent view, which no writer blocks."""
-        with self._connection() as db:
+        with self._connection("The project could not be read") as db:
             db.conn.execute("BEGIN")
             yield db
 
@@ -52,30 +97,24 @@ class Store:
 
         One that is not `durable` does not wait for the disk, and a power failure may undo it.
         """
-        with self._connection() as db:
-            try:
-                db.conn.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
-                _begin_immediate(db.conn)
-                yield db
-                db.conn.execute("COMMIT")
-            except sqlite3.OperationalError as error:
-                if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_ERROR:
-                    raise  # A fault in our SQL, not in the disk.
-                raise StorageError(
-                    f"The project could not be written: {error}. What was saved before is safe."
-                ) from error
+        comfort = "What was saved before is safe."
+        with self._connection("The project could not be written", comfort) as db:
+            db.conn.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+            _begin_immediate(db.conn)
+            changes = db.conn.total_changes
+            yield db
+            db.conn.execute("COMMIT")
+            if db.conn.total_changes > changes:  # An empty transaction passes on a read-only one.
+                self._read_only = False
 
     def scrub(self) -> None:
         """Rewrite the database, so that nothing deleted can be read from its files."""
         with self.write() as db:
             db.execute("INSERT INTO text_search (text_search) VALUES ('optimize')")
-        with self._connection() as db:
-            try:
-                # secure_delete misses the copies that SQLite left behind when it moved a row.
-                db.conn.execute("VACUUM")
-                busy, *_ = db.conn.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-            except sqlite3.OperationalError as error:
-                raise StorageError(f"The database could not be rewritten: {error}.") from error
+        with self._connection("The database could not be rewritten") as db:
+            # secure_delete misses the copies that SQLite left behind when it moved a row.
+            db.conn.execute("VACUUM")
+            busy, *_ = db.conn.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
         if busy:
             raise StorageError("Something, such as an export, is still reading the database.")
 
@@ -88,40 +127,83 @@ class Store:
             self._idle.pop().close()
 
     @contextmanager
-    def _connection(self) -> Iterator[Database]:
+    def _connection(self, if_failed: str, comfort: str = "") -> Iterator[Database]:
+        with explaining(if_failed, self.path.parent, comfort):
+            try:
+                db = self._idle.pop()
+            except IndexError:
+                db = self._connect()
+            try:
+                yield db
+            except sqlite3.OperationalError as error:
+                if self._read_only and _code(error) == sqlite3.SQLITE_READONLY:
+                    error.sqlite_errorcode = sqlite3.SQLITE_IOERR  # What made it read-only.
+                raise
+            finally:
+                db.rollback()
+                # While a read-only connection is open, no other in this process can write.
+                if self._read_only:
+                    db.close()
+                else:
+                    self._idle.append(db)
+
+    def _connect(self) -> Database:
         try:
-            db = self._idle.pop()
-        except IndexError:
-            conn = sqlite3.connect(
-                self.path, _LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False
-            )
-            conn.execute("PRAGMA foreign_keys = ON")
-            conn.execute("PRAGMA synchronous = FULL")
-            conn.execute("PRAGMA secure_delete = ON")
-            db = Database(conn, execute_plugins=False)
-        try:
-            yield db
-        finally:
-            db.rollback()
-            self._idle.append(db)
+            return _connect(self.path)
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorname not in ("SQLITE_IOERR_SHMOPEN", "SQLITE_IOERR_SHMSIZE"):
+                raise
+        # A full disk has no room for the journal's index, which a reader can keep in memory.
+        self._read_only = True
+        return _connect(f"{self.path.resolve().as_uri()}?mode=ro&readonly_shm=1")
 
     def _migrate(self) -> None:
-        with self._connection() as db:
+        with self._connection(f"{self.path} cannot be opened as a project") as db:
             applied = [step.name for step in migrations.applied(db)]
-            if not set(applied) <= set(MIGRATIONS):
-                raise UserError(
-                    f"{self.path.parent} was written by a newer version of lmtc-assist. "
-                    "Upgrade to open it; it has not been changed."
-                )
-            if len(applied) == len(MIGRATIONS):
-                return
-            with FileLock(self.path.with_suffix(".lock")):
-                if applied and migrations.pending(db):
-                    backup = self.path.with_name(f"project-after-{applied[-1]}.db")
-                    with closing(sqlite3.connect(backup)) as copy:
-                        db.conn.backup(copy)
-                db.enable_wal()
-                migrations.apply(db)
+        if not set(applied) <= set(MIGRATIONS):
+            raise UserError(
+                f"{self.path.parent} was written by a newer version of lmtc-assist. "
+                "Upgrade to open it; it has not been changed."
+            )
+        if len(applied) == len(MIGRATIONS):
+            return
+        failed = f"{self.path.parent} could not be {'upgraded' if applied else 'written'}"
+        comfort = "Nothing was lost. An upgrade needs room for a copy of the database."
+        with (
+            FileLock(self.path.with_suffix(".lock")),
+            self._connection(failed, comfort if applied else "") as db,
+        ):
+            # Asked again, since another process may have done the work meanwhile.
+            if (steps := migrations.applied(db)) and migrations.pending(db):
+                copy(db, self.path.with_name(f"project-after-{steps[-1].name}.db"))
+            db.enable_wal()
+            migrations.apply(db)
+
+
+def _connect(file: Path | str) -> Database:
+    """By its path, or by a URI given as a string."""
+    conn = sqlite3.connect(
+        file,
+        _LOCK_WAIT_SECONDS,
+        isolation_level=None,
+        check_same_thread=False,
+        uri=isinstance(file, str),
+    )
+    try:
+        conn.execute("PRAGMA foreign_keys = ON")
+        conn.execute("PRAGMA synchronous = FULL")
+        conn.execute("PRAGMA secure_delete = ON")
+        # Else a journal that grew behind a long export keeps its size until the app stops.
+        conn.execute(f"PRAGMA journal_size_limit = {_JOURNAL_BYTES}")
+    except sqlite3.Error:
+        conn.close()
+        raise
+    return Database(conn, execute_plugins=False)
+
+
+def _code(error: sqlite3.Error) -> int:
+    """SQLite's primary result code. An error of Python's own has none."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
 def _begin_immediate(conn: sqlite3.Connection) -> None:
@@ -138,8 +220,7 @@ def _begin_immediate(conn: sqlite3.Connection) -> None:
                 conn.execute("BEGIN IMMEDIATE")
                 return
             except sqlite3.OperationalError as error:
-                busy = error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY
-                if not busy or time.monotonic() > deadline:
+                if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                     raise
     finally:
         conn.execute(f"PRAGMA busy_timeout = {_LOCK_WAIT_SECONDS * 1000}")

@@ -1,32 +1,25 @@
-"""Copy a database while it is in use, and look for damage in it."""
+"""Look for damage in a database."""
 
 import json
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing
-from pathlib import Path
 
 from sqlite_utils import Database
 
 from lmtc_assist.documents import fingerprint
-from lmtc_assist.errors import StorageError
 from lmtc_assist.store import log
 from lmtc_assist.store.decisions import derive
 
 
-def copy(db: Database, path: Path) -> None:
-    """As of the start of `db`'s transaction, whatever is written meanwhile."""
-    try:
-        with closing(sqlite3.connect(path)) as target:
-            db.conn.backup(target)
-    except sqlite3.Error as error:
-        raise StorageError(f"The database could not be copied: {error}.") from error
-
-
 def damage(db: Database) -> list[str]:
     """What SQLite finds wrong with the file. Its messages name pages and indexes, not texts."""
-    found = [line for (line,) in db.execute("PRAGMA integrity_check(10)") if line != "ok"]
-    tables = {row[0] for row in db.execute("PRAGMA foreign_key_check")}
+    try:
+        found = [line for (line,) in db.execute("PRAGMA integrity_check(10)") if line != "ok"]
+        tables = {row[0] for row in db.execute("PRAGMA foreign_key_check")}
+    except sqlite3.OperationalError:
+        raise  # The disk's doing, such as no room to sort in.
+    except sqlite3.DatabaseError as error:
+        return [str(error)]
     return found + [f"rows of {table} belong to nothing" for table in sorted(tables)]
 
 

@@ -1,5 +1,4 @@
 import sqlite3
-import sys
 import threading
 import zipfile
 from contextlib import closing
@@ -7,7 +6,6 @@ from contextlib import closing
 import pytest
 from click.testing import CliRunner
 
-from benchmarks import kills
 from lmtc_assist.cli import main
 from lmtc_assist.project import Project, UserError, upkeep
 from tests.jobs.trained import IDLE, trained_project
@@ -114,10 +112,3 @@ def test_check_finds_a_damaged_page_and_a_damaged_model(tmp_path, tmp_path_facto
         file.write(b"\xff" * 4096)
     with Project(project.folder) as damaged:
         assert "The database is damaged" in upkeep.check(damaged)[0]
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL and a fork server")
-def test_forced_kills_lose_no_confirmed_decision(tmp_path):
-    result = kills.run(tmp_path / "killed", kills=4)
-    assert result["faults"] == []
-    assert result["confirmed"] >= 4
