@@ -17,10 +17,7 @@ import numpy as np
 from lmtc_assist.documents import HELD_OUT_FOLD, Document, fold
 from lmtc_assist.jobs.folder import JobFolder, read_json, write_json
 from lmtc_assist.taxonomy import Concept, Taxonomy
-from lmtc_assist.text.features import TERM, Indexed
-
-Entry = tuple[Indexed, str, str]
-"""A document's decisions and terms, its title and its text."""
+from lmtc_assist.text.features import TERM, Entry, Indexed
 
 
 @dataclass(frozen=True)

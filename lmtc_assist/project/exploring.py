@@ -2,15 +2,12 @@
 
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from functools import cached_property
 
-import numpy as np
-from sqlite_utils import Database
-
 from lmtc_assist.project.data import ProjectData
+from lmtc_assist.project.tally import Tally
 from lmtc_assist.store import documents, log, usage
-from lmtc_assist.store.decisions import standing
 from lmtc_assist.store.documents import Summary
 from lmtc_assist.taxonomy import ROOT, Task, Taxonomy
 
@@ -86,46 +83,6 @@ class Outline:
         return shared
 
 
-class Tally:
-    """The use of every concept at one moment. A branch is a concept and all below it."""
-
-    def __init__(self, db: Database, taxonomy: Taxonomy) -> None:
-        self._finished = usage.finished_by_concept(db)
-        self._keys = documents.last_key(db) + 1
-        verdicts: dict[tuple[str, str], bool] = {}
-        swaps: dict[tuple[str, str], str] = {}
-        for event in standing(usage.verdicts(db)):
-            concept = event.payload["concept"]
-            if replaced := event.payload.get("instead_of"):
-                verdicts[event.document, replaced] = False
-                swaps[event.document, replaced] = concept
-            # A concept that the curator had to search for was not a suggestion.
-            if event.kind != "add":
-                verdicts[event.document, concept] = event.kind == "accept"
-        self._decided = Counter(concept for _, concept in verdicts)
-        self._accepted = Counter(concept for (_, concept), yes in verdicts.items() if yes)
-        self.swapped = {frozenset((old, new)) for (_, old), new in swaps.items()}
-        self._used_below = defaultdict(list)
-        for concept in (c for c in {**self._finished, **self._decided} if c in taxonomy):
-            for above in (ROOT, concept, *taxonomy.ancestors(concept)):
-                self._used_below[above].append(concept)
-
-    def used(self, *branches: str) -> Collection[str]:
-        """The concepts of the branches that have a document or a decision."""
-        return dict.fromkeys(c for branch in branches for c in self._used_below.get(branch, ()))
-
-    def documents(self, concepts: Iterable[str]) -> int:
-        """How many finished documents have at least one of the concepts."""
-        keys = [self._finished[c] for c in concepts if c in self._finished]
-        if len(keys) <= 1:
-            return sum(map(len, keys))
-        return int(np.count_nonzero(np.bincount(np.concatenate(keys), minlength=self._keys)))
-
-    def acceptance(self, concepts: Collection[str]) -> tuple[int, int]:
-        """How many suggestions of the concepts were accepted, and how many were decided."""
-        return sum(self._accepted[c] for c in concepts), sum(self._decided[c] for c in concepts)
-
-
 class Explorer:
     """Keeps an outline and a tally in step with a project. Safe to share between threads."""
 
@@ -133,7 +90,7 @@ class Explorer:
         self._data = data
         self._lock = threading.Lock()
         self._outline: tuple[object, Outline] | None = None
-        self._tally: tuple[object, Tally] | None = None
+        self._tally: tuple[int, Tally] | None = None
 
     def outline(self) -> Outline:
         with self._lock:
@@ -146,10 +103,11 @@ class Explorer:
     def tally(self) -> Tally:
         release = self._data.release
         with self._lock, self._data.store.read() as db:
-            state = (release.number, log.latest(db))
-            if self._tally is None or self._tally[0] != state:
-                self._tally = state, Tally(db, release.taxonomy)
-            return self._tally[1]
+            number, tally = self._tally or (None, None)
+            if tally is None or (number, tally.revision) != (release.number, log.latest(db)):
+                tally = Tally(db, release.taxonomy, tally)
+                self._tally = release.number, tally
+            return tally
 
     def examples(self, concepts: Iterable[str], limit: int = 4) -> list[Summary]:
         with self._data.store.read() as db:
@@ -162,13 +120,13 @@ class Explorer:
         has swapped the one concept for the other, or the two are neighbours in the taxonomy.
         """
         with self._data.store.read() as db:
-            opposed = usage.opposed(db, concept)
-        taxonomy, swapped = self._data.release.taxonomy, self.tally().swapped
+            opposed, swapped = usage.opposed(db, concept), usage.swapped(db, concept)
+        taxonomy = self._data.release.taxonomy
         near = {concept, *taxonomy[concept].parents}
         found = {
             other: count
-            for other, count in opposed.items()
-            if {concept, other} in swapped
+            for other, count in sorted(opposed.items())
+            if other in swapped
             or other in taxonomy[concept].related
             or not near.isdisjoint((other, *taxonomy[other].parents))
         }

@@ -10,6 +10,7 @@ from lmtc_assist.project.data import ProjectData
 from lmtc_assist.store.database import get_setting, set_setting
 
 QUEUE_ORDERS = ("added", "informative")
+_LEAST_LIMIT = 100
 _KEY = "preferences"
 
 
@@ -27,6 +28,8 @@ class Preferences:
     """Lower concepts whose only evidence is negated or about a relative."""
     display_language: str = ""
     """The language of concept labels. Empty for the project's own."""
+    learning_limit: int = 100_000
+    """The most documents that suggestions and a training learn from, which bounds their memory."""
 
     def __post_init__(self) -> None:
         for name in ("cut_off", "blind_share", "double_share"):
@@ -40,6 +43,11 @@ class Preferences:
             raise UserError(f"demote_absent must be true or false, not {self.demote_absent!r}.")
         if not isinstance(self.display_language, str):
             raise UserError("display_language must be a language code, such as fr.")
+        if type(self.learning_limit) is not int or self.learning_limit < _LEAST_LIMIT:
+            raise UserError(
+                f"learning_limit must be a whole number of at least {_LEAST_LIMIT}, "
+                f"not {self.learning_limit!r}."
+            )
 
 
 def read(db: Database) -> Preferences:

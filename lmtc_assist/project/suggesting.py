@@ -5,17 +5,20 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
+from sqlite_utils import Database
+
 from lmtc_assist.documents import Document
 from lmtc_assist.errors import UserError
+from lmtc_assist.project import settings
 from lmtc_assist.project.data import ProjectData
-from lmtc_assist.project.settings import Settings
 from lmtc_assist.project.versions import Versions
-from lmtc_assist.store import documents, log
+from lmtc_assist.store import documents, lessons, log
 from lmtc_assist.suggest.bulk import rank_all
 from lmtc_assist.suggest.engine import Request, Suggester, Suggestion
 from lmtc_assist.suggest.knowledge import BOILERPLATE_SAMPLE, Hidden, Knowledge
 from lmtc_assist.suggest.version import load_version
 
+_SLACK = 1.25
 _CARRYING_ON = "Suggestions come from names and similar documents until you roll back or train."
 
 
@@ -38,6 +41,7 @@ class Suggesting:
         self._knowledge: Knowledge | None = None
         self._loaded: _Loaded | None = None
         self._revision = 0
+        self._limit = 0
         self._sampled_at = 0
 
     @property
@@ -59,7 +63,7 @@ class Suggesting:
         return [f"{loaded.failure} {_CARRYING_ON}"] if loaded.failure else [*loaded.suggester.notes]
 
     def current(self, wait: bool = True) -> Suggester:
-        """The suggester, with the active model, knowing every document finished so far.
+        """The suggester, with the active model, knowing what was decided up to this moment.
 
         Without `wait`, the version before a new one serves until `preload` has loaded that.
         """
@@ -72,7 +76,7 @@ class Suggesting:
                 fits = loaded and loaded.suggester.knowledge is knowledge
                 if not loaded or not fits or loaded.active != active:
                     loaded = self._loaded = self._load(active, knowledge)
-        loaded.suggester.demote_absent = Settings(self._data).get().demote_absent
+        loaded.suggester.demote_absent = settings.Settings(self._data).get().demote_absent
         return loaded.suggester
 
     def preload(self) -> None:
@@ -95,18 +99,28 @@ class Suggesting:
             return _Loaded(load_version(None, knowledge), name, str(error))
 
     def _learn(self) -> Knowledge:
-        taxonomy = self._data.release.taxonomy
-        if self._knowledge is None or self._knowledge.taxonomy is not taxonomy:
-            self._knowledge = Knowledge(taxonomy, self._data.language)
-            self._revision = self._sampled_at = 0
+        taxonomy, knowledge = self._data.release.taxonomy, self._knowledge
         with self._data.store.read() as db:
-            if (revision := log.latest(db)) != self._revision:
-                changed = list(documents.indexed_since(db, self._revision))
-                self._knowledge.learn(changed)
+            revision, limit = log.latest(db), settings.read(db).learning_limit
+            if (
+                knowledge is None
+                or (knowledge.taxonomy is not taxonomy or limit != self._limit)
+                or self._overflows(db, knowledge)
+            ):
+                knowledge = Knowledge(taxonomy, self._data.language)
+                knowledge.learn(lessons.indexed(db, limit))
+                self._knowledge, self._limit, self._sampled_at = knowledge, limit, 0
+            elif revision != self._revision:
+                changed = list(lessons.changed_since(db, self._revision))
+                knowledge.learn(changed)
                 if self._loaded and any(not len(document.terms) for document in changed):
                     self._loaded.suggester.forget()  # A deleted document comes with no terms.
-                self._revision = revision
+            self._revision = revision
             if (added := documents.last_key(db)) > self._sampled_at * 1.1:
-                self._knowledge.learn_boilerplate(documents.latest_terms(db, BOILERPLATE_SAMPLE))
+                knowledge.learn_boilerplate(documents.latest_terms(db, BOILERPLATE_SAMPLE))
                 self._sampled_at = added
-        return self._knowledge
+        return knowledge
+
+    def _overflows(self, db: Database, knowledge: Knowledge) -> bool:
+        """Whether following the changes could pass the limit by enough to choose afresh."""
+        return knowledge.count() + lessons.count_changed(db, self._revision) > _SLACK * self._limit

@@ -2,14 +2,14 @@
 
 from dataclasses import asdict, dataclass
 from datetime import datetime
+from functools import partial
 
-from lmtc_assist.documents import HELD_OUT_FOLD, fold
 from lmtc_assist.errors import UserError
 from lmtc_assist.jobs import recipes
 from lmtc_assist.jobs.recipes import Recipe
 from lmtc_assist.project.data import ProjectData
-from lmtc_assist.store import concepts, documents, versions
-from lmtc_assist.store.documents import Filter
+from lmtc_assist.project.settings import Settings
+from lmtc_assist.store import concepts, totals, versions
 from lmtc_assist.store.versions import Version
 
 NIGHT_HOURS = range(2, 5)
@@ -44,20 +44,20 @@ class Schedule:
 def labelled(data: ProjectData) -> tuple[int, int]:
     """How many finished documents with a label can be trained on, and how many are held out."""
     with data.store.read() as db:
-        return _split(versions.labelled_fingerprints(db))
+        return totals.labelled(db)
 
 
 def task_examples(data: ProjectData, root: str) -> tuple[int, int]:
-    """The same for the documents with a label in one task."""
+    """The same for the documents with a label in one task, up to 1,000 in all."""
     members = next(t.concepts for t in data.release.tasks(data.task_level) if t.root == root)
     with data.store.read() as db:
-        return _split(versions.fingerprints_under(db, members))
+        return totals.labelled_under(db, members)
 
 
 def shortfall(data: ProjectData, recipe: Recipe) -> str | None:
     """How many more documents a recipe needs, if any."""
     with data.store.read() as db:
-        done = documents.count(db, Filter(done=True))
+        done = totals.documents(db, done=True)
     if done < (fewest := recipe.about.fewest_documents):
         return (
             f"The {recipe.name} recipe needs {fewest:,} finished documents, and the project has "
@@ -77,11 +77,11 @@ def news(data: ProjectData) -> News:
                 break
             trained = base
         then = trained.manifest["snapshot"] if trained else {}
-        kinds = versions.decisions_since(db, then.get("revision", 0))
+        since = partial(totals.decisions_since, db, then.get("revision", 0))
         return News(
-            versions.finished_since(db, then.get("revision", 0)),
-            kinds.get("accept", 0) + kinds.get("add", 0),
-            kinds.get("reject", 0),
+            totals.finished_since(db, then.get("revision", 0)),
+            since("accept") + since("add"),
+            since("reject"),
             bool(then) and then["release"] != concepts.release(db),
             active is not None and active.task_level != data.task_level,
         )
@@ -89,7 +89,7 @@ def news(data: ProjectData) -> News:
 
 def estimate(data: ProjectData, recipe: Recipe) -> Estimate | None:
     """From the project's last like training, else the recipe's rough rate, if it states one."""
-    about, count = recipe.about, labelled(data)[0]
+    about, count = recipe.about, min(labelled(data)[0], Settings(data).get().learning_limit)
 
     def rough(finished: int) -> float:
         reading = about.rough_seconds_per_thousand_concepts * len(data.release.taxonomy)
@@ -125,7 +125,7 @@ def is_due(data: ProjectData, local_time: datetime) -> bool:
         if versions.unfinished_jobs(db):
             return False
         last = versions.last_training(db)
-        finished = versions.finished_since(db, last.revision if last else 0)
+        finished = totals.finished_since(db, last.revision if last else 0)
     nightfall = local_time.replace(hour=NIGHT_HOURS[0], minute=0, second=0, microsecond=0)
     tonight = last is not None and datetime.fromisoformat(last.queued) >= nightfall
     by_night = plan.nightly and local_time.hour in NIGHT_HOURS and finished > 0 and not tonight
@@ -136,8 +136,3 @@ def is_due(data: ProjectData, local_time: datetime) -> bool:
 def _is_like(version: Version, recipe: Recipe) -> bool:
     made = version.manifest
     return made["settings"] == recipe.settings and not (made["only"] or made["resumed"])
-
-
-def _split(fingerprints: list[str]) -> tuple[int, int]:
-    held_out = sum(fold(fingerprint) == HELD_OUT_FOLD for fingerprint in fingerprints)
-    return len(fingerprints) - held_out, held_out

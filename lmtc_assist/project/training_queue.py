@@ -11,9 +11,10 @@ from filelock import FileLock, Timeout
 from lmtc_assist.errors import UserError
 from lmtc_assist.jobs import launching, snapshot
 from lmtc_assist.jobs.folder import CANCELLED, JobFolder, Order, Outcome
+from lmtc_assist.project import settings
 from lmtc_assist.project.data import ProjectData
 from lmtc_assist.project.versions import Versions
-from lmtc_assist.store import log, versions
+from lmtc_assist.store import lessons, log, versions
 from lmtc_assist.store.versions import Job, Version
 
 _GRACE_SECONDS = 10
@@ -109,7 +110,7 @@ class Queue:
         folder.begin(order)
         release, level = self._data.release, self._data.task_level
         with self._data.store.read() as db:
-            if snapshot.restore_texts(folder, partial(versions.entry, db)):
+            if snapshot.restore_texts(folder, partial(lessons.entry, db)):
                 return
             folder.progress.unlink(missing_ok=True)
             base = versions.version(db, versions.active_name(db))
@@ -124,7 +125,8 @@ class Queue:
                 level,
                 base.name if base else None,
             )
-            snapshot.write(folder, origin, release.taxonomy, versions.entries(db))
+            entries = lessons.entries(db, settings.read(db).learning_limit)
+            snapshot.write(folder, origin, release.taxonomy, entries)
 
     def _stop(self, job: Job, outcome: Outcome) -> None:
         self.folder(job.id).texts.unlink(missing_ok=True)

@@ -1,9 +1,10 @@
 """Events of the decision log, and the state that derives from them."""
 
-import uuid
+import secrets
 from collections.abc import Iterable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
+from time import time_ns
 from typing import Any
 
 from lmtc_assist.store.database import now
@@ -20,6 +21,11 @@ APART, DISPUTED, AGREED, SETTLED = "apart", "disputed", "agreed", "settled"
 UNRESOLVED = (APART, DISPUTED)
 
 
+def _new_id() -> str:
+    """Ids that rise keep the end of their index, and not all of it, in use during an import."""
+    return f"{time_ns():016x}{secrets.token_hex(8)}"
+
+
 @dataclass(frozen=True, slots=True)
 class Event:
     """One entry of the log. Kinds are open-ended; those unknown here leave the state alone."""
@@ -28,7 +34,7 @@ class Event:
     document: str
     curator: str
     payload: Mapping[str, Any] = field(default_factory=dict)
-    id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    id: str = field(default_factory=_new_id)
     time: str = field(default_factory=now)
 
 

@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 from sqlite_utils import Database
 
-from lmtc_assist.documents import Document, fingerprint
+from lmtc_assist.documents import HELD_OUT_FOLD, Document, fingerprint, fold
 from lmtc_assist.errors import UserError
+from lmtc_assist.store import totals
 from lmtc_assist.store.database import get_setting, now, to_json
 from lmtc_assist.store.decisions import UNRESOLVED
 from lmtc_assist.store.search import match_query
-from lmtc_assist.text.features import TERM, Indexed, Terms
+from lmtc_assist.text.features import TERM, Terms
 
 _WHOLE = (
     "SELECT id, text, title, done, accepted, rejected, metadata, principal, machine "
@@ -56,8 +57,8 @@ class Summary:
 def insert(db: Database, document: Document, terms: Terms, batch: int) -> None:
     """Store a new document's text. Its labels go through the log."""
     key = db.conn.execute(
-        "INSERT INTO documents (id, fingerprint, batch) VALUES (?, ?, ?)",
-        [document.id, fingerprint(document.text), batch],
+        "INSERT INTO documents (id, fingerprint, held_out, batch) VALUES (?, ?, ?, ?)",
+        [document.id, *_marks(document), batch],
     ).lastrowid
     _write_text(db, key, document, terms)
 
@@ -67,7 +68,7 @@ def replace_text(db: Database, document: Document, terms: Terms) -> None:
     db.execute("DELETE FROM texts WHERE key = ?", [key])
     _write_text(db, key, document, terms)
     db.execute(
-        "UPDATE documents SET fingerprint = ? WHERE key = ?", [fingerprint(document.text), key]
+        "UPDATE documents SET fingerprint = ?, held_out = ? WHERE key = ?", [*_marks(document), key]
     )
 
 
@@ -102,6 +103,8 @@ def stream(db: Database, which: Filter) -> Iterator[Document]:
 
 
 def count(db: Database, which: Filter) -> int:
+    if which == Filter(done=which.done):
+        return totals.documents(db, which.done)
     where, values = _where(db, which)
     return db.execute(f"SELECT count(*) FROM documents {where}", values).fetchone()[0]
 
@@ -117,27 +120,6 @@ def summaries(db: Database, ids: list[str]) -> list[Summary]:
     return _summaries(db, keys, [to_json(ids)])
 
 
-def indexed_since(db: Database, revision: int) -> Iterator[Indexed]:
-    """Documents changed after a revision. From revision 0, those finished or with a rejection.
-
-    A deleted document comes as an open one with no terms, which takes it out of any index. It
-    comes first, since its id may have been imported again.
-    """
-    if revision:
-        deleted = "SELECT document FROM events WHERE kind != 'import' AND kind = 'delete'"
-        for (document_id,) in db.execute(f"{deleted} AND seq > ?", [revision]):
-            yield Indexed(document_id, fingerprint(""), False, (), (), np.empty(0, TERM))
-    rows = db.execute(
-        "SELECT id, fingerprint, done, accepted, rejected, terms "
-        "FROM documents JOIN texts USING (key) WHERE revision > ? AND "
-        "(+done OR rejected != '[]' OR ?)",
-        [revision, revision > 0],
-    )
-    for document_id, text_hash, done, accepted, rejected, terms in rows:
-        counts = np.frombuffer(terms, TERM)
-        yield Indexed(document_id, text_hash, bool(done), _ids(accepted), _ids(rejected), counts)
-
-
 def latest_terms(db: Database, limit: int) -> list[Terms]:
     """The terms of the newest documents, open or done."""
     rows = db.execute("SELECT terms FROM texts ORDER BY key DESC LIMIT ?", [limit])
@@ -147,6 +129,11 @@ def latest_terms(db: Database, limit: int) -> list[Terms]:
 def last_key(db: Database) -> int:
     """A number that rises with every document added."""
     return db.execute("SELECT coalesce(max(key), 0) FROM documents").fetchone()[0]
+
+
+def _marks(document: Document) -> tuple[str, bool]:
+    mark = fingerprint(document.text)
+    return mark, fold(mark) == HELD_OUT_FOLD
 
 
 def _write_text(db: Database, key: int | None, document: Document, terms: Terms) -> None:

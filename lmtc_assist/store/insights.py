@@ -28,10 +28,10 @@ def latest_finishes(db: Database, limit: int) -> list[Finish]:
 
 
 def first_uses(db: Database, concept: str, limit: int) -> list[int]:
-    """The revisions, ascending, of the first finished documents added that have a concept."""
+    """Where in the log, ascending, the first documents added with a concept were finished."""
     rows = db.conn.execute(
-        "SELECT revision FROM labels CROSS JOIN documents ON key = document "
+        "SELECT finished FROM labels CROSS JOIN documents ON key = document "
         "WHERE concept = ? AND labels.accepted = 1 AND done LIMIT ?",
         [concept, limit],
     )
-    return sorted(revision for (revision,) in rows)
+    return sorted(place for (place,) in rows)

@@ -1,21 +1,23 @@
 """The append-only decision log, and the columns that are kept in step with it."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from sqlite_utils import Database
 
 from lmtc_assist.store.database import to_json
-from lmtc_assist.store.decisions import Event, resolve, standing
+from lmtc_assist.store.decisions import ABOUT_A_CONCEPT, Event, resolve, standing
 
 _SELECT = "SELECT kind, document, curator, payload, id, time FROM events"
+_VERDICTS = (*ABOUT_A_CONCEPT, "undo")
 
 
-def append(db: Database, event: Event) -> bool:
-    """Log an event of a stored document. Replaying an id changes nothing and returns False."""
-    if (seq := _insert(db, event)) is None:
+def append(db: Database, *logged: Event) -> bool:
+    """Log events of one stored document. Replaying ids changes nothing and returns False."""
+    if not (new := [(seq, event) for event in logged if (seq := _insert(db, event))]):
         return False
+    seq, event = new[-1]
     events = history(db, event.document)
     found = resolve(events)
     state, run = found.state, db.conn.execute
@@ -25,6 +27,7 @@ def append(db: Database, event: Event) -> bool:
         """UPDATE documents SET done = :done, accepted = :accepted, rejected = :rejected,
             principal = :principal, machine = :machine, hold = :hold, stage = :stage,
             reviews = :reviews, revision = :seq, changed = :time,
+            finished = coalesce(finished, iif(:done, :seq, NULL)),
             queue = coalesce((SELECT seq FROM events WHERE id = :skip), 0)
         WHERE key = :key""",
         {
@@ -47,7 +50,26 @@ def append(db: Database, event: Event) -> bool:
         "INSERT INTO labels VALUES (?, ?, ?)",
         [(key, c, True) for c in state.accepted] + [(key, c, False) for c in state.rejected],
     )
+    if any(event.kind in _VERDICTS for _, event in new):
+        write_verdicts(db, key, events)
     return True
+
+
+def write_verdicts(db: Database, key: int, events: Sequence[Event]) -> None:
+    """Record what became of a document's suggestions, from its whole log."""
+    accepted: dict[str, bool] = {}
+    successors: dict[str, str] = {}
+    for event in (e for e in standing(events) if e.kind in ABOUT_A_CONCEPT):
+        concept = event.payload["concept"]
+        if replaced := event.payload.get("instead_of"):
+            accepted[replaced], successors[replaced] = False, concept
+        if event.kind != "add":  # A concept that the curator had to search for was not suggested.
+            accepted[concept] = event.kind == "accept"
+    db.conn.execute("DELETE FROM verdicts WHERE document = ?", [key])
+    db.conn.executemany(
+        "INSERT INTO verdicts VALUES (?, ?, ?, ?)",
+        [(key, concept, yes, successors.get(concept)) for concept, yes in accepted.items()],
+    )
 
 
 def delete(db: Database, document: str, curator: str) -> bool:

@@ -1,6 +1,10 @@
 """The migrations, in order. A released step is never edited: add another."""
 
+from collections.abc import Iterator
+
 from sqlite_utils import Database, Migrations
+
+from lmtc_assist.documents import HELD_OUT_FOLD, fold
 
 migrations = Migrations("lmtc-assist")
 
@@ -125,5 +129,68 @@ def m003_teams(db: Database) -> None:
     )
 
 
-MIGRATIONS = ("m001_review", "m002_training", "m003_teams")
+@migrations()
+def m004_totals(db: Database) -> None:
+    """What pages count, kept up to date so that they never scan the documents or the log."""
+    db.conn.create_function("is_held_out", 1, lambda mark: fold(mark) == HELD_OUT_FOLD)
+    _run(
+        db,
+        "ALTER TABLE documents ADD COLUMN held_out INTEGER NOT NULL DEFAULT 0",
+        # The place in the log at which it was first finished.
+        "ALTER TABLE documents ADD COLUMN finished INTEGER",
+        "UPDATE documents SET held_out = is_held_out(fingerprint), "
+        "finished = iif(done, revision, NULL)",
+        "DROP INDEX documents_revision",
+        "CREATE INDEX documents_revision ON documents (revision, done)",
+        # Each standing verdict on a suggestion, and the concept that took its place, if any.
+        """CREATE TABLE verdicts (
+            document INTEGER NOT NULL REFERENCES documents(key) ON DELETE CASCADE,
+            concept TEXT NOT NULL, accepted INTEGER NOT NULL, successor TEXT,
+            PRIMARY KEY (document, concept)) WITHOUT ROWID""",
+        *(
+            f"CREATE INDEX verdicts_{one} ON verdicts ({one}, {other}) WHERE successor IS NOT NULL"
+            for one, other in (("concept", "successor"), ("successor", "concept"))
+        ),
+        *_counter(
+            "totals",
+            "documents",
+            done="{}done",
+            labelled="{}accepted != '[]'",
+            held_out="{}held_out",
+        ),
+        *_counter("acceptance", "verdicts", concept="{}concept", accepted="{}accepted"),
+        *_counter("kinds", "events", kind="{}kind"),
+    )
+    from lmtc_assist.store import log  # It imports the database, which imports these steps.
+
+    decided = "SELECT document FROM events WHERE kind != 'import'"
+    for key, document in db.execute(f"SELECT key, id FROM documents WHERE id IN ({decided})"):
+        log.write_verdicts(db, key, log.history(db, document))
+
+
+def _counter(name: str, table: str, **groups: str) -> Iterator[str]:
+    """A table, and its triggers, that counts the rows of `table` in each group.
+
+    Each group is an expression, with `{}` before the column that it reads.
+    """
+    columns = ", ".join(groups)
+    plain, old, new = (", ".join(groups.values()).replace("{}", r) for r in ("", "old.", "new."))
+
+    def change(values: str, step: int) -> str:
+        return (
+            f"INSERT INTO {name} VALUES ({values}, {step}) "
+            f"ON CONFLICT DO UPDATE SET {table} = {table} + {step};"
+        )
+
+    yield f"CREATE TABLE {name} ({columns}, {table} INTEGER NOT NULL, PRIMARY KEY ({columns}))"
+    yield f"INSERT INTO {name} SELECT {plain}, count(*) FROM {table} GROUP BY {plain}"
+    yield f"CREATE TRIGGER {name}_insert AFTER INSERT ON {table} BEGIN {change(new, 1)} END"
+    yield f"CREATE TRIGGER {name}_delete AFTER DELETE ON {table} BEGIN {change(old, -1)} END"
+    yield (
+        f"CREATE TRIGGER {name}_update AFTER UPDATE ON {table} WHEN ({old}) != ({new}) "
+        f"BEGIN {change(old, -1)} {change(new, 1)} END"
+    )
+
+
+MIGRATIONS = ("m001_review", "m002_training", "m003_teams", "m004_totals")
 """Every step that this version knows. A database with any other is from a newer version."""

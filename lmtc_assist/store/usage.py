@@ -1,6 +1,6 @@
 """How concepts are used: the counts behind the Taxonomy page and its previews."""
 
-import json
+from collections import Counter
 from collections.abc import Iterable
 
 import numpy as np
@@ -8,19 +8,36 @@ from numpy.typing import NDArray
 from sqlite_utils import Database
 
 from lmtc_assist.store.database import to_json
-from lmtc_assist.store.decisions import Event
 
+_NEWEST = 2_000
 _LABELLED = "FROM labels JOIN documents ON key = document WHERE labels.accepted"
 _AMONG = "concept IN (SELECT value FROM json_each(?))"
 
 
-def finished_by_concept(db: Database) -> dict[str, NDArray[np.int64]]:
+def finished_by_concept(db: Database) -> dict[str, NDArray[np.int32]]:
     """The keys of the finished documents that have each concept."""
     rows = db.execute(
         "SELECT concept, group_concat(document) FROM labels WHERE accepted "
         "AND +document NOT IN (SELECT key FROM documents WHERE done = 0) GROUP BY concept"
     )
-    return {concept: np.fromstring(keys, np.int64, sep=",") for concept, keys in rows}
+    return _key_arrays(rows)
+
+
+def finished_after(
+    db: Database, revision: int
+) -> tuple[NDArray[np.int32], dict[str, NDArray[np.int32]]]:
+    """The keys of the documents changed after a revision, and the same for those alone."""
+    changed = db.execute("SELECT key FROM documents WHERE revision > ?", [revision])
+    rows = db.execute(
+        "SELECT concept, group_concat(key) FROM documents CROSS JOIN labels ON key = document "
+        "WHERE revision > ? AND +done AND labels.accepted GROUP BY concept",
+        [revision],
+    )
+    return np.array([key for (key,) in changed], np.int32), _key_arrays(rows)
+
+
+def _key_arrays(rows: Iterable[tuple[str, str]]) -> dict[str, NDArray[np.int32]]:
+    return {concept: np.fromstring(keys, np.int32, sep=",") for concept, keys in rows}
 
 
 def labelled_with(db: Database, concepts: Iterable[str]) -> list[tuple[str, bool, str]]:
@@ -32,30 +49,48 @@ def labelled_with(db: Database, concepts: Iterable[str]) -> list[tuple[str, bool
 
 def examples(db: Database, concepts: Iterable[str], limit: int) -> list[str]:
     """The newest documents that have one of the concepts."""
-    keys = f"SELECT document FROM labels WHERE accepted AND {_AMONG}"
-    query = f"SELECT id FROM documents WHERE key IN ({keys}) ORDER BY key DESC LIMIT ?"
-    return [row[0] for row in db.execute(query, [to_json(list(concepts)), limit])]
-
-
-def verdicts(db: Database) -> list[Event]:
-    """Curators' decisions on concepts, and their undos, oldest first."""
-    rows = db.execute(
-        "SELECT kind, document, curator, payload, id, time FROM events "
-        "WHERE kind IN ('accept', 'add', 'reject', 'undo') ORDER BY seq"
+    newest = "SELECT document FROM labels WHERE concept = value AND accepted = 1 "
+    rows = db.conn.execute(
+        "SELECT id FROM documents WHERE key IN (SELECT key FROM "
+        "(SELECT value FROM json_each(:concepts)) CROSS JOIN documents "
+        f"WHERE key IN ({newest} ORDER BY document DESC LIMIT :limit)) "
+        "ORDER BY key DESC LIMIT :limit",
+        {"concepts": to_json(list(concepts)), "limit": limit},
     )
-    return [
-        Event(kind, doc, by, json.loads(payload), *rest) for kind, doc, by, payload, *rest in rows
-    ]
+    return [document for (document,) in rows]
 
 
-def opposed(db: Database, concept: str) -> dict[str, int]:
-    """On how many documents each other concept got the opposite verdict to this one."""
+def verdicts(db: Database) -> dict[str, tuple[int, int]]:
+    """How many suggestions of each concept were accepted, and how many were decided."""
     rows = db.execute(
-        "SELECT other.concept, count(*) FROM labels AS own JOIN labels AS other USING (document) "
-        "WHERE own.concept = ? AND other.accepted != own.accepted GROUP BY other.concept",
-        [concept],
+        "SELECT concept, sum(accepted * verdicts), sum(verdicts) FROM acceptance "
+        "WHERE verdicts GROUP BY concept"
     )
-    return dict(rows.fetchall())
+    return {concept: (accepted, decided) for concept, accepted, decided in rows}
+
+
+def swapped(db: Database, concept: str) -> set[str]:
+    """The concepts that a curator put in this one's place, or this one in theirs."""
+    rows = db.conn.execute(
+        "SELECT successor FROM verdicts WHERE concept = :concept AND successor IS NOT NULL "
+        "UNION SELECT concept FROM verdicts WHERE successor = :concept",
+        {"concept": concept},
+    )
+    return {other for (other,) in rows}
+
+
+def opposed(db: Database, concept: str) -> Counter[str]:
+    """On how many documents each other concept got the opposite verdict to this one.
+
+    Only the newest that accepted it, and the newest that rejected it, are read.
+    """
+    query = (
+        "SELECT concept FROM labels WHERE +accepted != :verdict AND document IN (SELECT document "
+        "FROM labels WHERE concept = :concept AND accepted = :verdict "
+        "ORDER BY document DESC LIMIT :limit)"
+    )
+    asked = ({"concept": concept, "verdict": v, "limit": _NEWEST} for v in (True, False))
+    return Counter(other for values in asked for (other,) in db.conn.execute(query, values))
 
 
 def releases(db: Database, limit: int) -> list[tuple[int, str, str]]:

@@ -1,24 +1,18 @@
-"""Training jobs, model versions, and what a job learns from."""
+"""Training jobs and model versions."""
 
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 from sqlite_utils import Database
 
 from lmtc_assist.store.database import get_setting, now, set_setting, to_json
-from lmtc_assist.text.features import TERM, Indexed
 
 UNFINISHED = ("queued", "running")
 
 _JOB = "SELECT id, state, request, revision, queued, started, ended, message, version FROM jobs"
 _VERSION = "SELECT name, job, time, previous, manifest FROM versions"
-_ENTRY = (
-    "SELECT id, fingerprint, done, accepted, rejected, terms, title, text "
-    "FROM documents JOIN texts USING (key)"
-)
 
 
 @dataclass(frozen=True)
@@ -170,45 +164,6 @@ def activate(db: Database, name: str | None, forward: bool = True) -> None:
     set_setting(db, "active_version", name)
 
 
-def entries(db: Database) -> Iterator[tuple[Indexed, str, str]]:
-    """Every document that is finished or has a decision, with its title and text."""
-    decided = "WHERE +done OR accepted != '[]' OR rejected != '[]' ORDER BY key"
-    return (_entry(*row) for row in db.execute(f"{_ENTRY} {decided}"))
-
-
-def entry(db: Database, document_id: str) -> tuple[Indexed, str, str] | None:
-    row = db.conn.execute(f"{_ENTRY} WHERE id = ?", [document_id]).fetchone()
-    return _entry(*row) if row else None
-
-
-def labelled_fingerprints(db: Database) -> list[str]:
-    """Of the finished documents that have a label."""
-    rows = db.execute("SELECT fingerprint FROM documents WHERE done AND accepted != '[]'")
-    return [fingerprint for (fingerprint,) in rows]
-
-
-def fingerprints_under(db: Database, concepts: frozenset[str]) -> list[str]:
-    """Of the documents, finished or not, that have accepted any of the concepts."""
-    rows = db.execute(
-        "SELECT fingerprint FROM documents WHERE key IN (SELECT document FROM labels "
-        "WHERE concept IN (SELECT value FROM json_each(?)) AND accepted = 1)",
-        [to_json(list(concepts))],
-    )
-    return [fingerprint for (fingerprint,) in rows]
-
-
-def finished_since(db: Database, revision: int) -> int:
-    """How many finished documents were finished or corrected after a revision."""
-    query = "SELECT count(*) FROM documents WHERE revision > ? AND +done"
-    return db.execute(query, [revision]).fetchone()[0]
-
-
-def decisions_since(db: Database, revision: int) -> dict[str, int]:
-    """How many events of each kind were logged after a revision."""
-    query = "SELECT kind, count(*) FROM events WHERE seq > ? GROUP BY kind"
-    return dict(db.execute(query, [revision]).fetchall())
-
-
 def _jobs(db: Database, clause: str, *values: object) -> Iterator[Job]:
     for job_id, state, request, *rest in db.execute(f"{_JOB} {clause}", values).fetchall():
         yield Job(job_id, state, json.loads(request), *rest)
@@ -217,18 +172,3 @@ def _jobs(db: Database, clause: str, *values: object) -> Iterator[Job]:
 def _versions(db: Database, clause: str, *values: object) -> Iterator[Version]:
     for name, job_id, time, previous, manifest in db.execute(f"{_VERSION} {clause}", values):
         yield Version(name, job_id, time, previous, json.loads(manifest))
-
-
-def _entry(
-    document_id: str,
-    fingerprint: str,
-    done: int,
-    accepted: str,
-    rejected: str,
-    terms: bytes,
-    title: str,
-    text: str,
-) -> tuple[Indexed, str, str]:
-    yes, no = tuple(json.loads(accepted)), tuple(json.loads(rejected))
-    counts = np.frombuffer(terms, TERM)
-    return Indexed(document_id, fingerprint, bool(done), yes, no, counts), title, text

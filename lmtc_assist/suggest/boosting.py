@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 if TYPE_CHECKING:
-    from lightgbm import Booster
+    from lightgbm import Booster, Dataset
 
 Features = dict[str, NDArray | float]
 """Each feature's value for every candidate, or its one value for them all."""
@@ -20,6 +20,8 @@ _LEAST_GAIN = 0.002
 _LEAST_SHARE = 0.0005
 """A feature with less of the gain in cross-validation is noise, and is not used."""
 _LEAST_COSTLY_SHARE = 0.005
+_MISSED = 7.0
+"""The loss from a label that is no candidate: as if it had been given a chance of 0.001."""
 
 
 def stack(features: Features, names: Sequence[str], rows: int) -> NDArray:
@@ -50,6 +52,19 @@ class Examples:
     document: NDArray[np.int32]
     """Ascending."""
     list_number: NDArray[np.int32]
+
+    def column(self, name: str) -> NDArray[np.float32]:
+        return self.table[:, self.names.index(name)]
+
+    def losses(self, odds: NDArray, rows: NDArray[np.bool_], documents: int) -> NDArray:
+        """Each document's log loss over `rows`, less a constant that only its labels decide.
+
+        So examples with other candidates for the same documents can be compared.
+        """
+        rows = rows & ~np.isnan(odds)
+        hit = self.hit[rows]
+        each = self.weight[rows] * np.logaddexp(0, np.where(hit, -1, 1) * odds[rows])
+        return np.bincount(self.document[rows], each - _MISSED * hit, documents)
 
     def improved(self, before: NDArray, after: NDArray) -> bool:
         """Whether the log-odds `after` rank no worse and fit better, where they are not NaN."""
@@ -101,49 +116,64 @@ class Trees:
         return cls(Booster(model_str=text.decode()))
 
 
-def fit(
-    examples: Examples,
-    parts: Sequence[NDArray[np.bool_]],
-    options: Mapping[str, Any],
-    most_trees: int,
-    report: Callable[[int], None],
-    costly: Collection[str] = (),
-) -> tuple[Trees, NDArray[np.float64]]:
-    """Trees fitted to all the examples, and out-of-sample log-odds for the rows in `parts`.
+class Trial:
+    """Cross-validation, which leaves out each part in turn and decides how many trees to grow."""
 
-    Each part is left out in turn, which also decides how many trees to grow, and whether the
-    `costly` features are worth their time.
-    """
-    import lightgbm
+    def __init__(
+        self,
+        examples: Examples,
+        parts: Sequence[NDArray[np.bool_]],
+        options: Mapping[str, Any],
+        most_trees: int,
+        report: Callable[[int], None],
+        without: Collection[str] = (),
+    ) -> None:
+        import lightgbm
 
-    options = {"objective": "binary", "verbosity": -1, "force_col_wise": True, **options}
-    data = lightgbm.Dataset(
-        examples.table,
-        examples.hit,
-        weight=examples.weight,
-        init_score=examples.odds,
-        feature_name=examples.names,
-        params=options,
-    )
-    trial: Any = lightgbm.cv(
-        options,
-        data,
-        most_trees,
-        folds=[(np.flatnonzero(~part), np.flatnonzero(part)) for part in parts],
-        callbacks=[
-            lightgbm.early_stopping(_PATIENCE, verbose=False),
-            lambda e: report(e.iteration),
-        ],
-        return_cvbooster=True,
-    )["cvbooster"]
-    trees = trial.best_iteration if trial.best_iteration > 0 else most_trees
-    odds = np.full(len(examples.hit), np.nan)
-    for part, booster in zip(parts, trial.boosters, strict=True):
-        added = booster.predict(examples.table[part], num_iteration=trees, raw_score=True)
-        odds[part] = examples.odds[part] + added
-    gains = np.sum(trial.feature_importance("gain", trees), axis=0)
-    kept, slow = gains >= _LEAST_SHARE * gains.sum(), np.isin(examples.names, list(costly))
-    kept[slow] &= gains[slow].sum() >= _LEAST_COSTLY_SHARE * gains.sum()
-    options["feature_contri"] = kept.astype(int).tolist()
-    booster = lightgbm.train(options, data, trees, callbacks=[lambda e: report(e.iteration)])
-    return Trees(booster), odds
+        self.examples, self.without = examples, frozenset(without)
+        """The features that the trees may not use."""
+        allowed = [int(name not in without) for name in examples.names]
+        self._options: dict[str, Any] = {
+            "objective": "binary",
+            "verbosity": -1,
+            "force_col_wise": True,
+        }
+        self._options |= {**options, "feature_contri": allowed}
+        self._progress = lambda state: report(state.iteration)
+        tried: Any = lightgbm.cv(
+            self._options,
+            self._data(),
+            most_trees,
+            folds=[(np.flatnonzero(~part), np.flatnonzero(part)) for part in parts],
+            callbacks=[lightgbm.early_stopping(_PATIENCE, verbose=False), self._progress],
+            return_cvbooster=True,
+        )["cvbooster"]
+        self._trees = tried.best_iteration if tried.best_iteration > 0 else most_trees
+        self._gains = np.sum(tried.feature_importance("gain", self._trees), axis=0)
+        self.odds = np.full(len(examples.hit), np.nan)
+        """Out-of-sample log-odds for the rows in the parts."""
+        for part, booster in zip(parts, tried.boosters, strict=True):
+            added = booster.predict(examples.table[part], num_iteration=self._trees, raw_score=True)
+            self.odds[part] = examples.odds[part] + added
+
+    def fit(self, costly: Collection[str] = ()) -> Trees:
+        """Trees for all the examples. The `costly` features must together be worth their time."""
+        import lightgbm
+
+        gains, slow = self._gains, np.isin(self.examples.names, list(costly))
+        kept = gains > _LEAST_SHARE * gains.sum()
+        kept[slow] &= gains[slow].sum() >= _LEAST_COSTLY_SHARE * gains.sum()
+        options = self._options | {"feature_contri": kept.astype(int).tolist()}
+        return Trees(lightgbm.train(options, self._data(), self._trees, callbacks=[self._progress]))
+
+    def _data(self) -> "Dataset":
+        import lightgbm
+
+        return lightgbm.Dataset(
+            self.examples.table,
+            self.examples.hit,
+            weight=self.examples.weight,
+            init_score=self.examples.odds,
+            feature_name=self.examples.names,
+            params=self._options,
+        )

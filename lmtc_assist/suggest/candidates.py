@@ -1,7 +1,7 @@
 """The concepts that the ranker weighs for a document: the best of each signal."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -17,7 +17,8 @@ from lmtc_assist.suggest.signals import Clues
 from lmtc_assist.text import context
 
 OUTSIDE_KNOWN_BRANCHES = 0.1
-_RARE = 2
+RARE = 2
+"""A concept is rare if no more finished documents have it."""
 _RARE_QUOTA = 15
 _SIGNAL_QUOTA = 15
 _BRANCH_QUOTA = 6
@@ -36,6 +37,13 @@ class Case:
     """The finished documents that its statistics may count."""
     thorough: bool = True
     """Whether to compare the neighbours with each other."""
+
+    def given(self, clues: Clues) -> "Case":
+        """The same case under other trained signals, keeping what does not depend on them."""
+        other = replace(self, clues=clues)
+        kept = vars(self).keys() - {"clues", "linear", "semantic_best"}
+        vars(other).update({name: vars(self)[name] for name in kept})
+        return other
 
     @cached_property
     def lexical(self) -> NDArray[np.float32]:
@@ -152,7 +160,7 @@ def shortlist(
         scale = np.where(inside.any(axis=0), 1, OUTSIDE_KNOWN_BRANCHES)
         untrained, prior = untrained * scale, prior * scale
 
-    rare, listed = frequency <= _RARE, listed[rows]
+    rare, listed = frequency <= RARE, listed[rows]
     quotas = [(np.ones_like(rare), prior, depth), (rare, prior, _RARE_QUOTA)]
     quotas += [(branch, prior, _BRANCH_QUOTA) for branch in inside]
     if len(among):

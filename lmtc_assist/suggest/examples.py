@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,7 +46,15 @@ def moments(document: Document, taxonomy: Taxonomy, random: np.random.Generator)
     return [replace(document, labels=None, known=tuple(known), rejected=()) for known in states]
 
 
+class Collected(NamedTuple):
+    examples: Examples
+    scores: dict[str, NDArray]
+    """The untrained engine's and, for the documents that they were asked about, the models'."""
+
+
 class Collector:
+    """Two with the same random numbers keep the same candidates, so they compare closely."""
+
     def __init__(self, depth: int, random: np.random.Generator) -> None:
         self._depth = depth
         self._random = random
@@ -62,6 +71,7 @@ class Collector:
 
     def _rows(self, case: Case, state: Document, said: Opinions) -> Iterator[tuple[str, NDArray]]:
         index = case.knowledge.index
+        draws = self._random.random(len(index.ids), np.float32)
         found = shortlist(case, state, self._depth, opinions.proposed(said, index.row))
         if not len(found.rows):
             return
@@ -71,7 +81,7 @@ class Collector:
         scores = {name: opinions.scores_of(best, concepts) for name, best in said.items()}
         likeliest = np.max([found.prior, *scores.values()], axis=0)
         chance = np.where(hit, 1, (likeliest / _ALWAYS_KEPT).clip(_LEAST_CHANCE, 1))
-        kept = (self._random.random(len(hit)) < chance) & ~found.known
+        kept = (draws[found.rows] < chance) & ~found.known
         (features,) = describe([case], [found])
         self._names = self._names or list(features)
         yield "table", stack(features, self._names, len(hit))[kept]
@@ -83,17 +93,13 @@ class Collector:
         yield "untrained", _untrained(case, found)[kept]
         yield from ((name, values[kept]) for name, values in scores.items())
 
-    def finish(self) -> tuple[Examples, dict[str, NDArray]] | None:
-        """The examples and, by name, the untrained engine's and the neural models' scores.
-
-        A model's scores are for the first rows, whose documents it was asked about.
-        """
+    def finish(self) -> Collected | None:
         columns = {name: np.concatenate(parts) for name, parts in self._columns.items()}
         self._columns.clear()
         if not columns or not columns["hit"].any() or columns["hit"].all():
             return None
         fields = ("table", "hit", "weight", "odds", "document", "list_number")
-        return Examples(self._names, *map(columns.pop, fields)), columns
+        return Collected(Examples(self._names, *map(columns.pop, fields)), columns)
 
 
 def _untrained(case: Case, found: Shortlist) -> NDArray[np.float64]:

@@ -109,6 +109,10 @@ class Knowledge:
         with self._lock:
             return list(self._neighbours)
 
+    def count(self) -> int:
+        """How many finished documents it has learned."""
+        return len(self._neighbours)
+
     def seen(self, concept: str) -> int:
         """How many finished documents have a concept."""
         return self._neighbours.frequency[concept]

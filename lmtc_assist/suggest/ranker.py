@@ -37,13 +37,16 @@ class Ranker:
     first: Trees
     second: Trees | None = None
     judged: tuple[str, ...] = ()
-    """The neural models that were tried out of sample. With no `second`, they added nothing."""
+    """The neural models that were tried out of sample. Those that `second` lacks added nothing."""
     thorough: bool = True
     """As for a `Case`."""
+    learned: frozenset[str] = frozenset()
+    """The concepts that had an example when it was trained. Empty if that was not recorded."""
 
     def heeds(self, model: str) -> bool:
         """Whether a neural model has any weight."""
-        return self.second is not None or model not in self.judged
+        used = self.second.used if self.second else frozenset()
+        return model not in self.judged or not used.isdisjoint(opinion_features(model))
 
     def score(
         self, cases: Sequence[Case], heard: Sequence[Opinions], top: int, among: Sequence[int] = ()
@@ -74,14 +77,15 @@ class Ranker:
         concepts = list(map(case.knowledge.index.ids.__getitem__, found.rows.tolist()))
         start = starting_odds(found)
         odds = start + added
-        if self.second is not None and said.keys() >= set(self.judged):
-            heard = {name: opinions.scores_of(said[name], concepts) for name in self.judged}
+        heeded = set(filter(self.heeds, self.judged))
+        if self.second is not None and said.keys() >= heeded:
+            heard = {name: opinions.scores_of(said[name], concepts) for name in heeded}
             features = second_features(odds, found.frequency, found.known.sum(), heard)
             odds += self.second.predict([features], [len(concepts)])
-        if self.signals.linear is not None:
+        if self.learned:
             # The trees never met a concept whose examples all came after the training, and would
             # hide it until the next one.
-            newcomer = np.isnan(case.linear[found.rows]) & (found.frequency > 0)
+            newcomer = np.array([c not in self.learned for c in concepts]) & (found.frequency > 0)
             odds = np.where(newcomer, np.maximum(odds, start), odds)
         untried = {name: found for name, found in said.items() if name not in self.judged}
         return dict(
@@ -99,7 +103,7 @@ class Ranker:
         for name, part in present.items():
             part.save(folder / name)
         about = {"format": _FORMAT, "depth": self.depth, "judged": self.judged, "parts": [*present]}
-        about["thorough"] = self.thorough
+        about |= {"thorough": self.thorough, "learned": sorted(self.learned)}
         (folder / "model.json").write_text(json.dumps(about, indent=1), encoding="utf-8")
 
 
@@ -121,7 +125,8 @@ def load(folder: Path, taxonomy: Taxonomy, note: Callable[[str], None]) -> Ranke
         second = Trees.load(folder / "second.txt") if "second.txt" in about["parts"] else None
         signals = Signals(taxonomy, linear, semantic)
         judged, thorough = tuple(about["judged"]), about.get("thorough", True)
-        return Ranker(signals, about["depth"], first, second, judged, thorough)
+        learned = frozenset(about.get("learned", linear.concepts if linear else ()))
+        return Ranker(signals, about["depth"], first, second, judged, thorough, learned)
     except (OSError, EOFError, ValueError, KeyError, RuntimeError, BadZipFile) as error:
         raise InputError(str(folder), "the ranker is missing or damaged") from error
 
@@ -139,6 +144,10 @@ def second_features(
 ) -> Features:
     features: Features = {"first": odds, "frequency": frequency, "known": known}
     for name, scores in heard.items():
-        features[name] = np.where(scores > 0, log_odds(scores), np.nan)
-        features[f"{name}_dissent"] = features[name] - odds
+        own = np.where(scores > 0, log_odds(scores), np.nan)
+        features.update(zip(opinion_features(name), (own, own - odds), strict=True))
     return features
+
+
+def opinion_features(model: str) -> tuple[str, str]:
+    return model, f"{model}_dissent"

@@ -30,6 +30,12 @@ class Clues:
     closest: NDArray[np.intp]
     """The concepts with the highest cosines."""
 
+    def without_linear(self) -> "Clues":
+        nothing = self.linear_rows[:0], self.linear[:0]
+        return Clues(
+            np.zeros_like(self.learned), *nothing, self.cosines, self.columns, self.closest
+        )
+
 
 class Signals:
     def __init__(

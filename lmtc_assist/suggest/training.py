@@ -137,22 +137,31 @@ class Trainer:
         models = models if judged else {}
         labels = fmean(len(document.accepted) for document in self.indexed)
         depth = int(settings.candidates * np.clip(labels, 4, 14))
-        fitted = stages.fit(self._collect(depth, models, judged), [*models], judged, settings, run)
+        collected, *unlinear = [c.finish() for c in self._collect(depth, models, judged)]
+        other = next(iter(unlinear), None)
+        fitted = collected and stages.fit(collected, other, [*models], judged, settings, run)
         if fitted is None:
             run.note("A ranker did no better in cross-validation, so fixed weights are used.")
             return None
         run.report(Progress(LINEAR, 0, 1))
-        return Ranker(self.signals(None), depth, *fitted, tuple(models), settings.thorough)
+        linear = self.signals(None).linear if fitted.linear else None
+        signals = Signals(self.taxonomy, linear, self.semantic if fitted.semantic else None)
+        learned = frozenset(concept for d in self.indexed for concept in d.accepted)
+        trees = fitted.first, fitted.second
+        return Ranker(signals, depth, *trees, tuple(models), settings.thorough, learned)
 
-    def _collect(self, depth: int, models: Mapping[str, Model], judged: int) -> Collector:
+    def _collect(self, depth: int, models: Mapping[str, Model], judged: int) -> list[Collector]:
+        """The examples with every signal and, if there is a linear tree, without that."""
         # A small project can afford to learn how to order the far end of a long list too.
         deep = int(np.clip(_CANDIDATES_IN_ALL // self._total, depth, 1_000))
-        knowledge, collector = self.knowledge(), Collector(deep, self._run.random(SCORING))
+        knowledge = self.knowledge()
+        collectors = [
+            Collector(deep, self._run.random(SCORING)) for _ in range(1 + self._settings.linear)
+        ]
         for number, documents in self._folds.items() if len(knowledge.index.owner) else ():
-            self._run.report(Progress(SCORING, collector.documents, self._total))
-            signals = self.signals(number)
-            self._score(knowledge, documents, signals, models, judged, collector)
-        return collector
+            self._run.report(Progress(SCORING, collectors[0].documents, self._total))
+            self._score(knowledge, documents, self.signals(number), models, judged, collectors)
+        return collectors
 
     def _score(
         self,
@@ -161,7 +170,7 @@ class Trainer:
         signals: Signals,
         models: Mapping[str, Model],
         judged: int,
-        collector: Collector,
+        collectors: list[Collector],
     ) -> None:
         """Collect one fold. The models are asked about the first `judged` documents of all.
 
@@ -169,6 +178,7 @@ class Trainer:
         labels, and trees learn to read that.
         """
         run, total, thorough = self._run, self._total, self._settings.thorough
+        collector, *unlinear = collectors
         taxonomy, number = knowledge.taxonomy, fold(fingerprint(documents[0].text))
         visible = knowledge.precedents.visible(lambda d: fold(d.fingerprint) == number)
         # A few documents do without the trained signals, as on a machine that lacks their packages.
@@ -191,7 +201,10 @@ class Trainer:
             for document, reading, clue, own in zip(batch, readings, clues, states, strict=True):
                 neighbours = knowledge.nearest(document, reading)
                 case = Case(knowledge, document, reading, clue, neighbours, visible, thorough)
-                collector.add(case, own, [next(heard, {}) for _ in own])
+                said = [next(heard, {}) for _ in own]
+                collector.add(case, own, said)
+                for other in unlinear:
+                    other.add(case.given(clue.without_linear()), own, said)
 
 
 def _ask(

@@ -60,6 +60,10 @@ class Indexed:
         return cls(d.id, fingerprint(d.text), d.done, d.accepted, d.rejected, terms)
 
 
+Entry = tuple[Indexed, str, str]
+"""A document's decisions and terms, its title and its text."""
+
+
 @dataclass(frozen=True)
 class Tfidf:
     """A fitted vocabulary. It holds hashes alone, so no word of a document is saved with it."""

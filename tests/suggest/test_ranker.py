@@ -12,6 +12,8 @@ from lmtc_assist.models.runtime import Run
 from lmtc_assist.suggest import ranker, training
 from lmtc_assist.suggest.engine import Request, Suggester
 from lmtc_assist.suggest.knowledge import Knowledge
+from lmtc_assist.suggest.linear import LinearTree
+from lmtc_assist.suggest.signals import Signals
 from lmtc_assist.taxonomy import Concept, Taxonomy
 from lmtc_assist.text import Indexed
 
@@ -58,6 +60,13 @@ NOTE = Document("note", "We saw no namea1. We saw nameb2. We saw namec3.")
 @pytest.fixture(scope="module")
 def trained():
     return training.train(TAXONOMY, FINISHED, "en", SETTINGS, Run())
+
+
+@pytest.fixture(scope="module")
+def with_tree(trained):
+    """The names leave a linear tree nothing to add here, so training drops it."""
+    tree = LinearTree.train([Indexed.of(document, "en") for document in FINISHED], threads=1)
+    return replace(trained, signals=Signals(TAXONOMY, tree, None))
 
 
 @pytest.fixture
@@ -130,8 +139,7 @@ def test_a_text_without_clues_is_answered_even_with_no_finished_document(trained
 def test_the_held_out_fold_is_not_learned():
     marked = [replace(d, labels=("new0",)) if is_held_out(d.text) else d for d in FINISHED[:100]]
     assert any(d.labels == ("new0",) for d in marked)
-    learned = training.train(TAXONOMY, marked, "en", SETTINGS, Run())
-    assert "new0" not in learned.signals.linear.concepts
+    assert training.train(TAXONOMY, marked, "en", SETTINGS, Run()).learned == set(LEAVES)
 
 
 @pytest.mark.parametrize(
@@ -154,15 +162,15 @@ def test_a_saved_ranker_follows_ids_into_another_release(trained, suggester, tmp
 
 
 @pytest.mark.parametrize("name", ["first.txt", "linear/tree.npz", "linear/weights.npz"])
-def test_a_damaged_file_is_reported(trained, tmp_path, name):
-    trained.save(tmp_path)
+def test_a_damaged_file_is_reported(with_tree, tmp_path, name):
+    with_tree.save(tmp_path)
     (tmp_path / name).write_bytes((tmp_path / name).read_bytes()[:200])
     with pytest.raises(InputError, match="damaged"):
         ranker.load(tmp_path, TAXONOMY, print)
 
 
-def test_a_trained_ranker_needs_no_omikuji(trained, tmp_path, monkeypatch):
-    trained.save(tmp_path)
+def test_a_trained_ranker_needs_no_omikuji(with_tree, tmp_path, monkeypatch):
+    with_tree.save(tmp_path)
     monkeypatch.setitem(sys.modules, "omikuji", None)
     notes = []
     suggester = Suggester(knowing(FINISHED), ranker=ranker.load(tmp_path, TAXONOMY, notes.append))
@@ -180,6 +188,32 @@ class Oracle:
     def rank(self, documents, top, among=None, ancestors=False, least=0):
         self.asked.update(fingerprint(d.text) for d in documents)
         return [[Scored(c, 0.9) for c in self._labels[d.text]] for d in documents]
+
+
+class Mute:
+    def rank(self, documents, top, among=None, ancestors=False, least=0):
+        return [[] for _ in documents]
+
+
+def test_a_signal_that_adds_nothing_gets_no_weight_and_is_not_run():
+    notes, models = [], {"meta-lmtc": Oracle([*FINISHED, replace(NOTE, labels=())])}
+    models["tamlec"] = Mute()
+    learned = training.train(TAXONOMY, FINISHED, "en", SETTINGS, Run(note=notes.append), models)
+    assert [note.split(" added nothing")[0] for note in notes] == ["The linear tree", "TAMLEC"]
+    assert learned.signals.linear is None
+    alone = Suggester(knowing(FINISHED), {"meta-lmtc": models["meta-lmtc"]}, learned)
+    beside_a_broken_one = Suggester(knowing(FINISHED), models | {"tamlec": None}, learned)
+    assert scores(beside_a_broken_one, NOTE) == scores(alone, NOTE)
+
+
+def test_a_linear_tree_that_helps_is_kept():
+    """One word that names nothing decides each label. Neighbours follow the noise around it."""
+    chance, documents = random.Random(0), []
+    for number in range(500):
+        label, noise = chance.choice(LEAVES), (f"w{chance.randrange(400)}" for _ in range(60))
+        documents.append(Document(str(number), f"clue{label} {' '.join(noise)}", labels=(label,)))
+    settings = replace(SETTINGS, thorough=False)
+    assert training.train(TAXONOMY, documents, "en", settings, Run()).signals.linear is not None
 
 
 def test_a_model_is_judged_on_the_reserved_texts_and_a_good_one_is_believed():

@@ -1,0 +1,98 @@
+"""The documents that suggestions and models learn from. A limit bounds their memory and time."""
+
+import json
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from sqlite_utils import Database
+
+from lmtc_assist.documents import fingerprint
+from lmtc_assist.store.database import to_json
+from lmtc_assist.text.features import TERM, Entry, Indexed
+
+_ENOUGH_EXAMPLES = (3, 50)
+"""Every concept gets the first number, as far as the room allows, before any gets the second."""
+_COLUMNS = "id, fingerprint, done, accepted, rejected, terms"
+_INDEXED = f"SELECT {_COLUMNS} FROM documents JOIN texts USING (key)"
+_ENTRY = f"SELECT {_COLUMNS}, title, text FROM documents JOIN texts USING (key)"
+_AMONG = "WHERE key IN (SELECT value FROM json_each(?))"
+
+
+def chosen(db: Database, most: int) -> list[int]:
+    """The keys of at most `most` documents that are finished or have a decision.
+
+    Half of the room goes to the latest. Older ones follow if they have a concept that still lacks
+    examples, and then the next latest.
+    """
+    rows = db.conn.execute(
+        "SELECT key, accepted FROM documents WHERE +done OR accepted != '[]' OR rejected != '[]' "
+        "ORDER BY revision DESC"
+    ).fetchall()
+    if len(rows) <= most:
+        return [key for key, _ in rows]
+    taken, older = dict(rows[: most // 2]), rows[most // 2 :]
+    examples = Counter(concept for accepted in taken.values() for concept in json.loads(accepted))
+    for enough in _ENOUGH_EXAMPLES:
+        for key, accepted in older:
+            if key not in taken and len(taken) < most:
+                concepts = json.loads(accepted)
+                if any(examples[concept] < enough for concept in concepts):
+                    taken[key] = accepted
+                    examples.update(concepts)
+    return [*taken, *islice((key for key, _ in older if key not in taken), most - len(taken))]
+
+
+def indexed(db: Database, most: int) -> Iterator[Indexed]:
+    """The `chosen` documents, in the order added."""
+    rows = db.conn.execute(f"{_INDEXED} {_AMONG} ORDER BY key", [to_json(chosen(db, most))])
+    return (_indexed(*row) for row in rows)
+
+
+def entries(db: Database, most: int) -> Iterator[Entry]:
+    """The same with their titles and texts."""
+    rows = db.conn.execute(f"{_ENTRY} {_AMONG} ORDER BY key", [to_json(chosen(db, most))])
+    return map(_entry, rows)
+
+
+def entry(db: Database, document_id: str) -> Entry | None:
+    row = db.conn.execute(f"{_ENTRY} WHERE id = ?", [document_id]).fetchone()
+    return _entry(row) if row else None
+
+
+def changed_since(db: Database, revision: int) -> Iterator[Indexed]:
+    """Documents changed after a revision, whether or not they teach anything now.
+
+    A deleted document comes as an open one with no terms, which takes it out of any index. It
+    comes first, since its id may have been imported again.
+    """
+    for document_id in deleted_since(db, revision):
+        yield Indexed(document_id, fingerprint(""), False, (), (), np.empty(0, TERM))
+    for row in db.conn.execute(f"{_INDEXED} WHERE revision > ?", [revision]):
+        yield _indexed(*row)
+
+
+def deleted_since(db: Database, revision: int) -> list[str]:
+    # SQLite uses the partial index only for a query that repeats its condition.
+    query = "SELECT document FROM events WHERE kind != 'import' AND kind = 'delete' AND seq > ?"
+    return [document_id for (document_id,) in db.conn.execute(query, [revision])]
+
+
+def count_changed(db: Database, revision: int) -> int:
+    query = "SELECT count(*) FROM documents WHERE revision > ?"
+    return db.conn.execute(query, [revision]).fetchone()[0]
+
+
+def _entry(row: tuple[Any, ...]) -> Entry:
+    *columns, title, text = row
+    return _indexed(*columns), title, text
+
+
+def _indexed(
+    document_id: str, mark: str, done: int, accepted: str, rejected: str, terms: bytes
+) -> Indexed:
+    yes, no = (tuple(map(sys.intern, json.loads(ids))) for ids in (accepted, rejected))
+    return Indexed(document_id, mark, bool(done), yes, no, np.frombuffer(terms, TERM))

@@ -1,0 +1,53 @@
+"""Counts for the pages, from tables that triggers keep and from indexes, never from a scan."""
+
+from collections.abc import Iterable
+
+from sqlite_utils import Database
+
+from lmtc_assist.store.database import to_json
+
+_ENOUGH = 1_000
+
+
+def documents(db: Database, done: bool | None = None) -> int:
+    query = "SELECT coalesce(sum(documents), 0) FROM totals WHERE done = coalesce(?, done)"
+    return db.conn.execute(query, [done]).fetchone()[0]
+
+
+def labelled(db: Database) -> tuple[int, int]:
+    """How many finished documents with a label can be trained on, and how many are held out."""
+    return _split(db.conn.execute("SELECT held_out, documents FROM totals WHERE done AND labelled"))
+
+
+def labelled_under(db: Database, concepts: Iterable[str]) -> tuple[int, int]:
+    """The same for documents, finished or not, with any of the concepts. It stops at 1,000."""
+    rows = db.conn.execute(
+        "SELECT held_out, count(*) FROM documents WHERE key IN (SELECT DISTINCT document "
+        "FROM labels WHERE concept IN (SELECT value FROM json_each(?)) AND accepted = 1 LIMIT ?) "
+        "GROUP BY held_out",
+        [to_json(list(concepts)), _ENOUGH],
+    )
+    return _split(rows)
+
+
+def finished_since(db: Database, revision: int) -> int:
+    """How many finished documents were finished or corrected after a revision."""
+    if not revision:
+        return documents(db, done=True)
+    query = "SELECT count(*) FROM documents WHERE revision > ? AND +done"
+    return db.conn.execute(query, [revision]).fetchone()[0]
+
+
+def decisions_since(db: Database, revision: int, kind: str) -> int:
+    """How many events of a kind, other than an import, were logged after a revision."""
+    if not revision:
+        query = "SELECT coalesce(sum(events), 0) FROM kinds WHERE kind = ?"
+        return db.conn.execute(query, [kind]).fetchone()[0]
+    # SQLite uses the partial index only for a query that repeats its condition.
+    query = "SELECT count(*) FROM events WHERE kind != 'import' AND kind = ? AND seq > ?"
+    return db.conn.execute(query, [kind, revision]).fetchone()[0]
+
+
+def _split(rows: Iterable[tuple[int, int]]) -> tuple[int, int]:
+    counts = dict(rows)
+    return counts.get(0, 0), counts.get(1, 0)

@@ -1,0 +1,96 @@
+import random
+
+import pytest
+
+from lmtc_assist.documents import is_held_out
+from lmtc_assist.project import Document, Filter, Project, UserError
+from lmtc_assist.project import training_plans as plans
+from lmtc_assist.project.tally import Tally
+from lmtc_assist.store import lessons
+from tests.samples import make_project
+from tests.store.test_migration import copy_into_older_schema
+
+CONCEPTS = ("apple", "pear", "cider", "ladder")
+
+
+def figures(tally):
+    return [(tally.documents([c]), tally.acceptance([c])) for c in CONCEPTS]
+
+
+def assert_totals_are_true(project):
+    stored = list(project.documents())
+    assert project.count() == len(stored)
+    assert project.count(Filter(done=True)) == sum(d.done for d in stored)
+    held_out = [is_held_out(d.text) for d in stored if d.labels]
+    assert plans.labelled(project.data) == (held_out.count(False), held_out.count(True))
+    assert plans.news(project.data).rejected == sum(
+        event.kind == "reject" for event in project.review.events()
+    )
+    tally = project.explorer.tally()
+    assert [tally.documents([c]) for c in CONCEPTS] == [
+        sum(c in (d.labels or ()) for d in stored) for c in CONCEPTS
+    ]
+    with project.data.store.read() as db:
+        assert figures(tally) == figures(Tally(db, project.taxonomy))
+
+
+def test_totals_follow_every_change_and_survive_the_migration(tmp_path):
+    chance = random.Random(0)
+    documents = [
+        Document(str(n), f"Text {n}", labels=("pear",) if n % 2 else None) for n in range(30)
+    ]
+    project = make_project(tmp_path / "p", documents=documents)
+    for step in range(150):
+        document = chance.choice(project.page())
+        if step % 50 == 49:
+            project.team.delete([document.id], "lead")
+        elif step % 20 == 19:
+            project.add(Document(document.id, f"Another text {step}"))
+            project.imports.settle([document.id], replace_text=True)
+        elif document.done or chance.random() < 0.3:
+            project.review.decide(document.id, "reopen" if document.done else "done", "ana")
+        else:
+            kind, concept = chance.choice(["accept", "reject"]), chance.choice(CONCEPTS)
+            event = project.review.decide(document.id, kind, "ana", concept=concept)
+            if chance.random() < 0.2:
+                project.review.decide(document.id, "undo", "ana", target=event.id)
+        assert_totals_are_true(project)
+    with Project(copy_into_older_schema(project, tmp_path / "old")) as migrated:
+        assert_totals_are_true(migrated)
+        assert figures(migrated.explorer.tally()) == figures(project.explorer.tally())
+    assert project.explorer.tally().acceptance(CONCEPTS)[0] > 0
+
+
+@pytest.fixture
+def crowded(tmp_path):
+    rare = Document("rare", "Scrumpy ferments in oak barrels.", labels=("cider",))
+    common = [Document(str(n), f"A pippin, number {n}.", labels=("apple",)) for n in range(200)]
+    project = make_project(tmp_path / "p", documents=[rare, *common, Document("open", "Unread")])
+    project.settings.change(learning_limit=100)
+    return project
+
+
+def test_past_the_limit_the_latest_documents_and_the_rare_concepts_are_learned(crowded):
+    learned = [d.id for d in crowded.suggesting.current().knowledge.finished()]
+    assert learned == ["rare", *map(str, range(101, 200))]
+    with crowded.data.store.read() as db:
+        assert [indexed.id for indexed, *_ in lessons.entries(db, 100)] == learned
+    ((_, found),) = crowded.suggest(Document("q", "Scrumpy in oak barrels"))
+    assert found[0].id == "cider"
+
+
+def test_a_running_suggester_learns_at_once_and_stays_within_the_limit(crowded):
+    first = crowded.suggesting.current().knowledge
+    crowded.review.decide("open", "done", "ana")
+    assert (crowded.suggesting.current().knowledge, first.count()) == (first, 101)
+    crowded.add(*(Document(f"n{n}", f"A pear {n}", labels=("pear",)) for n in range(60)))
+    knowledge = crowded.suggesting.current().knowledge
+    assert (knowledge.count(), knowledge.seen("cider")) == (100, 1)
+    crowded.settings.change(learning_limit=1_000)
+    assert crowded.suggesting.current().knowledge.count() == 262
+
+
+@pytest.mark.parametrize("limit", [0, 99, 1e5, "all", True])
+def test_a_bad_limit_is_refused(tmp_path, limit):
+    with pytest.raises(UserError, match="learning_limit must be a whole number"):
+        make_project(tmp_path / "p").settings.change(learning_limit=limit)
