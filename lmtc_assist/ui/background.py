@@ -89,6 +89,9 @@ def _build_indexes(project: Project) -> None:
 =======
     project.explorer.outline()  # With the graph, which the first search or map would wait for.
     project.explorer.tally()
+<<<<<<< Updated upstream
+>>>>>>> Stashed changes
+=======
 >>>>>>> Stashed changes
     # Else every full collection walks the whole taxonomy, in the middle of someone's key press.
     gc.collect()
