@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 from urllib.parse import unquote
 
-from lmtc_assist.formats.cells import escape_csv, unescape_csv
+from lmtc_assist.formats import limits
+from lmtc_assist.formats.cells import Row, escape_csv, unescape_csv
 from lmtc_assist.formats.files import File, clean
 from lmtc_assist.formats.json_records import Record
 from lmtc_assist.formats.uris import from_uri
@@ -13,6 +14,7 @@ from lmtc_assist.taxonomy import Concept
 
 SUBJECT_SUFFIXES = (".tsv", ".key")
 
+_SAMPLE_ROWS = 20
 _URI = re.compile(r"<([^<>\s]+)>")
 _URI_LIST = re.compile(r"(<[^<>\s]+>\s*)+")
 _UNFIT_FOR_NAMES = re.compile(r'[\x00-\x1f/\\:*?"<>|%]|^[.~]')
@@ -21,7 +23,7 @@ _JSONL_KEYS = {"document_id", "text", "metadata", "subjects"}
 
 def is_corpus(file: File) -> bool:
     """Whether the lines are a text, a tab and URIs, with no header above them."""
-    filled = ([*filter(None, cells)] for _, cells in islice(_rows(file), 20))
+    filled = ([*filter(None, cells)] for _, cells in islice(_rows(file), _SAMPLE_ROWS))
     subjects = [cells[-1] for cells in filled if len(cells) > 1]
     return bool(subjects) and all(map(_URI_LIST.fullmatch, subjects))
 
@@ -29,7 +31,13 @@ def is_corpus(file: File) -> bool:
 def read_corpus(file: File) -> Iterator[tuple[int, Record]]:
     rows = _rows(file)
     first = list(islice(rows, 2))
-    has_title = len(first) == 2 and first[1][0] > first[0][0] + 1 and not any(first[0][1][1:])
+    has_title = len(first) == 2 and _is_title(first[0])
+    if has_title and first[1][0] == first[0][0] + 1:
+        raise file.error(
+            "a line must hold a text, a tab and its <URI>s. If this one is a title, "
+            "delete it or leave a blank line below it.",
+            first[0][0],
+        )
     for number, cells in chain(first[has_title:], rows):
         while len(cells) > 2 and not cells[-1]:  # A spreadsheet's empty columns.
             cells.pop()
@@ -67,9 +75,14 @@ def tsv_cell(text: str) -> str:
 
 
 def is_subject_list(file: File) -> bool:
-    """Whether a file lists concepts: those of a text beside it, or a whole vocabulary."""
+    """Whether a file lists the concepts of a text beside it."""
     first = next(_rows(file), None)
     return file.suffix == ".key" or first is None or bool(_URI.fullmatch(first[1][0]))
+
+
+def is_vocabulary(file: File) -> bool:
+    first = next(dropwhile(_is_title, islice(_rows(file), _SAMPLE_ROWS)), None)
+    return first is not None and bool(_URI.fullmatch(first[1][0]))
 
 
 def read_subjects(file: File) -> tuple[str, ...]:
@@ -79,17 +92,24 @@ def read_subjects(file: File) -> tuple[str, ...]:
 
 
 def read_vocabulary(file: File) -> Iterator[Concept]:
-    for number, cells in _rows(file):
+    for number, cells in dropwhile(_is_title, _rows(file)):
         uri, label, notation, *rest = *cells, "", ""
         if not (match := _URI.fullmatch(uri)) or not label or any(rest):
             raise file.error("a line must hold a <URI>, a label and at most a notation.", number)
         yield Concept(from_uri(match[1]), label, notation=notation)
 
 
-def _rows(file: File) -> Iterator[tuple[int, list[str]]]:
+def _is_title(row: Row) -> bool:
+    first, *rest = row[1]
+    return not any(rest) and not _URI.match(first)
+
+
+def _rows(file: File) -> Iterator[Row]:
     """Annif knows no quoting, so a quotation mark never joins lines; spreadsheets add it anyway."""
     for number, line in enumerate(file.lines(), 1):
-        cells = [cell.strip() for cell in clean(line).split("\t")]
+        if line.isspace():
+            continue
+        cells = [cell.strip() for cell in clean(line).split("\t", limits.COLUMNS)]
         cells = [cell[1:-1].replace('""', '"') if _is_quoted(cell) else cell for cell in cells]
         if any(cells):
             yield number, [unescape_csv(cell) for cell in cells]

@@ -2,12 +2,16 @@
 
 import re
 
+Row = tuple[int, list[str]]
+"""The line on which a row begins, and its cells."""
+
 CONTINUED = " (continued)"
 """Ends the heading of a column that holds the rest of a text too long for one Excel cell."""
 JSON_CELLS = " (JSON)"
 """Ends the heading of a column of metadata that is not plain text."""
 
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_TEXT_FORMULA = re.compile(r'="([^"]*)"')  # A common way to keep leading zeros.
 _UNFIT_FOR_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 _EXCEL_ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 
@@ -26,7 +30,7 @@ def escape_csv(cell: str) -> str:
 
 
 def unescape_csv(cell: str) -> str:
-    if match := re.fullmatch(r'="([^"]*)"', cell):  # A common way to keep leading zeros.
+    if match := _TEXT_FORMULA.fullmatch(cell):
         return match[1]
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from unicodedata import normalize
 
 from lmtc_assist.documents import Document
 from lmtc_assist.formats.cells import JSON_CELLS
@@ -72,7 +73,7 @@ def _documents(table: Table, columns: Columns | None) -> Iterator[Document]:
             for role, group in lists.items():
                 cells = ((check_code(row[key], key), key, separator) for key in group)
                 record[role] = [name for cell in cells for name in split_names(*cell)] or None
-            state = row.get(status, "").strip().lower()
+            state = normalize("NFKC", row.get(status, "")).strip().rstrip(".").lower()
             if state == "done":
                 record["labels"] = record.get("labels") or []
             elif state == "open" or "text" not in roles:

@@ -1,70 +1,41 @@
-"""The one way in for bytes: compression, archives, encodings and their limits."""
+"""The one way in for bytes: a file, decompressed and decoded within the limits."""
 
 import bz2
-import codecs
 import gzip
 import io
-import json
 import lzma
 import re
-import shutil
 import tarfile
-import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, cast
 
 from lmtc_assist.errors import InputError
 from lmtc_assist.formats import limits
+from lmtc_assist.formats.decoding import as_text, find_encoding
 
 COMPRESSED = (".gz", ".xz", ".bz2")
-ARCHIVES = (".zip", ".tar", ".tgz")
 
 _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     rb"\x1f\x8b": gzip.open,
     rb"\xfd7zXZ": lzma.open,
-    rb"BZh\d1AY&SY": bz2.open,
+    rb"BZh\d(1AY&SY|\x17rE8P\x90)": bz2.open,
 }
 _DAMAGE = (EOFError, OSError, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error)
-_SYSTEM_NAMES = {"__macosx", "thumbs.db", "desktop.ini"}
 _HEAD_BYTES = 2**16
+_EMPTY_CELLS = ',;\t|" \n'
 _SURROGATE = re.compile("[\ud800-\udfff]")
-
-
-def _as_windows_1252(error: Any) -> tuple[str, int]:
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-codecs.register_error("windows-1252", _as_windows_1252)
-
-
-def _declared_encoding(head: bytes) -> str | None:
-    """The encoding that an XML or HTML file names, unless it is one that is often misnamed."""
-    found = re.search(rb"<(?:\?xml|meta)[^<>]*(?:encoding|charset)=[\"']?([\w-]+)", head[:1024])
-    with suppress(LookupError, UnicodeError):
-        if found and b"<a".decode(name := codecs.lookup(found[1].decode()).name) == "<a":
-            return None if name in ("ascii", "iso8859-1", "utf-8", "idna") else name
-    return None
 
 
 def clean(text: str) -> str:
     """A text with Unix line ends, and without the characters that SQLite cannot hold."""
     text = text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
-
-
-def is_hidden(path: PurePosixPath) -> bool:
-    """Whether a relative path is one that an operating system or Office left behind."""
-    return any(
-        (part.startswith((".", "~$")) and part != "..") or part.lower() in _SYSTEM_NAMES
-        for part in path.parts
-    )
 
 
 @contextmanager
@@ -74,12 +45,6 @@ def within_memory(name: str) -> Iterator[None]:
     except MemoryError:
         cause = "it needs more memory than is free. Split it into smaller files."
         raise InputError(name, cause) from None
-
-
-def files_below(folder: Path) -> list[str]:
-    """The relative names of a folder's visible files, sorted."""
-    names = (path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
-    return sorted(name for name in names if not is_hidden(PurePosixPath(name)))
 
 
 def plain_path(name: str) -> PurePosixPath:
@@ -119,6 +84,13 @@ class File:
                 "which is the limit for this kind of file. Split it into smaller files."
             )
 
+    def check_expansion(self, unpacked: int, packed: int) -> None:
+        if unpacked > max(limits.SAMPLE_BYTES, limits.EXPANSION * packed):
+            raise self.error(
+                f"it unpacks to more than {limits.EXPANSION} times its size, which is the limit. "
+                "Split it into smaller files."
+            )
+
     @contextmanager
     def open(self, limit: int | None = None) -> Iterator[io.BufferedReader]:
         """The bytes, decompressed by what they are and not by what the file is called."""
@@ -132,9 +104,7 @@ class File:
                 for pattern, decompress in _DECOMPRESSORS.items():
                     if re.match(pattern, magic):
                         stream = stack.enter_context(decompress(stream))
-                yield io.BufferedReader(
-                    _Metered(stream, self, limit, stream is not packed), _HEAD_BYTES
-                )
+                yield io.BufferedReader(_Metered(stream, packed, self, limit), _HEAD_BYTES)
         except _DAMAGE as error:
             cause = getattr(error, "strerror", None) or "it is damaged or incomplete"
             raise self.error(f"it cannot be read: {cause}.") from error
@@ -168,20 +138,9 @@ class File:
     def open_text(self, limit: int | None = None) -> Iterator[io.TextIOWrapper]:
         """UTF-8, UTF-16 or Windows-1252 text, with Unix line ends."""
         with self.open(limit) as stream:
-            head = stream.peek()
-            encoding: str = json.detect_encoding(head)
-            if encoding.endswith(("-be", "-le")) and head.count(0) < len(head) // 4:
-                encoding = "utf-8"  # With no byte-order mark, one NUL does not make it UTF-16.
-            sample = head.decode(encoding, "replace")
-            if sample.count("\0") > 1 + len(sample) // 1000:
+            if not (encoding := find_encoding(stream.peek())):
                 raise self.error("it holds binary data, not text.")
-            invalid = sample[:-1].count("\ufffd")
-            beyond_ascii = len(sample) - len(sample.encode("ascii", "ignore"))
-            if encoding == "utf-8" and b"\xef\xbf\xbd" not in head and 2 * invalid > beyond_ascii:
-                # Outright, since some pairs of Windows-1252 letters are also valid UTF-8.
-                encoding = _declared_encoding(head) or "cp1252"
-            errors = "windows-1252" if encoding.startswith("utf-8") else "replace"
-            yield io.TextIOWrapper(stream, encoding, errors)
+            yield as_text(stream, encoding)
 
     def text(self, limit: int) -> str:
         with self.open_text(limit) as stream:
@@ -189,30 +148,25 @@ class File:
 
     def lines(self) -> Iterator[str]:
         with self.open_text() as stream:
-            blank = 0
+            blank = cells = 0
             read_line = partial(stream.readline, limits.LINE_CHARACTERS + 1)
             for number, line in enumerate(iter(read_line, ""), 1):
                 if len(line) > limits.LINE_CHARACTERS:
                     cause = f"the line is longer than {limits.LINE_CHARACTERS:,} characters."
                     raise self.error(cause, number)
-                blank = blank + 1 if line.isspace() else 0
-                if blank > limits.BLANK_LINES:
-                    raise self.error(f"more than {limits.BLANK_LINES:,} lines are blank.", number)
+                is_blank = not line.lstrip(_EMPTY_CELLS) or line.isspace()
+                blank, cells = (blank + 1, cells + len(line)) if is_blank else (0, 0)
+                if blank > limits.BLANK_LINES or cells > limits.BLANK_CELLS:
+                    raise self.error(limits.TOO_BLANK, number)
                 yield line
-
-    def is_archive(self) -> bool:
-        if self.suffix in (".docx", ".xlsx", ".xlsm", ".odt", ".ods", ".doc", ".xls"):
-            return False
-        head = self.head()
-        return self.suffix in ARCHIVES or head[:4] == b"PK\3\4" or head[257:263] == b"ustar\0"
 
 
 class _Metered(io.RawIOBase):
     """Counts bytes as they come, since a compressed file does not declare its size."""
 
-    def __init__(self, stream: IO[bytes], file: File, limit: int, is_compressed: bool) -> None:
-        self._stream, self._file, self._limit = stream, file, limit
-        self.is_compressed = is_compressed
+    def __init__(self, stream: IO[bytes], packed: IO[bytes], file: File, limit: int) -> None:
+        self._stream, self._packed, self._file, self._limit = stream, packed, file, limit
+        self.is_compressed = stream is not packed
         self._count = 0
 
     def readable(self) -> bool:
@@ -222,66 +176,19 @@ class _Metered(io.RawIOBase):
         data = self._stream.read(len(buffer))
         self._count += len(data)
         self._file.check_size(self._count, self._limit)
+        if self.is_compressed and self._count > limits.SAMPLE_BYTES:
+            self._judge_by_start()
         buffer[: len(data)] = data
         return len(data)
 
-
-def unpack(file: File, stack: ExitStack, depth: int = 1) -> list[File]:
-    """The visible files of an archive, sorted. They can be read until `stack` closes."""
-    if depth > limits.ARCHIVE_DEPTH:
-        raise file.error(f"archives are nested more than {limits.ARCHIVE_DEPTH} deep. Unpack it.")
-    file.measure()
-    # Members are read out of order, which a compressed stream would make quadratic.
-    copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-    with file.open() as stream:
-        is_zip = stream.peek().startswith(b"PK")
-        shutil.copyfileobj(stream, copy)
-        copy.seek(0)
-        entries = list(
-            islice(
-                _zip_entries(file, copy) if is_zip else _tar_entries(copy),
-                limits.ARCHIVE_MEMBERS + 1,
+    def _judge_by_start(self) -> None:
+        """Unpacking all that the limit allows takes minutes in xz or bzip2."""
+        consumed = self._packed.tell()
+        self._file.check_expansion(self._count, consumed)
+        expected = self._count * self._file.size // consumed
+        # The rest may pack less well. That doubt shrinks as more is seen.
+        if expected > self._limit * (1 + limits.SAMPLE_BYTES / self._count):
+            raise self._file.error(
+                f"it would unpack to about {expected // limits.MB:,} MB, and the limit for this "
+                f"kind of file is {self._limit // limits.MB:,} MB. Split it into smaller files."
             )
-        )
-    if len(entries) > limits.ARCHIVE_MEMBERS:
-        raise file.error(f"it holds more than {limits.ARCHIVE_MEMBERS:,} files. Split it.")
-    file.check_size(sum(size for _, size, _ in entries), limits.FILE_BYTES)
-    members, unpacked = [], 0
-    for name, size, opener in sorted(entries, key=lambda entry: entry[0]):
-        member = File(f"{file.name}: {clean(name)}", plain_path(name), size, opener)
-        if is_hidden(member.path):
-            continue
-        inner = unpack(member, stack, depth + 1) if member.suffix in ARCHIVES else [member]
-        unpacked += sum(
-            m.measure() if m.name.lower().endswith(COMPRESSED) else m.size for m in inner
-        )
-        file.check_size(unpacked, limits.FILE_BYTES)
-        members += inner
-    return members
-
-
-_Entry = tuple[str, int, Callable[[], Any]]
-
-
-def _zip_entries(file: File, stream: IO[bytes]) -> Iterator[_Entry]:
-    def open_member(info: zipfile.ZipInfo) -> IO[bytes]:
-        try:
-            return archive.open(info)
-        except RuntimeError as error:
-            cause = "it is encrypted, or packed by an unusual method. Unpack it first."
-            raise file.error(cause) from error
-
-    try:
-        archive = zipfile.ZipFile(stream)
-    except (NotImplementedError, ValueError) as error:
-        raise zipfile.BadZipFile from error
-    for info in archive.infolist():
-        if not info.filename.endswith(("/", "\\")):
-            yield info.filename.replace("\\", "/"), info.file_size, partial(open_member, info)
-
-
-def _tar_entries(stream: IO[bytes]) -> Iterator[_Entry]:
-    archive = tarfile.TarFile(fileobj=stream)
-    for info in archive:
-        if info.isfile():
-            yield info.name, info.size, partial(archive.extractfile, info)

@@ -4,6 +4,10 @@ MB = 2**20
 
 FILE_BYTES = 4096 * MB
 """A file that is read as a stream, or all the members of an archive, once unpacked."""
+EXPANSION = 200
+"""Unpacked size over packed size. Prose reaches 10, and XML or replicated prose under 100."""
+SAMPLE_BYTES = 64 * MB
+"""What any file may unpack to, and what is unpacked before the rest is judged by it."""
 WHOLE_FILE_BYTES = 256 * MB
 """A file that has to be held in memory: PDF, Word, Excel and JSON."""
 MARKUP_BYTES = 64 * MB
@@ -14,7 +18,10 @@ TAXONOMY_BYTES = 512 * MB
 PDF_PAGE_BYTES = 16 * MB
 """What draws one page, less its images. It takes about a second a megabyte."""
 HELD_TAGS = 4_000_000
-"""Of a Word file, or of one row in Excel."""
+"""Of a Word file, of ICD XML, or of one row in Excel."""
+HTML_TAGS = 2_000_000
+XML_TEXT = 1_000_000
+"""The characters between two tags of a taxonomy."""
 JSON_VALUES = 12_000_000
 """Of a line of JSON Lines, or a whole JSON file. Each takes up to 100 bytes of memory."""
 TEXT_CHARACTERS = 10_000_000
@@ -22,6 +29,8 @@ LINE_CHARACTERS = 32_000_000
 """Or a CSV row. Room for the longest text and its escapes."""
 BLANK_LINES = 1_100_000
 """In a row. A spreadsheet may save all of its million empty rows."""
+BLANK_CELLS = 64_000_000
+"""In those rows. In a text file, each character counts as one."""
 ROW_LINES = 1_000_000
 """The lines of one CSV row. An unclosed quotation mark would take in the whole file."""
 ARCHIVE_MEMBERS = 1_000_000
@@ -34,4 +43,8 @@ EXCEL_CELL = 32_767
 
 TOO_DEEP = f"it is nested more than {NESTING} levels deep."
 TOO_MANY = f"one part of it holds more than {HELD_TAGS:,} tags."
+TOO_BLANK = (
+    f"more than {BLANK_LINES:,} lines or {BLANK_CELLS:,} cells in succession are blank. "
+    "Delete them."
+)
 TOO_LONG = f"the text is longer than {TEXT_CHARACTERS:,} characters. Split it."

@@ -1,6 +1,7 @@
 """Parse RDF with rdflib, without letting it fetch anything."""
 
 import json
+import logging
 import re
 import sys
 from collections import defaultdict
@@ -20,10 +21,16 @@ BASE = "https://relative.invalid/"
 Statements = dict[str, dict[str, list[Any]]]
 """Objects by predicate, then by subject."""
 
+_LONG_LINE = re.compile(r"\n.{100000}")
+
+# It logs a traceback for each ill-formed date, of which published thesauri have many.
+logging.getLogger("rdflib").addHandler(logging.NullHandler())
+
 
 def read_statements(files: Sequence[File], progress: Callable[[int], None]) -> Statements:
     import rdflib.store
 
+    rdflib.NORMALIZE_LITERALS = False  # Or the notation "0406"^^xsd:int would become 406.
     statements: Statements = defaultdict(lambda: defaultdict(list))
     counter = count(1)
 
@@ -66,7 +73,9 @@ def _prepare(file: File) -> tuple[str, str]:
         return "json-ld", json.dumps(records)
     text = file.text(limits.TAXONOMY_BYTES)
     if not re.match(r"\s*<(\?xml|!|[\w.-]+:RDF\s|RDF\s)", text):
-        return "nt" if file.suffix == ".nt" else "turtle", text
+        # N-Triples is also Turtle. Its own parser is faster, but quadratic in a line's length.
+        is_triples = file.suffix == ".nt" and not _LONG_LINE.search("\n" + text)
+        return "nt" if is_triples else "turtle", text
     text = re.sub(r"^\s*<\?xml[^>]*>", "", text)  # Its encoding no longer applies.
     check_xml(file, text)
     return "xml", text

@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from itertools import chain, islice
 
 from lmtc_assist.documents import Document
-from lmtc_assist.formats import annif, limits
+from lmtc_assist.formats import annif
+from lmtc_assist.formats.archives import is_archive, unpack
 from lmtc_assist.formats.columns import DOCUMENT_HEADINGS, UNMAPPED, Columns, match_headings
 from lmtc_assist.formats.document_records import chosen_roles, from_eurlex, key_roles, to_document
 from lmtc_assist.formats.document_tables import document_tables, read_table
-from lmtc_assist.formats.files import File, unpack, within_memory
+from lmtc_assist.formats.files import File, within_memory
 from lmtc_assist.formats.json_records import JSON_SUFFIXES, Record, RecordError, read_json
 from lmtc_assist.formats.office import refuse_old_format
 from lmtc_assist.formats.prose import PROSE_SUFFIXES, read_prose
@@ -36,7 +37,7 @@ def read_documents(source: Source, columns: Columns | None = None) -> Iterator[D
     file = File.at(source.path, source.name)
     empty = True
     with within_memory(file.name), ExitStack() as stack:
-        if file.is_archive():
+        if is_archive(file):
             members = document_files(unpack(file, stack))
         else:
             file.measure()
@@ -54,7 +55,7 @@ def preview(source: Source, rows: int = 5) -> Preview | None:
     """The first rows of a table or of JSON records; None for any other source."""
     file = File.at(source.path, source.name)
     with within_memory(file.name):
-        return None if file.is_archive() else _preview(file, rows)
+        return None if is_archive(file) else _preview(file, rows)
 
 
 def _preview(file: File, rows: int) -> Preview | None:
@@ -76,8 +77,6 @@ def _read(file: File, subjects: File | None, columns: Columns | None) -> Iterato
     refuse_old_format(file)
     if file.suffix in PROSE_SUFFIXES:
         title, text = read_prose(file)
-        if len(text) > limits.TEXT_CHARACTERS:
-            raise file.error(limits.TOO_LONG)
         if subjects:
             yield Document(annif.id_of_stem(_own_id(file)), text, "", annif.read_subjects(subjects))
         else:

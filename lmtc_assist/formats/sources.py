@@ -6,8 +6,9 @@ from pathlib import Path, PurePosixPath
 
 from lmtc_assist.errors import InputError
 from lmtc_assist.formats import annif
+from lmtc_assist.formats.archives import ARCHIVES, files_below
 from lmtc_assist.formats.concept_records import EURLEX_LABELS
-from lmtc_assist.formats.files import ARCHIVES, COMPRESSED, File, files_below
+from lmtc_assist.formats.files import COMPRESSED, File
 from lmtc_assist.formats.json_records import JSON_SUFFIXES
 from lmtc_assist.formats.office import OLD_FORMATS
 from lmtc_assist.formats.prose import PROSE_SUFFIXES
@@ -32,7 +33,7 @@ def find_sources(path: Path) -> Iterator[Source]:
     if not path.is_dir():
         yield Source(path, path.name)
         return
-    found = {File.at(path / name, name): path / name for name in files_below(path)}
+    found = files_below(path)
     pairs = document_files(list(found))
     if not pairs:
         raise InputError(str(path), "the folder holds no documents in a format that is read.")

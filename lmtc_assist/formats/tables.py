@@ -1,6 +1,5 @@
 """Rows of CSV, TSV and Excel files, under the header that is found for them."""
 
-import csv
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -10,10 +9,11 @@ from itertools import chain, islice
 
 from lmtc_assist.errors import InputError
 from lmtc_assist.formats import limits
-from lmtc_assist.formats.cells import CONTINUED, Converted, unescape_csv
-from lmtc_assist.formats.files import File, clean
+from lmtc_assist.formats.cells import CONTINUED, Converted, Row
+from lmtc_assist.formats.delimited import read_delimited
+from lmtc_assist.formats.excel import EXCEL_SUFFIXES, open_sheets
+from lmtc_assist.formats.files import File
 from lmtc_assist.formats.json_records import RecordError
-from lmtc_assist.formats.office import EXCEL_SUFFIXES, Row, open_sheets
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", *EXCEL_SUFFIXES)
 
@@ -23,8 +23,6 @@ Recognise = Callable[[list[str]], int]
 _SAMPLE_ROWS = 20
 _SAMPLE_LINES = 5000
 _ROUNDED_NUMBER = re.compile(r"\d[.,]\d+E\+\d\d")
-
-csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_CHARACTERS))
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,9 +83,9 @@ def read_tables(file: File, recognise: Recognise) -> Iterator[Table]:
     if file.suffix not in EXCEL_SUFFIXES:
         delimiters = "\t,;|" if file.suffix != ".csv" else ",;\t|"
         delimiter = max(
-            delimiters, key=lambda d: _fit(_delimited(file, d, _SAMPLE_LINES), recognise)
+            delimiters, key=lambda d: _fit(read_delimited(file, d, _SAMPLE_LINES), recognise)
         )
-        tables = [_table(file.name, _delimited(file, delimiter), recognise)]
+        tables = [_table(file.name, read_delimited(file, delimiter), recognise)]
         yield from _best(file, tables, recognise)
         return
     with open_sheets(file) as sheets:
@@ -143,46 +141,16 @@ def _fit(rows: Iterator[Row], recognise: Recognise) -> tuple[int, bool, int]:
     return recognise(header[: limits.COLUMNS]), even, len(header)
 
 
-def _delimited(file: File, delimiter: str, most_lines: int | None = None) -> Iterator[Row]:
-    last, line, length = "", 1, 0
-
-    def lines() -> Iterator[str]:
-        nonlocal last, length
-        for last in islice(file.lines(), most_lines):
-            if reader.line_num - line >= limits.ROW_LINES:
-                cause = f"a quotation mark is not closed within {limits.ROW_LINES:,} lines."
-                raise file.error(cause, line)
-            if len(last) > limits.TEXT_CHARACTERS + limits.MB:
-                raise file.error(limits.TOO_LONG, reader.line_num + 1)
-            if (length := length + len(last)) > limits.LINE_CHARACTERS:
-                cause = f"the row is longer than {limits.LINE_CHARACTERS:,} characters."
-                raise file.error(f"{cause} A quotation mark may not be closed.", line)
-            yield clean(last)
-
-    reader = csv.reader(lines(), delimiter=delimiter, strict=True, skipinitialspace=True)
-    while True:
-        line, length = reader.line_num + 1, 0
-        try:
-            cells = next(reader)
-        except StopIteration:
-            return
-        except csv.Error:
-            if delimiter != "\t" or reader.line_num != line:
-                cause = "a quotation mark is not closed, or is not doubled inside a quoted cell."
-                raise file.error(cause, line) from None
-            cells = clean(last).rstrip("\n").split("\t")  # Most TSV files know no quoting.
-        # One cell over the limit is enough to refuse a row, and millions would take minutes.
-        yield line, [unescape_csv(cell) for cell in cells[: limits.COLUMNS + 1]]
-
-
 def _filled(name: str, rows: Iterable[Row]) -> Iterator[Row]:
-    blank = 0
+    blank = size = 0
     for line, cells in rows:
         if "".join(cells).strip():
-            blank = 0
+            blank = size = 0
             yield line, cells
-        elif (blank := blank + 1) > limits.BLANK_LINES:
-            raise InputError(name, f"more than {limits.BLANK_LINES:,} rows are blank.", line)
+            continue
+        blank, size = blank + 1, size + len(cells)
+        if blank > limits.BLANK_LINES or size > limits.BLANK_CELLS:
+            raise InputError(name, limits.TOO_BLANK, line)
 
 
 def _width(cells: list[str]) -> int:

@@ -10,9 +10,10 @@ from typing import Any
 
 from lmtc_assist.errors import UserError
 from lmtc_assist.formats import annif, limits
+from lmtc_assist.formats.archives import ARCHIVES, files_below, is_archive, unpack
 from lmtc_assist.formats.concept_records import EURLEX_LABELS, read_concept_records
 from lmtc_assist.formats.concept_tables import read_concept_table, read_mesh_trees
-from lmtc_assist.formats.files import ARCHIVES, COMPRESSED, File, files_below, unpack, within_memory
+from lmtc_assist.formats.files import COMPRESSED, File, within_memory
 from lmtc_assist.formats.icd_index import read_index_terms
 from lmtc_assist.formats.icd_tabular import read_tabular
 from lmtc_assist.formats.json_records import JSON_SUFFIXES
@@ -44,6 +45,7 @@ def read_taxonomy(
     skos, indexes = [], []
     with within_memory(", ".join(path.name for path in paths)), ExitStack() as stack:
         for file in (f for path in sorted(paths) for f in _files(path, stack)):
+            file.measure(limits.TAXONOMY_BYTES)
             kind = _kind(file)
             if kind == "skos":
                 skos.append(file)
@@ -54,20 +56,19 @@ def read_taxonomy(
         if skos:
             found, warnings = read_skos(skos, language, partial(progress, "Reading statements"))
             _merge(concepts, skos[0], found)
-    if indexes:
-        warnings += _add_terms(concepts, read_index_terms(indexes))
-    taxonomy, mended = Taxonomy.build(concepts.values())
+        if indexes:
+            warnings += _add_terms(concepts, read_index_terms(indexes))
+        taxonomy, mended = Taxonomy.build(concepts.values())
     return taxonomy, warnings + mended
 
 
 def _files(path: Path, stack: ExitStack) -> list[File]:
     """A file, or the members of an archive or a folder that are a taxonomy."""
     if path.is_dir():
-        members = [File.at(path / name, name) for name in files_below(path)]
-    elif (file := File.at(path, path.name)).is_archive():
+        members = list(files_below(path))
+    elif is_archive(file := File.at(path, path.name)):
         members = unpack(file, stack)
     else:
-        file.measure(limits.TAXONOMY_BYTES)
         return [file]
     members = [member for member in members if member.suffix in _FORMATS]
     # Publishers pack other things beside it: the CDC its addenda, EURLEX57K its acts.
@@ -100,7 +101,7 @@ def _read(file: File, kind: str, language: str) -> Iterator[Concept]:
         return read_concept_records(file)
     if kind == ".bin":
         return read_mesh_trees(file)
-    if kind in (".tsv", ".txt") and annif.is_subject_list(file):
+    if kind in (".tsv", ".txt") and annif.is_vocabulary(file):
         return annif.read_vocabulary(file)
     if kind in (*TABLE_SUFFIXES, ".txt"):
         return read_concept_table(file, language)

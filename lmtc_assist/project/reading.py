@@ -6,7 +6,9 @@ from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 from functools import lru_cache
+from itertools import groupby
 from pathlib import Path
+from typing import cast
 from unicodedata import normalize
 
 from lmtc_assist import formats
@@ -34,10 +36,12 @@ def import_plan(
 ) -> list[tuple[Source, Columns | None]]:
     """Each source with its columns. Tables of labels come last, to find the texts beside them."""
     planned = []
+    # A preview opens a workbook, or meets a limit, at the same cost as reading does.
+    needs_guess = len(sources) > 1 or (isinstance(columns, Mapping) and bool(columns))
     for source in formats.with_subjects(sources):
         guess = None
         with suppress(UserError):  # Reading it will report the cause.
-            guess = found.guess if (found := formats.preview(source)) else None
+            guess = found.guess if needs_guess and (found := formats.preview(source)) else None
         chosen: Columns | None
         if source.path in columns_by_file:
             chosen = columns_by_file[source.path]
@@ -51,12 +55,14 @@ def import_plan(
 
 def records(inputs: Sequence[Input]) -> Iterator[tuple[str, Document]]:
     """Each record as its file has it, with the file's name."""
-    for item in inputs:
-        if isinstance(item, Document):
-            yield item.id, item
-        else:
-            for source in formats.find_sources(Path(item)):
-                yield from ((source.name, record) for record in formats.read_documents(source))
+    for are_documents, group in groupby(inputs, lambda item: isinstance(item, Document)):
+        if are_documents:
+            yield from ((item.id, item) for item in cast(Iterator[Document], group))
+            continue
+        paths = map(Path, cast(Iterator[str | Path], group))
+        found = [source for path in paths for source in formats.find_sources(path)]
+        for source in formats.with_subjects(found):
+            yield from ((source.name, record) for record in formats.read_documents(source))
 
 
 def to_score(

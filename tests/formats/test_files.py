@@ -15,7 +15,6 @@ from lmtc_assist.formats import (
     TAXONOMY_SUFFIXES,
     Source,
     find_sources,
-    limits,
     read_documents,
     read_taxonomy,
 )
@@ -93,6 +92,11 @@ def test_zip(documents, name):
     assert documents(name, members) == [Document("a", "one"), Document("d/b", "two", labels=("k",))]
 
 
+def test_names_in_a_zip_from_macos(documents, write):
+    unmarked = write("a.zip", {"Cafe??.txt": "x"}).read_bytes()
+    assert documents("a.zip", unmarked.replace(b"Cafe??", "Cafe\u0301".encode()))[0].id == "Café"
+
+
 def test_tar_leaves_links_out(documents):
     stream = io.BytesIO()
     with tarfile.open(fileobj=stream, mode="w:gz") as archive:
@@ -125,59 +129,6 @@ def test_tar_leaves_links_out(documents):
 def test_refusals(documents, name, data, message):
     with pytest.raises(InputError, match=message):
         documents(name, data)
-
-
-@pytest.mark.parametrize(
-    ("limit", "name", "data", "message"),
-    [
-        ("FILE_BYTES", "a.txt", "x" * 3000, "once unpacked"),
-        ("FILE_BYTES", "a.txt.gz", gzip.compress(b"x" * 3000), "once unpacked"),
-        ("FILE_BYTES", "a.zip", {"a.txt": "x" * 600, "b.txt": "x" * 600}, "once unpacked"),
-        ("WHOLE_FILE_BYTES", "a.pdf", "x" * 3000, "once unpacked"),
-        ("TEXT_CHARACTERS", "a.txt", "x" * 1001, "text is longer"),
-        ("TEXT_CHARACTERS", "a.csv", "text\n" + "x" * 1001, "text is longer"),
-        ("LINE_CHARACTERS", "a.jsonl", "x" * 1001, "line is longer"),
-        ("BLANK_LINES", "a.csv", "\n" * 1001, "lines are blank"),
-        ("BLANK_LINES", "a.csv", "id,text\n" + ",\n" * 1001, "rows are blank"),
-        ("LINE_CHARACTERS", "a.csv", "text\n" + '"x\n",' * 300, "line 2: the row is longer"),
-        ("JSON_VALUES", "a.jsonl", '{"k": [' + "[]," * 600 + "1]}", "JSON values"),
-        (
-            "FILE_BYTES",
-            "a.zip",
-            {f"{n}.txt.gz": gzip.compress(b"x" * 600) for n in "ab"},
-            "unpacked",
-        ),
-        ("HELD_TAGS", "a.docx", {"word/document.xml": "<p/>" * 1001}, "tags"),
-        ("ROW_LINES", "a.csv", 'text\n"' + "x\n" * 1002, "line 2: .*not closed within"),
-        ("COLUMNS", "a.csv", "text" + ",x" * 1001, "columns"),
-        ("ARCHIVE_MEMBERS", "a.zip", {f"{n}.txt": "x" for n in range(1001)}, "files"),
-    ],
-    ids=lambda value: value[:20] if isinstance(value, str) else "",
-)
-def test_limits(documents, monkeypatch, limit, name, data, message):
-    monkeypatch.setattr(limits, limit, 1000)
-    with pytest.raises(InputError, match=message):
-        documents(name, data)
-
-
-def test_a_json_list_on_one_line_may_pass_the_limit_on_lines(documents, monkeypatch):
-    monkeypatch.setattr(limits, "LINE_CHARACTERS", 100)
-    assert len(documents("a.json", "[" + ",".join(['{"text": "x"}'] * 20) + "]")) == 20
-
-
-def test_a_compressed_file_is_measured_before_its_first_record(write, monkeypatch):
-    monkeypatch.setattr(limits, "FILE_BYTES", 10**6)
-    path = write("a.jsonl.gz", gzip.compress(b'{"text": "x"}\n' * 10**5))
-    with pytest.raises(InputError, match="once unpacked"):
-        next(read_documents(Source(path, path.name)))
-
-
-@pytest.mark.parametrize(
-    ("name", "form"), [("a.txt", "%s"), ("a.csv", "text\n%s"), ("a.jsonl", '{"text": "%s"}')]
-)
-def test_two_megabytes_pass(documents, name, form):
-    text = "word " * 420_000 + "end"
-    assert documents(name, form % text)[0].text == text
 
 
 PIECES = [

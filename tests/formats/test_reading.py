@@ -8,6 +8,7 @@ from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
 from lmtc_assist.documents import Document
 from lmtc_assist.errors import InputError
+from lmtc_assist.project.reading import records
 
 RECORDS = [
     {"id": 1, "text": "x", "title": "T", "labels": [], "rejected": [2], "codes": ["kept"]},
@@ -63,13 +64,25 @@ def test_annif_tsv(documents):
         ('say "two"', ("u:2",)),
         ("three", None),
     ]
-    with pytest.raises(InputError, match="line 1: a line must hold a text, a tab"):
-        documents("a.tsv", "A title\none\t<u:1>\n")
+    for title in ("A title", "A title\t"):
+        with pytest.raises(InputError, match=r"line 1: .*If this one is a title"):
+            documents("a.tsv", f"{title}\none\t<u:1>\n")
+    with pytest.raises(InputError, match="line 2: a line must hold a text, a tab"):
+        documents("a.tsv", "one\t<u:1>\ntwo\n")
 
 
 def test_annif_tsv_from_a_spreadsheet(documents):
     found = documents("a.tsv", "A title\t\t\n\t\t\none\t<u:1>\t\ntwo\t<u:2>\t\n")
     assert [(d.text, d.labels) for d in found] == [("one", ("u:1",)), ("two", ("u:2",))]
+
+
+def test_texts_to_score_find_subject_files_that_are_given_beside_them(write):
+    files = [write("a.tsv", "<u:1>\tone\n"), write("a.txt", "words")]
+    given = Document("b", "more")
+    assert [record for _, record in records([*files, given])] == [
+        Document("a", "words", labels=("u:1",)),
+        given,
+    ]
 
 
 def test_eurlex_archive(documents):

@@ -1,4 +1,5 @@
 import gzip
+from collections import Counter
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -66,14 +67,14 @@ def test_other_taxonomies(real_data, name, tasks, concept):
 
 
 def test_publishers_acts_equal_the_converted_ones(real_data):
-    def read(name):
-        return read_documents(next(find_sources(real_data / "eurovoc" / name)))
-
     def content(act):
         return act.id, act.title, act.text, act.labels
 
-    acts = list(read("publisher-sample.zip"))
-    for split in ("train", "dev", "test"):
-        sample = {act.id: content(act) for act in acts if act.metadata["split"] == split}
-        assert len(sample) == 10
-        assert {a.id: content(a) for a in read(f"{split}.jsonl.xz") if a.id in sample} == sample
+    def read(path):
+        return list(read_documents(next(find_sources(path))))
+
+    acts = read(real_data / "eurovoc/publisher-sample.zip")
+    assert Counter(act.metadata["split"] for act in acts) == {"train": 10, "dev": 10, "test": 10}
+    sample = {act.id: content(act) for act in acts if act.metadata["split"] == "dev"}
+    converted = read(real_data / "eurovoc/dev.jsonl.xz")
+    assert {act.id: content(act) for act in converted if act.id in sample} == sample

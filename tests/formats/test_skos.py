@@ -1,8 +1,12 @@
+import subprocess
+import sys
+
 import pytest
 import rdflib
 
 from lmtc_assist.errors import InputError
 from lmtc_assist.formats import read_taxonomy
+from lmtc_assist.formats.skos import SKOS
 from lmtc_assist.taxonomy import Concept
 
 PREFIXES = """@prefix : <urn:t:> . @prefix s: <http://www.w3.org/2004/02/skos/core#> .
@@ -77,6 +81,32 @@ def test_eurovoc_groups(taxonomy, groups):
         ("cards", "microthesaurus", False),
         ("snap", "concept", True),
     ]
+
+
+def test_typed_literals_are_kept_as_written_and_log_nothing(write):
+    xsd = "http://www.w3.org/2001/XMLSchema#"
+    data = f"""{PREFIXES} :a a s:Concept ; s:prefLabel "A" ; s:notation "0406"^^<{xsd}int> ;
+    dc:created "last May"^^<{xsd}date> ."""
+    # In a process of its own, since pytest gives every logger a handler.
+    script = (
+        "import pathlib, sys; from lmtc_assist.formats import read_taxonomy;"
+        "print(read_taxonomy([pathlib.Path(sys.argv[1])])[0]['urn:t:a'].notation)"
+    )
+    ran = subprocess.run([sys.executable, "-c", script, write("a.ttl", data)], capture_output=True)
+    assert (ran.stdout.strip(), ran.stderr) == (b"0406", b"")
+
+
+def test_a_very_long_line_of_n_triples(taxonomy):
+    data = f'<urn:a> <{SKOS}prefLabel> "{"x" * 200_000}" .\n<urn:a> <{SKOS}inScheme> <urn:s> .\n'
+    assert len(taxonomy("a.nt", data)["urn:a"].label) == 200_000
+
+
+def test_an_external_dtd_is_not_read(taxonomy, write):
+    dtd = write("other.dtd", '<!ENTITY word "fetched">')
+    start = f'<!DOCTYPE r SYSTEM "{dtd.as_uri()}" [<!ENTITY s "{SKOS}">]>'
+    concept = '<s:Concept r:about="a"><s:prefLabel>A &word;</s:prefLabel></s:Concept>'
+    with pytest.raises(InputError, match="entity 'word' is declared in another file"):
+        taxonomy("a.rdf", start + RDF.format(concept))
 
 
 def test_entities_may_abbreviate(taxonomy):

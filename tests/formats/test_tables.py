@@ -42,7 +42,7 @@ def test_one_column_keeps_its_commas_and_gets_ids(documents):
 
 
 def test_status(documents):
-    data = "id,text,labels,Status\na,x,,Done\nb,x,A1,open\nc,x,A1,in force\n"
+    data = "id,text,labels,Status\na,x,,Done\nb,x,A1, open.\nc,x,A1,in force\n"
     assert documents("a.csv", data) == [
         Document("a", "x", labels=()),
         Document("b", "x", known=("A1",)),

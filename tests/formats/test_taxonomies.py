@@ -39,7 +39,7 @@ def test_repeated_rows_give_several_parents(taxonomy, name, data):
 
 
 def test_annif_vocabularies(taxonomy):
-    assert list(taxonomy("a.tsv", "<u:1>\tOne\t01\n<u:2>\tTwo\n")) == [
+    assert list(taxonomy("a.tsv", "A title\t\t\n\n<u:1>\tOne\t01\n<u:2>\tTwo\n")) == [
         Concept("u:1", "One", notation="01"),
         Concept("u:2", "Two"),
     ]

@@ -51,12 +51,12 @@ def exported(documents, form, **options):
     return stream.getvalue()
 
 
-@pytest.mark.parametrize("form", EXPORT_FORMATS)
 @settings(SEEDED, max_examples=50)
 @given(st.lists(any_document, min_size=1, max_size=4, unique_by=lambda d: d.id), st.booleans())
-def test_export_then_import_is_lossless(documents, form, originals, text):
+def test_export_then_import_is_lossless(documents, originals, text):
     expected = originals if text else [replace(d, text="") for d in originals]
-    assert documents(f"a.{form}", exported(originals, form, text=text)) == expected
+    for form in EXPORT_FORMATS:
+        assert documents(f"a.{form}", exported(originals, form, text=text)) == expected, form
 
 
 @pytest.mark.parametrize("cell", ["=1+1", "+1", "-1", "@A1", "'=1"])
