@@ -84,15 +84,8 @@ def warm(project: Project) -> None:
 
 def _build_indexes(project: Project) -> None:
     project.suggesting.current()
-<<<<<<< Updated upstream
     project.explorer.outline()  # The first map would wait for it.
-=======
-    project.explorer.outline()  # With the graph, which the first search or map would wait for.
     project.explorer.tally()
-<<<<<<< Updated upstream
->>>>>>> Stashed changes
-=======
->>>>>>> Stashed changes
     # Else every full collection walks the whole taxonomy, in the middle of someone's key press.
     gc.collect()
     gc.freeze()
