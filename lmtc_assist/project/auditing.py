@@ -97,9 +97,7 @@ class Audit:
         if limit < 1:
             raise UserError(f"At least 1 document must be scored, not {limit}.")
         basis, shared = self._basis(), self._suggesting.current()
-        # A suggester of its own: the shared one would forget the documents prepared for curators.
-        suggester = Suggester(shared.knowledge, ranker=shared.ranker)
-        suggester.demote_absent = shared.demote_absent
+        suggester = shared.apart(shared.ranker)
         with self._data.store.read() as db:
             ids = findings.to_prioritise(db, limit)
         request, worths = Request(worth.SUGGESTIONS, evidence=False), {}

@@ -4,7 +4,6 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any, Literal, NamedTuple
 
 from lmtc_assist.documents import Document
@@ -89,6 +88,17 @@ class Prepared(NamedTuple):
     clues: Clues | None
 
 
+class _Batch(NamedTuple):
+    """Documents to score, with what is asked about them."""
+
+    documents: Sequence[Document]
+    ready: Sequence[Prepared]
+    heard: Sequence[Opinions]
+    top: int
+    among: list[int]
+    hidden: Hidden | None
+
+
 class Suggester:
     """Safe to share between threads."""
 
@@ -120,6 +130,12 @@ class Suggester:
     def calibrated(self) -> bool:
         """Whether the combined scores were fitted to this project's own decisions."""
         return self.ranker is not None
+
+    def apart(self, ranker: Ranker | None) -> "Suggester":
+        """One for background work: it runs no neural model, and remembers its own texts."""
+        other = Suggester(self.knowledge, ranker=ranker)
+        other.demote_absent = self.demote_absent
+        return other
 
     def prepare(self, document: Document) -> Prepared:
         """Work out what depends on the text alone, or recall it. Call it ahead of the curator."""
@@ -186,8 +202,8 @@ class Suggester:
         ready = self._prepare_all(documents)
         heard = [prepared.opinions for prepared in ready]
         heard = opinions.reconsider(self._heeded, documents, heard, request.among)
-        score = partial(self._ranked, self.ranker) if self.ranker else self._blended
-        scored = score(documents, ready, heard, request.top, among, hidden)
+        batch = _Batch(documents, ready, heard, request.top, among, hidden)
+        scored = self._ranked(self.ranker, batch) if self.ranker else self._blended(batch)
         for document, prepared, said, (neighbours, scores) in zip(
             documents, ready, heard, list(scored), strict=True
         ):
@@ -196,16 +212,8 @@ class Suggester:
             ranked = self._best(document, scores, request, said.get(TAMLEC, {}))
             yield self._present(document, ranked, self._explain(prepared, request), neighbours)
 
-    def _ranked(
-        self,
-        ranker: Ranker,
-        documents: Sequence[Document],
-        ready: Sequence[Prepared],
-        heard: Sequence[Opinions],
-        top: int,
-        among: list[int],
-        hidden: Hidden | None,
-    ) -> Scores:
+    def _ranked(self, ranker: Ranker, batch: _Batch) -> Scores:
+        documents, ready, heard, top, among, hidden = batch
         knowledge, cases = self.knowledge, []
         visible = knowledge.precedents.visible(hidden)
         for document, (reading, _, _, clues) in zip(documents, ready, strict=True):
@@ -218,15 +226,8 @@ class Suggester:
         scores = ranker.score(cases, heard, top, among)
         return zip((case.neighbours for case in cases), scores, strict=True)
 
-    def _blended(
-        self,
-        documents: Sequence[Document],
-        ready: Sequence[Prepared],
-        heard: Sequence[Opinions],
-        top: int,
-        among: list[int],
-        hidden: Hidden | None,
-    ) -> Scores:
+    def _blended(self, batch: _Batch) -> Scores:
+        documents, ready, heard, top, among, hidden = batch
         knowledge, withheld = self.knowledge, self.knowledge.withhold(hidden)
         for document, prepared, said in zip(documents, ready, heard, strict=True):
             most = max(_LEXICAL_CANDIDATES, top + len(document.known + document.rejected))

@@ -28,6 +28,4 @@ def leave_out(suggester: Suggester, number: int) -> tuple[Suggester, Hidden]:
             linear = LinearTree.train(others, threads=1)
         signals = Signals(knowledge.taxonomy, linear, ranker.signals.semantic)
         ranker = replace(ranker, signals=signals, second=None, judged=())
-    other = Suggester(knowledge, ranker=ranker)
-    other.demote_absent = suggester.demote_absent
-    return other, hidden
+    return suggester.apart(ranker), hidden
