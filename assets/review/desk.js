@@ -95,9 +95,9 @@ class Desk {
     return this.waiting || this.finishing;
   }
 
-  // Whether the document is with another curator, whose work this tab must not overwrite.
+  // Whether the document is with another curator, or waits for a lead to settle it.
   get locked() {
-    return Boolean(this.view?.takenBy);
+    return Boolean(this.view?.readOnly);
   }
 
   get canUndo() {

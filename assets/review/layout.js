@@ -106,8 +106,8 @@ class Layout {
       shown.fictional && el("span.muted", {}, "fictional"),
       view.double && el("span.tag", { title: "Another curator labels it too, and neither sees the other's work." }, "Double review"),
     );
-    redraw(this.notice, [view.takenBy, sheet.hold], () => {
-      if (view.takenBy) return el("span", {}, `${view.takenBy} is working on this document, so you can only read it.`);
+    redraw(this.notice, [view.readOnly, sheet.hold], () => {
+      if (view.readOnly) return el("span", {}, view.readOnly);
       return held && [el("span", {}, `On hold: ${sheet.hold}`), this.press("button", "Resume", "H")];
     });
   }

@@ -13,6 +13,7 @@ from lmtc_assist.project import sampling, settings, vetting
 from lmtc_assist.project.data import ProjectData
 from lmtc_assist.store import documents, log, queue
 from lmtc_assist.store.decisions import (
+    DISPUTED,
     IMPORTER,
     UNRESOLVED,
     Event,
@@ -36,6 +37,8 @@ class Assignment:
     double: bool
     taken_by: str | None
     """Who else is at work on it, if that leaves no room for this curator."""
+    disputed: bool = False
+    """Whether its two reviews differ, so that it can only be read until a lead settles it."""
 
 
 class Review:
@@ -175,6 +178,7 @@ def _assign(db: Database, document_id: str, curator: str) -> tuple[Assignment | 
     )
     seated = [*queue.holders(db, document_id), *(found.finished if double else ())]
     others = [name for name in seated if name != curator]
-    taken_by = others[0] if len(others) > double and not state.done else None
+    disputed = found.stage == DISPUTED
+    taken_by = others[0] if len(others) > double and not (state.done or disputed) else None
     seen = max((n for n, event in enumerate(history, 1) if event.curator != curator), default=0)
-    return Assignment(document, state, blind, double, taken_by), seen
+    return Assignment(document, state, blind, double, taken_by, disputed), seen

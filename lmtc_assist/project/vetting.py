@@ -7,6 +7,7 @@ from lmtc_assist.errors import UserError
 from lmtc_assist.store.decisions import (
     ABOUT_A_CONCEPT,
     AGREED,
+    DISPUTED,
     IMPORTER,
     OWN_KINDS,
     SETTLED,
@@ -43,6 +44,11 @@ def check_decision(event: Event, history: Sequence[Event], taxonomy: Taxonomy) -
     payload = event.payload
     if event.kind not in KINDS:
         raise UserError(f"Unknown decision {event.kind!r}. The kinds are: {', '.join(KINDS)}.")
+    # Else a curator could end a dispute by reopening, or by trying labels until the two agree.
+    if event.kind in (*OWN_KINDS, "undo") and resolve(history).stage == DISPUTED:
+        raise UserError(
+            f"The two reviews of {event.document} differ, so they stand until a lead settles it."
+        )
     if event.kind in ABOUT_A_CONCEPT:
         check_concept(taxonomy, payload.get("concept", ""), to_assign=event.kind != "reject")
         if replaced := payload.get("instead_of"):
@@ -75,10 +81,10 @@ def check_decision(event: Event, history: Sequence[Event], taxonomy: Taxonomy) -
 
 
 def can_undo(target: str, history: Sequence[Event]) -> bool:
-    """Not if that unpicks an ended double review: others' later work would replay differently."""
+    """Not in a dispute, nor if it unpicks an ended double review that others have built on."""
     found = resolve(history)
     if found.stage not in (AGREED, SETTLED):
-        return True
+        return found.stage != DISPUTED
     place, made = next((n, e) for n, e in enumerate(history) if e.id == target)
     if all(e.curator in (made.curator, IMPORTER) for e in standing(history[place + 1 :])):
         return True

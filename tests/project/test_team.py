@@ -187,14 +187,13 @@ def test_a_dispute_teaches_only_what_both_decided_until_a_lead_settles(project, 
     project.team.mark("a", "lead")
     review.decide("a", "reject", "bo", concept="apple")
     finish(review, "a", "ana", "pear", "apple")
-    finish(review, "a", "bo", "pear", "ladder")
+    shown = project.team.resolution("a")
+    finish(review, "a", "bo", "pear", "ladder", "cider")
     with project.data.store.read() as db:
         taught = versions.entry(db, "a")[0]
     assert (taught.done, taught.accepted, taught.rejected) == (False, ("pear",), ())
     assert (project.team.to_settle(), review.upcoming("cy", 9)) == (["a"], ["b", "c"])
 
-    shown = project.team.resolution("a")
-    review.decide("a", "add", "bo", concept="cider")
     with pytest.raises(UserError, match="changed meanwhile"):
         project.team.settle("a", "lead", ["pear"], shown=shown)
     review.open("a", "ana")
@@ -209,6 +208,25 @@ def test_a_dispute_teaches_only_what_both_decided_until_a_lead_settles(project, 
     (pair,) = project.team.agreement()
     assert (pair.curators, pair.documents, pair.identical) == (("ana", "bo"), 1, 0)
     assert (pair.shared, pair.only, pair.consistency) == (1, (1, 2), 0.4)
+
+
+def test_no_curator_can_end_a_dispute(project, review):
+    project.team.mark("a", "lead")
+    finish(review, "a", "ana", "pear", "apple")
+    done = finish(review, "a", "bo", "pear")
+    attempts = {"reopen": {}, "undo": {"target": done.id}, "add": {"concept": "apple"}, "done": {}}
+    for curator in ("bo", "cy"):
+        assert review.open("a", curator).disputed
+        assert review.undoable("a", curator) == []
+        for kind, payload in attempts.items():
+            with pytest.raises(UserError, match="until a lead settles it"):
+                review.decide("a", kind, curator, **payload)
+    review.record(done)  # A browser may hand it in twice.
+    assert project.team.to_settle() == ["a"]
+    project.team.settle("a", "lead", ["pear"])
+    assert not review.open("a", "bo").disputed
+    review.decide("a", "reopen", "bo")
+    assert project.document("a").known == ("pear",)
 
 
 def test_different_principal_diagnoses_are_a_dispute(project, review):

@@ -48,7 +48,7 @@ def view(
         "done": state.done,
         "blind": blind,
         "double": assignment.double,
-        "takenBy": assignment.taken_by,
+        "readOnly": _why_read_only(assignment),
         # The graph draws suggestions, and the labels that both curators of a double review chose.
         "graph": not (blind or assignment.double),
         "undoable": [event.id for event in project.review.undoable(document.id, curator)],
@@ -66,6 +66,14 @@ def document_card(document: Document, have: int | None) -> Card:
         "text": None if have == stamp else document.text,
         "fictional": document.metadata.get("fictional") is True,
     }
+
+
+def _why_read_only(assignment: Assignment) -> str | None:
+    if assignment.disputed:
+        return "Its two reviews differ, so you can only read it until a lead settles it."
+    if assignment.taken_by:
+        return f"{assignment.taken_by} is working on this document, so you can only read it."
+    return None
 
 
 def _held(project: Project) -> list[Card]:
