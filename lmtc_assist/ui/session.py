@@ -16,7 +16,6 @@ from lmtc_assist.ui.widgets import empty_state, note, notice
 LEADS_ONLY = "Only a lead can do this."
 
 _NAME_COOKIE = "lmtc_curator"
-_NAME_FILE = ".curator"
 _LONGEST_NAME = 80
 _home: Home | None = None
 
@@ -162,10 +161,7 @@ def _titles(names: list[str]) -> dict[str, str]:
 
 
 def _remembered_name() -> str:
-    """This browser's last name given; else the home folder's, if it has one, or the login name."""
+    """This browser's last name given, or else the login name."""
     if name := unquote(st.context.cookies.to_dict().get(_NAME_COOKIE, "")).strip():
         return name[:_LONGEST_NAME]
-    with suppress(OSError, ValueError):
-        if name := (home().folder / _NAME_FILE).read_text(encoding="utf-8").strip():
-            return name
     return system_user() or "curator"

@@ -42,7 +42,7 @@ def findings(project: Project) -> None:
             note("The audit will stop after its next batch.")
         elif running:
             if session.lead_button("Stop the audit", icon=":material/stop:"):
-                act(lambda: _stop(project))
+                act(_stopping[project.folder].set)
         elif session.lead_button(start, disabled=not finished, icon=":material/troubleshoot:"):
             act(lambda: _start(project))
         if not running:
@@ -86,7 +86,6 @@ def _topic(project: Project) -> str:
 
 
 def _start(project: Project) -> None:
-    session.require_lead()
     stop = _stopping.setdefault(project.folder, threading.Event())
     stop.clear()
 
@@ -100,8 +99,3 @@ def _start(project: Project) -> None:
             project.audit.run(progress=progress)
 
     background.start(_topic(project), "Auditing", audit)
-
-
-def _stop(project: Project) -> None:
-    session.require_lead()
-    _stopping[project.folder].set()

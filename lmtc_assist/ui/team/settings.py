@@ -22,7 +22,7 @@ _EXPLAINED = {
     "documents come last either way.",
     "cut_off": "Review folds away the suggestions that score less. A higher cut-off gives a "
     "shorter list, and hides more right labels.",
-    "display_language": "Changes how concepts are named on screen, and not how documents are read.",
+    "display_language": "Names concepts in Review and on this page. Documents are read as before.",
     "demote_absent": "For mentions such as “no evidence of pneumonia” or “mother had breast "
     "cancer”, whatever the model has learned.",
 }
