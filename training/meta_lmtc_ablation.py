@@ -8,6 +8,7 @@ from statistics import fmean, harmonic_mean, stdev
 from typing import Any
 
 from lmtc_assist.documents import Document
+from lmtc_assist.evaluation.groups import FREQUENT
 from lmtc_assist.evaluation.metrics import mean_scores
 from lmtc_assist.models.base import Model
 from lmtc_assist.models.meta_lmtc.settings import Settings
@@ -24,7 +25,6 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "mixed": {"meta": "meta-lmtc"},
 }
 AT_FULL_SIZE = ("no meta phase", "mixed")
-FREQUENT = 50
 K = 5
 
 

@@ -80,7 +80,7 @@ def _train_meta_lmtc(inputs: Inputs, run: Run) -> Trained:
 def _train_tamlec(inputs: Inputs, run: Run) -> Trained:
     data, origin = inputs.snapshot, inputs.snapshot.origin
     if inputs.order.task is not None and inputs.base:
-        model = load_tamlec(inputs.base / "tamlec", data.taxonomy, run.device, run.cache)
+        model = load_tamlec(inputs.base / "tamlec", data.taxonomy, run.device)
         return adapt(model, inputs.order.task, data.training, run)
     settings = from_table(TamlecSettings, _settings(inputs, "tamlec"))
     return train_tamlec(
@@ -91,7 +91,7 @@ def _train_tamlec(inputs: Inputs, run: Run) -> Trained:
 def _train_ranker(inputs: Inputs, run: Run) -> Trained:
     data = inputs.snapshot
     settings = from_table(training.Settings, _settings(inputs, RANKER))
-    models = load_models(inputs.version, data.taxonomy, str(run.device), run.cache)
+    models = load_models(inputs.version, data.taxonomy, str(run.device))
     ranker = training.train(
         data.taxonomy, data.training, data.origin.language, settings, run, models, data.indexed
     )

@@ -8,6 +8,7 @@ from typing import Any
 
 from lmtc_assist.documents import Document, fingerprint
 from lmtc_assist.errors import UserError
+from lmtc_assist.evaluation.groups import GROUPS, use_of
 from lmtc_assist.evaluation.metrics import mean_scores, score_ranking
 from lmtc_assist.jobs.comparison import compare
 from lmtc_assist.jobs.parts import Inputs
@@ -16,6 +17,7 @@ from lmtc_assist.models.base import Progress
 from lmtc_assist.models.runtime import Run
 from lmtc_assist.suggest.engine import COMBINED, Request, Suggester
 from lmtc_assist.suggest.knowledge import Knowledge
+from lmtc_assist.suggest.opinions import TITLES
 from lmtc_assist.suggest.version import load_version
 from lmtc_assist.taxonomy import find_tasks
 
@@ -28,7 +30,6 @@ _MOST_FOR_AN_ADAPTATION = 200
 _LISTED = 50
 _K = 5
 _GROUP_K = 10
-_FREQUENT_FROM = 50
 _BATCH = 64
 
 
@@ -46,8 +47,13 @@ def score(inputs: Inputs, run: Run) -> tuple[dict[str, Any], dict[str, dict[str,
     documents = {key: data.held_out[key] for key in sample + own}
 
     knowledge = _knowledge(data)
-    new = load_version(inputs.version, knowledge, str(run.device), run.cache)
+    new = load_version(inputs.version, knowledge, str(run.device))
     after = {e: _rank(new, e, documents, "the new version", run) for e in new.engines}
+    if (only := inputs.order.only) and new.ranker and not new.ranker.heeds(only):
+        run.note(
+            f"The ranker gives {TITLES[only]} no weight, so the combined engine is as before. "
+            "A full training judges it again."
+        )
     del new
     old = _starting(inputs, knowledge, run)
     compared = [e for e in old.engines if e == COMBINED or (own and e == "tamlec")]
@@ -86,7 +92,7 @@ def _knowledge(data: Snapshot) -> Knowledge:
 
 def _starting(inputs: Inputs, knowledge: Knowledge, run: Run) -> Suggester:
     try:
-        return load_version(inputs.base, knowledge, str(run.device), run.cache)
+        return load_version(inputs.base, knowledge, str(run.device))
     except UserError as error:  # Training again is how a damaged version is replaced.
         run.note(f"{error} The new version was compared with having no model.")
         return load_version(None, knowledge)
@@ -115,11 +121,10 @@ def _by_document(rankings: Rankings, gold: Gold) -> dict[str, float]:
 
 def _by_group(rankings: Rankings, gold: Gold, seen: Counter[str]) -> dict[str, Any]:
     """The share of each group's labels among the first ten suggestions of any group."""
-    found: dict[str, list[bool]] = {"frequent": [], "few-shot": [], "unseen": []}
+    found: dict[str, list[bool]] = {group: [] for group in GROUPS}
     for key, labels in gold.items():
         for label in labels:
-            known = "frequent" if seen[label] >= _FREQUENT_FROM else "few-shot"
-            found[known if seen[label] else "unseen"].append(label in rankings[key][:_GROUP_K])
+            found[use_of(seen[label])].append(label in rankings[key][:_GROUP_K])
     return {group: {"labels": len(hits), "recall": _mean(hits)} for group, hits in found.items()}
 
 

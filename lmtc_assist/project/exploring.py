@@ -11,13 +11,6 @@ from lmtc_assist.store import documents, log, usage
 from lmtc_assist.store.documents import Summary
 from lmtc_assist.taxonomy import ROOT, Task, Taxonomy
 
-FREQUENT = 50
-"""A concept with fewer finished documents is few-shot, as in the Meta-LMTC paper."""
-
-
-def use_of(count: int) -> str:
-    return "frequent" if count >= FREQUENT else "few-shot" if count else "unseen"
-
 
 class Outline:
     """The current concepts of one release, and its tasks at one level."""

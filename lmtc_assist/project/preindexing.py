@@ -161,12 +161,8 @@ def _new(document: Document, found: list[Suggestion]) -> list[Suggestion]:
 
 def _proposal(document: Document, found: Suggestion) -> Proposal:
     evidence = found.evidence or Evidence()
-    passages = [
-        (document.title if p.in_title else document.text)[p.start : p.end]
-        for p in evidence.passages[:1]
-    ]
     title = " ".join((document.title or document.text)[:_LONGEST_TITLE].split())
-    passage = "".join(passages)
+    passage = "".join(evidence.quoted(document))
     return Proposal(document.id, title, found.id, found.label, found.score, passage, evidence.flags)
 
 

@@ -9,13 +9,12 @@ from statistics import median
 from typing import NamedTuple, Self
 
 from lmtc_assist.evaluation import calibration
+from lmtc_assist.evaluation.groups import use_of
 from lmtc_assist.evaluation.shares import Share, share
 from lmtc_assist.project.reviews import Reviewed
 from lmtc_assist.suggest.engine import COMBINED
 from lmtc_assist.taxonomy import Task
 
-FREQUENT_FROM = 50
-GROUPS = ("frequent", "few-shot", "unseen")
 BREAK_SECONDS = 30 * 60
 """A longer gap between a curator's documents is a break, not work."""
 
@@ -25,7 +24,7 @@ _FIRST = 5
 class Judged(NamedTuple):
     review: Reviewed
     seen: Mapping[str, int]
-    """For each label, how many finished documents had it before. Exact up to `FREQUENT_FROM`."""
+    """For each label, how many finished documents had it before. Exact up to `FREQUENT`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,10 +109,7 @@ class Sample:
 
     def by_group(self) -> dict[str, Accuracy]:
         """By how many finished documents had the concept at the time of the review."""
-        frequent, few, unseen = GROUPS
-        return self._accuracy(
-            lambda _, seen: [frequent if seen >= FREQUENT_FROM else few if seen else unseen]
-        )
+        return self._accuracy(lambda _, seen: [use_of(seen)])
 
     def by_task(self, tasks: Sequence[Task]) -> dict[str, Accuracy]:
         """By the root of each TAT. A concept with several parents may count in several."""

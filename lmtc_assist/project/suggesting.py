@@ -12,7 +12,7 @@ from lmtc_assist.errors import UserError
 from lmtc_assist.project import settings
 from lmtc_assist.project.data import ProjectData
 from lmtc_assist.project.versions import Versions
-from lmtc_assist.store import documents, lessons, log
+from lmtc_assist.store import documents, lessons, log, totals
 from lmtc_assist.suggest.bulk import rank_all
 from lmtc_assist.suggest.engine import Request, Suggester, Suggestion
 from lmtc_assist.suggest.knowledge import BOILERPLATE_SAMPLE, Hidden, Knowledge
@@ -94,7 +94,7 @@ class Suggesting:
     def _load(self, name: str | None, knowledge: Knowledge) -> _Loaded:
         folder = self._versions.folder / name if name else None
         try:
-            return _Loaded(load_version(folder, knowledge, cache=self._data.cache), name)
+            return _Loaded(load_version(folder, knowledge), name)
         except UserError as error:
             return _Loaded(load_version(None, knowledge), name, str(error))
 
@@ -123,4 +123,4 @@ class Suggesting:
 
     def _overflows(self, db: Database, knowledge: Knowledge) -> bool:
         """Whether following the changes could pass the limit by enough to choose afresh."""
-        return knowledge.count() + lessons.count_changed(db, self._revision) > _SLACK * self._limit
+        return knowledge.count() + totals.finished_since(db, self._revision) > _SLACK * self._limit

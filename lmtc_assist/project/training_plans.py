@@ -13,6 +13,7 @@ from lmtc_assist.store import concepts, totals, versions
 from lmtc_assist.store.versions import Version
 
 NIGHT_HOURS = range(2, 5)
+COUNTED = 1_000
 
 
 @dataclass(frozen=True)
@@ -48,10 +49,10 @@ def labelled(data: ProjectData) -> tuple[int, int]:
 
 
 def task_examples(data: ProjectData, root: str) -> tuple[int, int]:
-    """The same for the documents with a label in one task, up to 1,000 in all."""
+    """The same for the documents with a label in one task, up to `COUNTED` in all."""
     members = next(t.concepts for t in data.release.tasks(data.task_level) if t.root == root)
     with data.store.read() as db:
-        return totals.labelled_under(db, members)
+        return totals.labelled_under(db, members, COUNTED)
 
 
 def shortfall(data: ProjectData, recipe: Recipe) -> str | None:

@@ -108,7 +108,7 @@ def check(project: Project, progress: OnProgress = no_progress) -> list[str]:
         knowledge = Knowledge(project.taxonomy, data.language)
         for name in counting(names, "Loading models", len(names), progress):
             try:
-                load_version(data.folder / _MODELS / name, knowledge, cache=data.cache)
+                load_version(data.folder / _MODELS / name, knowledge)
             except UserError as error:
                 faults.append(str(error))
     return faults

@@ -146,7 +146,8 @@ def _write_text(db: Database, key: int | None, document: Document, terms: Terms)
 def _where(db: Database, which: Filter) -> tuple[str, list[Any]]:
     clauses: dict[str, list[Any]] = {"1": []}
     if which.done is not None:
-        clauses["done = ?"] = [which.done]
+        # Most documents end up finished, and the plus keeps SQLite from starting with them all.
+        clauses["+done" if which.done else "done = 0"] = []
     if which.batch is not None:
         clauses["batch = ?"] = [which.batch]
     if which.since is not None:

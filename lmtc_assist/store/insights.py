@@ -27,11 +27,11 @@ def latest_finishes(db: Database, limit: int) -> list[Finish]:
     return [Finish(*row) for row in rows]
 
 
-def first_uses(db: Database, concept: str, limit: int) -> list[int]:
-    """Where in the log, ascending, the first documents added with a concept were finished."""
+def first_uses(db: Database, concept: str, limit: int) -> dict[str, int]:
+    """The first documents added that have a concept, and where in the log each was finished."""
     rows = db.conn.execute(
-        "SELECT finished FROM labels CROSS JOIN documents ON key = document "
+        "SELECT id, finished FROM labels CROSS JOIN documents ON key = document "
         "WHERE concept = ? AND labels.accepted = 1 AND done LIMIT ?",
         [concept, limit],
     )
-    return sorted(place for (place,) in rows)
+    return dict(rows.fetchall())

@@ -26,12 +26,19 @@ def chosen(db: Database, most: int) -> list[int]:
     """The keys of at most `most` documents that are finished or have a decision.
 
     Half of the room goes to the latest. Older ones follow if they have a concept that still lacks
-    examples, and then the next latest.
+    examples, and then the next latest. Open documents teach little, so they get what is left.
     """
-    rows = db.conn.execute(
-        "SELECT key, accepted FROM documents WHERE +done OR accepted != '[]' OR rejected != '[]' "
-        "ORDER BY revision DESC"
-    ).fetchall()
+    finished = "SELECT key, accepted FROM documents WHERE +done ORDER BY revision DESC"
+    keys = _spread(db.conn.execute(finished).fetchall(), most)
+    begun = db.conn.execute(
+        "SELECT key FROM documents WHERE done = 0 AND (accepted != '[]' OR rejected != '[]') "
+        "ORDER BY revision DESC LIMIT ?",
+        [most - len(keys)],
+    )
+    return keys + [key for (key,) in begun]
+
+
+def _spread(rows: list[tuple[int, str]], most: int) -> list[int]:
     if len(rows) <= most:
         return [key for key, _ in rows]
     taken, older = dict(rows[: most // 2]), rows[most // 2 :]

@@ -7,7 +7,7 @@ from typing import Any
 from sqlite_utils import Database
 
 from lmtc_assist.store.database import to_json
-from lmtc_assist.store.decisions import ABOUT_A_CONCEPT, Event, resolve, standing
+from lmtc_assist.store.decisions import ABOUT_A_CONCEPT, UNRESOLVED, Event, resolve, standing
 
 _SELECT = "SELECT kind, document, curator, payload, id, time FROM events"
 _VERDICTS = (*ABOUT_A_CONCEPT, "undo")
@@ -50,7 +50,7 @@ def append(db: Database, *logged: Event) -> bool:
         "INSERT INTO labels VALUES (?, ?, ?)",
         [(key, c, True) for c in state.accepted] + [(key, c, False) for c in state.rejected],
     )
-    if any(event.kind in _VERDICTS for _, event in new):
+    if found.stage or any(event.kind in _VERDICTS for _, event in new):
         write_verdicts(db, key, events)
     return True
 
@@ -59,7 +59,9 @@ def write_verdicts(db: Database, key: int, events: Sequence[Event]) -> None:
     """Record what became of a document's suggestions, from its whole log."""
     accepted: dict[str, bool] = {}
     successors: dict[str, str] = {}
-    for event in (e for e in standing(events) if e.kind in ABOUT_A_CONCEPT):
+    # A rare concept's acceptance would tell one curator of a double review what the other chose.
+    told = [] if resolve(events).stage in UNRESOLVED else standing(events)
+    for event in (e for e in told if e.kind in ABOUT_A_CONCEPT):
         concept = event.payload["concept"]
         if replaced := event.payload.get("instead_of"):
             accepted[replaced], successors[replaced] = False, concept

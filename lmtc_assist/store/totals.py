@@ -6,8 +6,6 @@ from sqlite_utils import Database
 
 from lmtc_assist.store.database import to_json
 
-_ENOUGH = 1_000
-
 
 def documents(db: Database, done: bool | None = None) -> int:
     query = "SELECT coalesce(sum(documents), 0) FROM totals WHERE done = coalesce(?, done)"
@@ -19,13 +17,13 @@ def labelled(db: Database) -> tuple[int, int]:
     return _split(db.conn.execute("SELECT held_out, documents FROM totals WHERE done AND labelled"))
 
 
-def labelled_under(db: Database, concepts: Iterable[str]) -> tuple[int, int]:
-    """The same for documents, finished or not, with any of the concepts. It stops at 1,000."""
+def labelled_under(db: Database, concepts: Iterable[str], most: int) -> tuple[int, int]:
+    """The same for documents, finished or not, with any of the concepts. It stops at `most`."""
     rows = db.conn.execute(
         "SELECT held_out, count(*) FROM documents WHERE key IN (SELECT DISTINCT document "
         "FROM labels WHERE concept IN (SELECT value FROM json_each(?)) AND accepted = 1 LIMIT ?) "
         "GROUP BY held_out",
-        [to_json(list(concepts)), _ENOUGH],
+        [to_json(list(concepts)), most],
     )
     return _split(rows)
 
@@ -46,6 +44,13 @@ def decisions_since(db: Database, revision: int, kind: str) -> int:
     # SQLite uses the partial index only for a query that repeats its condition.
     query = "SELECT count(*) FROM events WHERE kind != 'import' AND kind = ? AND seq > ?"
     return db.conn.execute(query, [kind, revision]).fetchone()[0]
+
+
+def are_true(db: Database) -> bool:
+    """Counts every document, for a check."""
+    kept = db.execute("SELECT * FROM totals WHERE documents").fetchall()
+    query = "SELECT done, accepted != '[]', held_out, count(*) FROM documents GROUP BY 1, 2, 3"
+    return set(kept) == set(db.execute(query).fetchall())
 
 
 def _split(rows: Iterable[tuple[int, int]]) -> tuple[int, int]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from sqlite_utils import Database
 
 from lmtc_assist.documents import fingerprint
-from lmtc_assist.store import log
+from lmtc_assist.store import log, totals
 from lmtc_assist.store.decisions import derive
 
 
@@ -20,6 +20,8 @@ def damage(db: Database) -> list[str]:
         raise  # The disk's doing, such as no room to sort in.
     except sqlite3.DatabaseError as error:
         return [str(error)]
+    if not found and not totals.are_true(db):
+        found.append("its totals differ from its documents")
     return found + [f"rows of {table} belong to nothing" for table in sorted(tables)]
 
 

@@ -68,10 +68,7 @@ class Suggestion:
         if found := self.evidence:
             record["evidence"] = {
                 "term": found.term or None,
-                "passages": [
-                    (document.title if p.in_title else document.text)[p.start : p.end]
-                    for p in found.passages[:1]
-                ],
+                "passages": found.quoted(document),
                 "similar": [document_id for document_id, _ in found.similar],
             }
             if found.flags:

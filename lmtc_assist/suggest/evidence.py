@@ -52,6 +52,13 @@ class Evidence:
     side: str = ""
     """The "left", "right" or "bilateral" beside the mentions, unless they disagree."""
 
+    def quoted(self, document: Document) -> list[str]:
+        """The words of the best passage, if there is one."""
+        return [
+            (document.title if p.in_title else document.text)[p.start : p.end]
+            for p in self.passages[:1]
+        ]
+
 
 class _Mention(NamedTuple):
     place: int

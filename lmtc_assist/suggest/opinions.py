@@ -10,6 +10,7 @@ from lmtc_assist.documents import Document
 from lmtc_assist.models.base import Model, Scored
 
 META_LMTC, TAMLEC = "meta-lmtc", "tamlec"
+TITLES = {META_LMTC: "Meta-LMTC", TAMLEC: "TAMLEC"}
 
 Opinions = dict[str, dict[str, Scored]]
 """For each model, its best concepts for one document."""

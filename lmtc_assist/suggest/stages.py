@@ -13,7 +13,7 @@ from lmtc_assist.suggest.boosting import Examples, Trees, Trial
 from lmtc_assist.suggest.candidates import RARE
 from lmtc_assist.suggest.examples import Collected
 from lmtc_assist.suggest.features import CONTEXT
-from lmtc_assist.suggest.opinions import META_LMTC, TAMLEC
+from lmtc_assist.suggest.opinions import TITLES
 from lmtc_assist.suggest.ranker import log_odds, opinion_features, second_features
 from lmtc_assist.suggest.settings import Settings
 from lmtc_assist.threads import usable_cores
@@ -34,7 +34,6 @@ _RISING = {
 
 
 _SEMANTIC = (*semantic.FEATURES, "semantic_gap")
-_TITLES = {META_LMTC: "Meta-LMTC", TAMLEC: "TAMLEC"}
 
 
 class Fitted(NamedTuple):
@@ -105,7 +104,7 @@ def _second(
                 best, idle = other, [*idle, name]
         if len(idle) < len(models) and sliced.improved(sliced.odds, best.odds):
             for name in idle:
-                _no_weight(_TITLES.get(name, name), run)
+                _no_weight(TITLES[name], run)
             return best.fit()
     run.note("The neural models added nothing to the ranker here, so it gives them no weight.")
     return None

@@ -22,6 +22,7 @@ from lmtc_assist.suggest.settings import Settings
 from lmtc_assist.suggest.signals import Signals
 from lmtc_assist.taxonomy import Taxonomy
 from lmtc_assist.text import Indexed
+from lmtc_assist.text.words import base_language
 from lmtc_assist.threads import usable_cores
 
 if TYPE_CHECKING:
@@ -116,7 +117,7 @@ class Trainer:
     @cached_property
     def semantic(self) -> Semantic | None:
         settings, run = self._settings, self._run
-        english = self.language.lower().replace("_", "-").split("-")[0] in ("en", "english")
+        english = base_language(self.language) == "en"
         if not (encoder := settings.encoder if english else settings.multilingual_encoder):
             return None
         characters = min(settings.text_characters // self._total, _LONGEST_READ)

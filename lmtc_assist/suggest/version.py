@@ -22,9 +22,7 @@ _MODELS = {
 }
 
 
-def load_version(
-    folder: Path | None, knowledge: Knowledge, device: str = "cpu", cache: Path | None = None
-) -> Suggester:
+def load_version(folder: Path | None, knowledge: Knowledge, device: str = "cpu") -> Suggester:
     """The suggester of a version, or of none. Raises UserError if any part cannot be loaded."""
     if folder is None:
         return Suggester(knowledge)
@@ -32,7 +30,7 @@ def load_version(
         raise UserError(f"The model {folder.name} is missing from {folder.parent}.")
     notes: list[str] = []
     try:
-        models, trained = load_models(folder, knowledge.taxonomy, device, cache), None
+        models, trained = load_models(folder, knowledge.taxonomy, device), None
         if (folder / RANKER).is_dir() and not (folder / RANKER / FIXED_WEIGHTS).exists():
             trained = ranker.load(folder / RANKER, knowledge.taxonomy, notes.append)
     except Exception as error:  # Damaged files and a broken torch fail in every possible way.
@@ -41,12 +39,10 @@ def load_version(
     return Suggester(knowledge, models, trained, notes)
 
 
-def load_models(
-    folder: Path, taxonomy: Taxonomy, device: str, cache: Path | None
-) -> dict[str, Model]:
+def load_models(folder: Path, taxonomy: Taxonomy, device: str) -> dict[str, Model]:
     """The neural models that a version has."""
     return {
-        part: import_module(module).load(folder / part, taxonomy, device, cache)
+        part: import_module(module).load(folder / part, taxonomy, device)
         for part, module in _MODELS.items()
         if (folder / part).is_dir()
     }

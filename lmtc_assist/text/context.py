@@ -10,6 +10,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from lmtc_assist.text.cues import CUES
+from lmtc_assist.text.words import base_language
 
 NEGATED, HEDGED, HISTORICAL, FAMILY = KINDS = ("negated", "hedged", "historical", "family")
 LEFT, RIGHT, BILATERAL = SIDES = ("left", "right", "bilateral")
@@ -68,7 +69,7 @@ class _Phrases:
 
 @cache
 def _phrases(language: str, of_sides: bool) -> _Phrases | None:
-    if (roles := CUES.get(re.split(r"[-_]", language.lower())[0])) is None:
+    if (roles := CUES.get(base_language(language))) is None:
         return None
     chosen = {role: listed for role, listed in roles.items() if (role in _SIDE_ROLES) == of_sides}
     return _Phrases(chosen) if of_sides else _Phrases(chosen, _PUNCTUATION)

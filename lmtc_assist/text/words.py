@@ -35,6 +35,12 @@ _FUNCTION_WORDS = {
 }
 
 
+def base_language(language: str) -> str:
+    """`en` for `en`, `en-GB`, `EN_us` or `English`."""
+    code = re.split(r"[-_]", language.lower())[0]
+    return "en" if code == "english" else code
+
+
 def term_id(stem: str, in_title: bool = False) -> int:
     return zlib.crc32(stem.encode()) % TITLE_BIT + in_title * TITLE_BIT
 
@@ -59,7 +65,7 @@ class Analyzer:
     """Lower-cases, stems and strips accents. A language with no stemmer keeps whole words."""
 
     def __init__(self, language: str) -> None:
-        code = re.split(r"[-_]", language.lower())[0]
+        code = base_language(language)
         try:
             self._stemmer = Stemmer.Stemmer(code, 0)
         except KeyError:

@@ -1,5 +1,6 @@
+from lmtc_assist.evaluation.groups import use_of
 from lmtc_assist.project import Document
-from lmtc_assist.project.exploring import Explorer, use_of
+from lmtc_assist.project.exploring import Explorer
 from lmtc_assist.taxonomy import ROOT
 from tests.samples import FOOD, ORCHARD, make_project
 

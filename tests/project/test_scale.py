@@ -6,6 +6,7 @@ from lmtc_assist.documents import is_held_out
 from lmtc_assist.project import Document, Filter, Project, UserError
 from lmtc_assist.project import training_plans as plans
 from lmtc_assist.project.tally import Tally
+from lmtc_assist.project.upkeep import check
 from lmtc_assist.store import lessons
 from tests.samples import make_project
 from tests.store.test_migration import copy_into_older_schema
@@ -94,3 +95,37 @@ def test_a_running_suggester_learns_at_once_and_stays_within_the_limit(crowded):
 def test_a_bad_limit_is_refused(tmp_path, limit):
     with pytest.raises(UserError, match="learning_limit must be a whole number"):
         make_project(tmp_path / "p").settings.change(learning_limit=limit)
+
+
+def test_open_documents_never_displace_finished_ones(crowded):
+    crowded.add(*(Document(f"k{n}", f"Half done {n}", known=("apple",)) for n in range(120)))
+    assert crowded.suggesting.current().knowledge.count() == 100
+
+
+def test_a_double_review_shows_in_no_acceptance_until_it_has_ended(tmp_path):
+    project = make_project(tmp_path / "p", documents=[Document("a", "A pear")])
+    project.team.mark("a", "lead")
+    for curator in ("ana", "bo"):
+        project.review.decide("a", "accept", curator, concept="pear")
+        assert project.explorer.tally().acceptance(["pear"]) == (0, 0)
+        project.review.decide("a", "done", curator)
+    assert project.explorer.tally().acceptance(["pear"]) == (1, 1)
+
+
+def test_a_label_group_is_that_of_the_time_of_the_review(tmp_path):
+    project = make_project(tmp_path / "p", documents=[Document(d, f"A pear {d}") for d in "ab"])
+    decide = project.review.decide
+    for document in "ab":
+        decide(document, "accept", "ana", concept="pear")
+        decide(document, "undo", "ana", target=decide(document, "done", "ana").id)
+        decide(document, "done", "ana")
+    decide("a", "reopen", "ana")
+    decide("a", "done", "ana")
+    assert [judged.seen["pear"] for judged in project.insights.latest().judged] == [0, 1]
+
+
+def test_check_notices_wrong_totals(crowded):
+    assert check(crowded) == []
+    with crowded.data.store.write() as db:
+        db.execute("UPDATE totals SET documents = documents + 1")
+    assert "totals differ" in check(crowded)[0]

@@ -197,12 +197,10 @@ class MetaLmtc:
         (folder / "model.json").write_text(json.dumps(about, indent=1), encoding="utf-8")
 
 
-def load(
-    folder: Path, taxonomy: Taxonomy, device: str | torch.device = "cpu", cache: Path | None = None
-) -> MetaLmtc:
+def load(folder: Path, taxonomy: Taxonomy, device: str | torch.device = "cpu") -> MetaLmtc:
     """A saved model, for this release of its taxonomy or any other.
 
-    The folder holds all that the model needs, so nothing is downloaded and `cache` is not used.
+    The folder holds all that the model needs, so nothing is downloaded.
     """
     try:
         about = json.loads((folder / "model.json").read_text(encoding="utf-8"))

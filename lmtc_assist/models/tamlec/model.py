@@ -134,13 +134,8 @@ class Tamlec(Predictor):
         (folder / "tasks.json").write_text(json.dumps(tasks), encoding="utf-8")
 
 
-def load(
-    folder: Path, taxonomy: Taxonomy, device: str | torch.device = "cpu", cache: Path | None = None
-) -> Tamlec:
-    """Load a model for a taxonomy, which may be later than the one that it was trained on.
-
-    `cache` is there to match the other model's loader: the folder holds all that this one needs.
-    """
+def load(folder: Path, taxonomy: Taxonomy, device: str | torch.device = "cpu") -> Tamlec:
+    """Load a model for a taxonomy, which may be later than the one that it was trained on."""
     try:
         description = json.loads((folder / "model.json").read_text(encoding="utf-8"))
         if description["format"] != _FORMAT:

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from lmtc_assist.evaluation.groups import FREQUENT, GROUPS
 from lmtc_assist.evaluation.shares import Share
 from lmtc_assist.project import Project
-from lmtc_assist.project.review_figures import FREQUENT_FROM, GROUPS, Accuracy, Sample, Trouble
+from lmtc_assist.project.review_figures import Accuracy, Sample, Trouble
 from lmtc_assist.suggest.engine import COMBINED
 from lmtc_assist.ui.training.display import ENGINE_TITLES, percent, table
 from lmtc_assist.ui.widgets import counted, note
@@ -62,8 +63,8 @@ def groups_and_tasks(project: Project, sample: Sample) -> None:
         rows = [(group.capitalize(), *_accuracy(groups.get(group))) for group in GROUPS]
         table(("Label group", *_ACCURACY), rows)
         note(
-            f"{_SHARES} The groups are concepts that had {FREQUENT_FROM} or more, 1 to "
-            f"{FREQUENT_FROM - 1}, and no finished documents at the time of the review. A task "
+            f"{_SHARES} The groups are concepts that had {FREQUENT} or more, 1 to "
+            f"{FREQUENT - 1}, and no finished documents at the time of the review. A task "
             "(TAT) is one branch of the taxonomy; a weak one can be adapted on the Training page."
         )
     with right:

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from lmtc_assist.evaluation.groups import use_of
 from lmtc_assist.project import Document, Filter
-from lmtc_assist.project.exploring import use_of
 from lmtc_assist.taxonomy import ROOT, Concept
 from lmtc_assist.ui import session
 from lmtc_assist.ui.taxonomy.scene import USE_COLOURS, Json, Scene

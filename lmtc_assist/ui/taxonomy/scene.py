@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import Any
 
+from lmtc_assist.evaluation.groups import FREQUENT, use_of
 from lmtc_assist.project import Project
-from lmtc_assist.project.exploring import FREQUENT, Explorer, use_of
+from lmtc_assist.project.exploring import Explorer
 from lmtc_assist.taxonomy import ROOT
 from lmtc_assist.ui.taxonomy.place import Place
 from lmtc_assist.ui.widgets import counted

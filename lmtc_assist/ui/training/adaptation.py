@@ -6,7 +6,7 @@ import streamlit as st
 
 from lmtc_assist.project import Project
 from lmtc_assist.project.training import Job, Version
-from lmtc_assist.project.training_plans import task_examples
+from lmtc_assist.project.training_plans import COUNTED, task_examples
 from lmtc_assist.taxonomy import ROOT
 from lmtc_assist.ui.session import lead_button
 from lmtc_assist.ui.training import progress
@@ -33,10 +33,14 @@ def adapt_panel(project: Project, task_root: str) -> None:
         pressed = lead_button("Adapt this task", key="adapt", type=kind, icon=":material/tune:")
         if job:
             progress.next_step(project, job, "panel")
-        note(
-            f"Learns from {counted(examples, 'document')}, and is tested on {held_out:,} held "
-            "out. What the model knows of other tasks stays as it is."
+        amount = (
+            f"Learns from {counted(examples, 'document')}, and is tested on {held_out:,} held out."
         )
+        if examples + held_out >= COUNTED:
+            amount = (
+                f"{COUNTED:,} documents or more have a label in it, of which it takes a sample."
+            )
+        note(f"{amount} What the model knows of other tasks stays as it is.")
     if pressed:
         act(lambda: training.adapt(task_root))
     if job:
