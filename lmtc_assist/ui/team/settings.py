@@ -32,7 +32,7 @@ def form(project: Project) -> None:
     stored, locked = asdict(project.settings.get()), not session.is_lead()
     drawn = stored | {name: round(100.0 * stored[name], 6) for name in _SHARES}
     # A setting that someone else changed gets a new widget, which shows its new value.
-    keys = {name: f"{project.folder.name}-{name}-{value}" for name, value in drawn.items()}
+    keys = {name: f"{project.folder.name}-{name}-{drawn[name]}" for name in _EXPLAINED}
     languages = list(dict.fromkeys(["", *project.settings.languages(), drawn["display_language"]]))
 
     def save() -> None:
