@@ -7,8 +7,10 @@ PROVIDER := .venv/oidc-provider
 run: .venv/installed
 	$(BIN)/lmtc-assist demo $(ARGS)
 
+# In the order of the folders, the long browser tests come early and only short files come last.
+# Left to itself, xdist begins with the files of most tests, and ends on one long test alone.
 test: .venv/installed $(PROVIDER)/installed
-	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile --no-loadscope-reorder $(ARGS)
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -25,6 +25,12 @@ def choosing(page, concept):
     expect(page.locator(".choice[aria-selected=true]")).to_have_attribute("data-id", concept)
 
 
+def at_once(page, *keys):
+    """Press keys in one turn of the browser's loop, so that no reply can come between them."""
+    press = "(keys) => keys.forEach((key) => dispatchEvent(new KeyboardEvent('keydown', { key })))"
+    page.evaluate(press, list(keys))
+
+
 def review(page, server, project, document, **parameters):
     """Open a project's queue, and wait for the document that it should begin with."""
     page.goto(server.url("review", project=project, **parameters))

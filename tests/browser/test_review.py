@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from lmtc_assist.project import Document, Project
-from tests.browser.review_page import choosing, listed, on_view, saved
+from tests.browser.review_page import at_once, choosing, listed, on_view, saved
 from tests.samples import FOOD, LEGAL_DOCUMENTS, LEGAL_TAXONOMY, make_project, write_jsonl
 
 pytestmark = pytest.mark.browser
@@ -19,7 +19,8 @@ WATCH_KEYS = """() => {
 }"""
 
 
-def test_upload_review_by_keyboard_restart_and_export(server, page, tmp_path):
+def test_upload_review_by_keyboard_restart_and_export(server, new_page, tmp_path):
+    page = new_page
     project = Project.create(server.home / "acts", [LEGAL_TAXONOMY])
     records = [json.loads(line) for line in LEGAL_DOCUMENTS.read_text().splitlines()]
     records = [{"id": r["id"], "title": r["title"], "text": r["text"]} for r in records[:3]]
@@ -85,6 +86,10 @@ def test_broader_narrower_search_undo_skip_and_reopen(server, page):
 
     page.keyboard.press("n")
     choosing(page, "pear")
+    page.keyboard.press("Escape")
+    at_once(page, "b", "ArrowDown", "Enter")  # It meant a row that nobody had seen, so takes none.
+    choosing(page, "fruit")
+    assert listed(page, ".chosen") == []
     page.keyboard.press("Escape")
     pick("b", "fruit")
     pick("/", "ladder", typed="orchard lad")

@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from lmtc_assist.project import Document, Project
-from tests.browser.review_page import choosing, listed, on_view, ranked, review, saved
+from tests.browser.review_page import at_once, choosing, listed, on_view, ranked, review, saved
 
 pytestmark = pytest.mark.browser
 
@@ -120,6 +120,9 @@ def test_a_partner_is_one_key_away_and_done_anyway_is_recorded(coding, page):
     expect(page.locator(".why")).to_contain_text("code to identify pipe smoking")
     page.keyboard.type("ad")
     expect(page.locator(".warning[data-kind=use-additional]")).to_be_visible()
+    at_once(page, *"/a01")  # The digits of a search are no remedies, until the coder pauses.
+    assert listed(page, ".chosen") == ["A03"]
+    page.wait_for_timeout(900)
     page.keyboard.press("1")
     expect(page.locator(".checklist")).to_be_hidden()
     focus(page, "A06")
@@ -132,7 +135,7 @@ def test_a_partner_is_one_key_away_and_done_anyway_is_recorded(coding, page):
     assert len(project.review.history("note")[-1].payload["warnings"]) == 1
 
 
-def test_flags_and_the_side_that_the_text_states(coding, page):
+def test_flags_the_side_that_the_text_states_and_keys_typed_ahead(coding, page):
     project = coding("No evidence of marsh cough. Her mother had moon rash. Left earache.")
     page.keyboard.press("m")
     expect(page.locator(".suggestion[data-id=A03]")).to_contain_text("negated")
@@ -142,5 +145,16 @@ def test_flags_and_the_side_that_the_text_states(coding, page):
     focus(page, "A07.0")
     expect(page.locator(".why")).to_contain_text("The text says left")
     page.keyboard.press("t")
-    saved(page)
+    ranked(page)
     assert project.document("note").known == ("A07.2",)
+
+    # A search typed ahead goes to the next note, but an A typed before its list was shown does not.
+    at_once(page, *"d/a04", "Enter", "a")
+    expect(page.locator(".chosen[data-id=A04]")).to_be_visible()
+    ranked(page)
+    assert project.document("note").labels == ("A07.2",)
+    assert project.document("next").known == ("A04",)
+    at_once(page, *"d/u")  # No note is left to search on, and this U is no undo.
+    expect(page.get_by_text("Every document is done")).to_be_visible()
+    saved(page)
+    assert project.document("next").done

@@ -29,7 +29,8 @@ def kinds(project):
     return [event.kind for event in project.review.history("one")[1:]]
 
 
-def test_a_decision_is_confirmed_without_waiting_for_the_ranking(server, page):
+def test_a_decision_is_confirmed_without_waiting_for_the_ranking(server, new_page):
+    page = new_page
     project = make_project(server.home / "quick", documents=TEXTS)
     withheld = []
 

@@ -1,9 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.served import LAPTOP
 from lmtc_assist.project import Document
-from tests.browser.conftest import PATIENCE
 from tests.browser.review_page import listed, on_view, ranked, review, saved
 from tests.samples import make_project
 
@@ -13,13 +11,11 @@ TEXTS = [Document("one", "An apple."), Document("two", "A pear."), Document("thr
 
 
 @pytest.fixture
-def curators(server, page, browser):
+def curators(server, page, other_page):
     """Two browsers, each of which has given its name before."""
-    with browser.new_context(viewport=LAPTOP) as other:
-        other.set_default_timeout(PATIENCE)
-        for name, context in (("Ana", page.context), ("Bo", other)):
-            context.add_cookies([{"name": "lmtc_curator", "value": name, "url": server.origin}])
-        yield page, other.new_page()
+    for name, tab in (("Ana", page), ("Bo", other_page)):
+        tab.context.add_cookies([{"name": "lmtc_curator", "value": name, "url": server.origin}])
+    return page, other_page
 
 
 def test_two_curators_never_share_or_overwrite_a_document(server, curators):
@@ -64,6 +60,13 @@ def test_double_review_keeps_each_curators_work_apart(server, curators):
     assert project.review.state("one", "Bo").accepted == ("apple",)
     assert not project.document("one").done
 
+    bo.goto(server.url("review", project="twice", document="one"))
+    expect(bo.locator(".notice")).to_contain_text("until a lead settles it")
+    expect(bo.get_by_role("button", name="Reopen")).to_have_count(0)
+    bo.keyboard.type("olxd")
+    on_view(bo, "two")
+    assert project.review.history("one")[-1].kind == "done"
+
 
 def test_hold_with_a_comment_and_resume(server, page):
     project = make_project(server.home / "held", documents=TEXTS[:2])
@@ -82,12 +85,19 @@ def test_a_blind_review_sends_the_browser_no_suggestion(server, page):
     project = make_project(server.home / "blind", documents=[Document("one", "A pippin.")])
     project.settings.change(blind_share=1)
     frames = []
-    page.on("websocket", lambda socket: socket.on("framereceived", lambda f: frames.append(f)))
+    page.once("websocket", lambda socket: socket.on("framereceived", lambda f: frames.append(f)))
     review(page, server, "blind", "one")
     expect(page.get_by_text("Blind review")).to_be_visible()
     page.keyboard.type("/pear\n")
     expect(page.locator(".chosen")).to_have_count(1)
     ranked(page)
+    # The focus never falls on a label by itself, where X would remove it. Put there, it stays.
+    page.keyboard.type("x/ladder\n")
+    expect(page.locator(".chosen")).to_have_count(2)
+    page.keyboard.type("lj[")
+    ranked(page)
+    assert listed(page, ".chosen") == ["ladder", "pear"]
+    assert listed(page, ".chosen[aria-selected=true]") == ["ladder"]
     page.keyboard.press("d")
     expect(page.get_by_text("Every document is done")).to_be_visible()
     received = b"".join(frames)

@@ -15,6 +15,7 @@ from lmtc_assist.project import Document, Project
 from lmtc_assist.project.training_plans import schedule
 from lmtc_assist.resources import BASE
 from tests.access_files import CURATOR, LEAD, write_access
+from tests.browser.conftest import PROVIDER_STYLE
 from tests.samples import ORCHARD, make_project
 
 pytestmark = pytest.mark.browser
@@ -51,8 +52,7 @@ def team(tmp_path_factory, provider):
 @pytest.fixture
 def sign_in(page, provider, team):
     write_access(team.home / "access.toml", team.origin, provider)
-    # The provider's pages link to a style sheet on a CDN. The app's own pages stay watched.
-    page.route("https://cdn.jsdelivr.net/npm/@picocss/**", lambda route: route.abort())
+    page.route(f"{PROVIDER_STYLE}**", lambda route: route.abort())
 
     def through_the_provider(email, **claims):
         claims = {"email": email, "email_verified": True, **claims}
@@ -61,7 +61,8 @@ def sign_in(page, provider, team):
         page.get_by_placeholder("sub").fill("someone")
         page.get_by_role("button", name="Authorize").click()
 
-    return through_the_provider
+    yield through_the_provider
+    page.unroute_all()
 
 
 def shows_only(page, reason):
@@ -77,7 +78,7 @@ def lookup_status(page):
 
 def test_a_cold_deep_link_is_refused_until_a_lead_signs_in(team, page, sign_in):
     received = []
-    page.on("websocket", lambda ws: ws.on("framereceived", lambda frame: received.append(frame)))
+    page.once("websocket", lambda ws: ws.on("framereceived", lambda frame: received.append(frame)))
     page.goto(team.url("review", project="orchard", document="open"))
     shows_only(page, "Sign in with your organisation's account")
     assert lookup_status(page) == 401

@@ -14,8 +14,8 @@ MARKUP = '<a href="/a">a</a> ![b](/b.png) $c$ <b>'
 
 def test_mouse_keyboard_and_history_move_through_the_views(server, page):
     odd = {"id": "a&b #1", "label": MARKUP, "parents": ["tools"], "alt_labels": [MARKUP]}
-    project = make_project(server.home / "orchard", [*FOOD, odd], ORCHARD)
-    page.goto(server.url("taxonomy", project="orchard"))
+    project = make_project(server.home / "views", [*FOOD, odd], ORCHARD)
+    page.goto(server.url("taxonomy", project="views"))
     click_chart(page, MARKUP)
     drawn(page, MARKUP)
     expect(page.locator("text.slicetext", has_text="<a href=")).to_be_visible()

@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from lmtc_assist.project import Document
+from tests.project.test_team import finish
 from tests.samples import FOOD, make_project
 
 pytestmark = pytest.mark.browser
@@ -19,21 +20,18 @@ def test_a_lead_settles_reads_the_history_releases_a_hold_and_changes_settings(s
     project = make_project(server.home / "team", CONCEPTS, documents)
     review = project.review
     project.team.mark("one", "Li")
-    for curator, labels in {"ana": ("pear", "apple"), "bo": ("pear", "odd")}.items():
-        for concept in labels:
-            review.decide("one", "accept", curator, concept=concept)
-        review.decide("one", "done", curator)
+    finish(review, "one", "ana", "pear", "apple")
     review.decide("two", "hold", "ana", comment=MARKUP)
 
     page.goto(server.url("team", project="team"))
-    expect(page.get_by_role("cell")).to_have_text(["ana", "bo", "1", "0", "1", "1", "1", "50%"])
-
     page.get_by_role("tab", name="Differences").click()
+    page.get_by_role("radio", name="Second review to come").click()
     apple = page.locator("label", has=page.get_by_role("checkbox", name="Keep apple"))
-    apple.click()
-    review.decide("one", "add", "bo", concept="cider")
+    expect(apple).to_be_visible()
+    finish(review, "one", "bo", "pear", "odd", "cider")
     button(page, "Settle").click()
     expect(page.get_by_role("alert")).to_contain_text("changed meanwhile")
+    page.get_by_role("radio", name="Reviews differ").click()
     expect(page.get_by_text("cider press", exact=True)).to_be_visible()
     expect(apple).to_have_count(1)
     apple.click()
@@ -41,6 +39,8 @@ def test_a_lead_settles_reads_the_history_releases_a_hold_and_changes_settings(s
     expect(page.get_by_text("Nothing to settle")).to_be_visible()
     settled = project.document("one")
     assert (settled.labels, settled.rejected) == (("pear", "apple"), ("odd", "cider"))
+    page.get_by_role("tab", name="Agreement").click()
+    expect(page.get_by_role("cell")).to_have_text(["ana", "bo", "1", "0", "1", "1", "2", "40%"])
 
     page.get_by_role("tab", name="On hold").click()
     expect(page.get_by_text(MARKUP, exact=True)).to_be_visible()

@@ -15,8 +15,8 @@ def button(page, name):
 
 
 def test_review_train_restart_activate_and_see_the_new_suggestions(server, page):
-    project = legal_project(server.home / "acts")
-    page.goto(server.url("review", project="acts"))
+    project = legal_project(server.home / "retrained")
+    page.goto(server.url("review", project="retrained"))
     expect(page.get_by_text("No model trained")).to_be_visible()
     desk = page.locator(".desk")
     for document in project.review.queue(2):
