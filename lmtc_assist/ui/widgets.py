@@ -19,6 +19,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
+def grid_height(rows: int) -> int:
+    """The pixels of a dataframe with this many rows and its header, at the app's font size."""
+    return 33 * (rows + 1) + 2
+
+
 def heading(title: str, note: str = "", level: int = 1) -> None:
     beneath = f'<p class="lm-note">{escape(note)}</p>' if note else ""
     st.html(f'<h{level} class="lm-heading">{escape(title)}</h{level}>{beneath}')

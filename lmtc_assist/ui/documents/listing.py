@@ -10,9 +10,10 @@ import streamlit as st
 from lmtc_assist.project import Filter, Project, Summary
 from lmtc_assist.taxonomy import Taxonomy
 from lmtc_assist.ui import session
-from lmtc_assist.ui.widgets import counted, empty_state, note
+from lmtc_assist.ui.widgets import counted, empty_state, grid_height, note
 
 _PAGE = 50
+_ROWS_ON_VIEW = 13
 # It would cover the filters, and its download is an export that any curator could make.
 _NO_TOOLBAR = "<style>.st-key-listing [data-testid=stElementToolbar] {display: none}</style>"
 _STATUSES = {
@@ -88,7 +89,7 @@ def table(project: Project, which: Filter) -> list[str]:
     shown: Any = place.dataframe(
         frame,
         hide_index=True,
-        height=min(35 * len(rows) + 37, 457),
+        height=grid_height(min(len(rows), _ROWS_ON_VIEW)),
         column_config={
             "review": st.column_config.ButtonColumn("", width=70, type="tertiary", key="review"),
             "Id": st.column_config.TextColumn(width=120),

@@ -15,7 +15,7 @@ from lmtc_assist.taxonomy.changes import KINDS
 from lmtc_assist.ui import background, session
 from lmtc_assist.ui.taxonomy.scene import Scene
 from lmtc_assist.ui.uploads import save_uploads
-from lmtc_assist.ui.widgets import counted, figures, heading, note, notice
+from lmtc_assist.ui.widgets import counted, figures, grid_height, heading, note, notice
 
 _FORMS = {"concept": "Concept", "synonym": "Synonym", "branch": "Branch", "release": "New release"}
 _MOST_ROWS = 500
@@ -235,5 +235,5 @@ def _table(rows: Sequence[object], order: list[str] | None = None, most: int = 9
         hide_index=True,
         column_order=order,
         column_config={"Concept": wide},
-        height=35 * min(len(rows), most) + 37,
+        height=grid_height(min(len(rows), most)),
     )
