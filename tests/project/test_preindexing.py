@@ -8,7 +8,7 @@ from lmtc_assist.cli.preindexing import preindex
 from lmtc_assist.documents import is_held_out
 from lmtc_assist.project import Document, Filter, UserError
 from lmtc_assist.project.forecasts import Forecast, Proposal
-from lmtc_assist.store import versions
+from lmtc_assist.store import lessons
 from tests.samples import ORCHARD, make_project
 
 LOW = 0.05
@@ -112,7 +112,8 @@ def test_a_run_stopped_part_way_is_listed_and_leaves_nothing_once_undone(project
 def test_machine_labels_never_train_or_evaluate(project):
     def taught():
         with project.data.store.read() as db:
-            entries = [(d.id, d.done, d.accepted, d.rejected) for d, *_ in versions.entries(db)]
+            taught = lessons.entries(db, 100)
+            entries = [(d.id, d.done, d.accepted, d.rejected) for d, *_ in taught]
         neighbours = project.suggesting.current().knowledge.finished()
         return entries, sorted((d.id, d.accepted) for d in neighbours)
 

@@ -6,7 +6,7 @@ import pytest
 
 from lmtc_assist.documents import fingerprint, fold
 from lmtc_assist.project import Document, Filter, UserError
-from lmtc_assist.store import log, queue, versions
+from lmtc_assist.store import lessons, log, queue
 from lmtc_assist.store.decisions import Event
 from tests.samples import ORCHARD, make_project
 
@@ -190,7 +190,7 @@ def test_a_dispute_teaches_only_what_both_decided_until_a_lead_settles(project, 
     shown = project.team.resolution("a")
     finish(review, "a", "bo", "pear", "ladder", "cider")
     with project.data.store.read() as db:
-        taught = versions.entry(db, "a")[0]
+        taught = lessons.entry(db, "a")[0]
     assert (taught.done, taught.accepted, taught.rejected) == (False, ("pear",), ())
     assert (project.team.to_settle(), review.upcoming("cy", 9)) == (["a"], ["b", "c"])
 

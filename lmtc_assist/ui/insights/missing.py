@@ -86,6 +86,7 @@ def _topic(project: Project) -> str:
 
 
 def _start(project: Project) -> None:
+    session.require_lead()
     stop = _stopping.setdefault(project.folder, threading.Event())
     stop.clear()
 
