@@ -2,8 +2,8 @@
 
     python -m training.combined --data DIR --recipe cpu --without linear semantic tamlec
 
-Each row's ranker is trained afresh. "Unseen" is R@5 among the concepts that no finished document
-has, and "Half known" is RP@3 with every other label given.
+Each row's ranker is trained afresh, and drops no signal by itself. "Unseen" is R@5 among the
+concepts that no finished document has, and "Half known" is RP@3 with every other label given.
 """
 
 import sys
@@ -120,7 +120,7 @@ def main() -> None:
     scored = sample(args.data.split(args.score), args.scored, seed=0)
     indexed = [Indexed.of(document, args.language) for document in finished]
     run = Run(cache=args.cache, note=lambda note: print(note, file=sys.stderr))
-    settings = from_table(Settings, read_recipe("ranker", args.recipe))
+    settings = from_table(Settings, read_recipe("ranker", args.recipe) | {"prune": False})
     if args.documents:  # Each is read as far as before.
         characters = settings.text_characters * args.documents // settings.documents
         settings = replace(settings, documents=args.documents, text_characters=characters)

@@ -24,6 +24,8 @@ class Settings:
     """How many concepts to weigh for each label that a document has on average."""
     thorough: bool = True
     """Whether to compare a document's neighbours with each other, for a ridge regression."""
+    prune: bool = True
+    """Whether to try without each trained signal, and drop those that add nothing."""
     trees: int = 300
     leaves: int = 31
     rate: float = 0.07

@@ -65,7 +65,7 @@ def fit(
         best, collected = other, unlinear
     examples = best.examples
     embedded = not np.isnan(examples.column("semantic")).all()
-    other = _try_first(examples, settings, run, _SEMANTIC) if embedded else None
+    other = _try_first(examples, settings, run, _SEMANTIC) if embedded and settings.prune else None
     if other and not _helps(best, other):
         _no_weight("The sentence encoder", run)
         best, embedded = other, False
@@ -98,7 +98,8 @@ def _second(
     if len(parts) > 1 and sliced.hit.any():
         settings = replace(settings, leaves=6)
         best, idle = _try(sliced, parts, settings, run), []
-        for name in reversed(models):  # Where either would do, the slower TAMLEC goes.
+        # Where either would do, the slower TAMLEC goes.
+        for name in reversed(models) if settings.prune else ():
             other = _try(sliced, parts, settings, run, {*best.without, *opinion_features(name)})
             if not _helps(best, other):
                 best, idle = other, [*idle, name]

@@ -152,13 +152,12 @@ class Trainer:
         return Ranker(signals, depth, *trees, tuple(models), settings.thorough, learned)
 
     def _collect(self, depth: int, models: Mapping[str, Model], judged: int) -> list[Collector]:
-        """The examples with every signal and, if there is a linear tree, without that."""
+        """The examples with every signal and, if the linear tree is on trial, without that."""
         # A small project can afford to learn how to order the far end of a long list too.
         deep = int(np.clip(_CANDIDATES_IN_ALL // self._total, depth, 1_000))
         knowledge = self.knowledge()
-        collectors = [
-            Collector(deep, self._run.random(SCORING)) for _ in range(1 + self._settings.linear)
-        ]
+        count = 2 if self._settings.linear and self._settings.prune else 1
+        collectors = [Collector(deep, self._run.random(SCORING)) for _ in range(count)]
         for number, documents in self._folds.items() if len(knowledge.index.owner) else ():
             self._run.report(Progress(SCORING, collectors[0].documents, self._total))
             self._score(knowledge, documents, self.signals(number), models, judged, collectors)
