@@ -64,8 +64,7 @@ class Settings:
 
     def languages(self) -> list[str]:
         """The languages, other than the project's own, in which the taxonomy has labels."""
-        found = {code for concept in self._data.release.taxonomy for code in concept.translations}
-        return sorted(found - {self._data.language})
+        return sorted(self._data.release.taxonomy.languages - {self._data.language})
 
     def change(self, **values: Any) -> Preferences:
         """Change some preferences, such as `change(blind_share=0.1)`, and return them all."""

@@ -1,6 +1,7 @@
 """Stored documents: writing, reading and searching."""
 
 import json
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -39,6 +40,8 @@ class Filter:
     """Whether it has machine-assigned labels that nobody has reviewed."""
     unresolved: bool = True
     """Whether to include documents whose double review has not ended."""
+    less_blind: float = 0.0
+    """Leave out the documents that a blind sample of this share draws."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -158,6 +161,9 @@ def _where(db: Database, which: Filter) -> tuple[str, list[Any]]:
         clauses["machine != '[]'" if which.machine else "machine = '[]'"] = []
     if not which.unresolved:
         clauses["coalesce(stage, '') NOT IN (?, ?)"] = list(UNRESOLVED)
+    if which.less_blind:  # The digits that `project.sampling` draws on.
+        last_drawn = math.ceil(which.less_blind * 16**8) - 1
+        clauses["substr(fingerprint, 9, 8) > ?"] = [f"{last_drawn:08x}"]
     if which.concept is not None:
         labelled = "key IN (SELECT document FROM labels WHERE concept = ? AND accepted = 1)"
         clauses[labelled] = [which.concept]

@@ -38,6 +38,8 @@ def filters(project: Project) -> Filter:
             "Status", list(_STATUSES), default="All", label_visibility="collapsed"
         )
     which = replace(_STATUSES[status or "All"], search=search or "", concept=concept)
+    if which.machine:  # A match would tell a blind reviewer that the model is sure of something.
+        which = replace(which, less_blind=project.settings.get().blind_share)
     # A match would tell one curator what the other chose.
     return replace(which, unresolved=session.is_lead() or not (concept or which.machine))
 
