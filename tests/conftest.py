@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from lmtc_assist.resources import BASE
 from lmtc_assist.threads import sleep_when_idle
 
 sleep_when_idle()
+gc.set_threshold(50_000)  # Else a fifth of a test with a real taxonomy goes to collecting.
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 """The worker: `python -m lmtc_assist.jobs JOB_FOLDER`, alone or under torchrun."""
 
+import gc
 import os
 import sys
 import traceback
@@ -17,6 +18,7 @@ _NICENESS = 10
 
 def main(job: JobFolder) -> int:
     _give_way()
+    gc.set_threshold(50_000)  # A snapshot is millions of objects that last, and have no cycles.
     first = os.environ.get("RANK", "0") == "0"
     if not job.path.is_dir():
         sys.exit(f"This machine has no folder {job.path}. It must share the project's folder.")
