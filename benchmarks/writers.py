@@ -88,7 +88,7 @@ def run(
             wait(work)
         finally:
             folder.with_name(_END).touch()
-    errors = [task.exception() for task in (*curators, exports, backups, *work)]
+    errors = [task.exception() for tasks in (curators, (exports, backups), work) for task in tasks]
     if any(errors):
         return {"faults": [repr(error) for error in errors if error]}
     with Project(folder) as project:
