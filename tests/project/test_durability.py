@@ -103,13 +103,16 @@ def closed(disk):
 
 def test_a_project_opens_on_a_full_disk_and_takes_decisions_once_there_is_room(closed):
     folder, events = closed
+    note = Document("new", "Rules on the labelling of food.")
+    with Project(folder) as project:
+        expected = next(project.suggest(note))  # Numba's cache would meet the limit too.
     with full():
         assert "No fault" in run("check", folder).output
         assert run("export", folder).stdout.count("\n") == 46
         project = Project(folder)
         document = project.review.next("bo")
         assert project.review.open(document, "bo").document.text
-        assert next(project.suggest(Document("new", "Rules on the labelling of food.")))[1]
+        assert next(project.suggest(note)) == expected
         with pytest.raises(StorageError, match=FULL):
             project.review.decide(document, "done", "bo")
     with project:
