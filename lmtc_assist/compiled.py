@@ -29,6 +29,9 @@ def compiled(loop: Loop) -> Loop:
 
     @wraps(loop)
     def call(*arguments: Any) -> Any:
-        return machine_code()(*arguments)
+        try:
+            return machine_code()(*arguments)
+        except OSError:  # On a full disk. Numba keeps the code that it could not save.
+            return machine_code()(*arguments)
 
     return cast(Loop, call)

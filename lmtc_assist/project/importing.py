@@ -5,7 +5,6 @@ then enter the project in short transactions. If the process dies among those, t
 open the project finishes them.
 """
 
-import sqlite3
 import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -18,11 +17,12 @@ from filelock import FileLock, Timeout
 from sqlite_utils import Database
 
 from lmtc_assist.documents import Document, fingerprint
-from lmtc_assist.errors import InputError, UserError
+from lmtc_assist.errors import InputError, StorageError, UserError
 from lmtc_assist.project.data import ProjectData
 from lmtc_assist.project.reading import resolve_labels
 from lmtc_assist.project.report import Batch, ImportReport
 from lmtc_assist.store import batches, documents, log
+from lmtc_assist.store.database import explaining
 from lmtc_assist.store.decisions import IMPORTER, Event, derive
 from lmtc_assist.text import Terms, count_terms
 
@@ -65,7 +65,11 @@ class Importer:
             except UserError as error:
                 staging.unlink()
                 return self.refuse(source, error)
-            return self._apply(staging.rename(staging.with_suffix(".ready")), progress)
+            try:
+                return self._apply(staging.rename(staging.with_suffix(".ready")), progress)
+            except StorageError as error:
+                rest = f"The rest of {source} goes in when the project is next opened."
+                raise StorageError(f"{error} {rest}") from error
 
     @contextmanager
     def idle(self) -> Iterator[None]:
@@ -147,27 +151,27 @@ class Importer:
     ) -> None:
         report = ImportReport(source)
         release = self._data.release
-        try:
-            with closing(batches.Staging(path)) as staging:
-                for count, record in enumerate(records, 1):
-                    document, unknown = resolve_labels(record, release, source, report.note)
-                    for name in unknown:
-                        report.note("unknown", name)
-                    if unknown:
-                        kept = replace(document, metadata={"unknown_labels": unknown})
-                        document = replace(kept, metadata=batches.merge_metadata(document, kept))
-                    if partial:
-                        document = _as_partial(document)
-                    terms = count_terms(document.title, document.text, self._data.language)
-                    if first := staging.put(document, terms):
-                        if fingerprint(first.text) != fingerprint(document.text):
-                            cause = f"the id {document.id!r} was used before, for another text"
-                            raise InputError(source, cause, document.line)
-                        report.note("repeated", document.id)
-                    progress(f"Reading {source}", count, None)
-                staging.seal(report.to_record())
-        except sqlite3.OperationalError as error:
-            raise UserError(f"{source} could not be imported: {error}.") from error
+        with (
+            explaining(f"{source} could not be imported", self._folder),
+            closing(batches.Staging(path)) as staging,
+        ):
+            for count, record in enumerate(records, 1):
+                document, unknown = resolve_labels(record, release, source, report.note)
+                for name in unknown:
+                    report.note("unknown", name)
+                if unknown:
+                    kept = replace(document, metadata={"unknown_labels": unknown})
+                    document = replace(kept, metadata=batches.merge_metadata(document, kept))
+                if partial:
+                    document = _as_partial(document)
+                terms = count_terms(document.title, document.text, self._data.language)
+                if first := staging.put(document, terms):
+                    if fingerprint(first.text) != fingerprint(document.text):
+                        cause = f"the id {document.id!r} was used before, for another text"
+                        raise InputError(source, cause, document.line)
+                    report.note("repeated", document.id)
+                progress(f"Reading {source}", count, None)
+            staging.seal(report.to_record())
 
     def _apply(self, path: Path, progress: OnProgress) -> ImportReport:
         with closing(batches.Staging(path)) as staging:
@@ -176,7 +180,8 @@ class Importer:
             report, applied = ImportReport.from_record(batch.report), batch.applied
             while records := staging.records(applied, _RECORDS_A_TRANSACTION):
                 applied += len(records)
-                with self._data.store.write() as db:
+                # Until the last is on disk, the staging file can make good a power failure.
+                with self._data.store.write(durable=applied == len(staging)) as db:
                     for document, terms in records:
                         _store(db, document, terms, batch.id, report)
                     batches.advance(db, batch.id, applied, report.to_record())

@@ -82,8 +82,7 @@ def refusals(*words):
         if result.exit_code == 0:
             assert step
             return
-        # To SQLite, a file that has reached the limit is an I/O error.
-        assert re.search(FULL if SMALL_DISK else f"{FULL}|disk I/O error", result.output), room
+        assert re.search(FULL, result.output), room
         yield result.output
 
 
