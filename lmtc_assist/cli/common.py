@@ -73,6 +73,7 @@ def say(message: str) -> None:
 def progress_bars(unit: str = " documents") -> Iterator[OnProgress]:
     """One bar a stage, shown once the stage has taken a second."""
     bars: dict[str, tqdm] = {}
+    seconds = 0.5 if sys.stderr.isatty() else 10  # A log file keeps every redrawing.
 
     def close() -> None:
         while bars:
@@ -81,7 +82,7 @@ def progress_bars(unit: str = " documents") -> Iterator[OnProgress]:
     def show(stage: str, done: int, total: int | None) -> None:
         if stage not in bars:
             close()
-            bars[stage] = tqdm(desc=stage, total=total, unit=unit, delay=1, mininterval=0.5)
+            bars[stage] = tqdm(desc=stage, total=total, unit=unit, delay=1, mininterval=seconds)
         bars[stage].update(done - bars[stage].n)
 
     try:
