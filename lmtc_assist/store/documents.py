@@ -22,6 +22,10 @@ _WHOLE = (
     "SELECT id, text, title, done, accepted, rejected, metadata, principal, machine "
     "FROM documents JOIN texts USING (key)"
 )
+_FOUND = (
+    "SELECT key FROM documents WHERE id = ? "
+    "{} SELECT rowid FROM text_search WHERE text_search MATCH ?"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,14 +112,13 @@ def stream(db: Database, which: Filter) -> Iterator[Document]:
 def count(db: Database, which: Filter) -> int:
     if which == Filter(done=which.done):
         return totals.documents(db, which.done)
-    where, values = _where(db, which)
-    return db.execute(f"SELECT count(*) FROM documents {where}", values).fetchone()[0]
+    keys, values = _keys(db, which)
+    return db.execute(f"SELECT count(*) FROM ({keys})", values).fetchone()[0]
 
 
 def page(db: Database, which: Filter, limit: int, offset: int = 0) -> list[Summary]:
-    where, values = _where(db, which)
-    keys = f"SELECT key FROM documents {where} ORDER BY key LIMIT ? OFFSET ?"
-    return _summaries(db, keys, [*values, limit, offset])
+    keys, values = _keys(db, which, " ORDER BY key")
+    return _summaries(db, f"{keys} LIMIT ? OFFSET ?", [*values, limit, offset])
 
 
 def summaries(db: Database, ids: list[str]) -> list[Summary]:
@@ -146,6 +149,14 @@ def _write_text(db: Database, key: int | None, document: Document, terms: Terms)
     )
 
 
+def _keys(db: Database, which: Filter, order: str = "") -> tuple[str, list[Any]]:
+    where, values = _where(db, which)
+    if values and which == Filter(search=which.search):
+        # In order, the two lists are merged as they come: a common word's is never stored.
+        return f"{_FOUND.format('UNION')} ORDER BY key", values
+    return f"SELECT key FROM documents {where}{order}", values
+
+
 def _where(db: Database, which: Filter) -> tuple[str, list[Any]]:
     clauses: dict[str, list[Any]] = {"1": []}
     if which.done is not None:
@@ -168,10 +179,7 @@ def _where(db: Database, which: Filter) -> tuple[str, list[Any]]:
         labelled = "key IN (SELECT document FROM labels WHERE concept = ? AND accepted = 1)"
         clauses[labelled] = [which.concept]
     if typed := which.search.strip():
-        found = (
-            "key IN (SELECT key FROM documents WHERE id = ? "
-            "UNION ALL SELECT rowid FROM text_search WHERE text_search MATCH ?)"
-        )
+        found = f"key IN ({_FOUND.format('UNION ALL')})"
         clauses[found] = [typed, match_query(typed, get_setting(db, "language")) or '""']
     return "WHERE " + " AND ".join(clauses), [v for values in clauses.values() for v in values]
 
