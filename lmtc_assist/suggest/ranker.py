@@ -37,7 +37,7 @@ class Ranker:
     first: Trees
     second: Trees | None = None
     judged: tuple[str, ...] = ()
-    """The neural models that were tried out of sample. Those that `second` lacks added nothing."""
+    """The neural models that count only through `second`. Others are mixed in by fixed weights."""
     thorough: bool = True
     """As for a `Case`."""
     learned: frozenset[str] = frozenset()

@@ -34,6 +34,8 @@ _RISING = {
 
 
 _SEMANTIC = (*semantic.FEATURES, "semantic_gap")
+_ERRORS_FOR_A_MODEL = 2
+"""The second trees may have only dozens of documents, where a lucky fit spoils the calibration."""
 
 
 class Fitted(NamedTuple):
@@ -101,7 +103,7 @@ def _second(
         # Where either would do, the slower TAMLEC goes.
         for name in reversed(models) if settings.prune else ():
             other = _try(sliced, parts, settings, run, {*best.without, *opinion_features(name)})
-            if not _helps(best, other):
+            if not _helps(best, other, _ERRORS_FOR_A_MODEL):
                 best, idle = other, [*idle, name]
         if len(idle) < len(models) and sliced.improved(sliced.odds, best.odds):
             for name in idle:
@@ -115,8 +117,8 @@ def _no_weight(signal: str, run: "Run") -> None:
     run.note(f"{signal} added nothing to the ranker here, so it has no weight.")
 
 
-def _helps(with_signal: Trial, without: Trial) -> bool:
-    """Whether a signal lowers the documents' loss by more than the standard error of that gain.
+def _helps(with_signal: Trial, without: Trial, errors: float = 1) -> bool:
+    """Whether a signal lowers the documents' loss by more than so many standard `errors`.
 
     Rare concepts are also judged apart: they are too few to move the whole.
     """
@@ -128,7 +130,7 @@ def _helps(with_signal: Trial, without: Trial) -> bool:
             for t in trials
         )
         gains = (theirs - ours)[(theirs != 0) | (ours != 0)]
-        if len(gains) > 1 and gains.mean() > gains.std(ddof=1) / np.sqrt(len(gains)):
+        if len(gains) > 1 and gains.mean() > errors * gains.std(ddof=1) / np.sqrt(len(gains)):
             return True
     return False
 

@@ -135,6 +135,7 @@ class Trainer:
             )
             return None
         judged = self._reserved if models else 0
+        untried = () if judged or not settings.prune else tuple(models)
         models = models if judged else {}
         labels = fmean(len(document.accepted) for document in self.indexed)
         depth = int(settings.candidates * np.clip(labels, 4, 14))
@@ -144,12 +145,16 @@ class Trainer:
         if fitted is None:
             run.note("A ranker did no better in cross-validation, so fixed weights are used.")
             return None
+        if untried:
+            run.note(
+                "There are too few documents to judge the neural models, so they have no weight."
+            )
         run.report(Progress(LINEAR, 0, 1))
         linear = self.signals(None).linear if fitted.linear else None
         signals = Signals(self.taxonomy, linear, self.semantic if fitted.semantic else None)
         learned = frozenset(concept for d in self.indexed for concept in d.accepted)
         trees = fitted.first, fitted.second
-        return Ranker(signals, depth, *trees, tuple(models), settings.thorough, learned)
+        return Ranker(signals, depth, *trees, (*models, *untried), settings.thorough, learned)
 
     def _collect(self, depth: int, models: Mapping[str, Model], judged: int) -> list[Collector]:
         """The examples with every signal and, if the linear tree is on trial, without that."""

@@ -206,6 +206,13 @@ def test_a_signal_that_adds_nothing_gets_no_weight_and_is_not_run():
     assert scores(beside_a_broken_one, NOTE) == scores(alone, NOTE)
 
 
+@pytest.mark.parametrize("prune", [True, False])
+def test_pruning_gives_no_weight_to_a_model_that_cannot_be_judged(prune):
+    settings, models = replace(SETTINGS, prune=prune), {"tamlec": Mute()}
+    learned = training.train(TAXONOMY, FINISHED[:100], "en", settings, Run(), models)
+    assert learned.heeds("tamlec") is not prune
+
+
 def test_a_linear_tree_that_helps_is_kept():
     """One word that names nothing decides each label. Neighbours follow the noise around it."""
     chance, documents = random.Random(0), []
