@@ -1,3 +1,3 @@
 """Label documents against a large taxonomy."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
