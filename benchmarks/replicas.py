@@ -50,8 +50,12 @@ def _events(
         wrong = chance.choice(chance.choice(corpus).accepted)
         if len(verdicts) < EVENTS_A_REVIEW - 1 and wrong not in right:
             verdicts[wrong] = "reject"
-    shown = [{"id": concept, "score": round(chance.random(), 4)} for concept in verdicts]
-    decided = [(verdicts[str(s["id"])], {"concept": s["id"], "score": s["score"]}) for s in shown]
+    scores = {concept: round(chance.random(), 4) for concept in verdicts}
+    decided: list[tuple[str, dict[str, object]]] = [
+        (verdicts[concept], {"concept": concept, "score": score})
+        for concept, score in scores.items()
+    ]
+    decided.append(("done", {"shown": [{"id": c, "score": s} for c, s in scores.items()]}))
     curator, time = f"curator {number % _CURATORS}", when.isoformat(timespec="milliseconds")
-    for kind, payload in [*decided, ("done", {"shown": shown})]:
+    for kind, payload in decided:
         yield Event(kind, str(number), curator, {**payload, "model": None, "release": 1}, time=time)

@@ -99,7 +99,8 @@ def _second(
     parts = [sliced.document % 4 == part for part in np.unique(sliced.document % 4)]
     if len(parts) > 1 and sliced.hit.any():
         settings = replace(settings, leaves=6)
-        best, idle = _try(sliced, parts, settings, run), []
+        best = _try(sliced, parts, settings, run)
+        idle: list[str] = []
         # Where either would do, the slower TAMLEC goes.
         for name in reversed(models) if settings.prune else ():
             other = _try(sliced, parts, settings, run, {*best.without, *opinion_features(name)})
