@@ -171,6 +171,11 @@ class Project:
         with self.data.store.read() as db:
             return documents.page(db, which, limit, offset)
 
+    def ids(self, which: Filter = ALL, limit: int = 50) -> list[str]:
+        """The first that match, in the order added."""
+        with self.data.store.read() as db:
+            return documents.first_ids(db, which, limit)
+
     def summaries(self, ids: Iterable[str]) -> dict[str, Summary]:
         with self.data.store.read() as db:
             return {summary.id: summary for summary in documents.summaries(db, list(ids))}

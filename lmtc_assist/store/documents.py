@@ -121,6 +121,12 @@ def page(db: Database, which: Filter, limit: int, offset: int = 0) -> list[Summa
     return _summaries(db, f"{keys} LIMIT ? OFFSET ?", [*values, limit, offset])
 
 
+def first_ids(db: Database, which: Filter, limit: int) -> list[str]:
+    keys, values = _keys(db, which, " ORDER BY key")
+    query = f"SELECT id FROM documents WHERE key IN ({keys} LIMIT ?) ORDER BY key"
+    return [document for (document,) in db.execute(query, [*values, limit])]
+
+
 def summaries(db: Database, ids: list[str]) -> list[Summary]:
     keys = "SELECT key FROM documents WHERE id IN (SELECT value FROM json_each(?))"
     return _summaries(db, keys, [to_json(ids)])

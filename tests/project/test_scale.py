@@ -124,6 +124,12 @@ def test_a_label_group_is_that_of_the_time_of_the_review(tmp_path):
     assert [judged.seen["pear"] for judged in project.insights.latest().judged] == [0, 1]
 
 
+def test_a_search_gives_its_first_ids_in_order(crowded):
+    assert crowded.ids(Filter(search="pippin"), 3) == ["0", "1", "2"]
+    assert crowded.ids(Filter(search="rare", done=True)) == ["rare"]
+    assert len(crowded.ids(Filter(search="pippin"), 500)) == 200
+
+
 def test_check_notices_wrong_totals(crowded):
     assert check(crowded) == []
     with crowded.data.store.write() as db:

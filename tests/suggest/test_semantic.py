@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -30,7 +32,9 @@ def test_a_concept_with_no_room_borrows_its_ancestors_vector(encoder, tmp_path):
 
 def test_without_the_encoder_the_other_signals_carry_on(encoder, tmp_path):
     notes, finished = [], FINISHED[:60]
-    settings = training.Settings(linear=False, encoder=encoder, trees=20)
+    settings = training.Settings(linear=False, encoder=encoder, trees=20, prune=False)
+    pruned = training.train(TAXONOMY, finished, "en", replace(settings, prune=True), Run())
+    assert pruned.signals.semantic is None  # Its weights are random.
     training.train(TAXONOMY, finished, "en", settings, Run()).save(tmp_path / "ranker")
     assert ranker.load(tmp_path / "ranker", TAXONOMY, notes.append).signals.semantic
     assert not training.train(TAXONOMY, finished, "es", settings, Run()).signals.semantic

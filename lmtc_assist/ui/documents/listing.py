@@ -13,6 +13,8 @@ from lmtc_assist.ui import session
 from lmtc_assist.ui.widgets import counted, empty_state, grid_height, note
 
 _PAGE = 50
+_MOST_FOUND = 10_000
+"""Counting a common word's matches, then seeking a page of them, takes longer than drawing it."""
 _ROWS_ON_VIEW = 13
 # It would cover the filters, and its download is an export that any curator could make.
 _NO_TOOLBAR = "<style>.st-key-listing [data-testid=stElementToolbar] {display: none}</style>"
@@ -70,7 +72,8 @@ def _concept_filter(project: Project) -> str | None:
 
 def table(project: Project, which: Filter) -> list[str]:
     """Draw one page of documents. Returns the ids that a lead has asked to delete."""
-    total = project.count(which)
+    found = project.ids(which, _MOST_FOUND) if which.search else []
+    total = len(found) if which.search else project.count(which)
     if not total:
         with empty_state("No document matches", "Try fewer words, or clear the filters."):
             return []
@@ -82,8 +85,13 @@ def table(project: Project, which: Filter) -> list[str]:
         pages = math.ceil(total / _PAGE)
         page = st.pagination(pages, key=f"page-{hash((which, pages))}") if pages > 1 else 1
     with actions:
-        note(counted(total, "document"))
-    rows, lead = project.page(which, _PAGE, (page - 1) * _PAGE), session.is_lead()
+        more = len(found) == _MOST_FOUND
+        note(f"The first {total:,} matches" if more else counted(total, "document"))
+    start, lead = (page - 1) * _PAGE, session.is_lead()
+    if found:
+        rows = list(project.summaries(found[start : start + _PAGE]).values())
+    else:
+        rows = project.page(which, _PAGE, start)
     ids = [row.id for row in rows]
     frame = _frame([_masked(project, row, lead) for row in rows], project.taxonomy, lead)
     extras = len({"Machine-assigned", "Hold"} & set(frame))
