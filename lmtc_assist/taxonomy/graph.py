@@ -4,9 +4,13 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from lmtc_assist.errors import UserError
 from lmtc_assist.taxonomy.concept import Concept
+
+if TYPE_CHECKING:
+    import networkx as nx
 
 ROOT = ""
 """The virtual node above the top concepts. No concept has an empty id, and no path shows it."""
@@ -47,6 +51,11 @@ class Taxonomy:
 
     def __getitem__(self, concept_id: str) -> Concept:
         return self._concepts[concept_id]
+
+    @cached_property
+    def graph(self) -> "nx.DiGraph[str]":
+        """Edges point from parent to child. The methods here walk faster without building it."""
+        return _digraph(self)
 
     @cached_property
     def _children(self) -> dict[str, list[str]]:
@@ -139,12 +148,17 @@ def _drop_missing_parents(by_id: dict[str, Concept]) -> list[str]:
     return [f"Parents that are not in the taxonomy were ignored ({len(missing)}): {examples}."]
 
 
+def _digraph(concepts: Iterable[Concept]) -> "nx.DiGraph[str]":
+    import networkx as nx  # Slow to load, and seldom needed.
+
+    return nx.DiGraph([(parent, c.id) for c in concepts for parent in c.parents or (ROOT,)])
+
+
 def _break_cycles(by_id: dict[str, Concept]) -> list[str]:
     """Cut each cycle above the member nearest the top, whatever the order of the file."""
-    import networkx as nx  # Slow to load, and few taxonomies have a cycle.
+    import networkx as nx
 
-    graph: nx.DiGraph[str] = nx.DiGraph()
-    graph.add_edges_from((p, c.id) for c in by_id.values() for p in c.parents or (ROOT,))
+    graph = _digraph(by_id.values())
     depth = nx.single_source_shortest_path_length(graph, ROOT) if ROOT in graph else {}
     warnings = []
     for members in sorted(map(sorted, nx.strongly_connected_components(graph))):

@@ -64,3 +64,8 @@ def test_a_concept_survives_its_record():
     concept = Concept("A00", "Cholera", ("A",), notes={"excludes1": ("x",)}, billable=False)
     assert Concept.from_record(concept.to_record()) == concept
     assert Concept("a", "b").to_record() == {"id": "a", "label": "b", "parents": ()}
+
+
+def test_the_networkx_graph_hangs_from_the_root():
+    taxonomy = Taxonomy([Concept("a", "a"), Concept("b", "b", ("a",))])
+    assert list(taxonomy.graph.edges) == [("", "a"), ("a", "b")]
