@@ -15,6 +15,7 @@ import lmtc_assist.project as public
 from lmtc_assist import __version__
 from lmtc_assist.cli import main
 from lmtc_assist.project import Document, upkeep
+from tests.released.trained import rankings, trained_project
 from tests.samples import ORCHARD, make_project
 
 HERE = Path(__file__).parent
@@ -56,7 +57,7 @@ def surface(project):
 
 
 def used_project(folder):
-    """A project with every kind of decision. It has no model, since git holds no weights."""
+    """A project with every kind of decision. It has no model."""
     texts = {
         "coded": "An apple and a pear, picked from an orchard ladder.",
         "held": "=Pippins, “poires” and 梨.",
@@ -89,10 +90,25 @@ def used_project(folder):
     return project
 
 
-if __name__ == "__main__":
-    (folder := HERE / __version__).mkdir()
+def write(path, recorded):
+    lines = (f"{json.dumps(key)}: {json.dumps(value)}" for key, value in recorded.items())
+    path.write_text("{\n" + ",\n".join(lines) + "\n}\n")
+
+
+def record_used(folder):
     with TemporaryDirectory() as scratch, used_project(Path(scratch, "orchard")) as made:
         upkeep.backup(made, folder / "project.zip")
-        for name, recorded in (("contents", contents(made)), ("surface", surface(made))):
-            lines = (f"{json.dumps(key)}: {json.dumps(value)}" for key, value in recorded.items())
-            (folder / f"{name}.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
+        write(folder / "contents.json", contents(made))
+        write(folder / "surface.json", surface(made))
+
+
+def record_trained(folder):
+    with TemporaryDirectory() as scratch, trained_project(Path(scratch, "trained")) as made:
+        upkeep.backup(made, folder / "trained.zip")
+        write(folder / "rankings.json", rankings(made))
+
+
+if __name__ == "__main__":
+    (HERE / __version__).mkdir()
+    record_used(HERE / __version__)
+    record_trained(HERE / __version__)

@@ -7,8 +7,10 @@ import pytest
 from lmtc_assist import __version__
 from lmtc_assist.project import Document, upkeep
 from tests.released.record import HERE, contents, surface
+from tests.released.trained import rankings
 
 VERSIONS = sorted(path.parent.name for path in HERE.glob("*/project.zip"))
+TRAINED = sorted(path.parent.name for path in HERE.glob("*/trained.zip"))
 
 
 @pytest.fixture(params=VERSIONS)
@@ -29,6 +31,7 @@ def as_far_as(old, new):
 
 def test_this_version_is_recorded():
     assert __version__ in VERSIONS
+    assert __version__ in TRAINED
 
 
 def test_its_project_opens_whole_and_takes_more_work(release):
@@ -49,3 +52,16 @@ def test_its_commands_and_names_are_still_offered(release):
             assert set(parameters) <= set(offered[name]), name
         else:  # A caller may give them by position, so new ones go last.
             assert offered[name][: len(parameters)] == parameters, name
+
+
+@pytest.mark.parametrize("version", TRAINED)
+def test_its_models_rank_as_they_did(version, tmp_path):
+    recorded = json.loads((HERE / version / "rankings.json").read_text())
+    with upkeep.restore(HERE / version / "trained.zip", tmp_path / "project") as project:
+        assert upkeep.check(project) == []
+        assert project.status()["done"] == 560
+        found = rankings(project)
+    assert found.keys() == recorded.keys()
+    for name, lists in recorded.items():
+        assert [list(own) for own in found[name]] == [list(own) for own in lists], name
+        assert found[name] == [pytest.approx(own, rel=1e-3) for own in lists], name
