@@ -2,6 +2,8 @@
 
 from lmtc_assist.cli import (  # noqa: F401  Importing a module adds its commands.
     auditing,
+    exporting,
+    importing,
     preindexing,
     projects,
     serving,

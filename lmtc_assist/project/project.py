@@ -15,7 +15,8 @@ from lmtc_assist.project.creating import create_folder
 from lmtc_assist.project.data import ProjectData
 from lmtc_assist.project.editing import Editor
 from lmtc_assist.project.exploring import Explorer
-from lmtc_assist.project.exporting import DONE, Exporter, Target
+from lmtc_assist.project.export_targets import Target
+from lmtc_assist.project.exporting import DONE, Exporter
 from lmtc_assist.project.importing import Importer, OnProgress, counting, no_progress
 from lmtc_assist.project.insights import Insights
 from lmtc_assist.project.preindexing import Preindexing

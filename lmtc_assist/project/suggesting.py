@@ -5,20 +5,17 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from sqlite_utils import Database
-
 from lmtc_assist.documents import Document
 from lmtc_assist.errors import UserError
 from lmtc_assist.project import settings
 from lmtc_assist.project.data import ProjectData
+from lmtc_assist.project.live_index import LiveIndex
 from lmtc_assist.project.versions import Versions
-from lmtc_assist.store import documents, lessons, log, totals
 from lmtc_assist.suggest.bulk import rank_all
 from lmtc_assist.suggest.engine import Request, Suggester, Suggestion
-from lmtc_assist.suggest.knowledge import BOILERPLATE_SAMPLE, Hidden, Knowledge
+from lmtc_assist.suggest.knowledge import Hidden, Knowledge
 from lmtc_assist.suggest.version import load_version
 
-_SLACK = 1.25
 _CARRYING_ON = "Suggestions come from names and similar documents until you roll back or train."
 
 
@@ -36,13 +33,9 @@ class Suggesting:
         """How many share a long `suggest`. More than one is safe only with no other threads."""
         self._data = data
         self._versions = Versions(data)
-        self._learning = threading.Lock()
+        self._index = LiveIndex(data, self._forget_texts)
         self._loading = threading.Lock()
-        self._knowledge: Knowledge | None = None
         self._loaded: _Loaded | None = None
-        self._revision = 0
-        self._limit = 0
-        self._sampled_at = 0
 
     @property
     def ready(self) -> bool:
@@ -67,8 +60,7 @@ class Suggesting:
 
         Without `wait`, the version before a new one serves until `preload` has loaded that.
         """
-        with self._learning:
-            knowledge = self._learn()
+        knowledge = self._index.current()
         loaded = self._loaded
         if wait or not loaded or loaded.suggester.knowledge is not knowledge:
             with self._loading:
@@ -98,29 +90,6 @@ class Suggesting:
         except UserError as error:
             return _Loaded(load_version(None, knowledge), name, str(error))
 
-    def _learn(self) -> Knowledge:
-        taxonomy, knowledge = self._data.release.taxonomy, self._knowledge
-        with self._data.store.read() as db:
-            revision, limit = log.latest(db), settings.read(db).learning_limit
-            if (
-                knowledge is None
-                or (knowledge.taxonomy is not taxonomy or limit != self._limit)
-                or self._overflows(db, knowledge)
-            ):
-                knowledge = Knowledge(taxonomy, self._data.language)
-                knowledge.learn(lessons.indexed(db, limit))
-                self._knowledge, self._limit, self._sampled_at = knowledge, limit, 0
-            elif revision != self._revision:
-                changed = list(lessons.changed_since(db, self._revision))
-                knowledge.learn(changed)
-                if self._loaded and any(not len(document.terms) for document in changed):
-                    self._loaded.suggester.forget()  # A deleted document comes with no terms.
-            self._revision = revision
-            if (added := documents.last_key(db)) > self._sampled_at * 1.1:
-                knowledge.learn_boilerplate(documents.latest_terms(db, BOILERPLATE_SAMPLE))
-                self._sampled_at = added
-        return knowledge
-
-    def _overflows(self, db: Database, knowledge: Knowledge) -> bool:
-        """Whether following the changes could pass the limit by enough to choose afresh."""
-        return knowledge.count() + totals.finished_since(db, self._revision) > _SLACK * self._limit
+    def _forget_texts(self) -> None:
+        if loaded := self._loaded:
+            loaded.suggester.forget()

@@ -16,8 +16,6 @@ from lmtc_assist.project.importing import OnProgress, counting, no_progress
 from lmtc_assist.project.project import Project
 from lmtc_assist.store import upkeep, versions
 from lmtc_assist.store.database import Store, copy, explaining
-from lmtc_assist.suggest.knowledge import Knowledge
-from lmtc_assist.suggest.version import load_version
 
 _MODELS = "models"
 _EXAMPLES = 3
@@ -104,13 +102,7 @@ def check(project: Project, progress: OnProgress = no_progress) -> list[str]:
         f"{len(ids):,} documents {fault}, such as {', '.join(ids[:_EXAMPLES])}."
         for fault, ids in unsound.items()
     ]
-    if names := [version.name for version in project.training.versions.all()]:
-        knowledge = Knowledge(project.taxonomy, data.language)
-        for name in counting(names, "Loading models", len(names), progress):
-            try:
-                load_version(data.folder / _MODELS / name, knowledge)
-            except UserError as error:
-                faults.append(str(error))
+    faults += project.training.versions.faults(progress)
     return faults
 
 

@@ -11,11 +11,13 @@ from lmtc_assist.errors import UserError
 from lmtc_assist.jobs.comparison import Comparison, compare
 from lmtc_assist.jobs.folder import publish, read_json
 from lmtc_assist.project.data import ProjectData
+from lmtc_assist.project.importing import OnProgress, counting, no_progress
 from lmtc_assist.store import versions
 from lmtc_assist.store.database import get_setting, set_setting
 from lmtc_assist.store.versions import Job, Version
 from lmtc_assist.suggest.engine import COMBINED
-from lmtc_assist.suggest.version import MANIFEST, SCORES
+from lmtc_assist.suggest.knowledge import Knowledge
+from lmtc_assist.suggest.version import MANIFEST, SCORES, load_version
 
 ENOUGH_HELD_OUT = 20
 """With fewer held-out documents, a version is never activated by itself."""
@@ -92,6 +94,18 @@ class Versions:
                 raise UserError("A job may still need that version. Delete it after the job ends.")
             versions.remove_version(db, name)
         shutil.rmtree(self.folder / name, ignore_errors=True)
+
+    def faults(self, progress: OnProgress = no_progress) -> list[str]:
+        """Why each version that cannot be used cannot."""
+        found = []
+        if names := [version.name for version in self.all()]:
+            knowledge = Knowledge(self._data.release.taxonomy, self._data.language)
+            for name in counting(names, "Loading models", len(names), progress):
+                try:
+                    load_version(self.folder / name, knowledge)
+                except UserError as error:
+                    found.append(str(error))
+        return found
 
     def publish(self, job: Job, made: Path) -> None:
         """Take in a finished job's folder. After a crash halfway, calling it again finishes."""

@@ -9,7 +9,7 @@ from lmtc_assist.project import Project, UserError
 from lmtc_assist.project.forecasts import Forecast, Preview
 from lmtc_assist.project.preindexing import SCORED, THRESHOLD
 from lmtc_assist.store.machine import Run
-from lmtc_assist.ui import background, session
+from lmtc_assist.ui import background, identity, session
 from lmtc_assist.ui.documents.adding import topic
 from lmtc_assist.ui.widgets import counted, figures, heading, note, notice
 
@@ -64,7 +64,7 @@ def _new_run(project: Project) -> None:
         note("The labels are marked machine-assigned, never train the model, and can be undone.")
         nothing = not preview.labels and preview.scored == preview.eligible
         if st.button("Assign the labels", type="primary", disabled=nothing):
-            task = partial(project.preindexing.apply, threshold, session.curator(), batch)
+            task = partial(project.preindexing.apply, threshold, identity.curator(), batch)
             _start(project, "Pre-indexing", task)
 
 
@@ -131,7 +131,9 @@ def _earlier(project: Project, run: Run) -> None:
             width="stretch",
         )
         if not run.undone and st.button(f"Undo run {run.id}"):
-            _start(project, "Undoing", partial(project.preindexing.undo, run.id, session.curator()))
+            _start(
+                project, "Undoing", partial(project.preindexing.undo, run.id, identity.curator())
+            )
 
 
 def _start(project: Project, stage: str, task: background.Task) -> None:

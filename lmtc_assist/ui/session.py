@@ -2,21 +2,18 @@
 
 from contextlib import suppress
 from typing import Any
-from urllib.parse import quote, unquote
 
 import streamlit as st
 
 from lmtc_assist.project import Home, Project, UserError
-from lmtc_assist.project.home import default_home, system_user
+from lmtc_assist.project.home import default_home
 from lmtc_assist.resources import ASSETS
-from lmtc_assist.ui import background, door
+from lmtc_assist.ui import background, door, identity
 from lmtc_assist.ui.insights import ordering
-from lmtc_assist.ui.widgets import empty_state, note, notice
+from lmtc_assist.ui.widgets import empty_state, notice
 
 LEADS_ONLY = "Only a lead can do this."
 
-_NAME_COOKIE = "lmtc_curator"
-_LONGEST_NAME = 80
 _home: Home | None = None
 
 
@@ -29,15 +26,6 @@ def home() -> Home:
     global _home
     _home = _home or Home(default_home())
     return _home
-
-
-def curator() -> str:
-    """The name that this browser's decisions are logged under: with sign-in, an e-mail address."""
-    if person := door.person():
-        return person.name
-    if "curator" not in st.session_state:
-        st.session_state["curator"] = _remembered_name()
-    return st.session_state["curator"]
 
 
 def is_lead() -> bool:
@@ -118,34 +106,7 @@ def _header(names: list[str], current: str | None) -> None:
                 label_visibility="collapsed",
                 width=240,
             )
-        with st.popover("You", icon=":material/person:"):
-            _you()
-        if st.session_state.get("renamed"):
-            _remember_name()
-
-
-def _you() -> None:
-    if person := door.person():
-        st.text(person.name)
-        note("Signed in as a lead." if person.lead else "Signed in as a curator.")
-        door.sign_out_button()
-    else:
-        st.session_state["curator_choice"] = curator()
-        label = "Your name, as logged with each decision"
-        st.text_input(label, max_chars=_LONGEST_NAME, key="curator_choice", on_change=_rename)
-
-
-def _rename() -> None:
-    if name := st.session_state["curator_choice"].strip():
-        st.session_state.update(curator=name, renamed=True)
-
-
-def _remember_name() -> None:
-    """In a cookie, so that two people at one server keep their own. Quoting makes it inert."""
-    cookie = f"{_NAME_COOKIE}={quote(curator(), safe='')}; path=/; max-age=34560000; samesite=lax"
-    hide = "[data-testid=stElementContainer]:has(.lm-remember){display:none}"
-    script = f'<script>document.cookie = "{cookie}"</script>'
-    st.html(f"<i class=lm-remember></i><style>{hide}</style>{script}", unsafe_allow_javascript=True)
+        identity.header_control()
 
 
 def _titles(names: list[str]) -> dict[str, str]:
@@ -158,10 +119,3 @@ def _titles(names: list[str]) -> dict[str, str]:
     return {
         n: title if every.count(title) == 1 else f"{title} ({n})" for n, title in titles.items()
     }
-
-
-def _remembered_name() -> str:
-    """This browser's last name given, or else the login name."""
-    if name := unquote(st.context.cookies.to_dict().get(_NAME_COOKIE, "")).strip():
-        return name[:_LONGEST_NAME]
-    return system_user() or "curator"

@@ -5,7 +5,7 @@ from textwrap import shorten
 import streamlit as st
 
 from lmtc_assist.project import Project
-from lmtc_assist.ui import background, session
+from lmtc_assist.ui import background, identity, session
 from lmtc_assist.ui.documents.adding import topic
 from lmtc_assist.ui.widgets import counted, note, notice
 
@@ -26,7 +26,7 @@ def confirm(project: Project, ids: list[str]) -> None:
     with st.container(horizontal=True):
         if st.button("Delete for good", type="primary"):
             session.require_lead()
-            curator = session.curator()
+            curator = identity.curator()
             st.session_state.pop(topic(project), None)
             background.start(
                 topic(project), "Deleting", lambda _: project.team.delete(ids, curator)

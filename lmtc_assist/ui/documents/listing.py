@@ -9,7 +9,7 @@ import streamlit as st
 
 from lmtc_assist.project import Filter, Project, Summary
 from lmtc_assist.taxonomy import Taxonomy
-from lmtc_assist.ui import session
+from lmtc_assist.ui import identity, session
 from lmtc_assist.ui.widgets import counted, empty_state, grid_height, note
 
 _PAGE = 50
@@ -128,7 +128,7 @@ def table(project: Project, which: Filter) -> list[str]:
 
 def _masked(project: Project, row: Summary, lead: bool) -> Summary:
     labelled = not row.done and (row.accepted or row.machine)
-    if labelled and project.review.conceals(row.id, session.curator(), lead):
+    if labelled and project.review.conceals(row.id, identity.curator(), lead):
         return replace(row, accepted=row.accepted if lead else (), machine=())
     return row
 

@@ -16,7 +16,7 @@ import streamlit as st
 from lmtc_assist.project import Project
 from lmtc_assist.project.reviewing import Assignment
 from lmtc_assist.suggest.engine import COMBINED
-from lmtc_assist.ui import access, session
+from lmtc_assist.ui import access, identity, session
 from lmtc_assist.ui.insights import ordering
 from lmtc_assist.ui.review import views
 from lmtc_assist.ui.review.cards import Cards
@@ -60,7 +60,7 @@ def desk(project: Project) -> None:
 
 def _curator(project: Project) -> str:
     """Someone who gives their name must not find the document claimed under their last one."""
-    curator = session.curator()
+    curator = identity.curator()
     if (before := st.session_state.get("desk_curator", curator)) != curator:
         project.review.release(before)
     st.session_state["desk_curator"] = curator

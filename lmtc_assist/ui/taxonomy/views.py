@@ -3,7 +3,7 @@
 import streamlit as st
 
 from lmtc_assist.project import Project
-from lmtc_assist.ui import session
+from lmtc_assist.ui import identity, session
 from lmtc_assist.ui.taxonomy import browser, card, changes, icicle, network, tasks
 from lmtc_assist.ui.taxonomy.place import COLOURINGS, VIEWS
 from lmtc_assist.ui.taxonomy.scene import Json, Scene
@@ -21,7 +21,7 @@ def views(project: Project) -> None:
     document = project.document(place.document) if place.document else None
     if place.document and document is None:
         scene.problems.append(f"The project has no document {place.document!r}.")
-    elif document and project.review.conceals(document.id, session.curator(), session.is_lead()):
+    elif document and project.review.conceals(document.id, identity.curator(), session.is_lead()):
         scene.problems.append("This document is not drawn until its blind or double review ends.")
         document = None
     if scene.problems:

@@ -15,7 +15,7 @@ from lmtc_assist.store.decisions import (
     Resolution,
     standing,
 )
-from lmtc_assist.ui import session
+from lmtc_assist.ui import identity
 from lmtc_assist.ui.team import display
 from lmtc_assist.ui.training.display import moment, table
 from lmtc_assist.ui.widgets import counted, note, notice
@@ -82,7 +82,7 @@ def _actions(project: Project, document: str, found: Resolution) -> None:
     if found.stage:
         return
     obstacle = project.team.cannot_mark(document)
-    mark = partial(project.team.mark, document, session.curator())
+    mark = partial(project.team.mark, document, identity.curator())
     st.button(
         "Send to double review",
         icon=":material/group:",

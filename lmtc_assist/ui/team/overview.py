@@ -6,7 +6,7 @@ import streamlit as st
 
 from lmtc_assist.project import Filter, Project
 from lmtc_assist.store.decisions import AGREED, APART, DISPUTED, SETTLED
-from lmtc_assist.ui import session
+from lmtc_assist.ui import identity, session
 from lmtc_assist.ui.team import display
 from lmtc_assist.ui.training.display import moment, table
 from lmtc_assist.ui.widgets import empty_state, figures, heading, note, notice
@@ -27,12 +27,12 @@ def totals(project: Project) -> None:
 def unfinished_deletion(project: Project) -> None:
     if session.is_lead() and project.team.traces_remain():
         notice("warning", "A deletion has not ended, so traces of deleted text may be on disk.")
-        finish = partial(project.team.delete, [], session.curator())
+        finish = partial(project.team.delete, [], identity.curator())
         st.button("Remove the traces", on_click=display.as_lead, args=(finish, "They are gone."))
 
 
 def agreement(project: Project) -> None:
-    lead, name = session.is_lead(), session.curator()
+    lead, name = session.is_lead(), identity.curator()
     pairs = [pair for pair in project.team.agreement() if lead or name in pair.curators]
     if pairs:
         header = ["First curator", "Second curator", "Documents", "Identical", "Shared labels"]
@@ -75,7 +75,7 @@ def holds(project: Project) -> None:
             display.review_button(hold.document, f"review-{hold.document}")
             if session.is_lead():
                 display.history_button(hold.document, f"history-{hold.document}")
-                resume = partial(project.review.decide, hold.document, "resume", session.curator())
+                resume = partial(project.review.decide, hold.document, "resume", identity.curator())
                 st.button(
                     "Release",
                     key=f"release-{hold.document}",

@@ -9,7 +9,7 @@ import streamlit as st
 
 from lmtc_assist.project import Project, UserError
 from lmtc_assist.store.decisions import APART, DISPUTED, Resolution, State
-from lmtc_assist.ui import session
+from lmtc_assist.ui import identity
 from lmtc_assist.ui.team import display
 from lmtc_assist.ui.widgets import empty_state, note
 
@@ -61,7 +61,7 @@ def _form(project: Project, document: str, shown: Resolution) -> None:
         principal = st.session_state.get(f"{form}-principal")
         if principal is None and any(review.principal in kept for review in reviews.values()):
             raise UserError("Choose the principal diagnosis.")
-        project.team.settle(document, session.curator(), kept, principal, shown)
+        project.team.settle(document, identity.curator(), kept, principal, shown)
 
     with st.form(form):
         note("Tick the labels that the document should have. The others become rejections.")

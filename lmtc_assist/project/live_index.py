@@ -1,0 +1,55 @@
+"""Keep the indexes of names and documents in step with a project, whoever changes it."""
+
+import threading
+from collections.abc import Callable
+
+from sqlite_utils import Database
+
+from lmtc_assist.project import settings
+from lmtc_assist.project.data import ProjectData
+from lmtc_assist.store import documents, lessons, log, totals
+from lmtc_assist.suggest.knowledge import BOILERPLATE_SAMPLE, Knowledge
+
+_SLACK = 1.25
+
+
+class LiveIndex:
+    def __init__(self, data: ProjectData, on_deletion: Callable[[], None]) -> None:
+        self._data = data
+        self._on_deletion = on_deletion
+        self._lock = threading.Lock()
+        self._knowledge: Knowledge | None = None
+        self._revision = 0
+        self._limit = 0
+        self._sampled_at = 0
+
+    def current(self) -> Knowledge:
+        with self._lock:
+            return self._learn()
+
+    def _learn(self) -> Knowledge:
+        taxonomy, knowledge = self._data.release.taxonomy, self._knowledge
+        with self._data.store.read() as db:
+            revision, limit = log.latest(db), settings.read(db).learning_limit
+            if (
+                knowledge is None
+                or (knowledge.taxonomy is not taxonomy or limit != self._limit)
+                or self._overflows(db, knowledge)
+            ):
+                knowledge = Knowledge(taxonomy, self._data.language)
+                knowledge.learn(lessons.indexed(db, limit))
+                self._knowledge, self._limit, self._sampled_at = knowledge, limit, 0
+            elif revision != self._revision:
+                changed = list(lessons.changed_since(db, self._revision))
+                knowledge.learn(changed)
+                if any(not len(document.terms) for document in changed):
+                    self._on_deletion()  # A deleted document comes with no terms.
+            self._revision = revision
+            if (added := documents.last_key(db)) > self._sampled_at * 1.1:
+                knowledge.learn_boilerplate(documents.latest_terms(db, BOILERPLATE_SAMPLE))
+                self._sampled_at = added
+        return knowledge
+
+    def _overflows(self, db: Database, knowledge: Knowledge) -> bool:
+        """Whether following the changes could pass the limit by enough to choose afresh."""
+        return knowledge.count() + totals.finished_since(db, self._revision) > _SLACK * self._limit
