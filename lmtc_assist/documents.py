@@ -37,6 +37,11 @@ class Document:
         return self.labels is not None
 
     @property
+    def fingerprint(self) -> str:
+        """Of its text, or of its title where it has no text. It decides the fold."""
+        return fingerprint(self.text if self.text.strip() else self.title)
+
+    @property
     def accepted(self) -> tuple[str, ...]:
         """The concepts known to apply, whether or not the document is finished."""
         return self.known if self.labels is None else self.labels

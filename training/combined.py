@@ -14,7 +14,7 @@ from math import nan
 from pathlib import Path
 
 from benchmarks.corpora import sample
-from lmtc_assist.documents import Document, fingerprint, is_held_out
+from lmtc_assist.documents import Document, is_held_out
 from lmtc_assist.evaluation.calibration import expected_error
 from lmtc_assist.evaluation.metrics import mean_scores
 from lmtc_assist.models.base import Model
@@ -85,7 +85,7 @@ def train_models(
     taxonomy: Taxonomy, documents: Sequence[Document], language: str, recipe: str, run: Run
 ) -> dict[str, Model]:
     kept_back = training.reserved(documents)
-    data = taxonomy, [d for d in documents if fingerprint(d.text) not in kept_back], language
+    data = taxonomy, [d for d in documents if d.fingerprint not in kept_back], language
     first = from_table(meta_settings.Settings, read_recipe("meta_lmtc", recipe))
     second = from_table(tamlec_settings.Settings, read_recipe("tamlec", recipe))
     return {META_LMTC: meta_lmtc.train(*data, first, run), TAMLEC: tamlec.train(*data, second, run)}

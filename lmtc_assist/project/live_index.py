@@ -21,7 +21,7 @@ class LiveIndex:
         self._knowledge: Knowledge | None = None
         self._revision = 0
         self._limit = 0
-        self._sampled_at = 0
+        self._sampled_at: tuple[int, int] | None = None
 
     def current(self) -> Knowledge:
         with self._lock:
@@ -38,16 +38,16 @@ class LiveIndex:
             ):
                 knowledge = Knowledge(taxonomy, self._data.language)
                 knowledge.learn(lessons.indexed(db, limit))
-                self._knowledge, self._limit, self._sampled_at = knowledge, limit, 0
+                self._knowledge, self._limit, self._sampled_at = knowledge, limit, None
             elif revision != self._revision:
                 changed = list(lessons.changed_since(db, self._revision))
                 knowledge.learn(changed)
                 if any(not len(document.terms) for document in changed):
                     self._on_deletion()  # A deleted document comes with no terms.
             self._revision = revision
-            if (added := documents.last_key(db)) > self._sampled_at * 1.1:
+            if (texts := (documents.last_key(db), lessons.texts_removed(db))) != self._sampled_at:
                 knowledge.learn_boilerplate(documents.latest_terms(db, BOILERPLATE_SAMPLE))
-                self._sampled_at = added
+                self._sampled_at = texts
         return knowledge
 
     def _overflows(self, db: Database, knowledge: Knowledge) -> bool:

@@ -88,6 +88,12 @@ def deleted_since(db: Database, revision: int) -> list[str]:
     return [document_id for (document_id,) in db.conn.execute(query, [revision])]
 
 
+def texts_removed(db: Database) -> int:
+    """How many have ever been deleted or replaced."""
+    query = "SELECT total(events) FROM kinds WHERE kind IN ('delete', 'replace')"
+    return int(db.conn.execute(query).fetchone()[0])
+
+
 def count_changed(db: Database, revision: int) -> int:
     query = "SELECT count(*) FROM documents WHERE revision > ?"
     return db.conn.execute(query, [revision]).fetchone()[0]

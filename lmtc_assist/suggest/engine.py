@@ -125,8 +125,11 @@ class Suggester:
 
     @property
     def calibrated(self) -> bool:
-        """Whether the combined scores were fitted to this project's own decisions."""
-        return self.ranker is not None
+        """Whether the combined scores were fitted to this project's own decisions.
+
+        They were not where a model that the ranker never judged is mixed in.
+        """
+        return self.ranker is not None and self._heeded.keys() <= set(self.ranker.judged)
 
     def apart(self, ranker: Ranker | None) -> "Suggester":
         """One for background work: it runs no neural model, and remembers its own texts."""
@@ -147,6 +150,8 @@ class Suggester:
         texts = {(d.title, d.text): d for d in documents}
         with self._lock:
             ready = {key: self._prepared[key] for key in texts if key in self._prepared}
+        boilerplate = self.knowledge.boilerplate
+        ready = {key: p for key, p in ready.items() if p.reading.boilerplate is boilerplate}
         if new := [d for key, d in texts.items() if key not in ready]:
             knowledge = self.knowledge
             readings = knowledge.read_all(new)

@@ -14,7 +14,7 @@ from lmtc_assist.suggest import blend, lexical
 from lmtc_assist.suggest.neighbours import Neighbour, NeighbourIndex
 from lmtc_assist.suggest.precedents import Precedents
 from lmtc_assist.suggest.structure import Structure
-from lmtc_assist.suggest.terms import TermIndex
+from lmtc_assist.suggest.terms import Boilerplate, TermIndex
 from lmtc_assist.taxonomy import Taxonomy
 from lmtc_assist.text import Indexed, Terms, Tfidf
 from lmtc_assist.text.features import count_ids
@@ -33,6 +33,8 @@ class Reading:
 
     matches: lexical.Matches
     terms: Terms
+    boilerplate: Boilerplate
+    """What the matches were weighed by."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,7 @@ class Knowledge:
         self.taxonomy = taxonomy
         self.language = language
         self.index = TermIndex(taxonomy, language)
-        self._boilerplate = self.index.boilerplate([])
+        self.boilerplate = self.index.boilerplate([])
         self._neighbours = NeighbourIndex()
         self._precedents: Precedents | None = None
         self._lock = threading.Lock()
@@ -119,19 +121,17 @@ class Knowledge:
 
     def learn_boilerplate(self, sample: Sequence[Terms]) -> None:
         """Learn which words every document has. That needs no labels."""
-        self._boilerplate = self.index.boilerplate(sample)
+        self.boilerplate = self.index.boilerplate(sample)
 
     def read(self, document: Document) -> Reading:
         return self.read_all([document])[0]
 
     def read_all(self, documents: Sequence[Document]) -> list[Reading]:
-        stems = self.index.words.stems
+        stems, boilerplate = self.index.words.stems, self.boilerplate
         batches = (documents[n : n + _STAGED] for n in range(0, len(documents), _STAGED))
-        found = [
-            own for some in batches for own in lexical.match(self.index, some, self._boilerplate)
-        ]
+        found = [own for some in batches for own in lexical.match(self.index, some, boilerplate)]
         return [
-            Reading(matches, count_ids(ids, stems(document.title)))
+            Reading(matches, count_ids(ids, stems(document.title)), boilerplate)
             for document, (matches, ids) in zip(documents, found, strict=True)
         ]
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lmtc_assist.documents import FOLDS, HELD_OUT_FOLD, Document, fingerprint, fold
+from lmtc_assist.documents import FOLDS, HELD_OUT_FOLD, Document, fold
 from lmtc_assist.errors import ModelUnavailableError
 from lmtc_assist.models.base import Model, Progress
 from lmtc_assist.suggest import opinions, stages
@@ -42,7 +42,7 @@ _CANDIDATES_IN_ALL = 250_000
 
 def reserved(documents: Sequence[Document]) -> set[str]:
     """The fingerprints of the texts that neural models must not learn, so as to be judged."""
-    return _reserved({fingerprint(document.text) for document in documents if document.done})
+    return _reserved({document.fingerprint for document in documents if document.done})
 
 
 def _reserved(marks: Iterable[str]) -> set[str]:
@@ -85,21 +85,24 @@ class Trainer:
         self.taxonomy, self.language = taxonomy, language
         self._settings, self._run = settings, run
         ready = {document.id: document for document in counted}
-        texts: dict[str, tuple[Document, Indexed]] = {}
+        texts: dict[tuple[int, str, str], tuple[Document, Indexed]] = {}
         for number, document in enumerate(documents):
             if number % 500 == 0:
                 run.report(Progress(READING, number, len(documents)))
             if document.done:
                 indexed = ready.get(document.id) or Indexed.of(document, language)
-                texts[indexed.fingerprint] = document, indexed
-        marks = sorted((m for m in texts if fold(m) != HELD_OUT_FOLD), key=lambda m: (fold(m), m))
-        self.indexed = [texts[mark][1] for mark in marks]
-        self._reserved = len(_reserved(marks))
+                # Copies count once, but records that share only a stock text are no copies.
+                mark, title = indexed.fingerprint, " ".join(document.title.split())
+                texts[fold(mark), mark, title] = document, indexed
+        keys = sorted(key for key in texts if key[0] != HELD_OUT_FOLD)
+        self.indexed = [texts[key][1] for key in keys]
+        kept_back = _reserved({mark for _, mark, _ in keys})
+        self._reserved = sum(mark in kept_back for _, mark, _ in keys)
         self._folds: dict[int, list[Document]] = {}
         """The documents that the ranker learns from."""
-        for place, mark in enumerate(marks):
-            if place < settings.documents or fold(mark) in self._folds:
-                self._folds.setdefault(fold(mark), []).append(texts[mark][0])
+        for place, key in enumerate(keys):
+            if place < settings.documents or key[0] in self._folds:
+                self._folds.setdefault(key[0], []).append(texts[key][0])
         self._total = sum(map(len, self._folds.values()))
 
     def knowledge(self) -> Knowledge:
@@ -184,7 +187,7 @@ class Trainer:
         """
         run, total, thorough = self._run, self._total, self._settings.thorough
         collector, *unlinear = collectors
-        taxonomy, number = knowledge.taxonomy, fold(fingerprint(documents[0].text))
+        taxonomy, number = knowledge.taxonomy, fold(documents[0].fingerprint)
         visible = knowledge.precedents.visible(lambda d: fold(d.fingerprint) == number)
         # A few documents do without the trained signals, as on a machine that lacks their packages.
         lacking = {0: Signals(taxonomy, signals.linear, None), 1: Signals(taxonomy, None, None)}

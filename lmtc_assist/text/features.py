@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from lmtc_assist.compiled import compiled
-from lmtc_assist.documents import Document, fingerprint
+from lmtc_assist.documents import Document
 from lmtc_assist.text.lookup import Lookup
 from lmtc_assist.text.words import TITLE_BIT, analyzer, term_id
 
@@ -19,7 +19,7 @@ Terms = NDArray[np.void]
 """One text's distinct terms as `TERM` records, sorted by id. An id's top bit marks the title."""
 
 _BATCH = 2_000
-_SUBLINEAR = (1 + np.log(np.arange(256).clip(min=1))).astype(np.float32)
+SUBLINEAR = (1 + np.log(np.arange(256).clip(min=1))).astype(np.float32)
 
 
 def count_terms(title: str, text: str, language: str) -> Terms:
@@ -57,11 +57,15 @@ class Indexed:
     @classmethod
     def of(cls, d: Document, language: str) -> "Indexed":
         terms = count_terms(d.title, d.text, language)
-        return cls(d.id, fingerprint(d.text), d.done, d.accepted, d.rejected, terms)
+        return cls(d.id, d.fingerprint, d.done, d.accepted, d.rejected, terms)
 
 
 Entry = tuple[Indexed, str, str]
 """A document's decisions and terms, its title and its text."""
+
+
+def idf_of(frequency: NDArray, texts: int) -> NDArray[np.float32]:
+    return np.log((1 + texts) / (0.5 + frequency)).astype(np.float32)
 
 
 @dataclass(frozen=True)
@@ -79,8 +83,7 @@ class Tfidf:
         ids, frequency = np.unique(joined(texts)["id"], return_counts=True)
         kept = np.flatnonzero(frequency >= min_documents)
         kept = np.sort(kept[np.argsort(-frequency[kept], kind="stable")[:most]])
-        idf = np.log((1 + len(texts)) / (0.5 + frequency[kept]))
-        return cls(ids[kept], idf.astype(np.float32))
+        return cls(ids[kept], idf_of(frequency[kept], len(texts)))
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -103,7 +106,7 @@ class Tfidf:
     ) -> tuple[NDArray[np.float32], NDArray[np.int32], NDArray[np.int32]]:
         """`transform` as plain arrays: the weights, their columns, and where each row starts."""
         terms, ends = joined(texts), np.cumsum([len(terms) for terms in texts], dtype=np.intp)
-        found = self._lookup.find(terms["id"]), _SUBLINEAR[terms["count"]], ends
+        found = self._lookup.find(terms["id"]), SUBLINEAR[terms["count"]], ends
         return _weigh(*found, self.idf, self.first_title_column, float(title_share))
 
     @cached_property
@@ -114,10 +117,14 @@ class Tfidf:
     def _lookup(self) -> Lookup:
         return Lookup(self.ids)
 
+    def find(self, ids: NDArray[np.uint32]) -> NDArray[np.int32]:
+        """The column of each term, or -1 where the vocabulary lacks it."""
+        return self._lookup.find(ids)
+
     def columns(self, stems: Iterable[str], in_title: bool = False) -> NDArray[np.intp]:
-        """The column of each stem, or -1 where the vocabulary lacks it."""
+        """The same for stems."""
         ids = np.array([term_id(stem, in_title) for stem in stems], np.uint32)
-        return self._lookup.find(ids).astype(np.intp)
+        return self.find(ids).astype(np.intp)
 
     def arrays(self) -> dict[str, NDArray[np.generic]]:
         return {"ids": self.ids, "idf": self.idf}

@@ -142,6 +142,15 @@ def test_the_held_out_fold_is_not_learned():
     assert training.train(TAXONOMY, marked, "en", SETTINGS, Run()).learned == set(LEAVES)
 
 
+def test_records_that_share_a_stock_text_are_each_learned():
+    records = [
+        Document(f"r{n}", "No abstract available.", f"On topic{n % 3}", labels=(f"new{n % 3}",))
+        for n in range(60)
+    ]
+    learned = training.train(TAXONOMY, FINISHED[:100] + records, "en", SETTINGS, Run()).learned
+    assert {"new0", "new1", "new2"} <= learned
+
+
 @pytest.mark.parametrize(
     "documents", [FINISHED[:8], [replace(d, labels=()) for d in FINISHED[:30]]]
 )
@@ -211,6 +220,11 @@ def test_pruning_gives_no_weight_to_a_model_that_cannot_be_judged(prune):
     settings, models = replace(SETTINGS, prune=prune), {"tamlec": Mute()}
     learned = training.train(TAXONOMY, FINISHED[:100], "en", settings, Run(), models)
     assert learned.heeds("tamlec") is not prune
+    assert Suggester(knowing(FINISHED), models, learned).calibrated is prune
+
+
+def test_a_model_added_after_the_ranker_ends_the_calibration(trained):
+    assert not Suggester(knowing(FINISHED), {"tamlec": Mute()}, trained).calibrated
 
 
 def test_a_linear_tree_that_helps_is_kept():
