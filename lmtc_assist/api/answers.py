@@ -39,13 +39,13 @@ class Answers:
 
     def suggest(self, request: Request, body: bytes) -> Response:
         project, (text, options) = self._open(request), read_form(body)
-        return JSONResponse({"results": _results(project, [text], options)[0]})
+        return _noting(project, {"results": _results(project, [text], options)[0]})
 
     def suggest_batch(self, request: Request, body: bytes) -> Response:
         project, options = self._open(request), Options.model_validate(dict(request.query_params))
         texts = Batch.model_validate_json(body).documents
         found = zip(texts, _results(project, texts, options), strict=True)
-        return JSONResponse([{"results": r, "document_id": t.document_id} for t, r in found])
+        return _noting(project, [{"results": r, "document_id": t.document_id} for t, r in found])
 
     def learn(self, request: Request, body: bytes) -> Response:
         project, documents = self._open(request), Lessons.model_validate_json(body).documents()
@@ -56,7 +56,7 @@ class Answers:
             raise HTTPException(400, report.error)
         headers = {"Import-Summary": report.summary}
         if report.warnings:
-            headers["Import-Warnings"] = json.dumps([w[:_LONGEST_WARNING] for w in report.warnings])
+            headers["Import-Warnings"] = _header(report.warnings)
         return Response(status_code=204, headers=headers)
 
     def _open(self, request: Request) -> Project:
@@ -74,6 +74,15 @@ class Answers:
         return found
 
 
+def _noting(project: Project, content: object) -> Response:
+    notes = project.suggesting.notes
+    return JSONResponse(content, headers={"Model-Warnings": _header(notes)} if notes else None)
+
+
+def _header(warnings: Sequence[str]) -> str:
+    return json.dumps([warning[:_LONGEST_WARNING] for warning in warnings])
+
+
 def _describe(name: str, project: Project) -> Json:
     active = project.training.versions.active()
     return {
@@ -83,7 +92,8 @@ def _describe(name: str, project: Project) -> Json:
         "backend": {"backend_id": "lmtc-assist"},
         "vocab": _vocab(name, project),
         "vocab_language": project.data.language,
-        "is_trained": True,  # To a client it means "can suggest", which needs no training here.
+        # To a client it means "can suggest", which needs no training here.
+        "is_trained": project.suggesting.fault is None,
         "modification_time": active and active.time,
     }
 

@@ -35,7 +35,7 @@ def _load(project: Project, processes: int) -> None:
     project.suggesting.processes = processes
     gc.disable()
     try:
-        project.suggesting.current()
+        project.suggesting.intact()
     finally:
         gc.freeze()
         gc.enable()
@@ -90,8 +90,6 @@ def suggest(
             records = [suggestion.to_record(document) for suggestion in found]
             click.echo(json.dumps({"id": document.id, "suggestions": records}))
             progress("Suggesting", count, None)
-    for note in project.suggesting.notes:
-        say(note)
 
 
 @main.command()
@@ -99,6 +97,7 @@ def suggest(
 @_ranking_options
 @click.option("--k", type=_COUNT, default=5, help="The cut-off for P, R, RP and nDCG.")
 @click.option("--top", type=_COUNT, default=100, help="The length of the list for MAP.")
+@click.option("--include-trained", is_flag=True, help="Also score texts that the model learned.")
 def evaluate(project: Project, files: tuple[Path, ...], processes: int, **options: Any) -> None:
     """Score the suggestions against the files' labels, and print percentages as JSON."""
     _load(project, processes)

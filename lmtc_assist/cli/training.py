@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -11,7 +12,7 @@ from lmtc_assist.cli.common import main, progress_bars, say, with_project
 from lmtc_assist.jobs import recipes
 from lmtc_assist.jobs.comparison import Comparison
 from lmtc_assist.project import Project, UserError
-from lmtc_assist.project.training import MODELS, Job, Version
+from lmtc_assist.project.training import MODELS, UNLESS_WORSE, Job, Version
 
 
 def _split(_ctx: click.Context, _param: click.Parameter, typed: str | None) -> list[str] | None:
@@ -29,7 +30,12 @@ def _job_options(command: Callable[..., None]) -> Callable[..., None]:
             metavar="COMMAND",
             help="Start the worker with this, as in 'torchrun … -m lmtc_assist.jobs {job}'.",
         ),
-        click.option("--activate/--no-activate", default=True, help="Use the new version."),
+        click.option(
+            "--activate/--no-activate",
+            default=None,
+            callback=lambda _ctx, _param, given: UNLESS_WORSE if given is None else given,
+            help="Use the new version, or not. By default, unless it is clearly worse.",
+        ),
         click.option("--seed", type=click.IntRange(min=0), default=0),
         click.option("--device", default="auto", help="auto, cpu, cuda, cuda:N or mps."),
     ):
@@ -70,9 +76,15 @@ def adapt(project: Project, tat: str, **options: Any) -> None:
 @click.option("--activate", metavar="VERSION", help="Use this version.")
 @click.option("--roll-back", is_flag=True, help="Return to the version before the active one.")
 @click.option("--delete", metavar="VERSION", help="Delete a version that is not active.")
+@click.option("--yes", is_flag=True, help="Delete without asking at a terminal.")
 @click.option("--json", "as_json", is_flag=True, help="Print each manifest, one a line.")
 def models(
-    project: Project, activate: str | None, roll_back: bool, delete: str | None, as_json: bool
+    project: Project,
+    activate: str | None,
+    roll_back: bool,
+    delete: str | None,
+    yes: bool,
+    as_json: bool,
 ) -> None:
     """List the model versions, newest first. A star marks the active one."""
     versions = project.training.versions
@@ -82,19 +94,26 @@ def models(
         versions.activate(activate)
     if roll_back:
         versions.roll_back()
+    if activate or roll_back:
+        active = versions.active_name()
+        say(f"{active} is now active." if active else "No model is active now.")
+        for note in versions.load(active).notes if active else ():
+            say(note)
     if delete:
+        if sys.stdin.isatty() and not yes:
+            click.confirm(f"Delete {versions.get(delete).name} for good?", abort=True, err=True)
         versions.delete(delete)
+        say(f"{delete} has been deleted.")
     active, found = versions.active_name(), versions.all()
     for version in found:
         made, is_active = version.manifest, version.name == active
+        fault = versions.damage(version.name)
         if as_json:
-            click.echo(json.dumps({"name": version.name, "active": is_active, **made}))
+            state = {"name": version.name, "active": is_active, "fault": fault}
+            click.echo(json.dumps(state | made))
         else:
-            what = (
-                made["recipe"]
-                if made["task"] is None
-                else f"{version.base} adapted to {made['task']}"
-            )
+            adapted = f"{version.base} adapted to {made['task']}"
+            what = (made["recipe"] if made["task"] is None else adapted) + "  DAMAGED" * bool(fault)
             click.echo(f"{'*' if is_active else ' '} {version.name}  {version.time[:16]}  {what}")
     if not found:
         say("The project has no model yet. Run `lmtc-assist train`.")
@@ -123,6 +142,8 @@ def _follow(project: Project, job: Job) -> None:
     for note in version.manifest["notes"]:
         say(note)
     click.echo("\n".join([*_costs(version), *_scores(version), job.message]))
+    if training.versions.active_name() != version.name:
+        say(f"To use it: lmtc-assist models PROJECT --activate {version.name}")
 
 
 def _costs(version: Version) -> list[str]:
@@ -150,7 +171,7 @@ def _scores(version: Version) -> list[str]:
         f"R@5 {100 * m['overall']['R']:.1f}"
         for engine, m in metrics["engines"].items()
     ]
-    lines.append(f"Against {version.base or 'no model'}: {Comparison(**metrics['gate'])}.")
+    lines.append(f"Against {version.against or 'no model'}: {Comparison(**metrics['gate'])}.")
     for engine, after in metrics.get("adaptation", {}).get("after", {}).items():
         before = metrics["adaptation"]["before"][engine]
         if after["documents"]:

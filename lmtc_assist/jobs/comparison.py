@@ -6,6 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtrit
 
+_LEAST_LOSS = 0.01
+_FEWEST_FOR_AN_INTERVAL = 5
+_COLLAPSE = 0.6
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -21,6 +25,13 @@ class Comparison:
     @property
     def difference(self) -> float:
         return self.after - self.before
+
+    @property
+    def clearly_worse(self) -> bool:
+        """By the interval or, since a few documents leave that wide open, by a very large loss."""
+        loss = -self.difference
+        sure = self.documents >= _FEWEST_FOR_AN_INTERVAL and self.high < 0 and loss >= _LEAST_LOSS
+        return sure or loss >= _COLLAPSE / self.documents**0.5
 
     def __str__(self) -> str:
         return (

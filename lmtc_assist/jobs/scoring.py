@@ -10,6 +10,7 @@ from lmtc_assist.documents import Document, fingerprint
 from lmtc_assist.errors import UserError
 from lmtc_assist.evaluation.groups import GROUPS, use_of
 from lmtc_assist.evaluation.metrics import mean_scores, score_ranking
+from lmtc_assist.jobs import checksums
 from lmtc_assist.jobs.comparison import compare
 from lmtc_assist.jobs.parts import Inputs
 from lmtc_assist.jobs.snapshot import Snapshot
@@ -55,7 +56,7 @@ def score(inputs: Inputs, run: Run) -> tuple[dict[str, Any], dict[str, dict[str,
             "A full training judges it again."
         )
     del new
-    old = _starting(inputs, knowledge, run)
+    old, against = _starting(inputs, knowledge, run)
     compared = [e for e in old.engines if e == COMBINED or (own and e == "tamlec")]
     before = {e: _rank(old, e, documents, "the starting version", run) for e in compared}
 
@@ -74,6 +75,7 @@ def score(inputs: Inputs, run: Run) -> tuple[dict[str, Any], dict[str, dict[str,
             for engine, rankings in after.items()
         },
         "gate": gate and asdict(gate),
+        "against": against,
     }
     if adapted is not None:
         metrics["adaptation"] = {
@@ -90,12 +92,14 @@ def _knowledge(data: Snapshot) -> Knowledge:
     return knowledge
 
 
-def _starting(inputs: Inputs, knowledge: Knowledge, run: Run) -> Suggester:
+def _starting(inputs: Inputs, knowledge: Knowledge, run: Run) -> tuple[Suggester, str | None]:
     try:
-        return load_version(inputs.base, knowledge, str(run.device))
+        if inputs.base:
+            checksums.verify(inputs.base)
+            return load_version(inputs.base, knowledge, str(run.device)), inputs.base.name
     except UserError as error:  # Training again is how a damaged version is replaced.
         run.note(f"{error} The new version was compared with having no model.")
-        return load_version(None, knowledge)
+    return load_version(None, knowledge), None
 
 
 def _rank(

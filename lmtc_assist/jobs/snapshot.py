@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from lmtc_assist.documents import HELD_OUT_FOLD, Document, fold
+from lmtc_assist.jobs import trained_texts
 from lmtc_assist.jobs.folder import JobFolder, read_json, write_json
 from lmtc_assist.taxonomy import Concept, Taxonomy
 from lmtc_assist.text.features import TERM, Entry, Indexed
@@ -44,9 +45,17 @@ class Snapshot:
     """Finished documents that are never trained on, by fingerprint."""
 
 
-def write(job: JobFolder, origin: Origin, taxonomy: Taxonomy, entries: Iterable[Entry]) -> None:
+def write(
+    job: JobFolder,
+    origin: Origin,
+    taxonomy: Taxonomy,
+    entries: Iterable[Entry],
+    inherited: Iterable[str],
+) -> None:
+    """`inherited` has the fingerprints of the texts that the parts to be kept were trained on."""
     job.forget()
     job.snapshot.mkdir(mode=0o770)
+    trained_texts.write(job.snapshot, inherited)
     with (job.snapshot / "taxonomy.jsonl").open("w", encoding="utf-8") as file:
         file.writelines(json.dumps(concept.to_record()) + "\n" for concept in taxonomy)
     digest = hashlib.sha256()
@@ -61,6 +70,10 @@ def write(job: JobFolder, origin: Origin, taxonomy: Taxonomy, entries: Iterable[
             decisions.write(line)
             texts.write(_text_line(entry))
     write_json(job.snapshot / "origin.json", {**asdict(origin), "digest": digest.hexdigest()})
+
+
+def base_of(job: JobFolder) -> str | None:
+    return read_json(job.snapshot / "origin.json").get("base")
 
 
 def restore_texts(job: JobFolder, find: Callable[[str], Entry | None]) -> bool:

@@ -15,7 +15,7 @@ import torch
 import torch.distributed as dist
 
 from lmtc_assist import __version__
-from lmtc_assist.jobs import scoring, snapshot
+from lmtc_assist.jobs import checksums, scoring, snapshot, trained_texts
 from lmtc_assist.jobs.devices import describe
 from lmtc_assist.jobs.folder import JobFolder, flush, read_json, write_json
 from lmtc_assist.jobs.heartbeat import Heartbeat
@@ -75,7 +75,11 @@ def work(job: JobFolder, heartbeat: Heartbeat) -> None:
     began = time.monotonic()
     metrics, scores = scoring.score(inputs, run_of("scoring"))
     write_json(job.model / SCORES, scores)
+    inherited = trained_texts.read(job.snapshot) or ()
+    trained_texts.write(job.model, [*inherited, *(d.fingerprint for d in data.indexed)])
+    (job.model / MANIFEST).unlink(missing_ok=True)  # An earlier attempt's is no part of this one.
     manifest = _describe(inputs, trained) | {
+        "files": checksums.compute(job.model),
         "metrics": metrics,
         "device": describe(device),
         "processes": processes,

@@ -14,9 +14,10 @@ from lmtc_assist.jobs import launching, recipes
 from lmtc_assist.jobs.folder import Order
 from lmtc_assist.jobs.heartbeat import Status
 from lmtc_assist.project import training_plans as plans
+from lmtc_assist.project.activation import UNLESS_WORSE, Activate
 from lmtc_assist.project.data import ProjectData
-from lmtc_assist.project.training_queue import Queue, adaptation_obstacle
-from lmtc_assist.project.versions import Versions
+from lmtc_assist.project.training_queue import Queue, adaptation_obstacle, require_intact
+from lmtc_assist.project.versions import REMEDY, Versions
 from lmtc_assist.store import log, versions
 from lmtc_assist.store.versions import Job, Version
 
@@ -40,7 +41,7 @@ class Training:
         *,
         only: str | None = None,
         seed: int = 0,
-        activate: bool | None = None,
+        activate: Activate = None,
         launch: Sequence[str] | None = None,
     ) -> Job:
         """Queue a training. Unless `activate` is given, the held-out gate decides that."""
@@ -51,6 +52,8 @@ class Training:
         chosen = recipes.load(recipe)
         if shortfall := plans.shortfall(self._data, chosen):
             raise UserError(shortfall)
+        if only:
+            require_intact(self.versions, self.versions.active_name())
         pause = chosen.about.checkpoint_seconds
         order = Order(chosen.name, chosen.settings, device, seed, only, checkpoint_seconds=pause)
         return self._enqueue(order, activate, launch)
@@ -61,12 +64,13 @@ class Training:
         device: str = "auto",
         *,
         seed: int = 0,
-        activate: bool | None = None,
+        activate: Activate = None,
         launch: Sequence[str] | None = None,
     ) -> Job:
         """Queue the training of one task's generator, with the rest of the active model frozen."""
         if obstacle := self.cannot_adapt(task_root):
             raise UserError(obstacle)
+        require_intact(self.versions, self.versions.active_name())
         base = self.versions.get(self.versions.active_name() or "").manifest
         order = Order(base["recipe"], base["settings"], device, seed, "tamlec", task_root)
         return self._enqueue(order, activate, launch)
@@ -75,6 +79,8 @@ class Training:
         """Why a task cannot be adapted now, if it cannot."""
         if obstacle := adaptation_obstacle(self._data, self.active(), task_root):
             return obstacle
+        if damage := self.versions.damage(self.versions.active_name()):
+            return f"{damage} {REMEDY}"
         examples, held_out = plans.task_examples(self._data, task_root)
         if examples:
             return None
@@ -82,7 +88,7 @@ class Training:
         return f"{which or 'No document has a label in this task yet'}. Label a few, then adapt."
 
     def resume(
-        self, job_id: int, *, activate: bool | None = None, launch: Sequence[str] | None = None
+        self, job_id: int, *, activate: Activate = None, launch: Sequence[str] | None = None
     ) -> Job:
         """Queue a failed or cancelled job again. It goes on from its last checkpoint."""
         request = self.job(job_id).request | _terms(activate, launch)
@@ -150,7 +156,7 @@ class Training:
         for job in waiting:
             self.wait(job.id)
 
-    def _enqueue(self, order: Order, activate: bool | None, launch: Sequence[str] | None) -> Job:
+    def _enqueue(self, order: Order, activate: Activate, launch: Sequence[str] | None) -> Job:
         if not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", order.device):
             raise UserError(
                 f"Unknown device {order.device!r}. The devices are: auto, cpu, cuda, cuda:N, mps."
@@ -163,8 +169,10 @@ class Training:
         return self.job(job_id)
 
 
-def _terms(activate: bool | None, launch: Sequence[str] | None) -> dict[str, Any]:
+def _terms(activate: Activate, launch: Sequence[str] | None) -> dict[str, Any]:
     """A job with a launch command of its own can be started only by its `owner`."""
+    if activate not in (None, True, False, UNLESS_WORSE):
+        raise UserError(f"activate must be True, False, None or {UNLESS_WORSE!r}.")
     if launch is not None:
         launching.checked(launch)
     return {"activate": activate, "owner": os.getpid() if launch else None}

@@ -2,7 +2,6 @@
 
 from dataclasses import asdict, dataclass
 from datetime import datetime
-from functools import partial
 
 from lmtc_assist.errors import UserError
 from lmtc_assist.jobs import recipes
@@ -78,11 +77,11 @@ def news(data: ProjectData) -> News:
                 break
             trained = base
         then = trained.manifest["snapshot"] if trained else {}
-        since = partial(totals.decisions_since, db, then.get("revision", 0))
+        revision = then.get("revision", 0)
         return News(
-            totals.finished_since(db, then.get("revision", 0)),
-            since("accept") + since("add"),
-            since("reject"),
+            totals.newly_finished(db, revision),
+            totals.decided_since(db, revision, accepted=True),
+            totals.decided_since(db, revision, accepted=False),
             bool(then) and then["release"] != concepts.release(db),
             active is not None and active.task_level != data.task_level,
         )
@@ -117,6 +116,12 @@ def set_schedule(data: ProjectData, chosen: Schedule) -> None:
     data.set_setting("schedule", asdict(chosen))
 
 
+def schedule_obstacle(data: ProjectData) -> str | None:
+    """Why a schedule that is switched on cannot run yet."""
+    plan = schedule(data)
+    return shortfall(data, recipes.load(plan.recipe)) if plan.every or plan.nightly else None
+
+
 def is_due(data: ProjectData, local_time: datetime) -> bool:
     """Counted from the last attempt, so that a training that fails is not tried without end."""
     plan = schedule(data)
@@ -126,12 +131,12 @@ def is_due(data: ProjectData, local_time: datetime) -> bool:
         if versions.unfinished_jobs(db):
             return False
         last = versions.last_training(db)
-        finished = totals.finished_since(db, last.revision if last else 0)
+        finished = totals.newly_finished(db, last.revision if last else 0)
     nightfall = local_time.replace(hour=NIGHT_HOURS[0], minute=0, second=0, microsecond=0)
     tonight = last is not None and datetime.fromisoformat(last.queued) >= nightfall
     by_night = plan.nightly and local_time.hour in NIGHT_HOURS and finished > 0 and not tonight
     by_count = plan.every is not None and finished >= plan.every
-    return (by_night or by_count) and shortfall(data, recipes.load(plan.recipe)) is None
+    return (by_night or by_count) and schedule_obstacle(data) is None
 
 
 def _is_like(version: Version, recipe: Recipe) -> bool:

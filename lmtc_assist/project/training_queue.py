@@ -13,7 +13,7 @@ from lmtc_assist.jobs import launching, snapshot
 from lmtc_assist.jobs.folder import CANCELLED, JobFolder, Order, Outcome
 from lmtc_assist.project import settings
 from lmtc_assist.project.data import ProjectData
-from lmtc_assist.project.versions import Versions
+from lmtc_assist.project.versions import REMEDY, Versions
 from lmtc_assist.store import lessons, log, versions
 from lmtc_assist.store.versions import Job, Version
 
@@ -109,8 +109,10 @@ class Queue:
     def _prepare(self, folder: JobFolder, order: Order) -> None:
         folder.begin(order)
         release, level = self._data.release, self._data.task_level
+        models = Versions(self._data)
         with self._data.store.read() as db:
             if snapshot.restore_texts(folder, partial(lessons.entry, db)):
+                require_intact(models, snapshot.base_of(folder) if order.only else None)
                 return
             folder.progress.unlink(missing_ok=True)
             base = versions.version(db, versions.active_name(db))
@@ -118,6 +120,8 @@ class Queue:
                 obstacle := adaptation_obstacle(self._data, base, order.task)
             ):
                 raise UserError(obstacle)
+            kept = base.name if base and order.only else None
+            require_intact(models, kept)
             origin = snapshot.Origin(
                 self._data.language,
                 release.number,
@@ -126,12 +130,18 @@ class Queue:
                 base.name if base else None,
             )
             entries = lessons.entries(db, settings.read(db).learning_limit)
-            snapshot.write(folder, origin, release.taxonomy, entries)
+            snapshot.write(folder, origin, release.taxonomy, entries, models.trained_on(kept))
 
     def _stop(self, job: Job, outcome: Outcome) -> None:
         self.folder(job.id).texts.unlink(missing_ok=True)
         with self._data.store.write() as db:
             versions.end_job(db, job.id, outcome.state, outcome.message)
+
+
+def require_intact(models: Versions, kept: str | None) -> None:
+    """A job that keeps parts of a damaged version would give them fresh checksums."""
+    if fault := models.fault(kept):
+        raise UserError(f"{fault} {REMEDY}")
 
 
 def adaptation_obstacle(data: ProjectData, base: Version | None, root: str) -> str | None:

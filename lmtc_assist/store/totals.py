@@ -36,14 +36,20 @@ def finished_since(db: Database, revision: int) -> int:
     return db.conn.execute(query, [revision]).fetchone()[0]
 
 
-def decisions_since(db: Database, revision: int, kind: str) -> int:
-    """How many events of a kind, other than an import, were logged after a revision."""
-    if not revision:
-        query = "SELECT coalesce(sum(events), 0) FROM kinds WHERE kind = ?"
-        return db.conn.execute(query, [kind]).fetchone()[0]
-    # SQLite uses the partial index only for a query that repeats its condition.
-    query = "SELECT count(*) FROM events WHERE kind != 'import' AND kind = ? AND seq > ?"
-    return db.conn.execute(query, [kind, revision]).fetchone()[0]
+def newly_finished(db: Database, revision: int) -> int:
+    """`finished_since`, less the documents on which all that was done since has been undone."""
+    (unchanged,) = db.conn.execute(
+        "SELECT count(*) FROM undone CROSS JOIN documents ON key = document "
+        "WHERE seq > :then AND standing <= :then AND revision = seq AND done",
+        {"then": revision},
+    ).fetchone()
+    return finished_since(db, revision) - unchanged
+
+
+def decided_since(db: Database, revision: int, accepted: bool) -> int:
+    """How many concepts curators accepted, or rejected, after a revision and have left so."""
+    query = "SELECT count(*) FROM decided WHERE accepted = ? AND seq > ?"
+    return db.conn.execute(query, [accepted, revision]).fetchone()[0]
 
 
 def are_true(db: Database) -> bool:

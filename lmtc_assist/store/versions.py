@@ -1,8 +1,8 @@
 """Training jobs and model versions."""
 
 import json
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from sqlite_utils import Database
@@ -12,7 +12,7 @@ from lmtc_assist.store.database import get_setting, now, set_setting, to_json
 UNFINISHED = ("queued", "running")
 
 _JOB = "SELECT id, state, request, revision, queued, started, ended, message, version FROM jobs"
-_VERSION = "SELECT name, job, time, previous, manifest FROM versions"
+_VERSION = "SELECT name, job, time, previous, manifest, checksums FROM versions"
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Job:
     started: str | None
     ended: str | None
     message: str
-    """Why it stopped, or whether its version was activated."""
+    """Why it stopped, or what has become of its version."""
     version: str | None
     """The name of the version that it made."""
 
@@ -53,11 +53,18 @@ class Version:
     previous: str | None
     """The version that it displaced when it was last activated."""
     manifest: dict[str, Any]
+    checksums: dict[str, str] | None = field(compare=False)
+    """By file. None for a version that was saved without any, until it has been seen to load."""
 
     @property
     def base(self) -> str | None:
         """The version that was active when its job began."""
         return self.manifest["snapshot"]["base"]
+
+    @property
+    def against(self) -> str | None:
+        """The version that it was scored against: its base, unless that could not be loaded."""
+        return self.metrics.get("against", self.base)
 
     @property
     def task_level(self) -> int:
@@ -136,8 +143,14 @@ def next_name(db: Database) -> str:
 
 def add_version(db: Database, name: str, job_id: int, manifest: dict[str, Any]) -> None:
     db.execute(
-        "INSERT INTO versions VALUES (?, ?, ?, NULL, ?)", [name, job_id, now(), to_json(manifest)]
+        "INSERT INTO versions (name, job, time, manifest) VALUES (?, ?, ?, ?)",
+        [name, job_id, now(), to_json(manifest)],
     )
+
+
+def set_checksums(db: Database, name: str, checksums: Mapping[str, str]) -> None:
+    update = "UPDATE versions SET checksums = ? WHERE name = ? AND checksums IS NULL"
+    db.execute(update, [to_json(checksums), name])
 
 
 def version(db: Database, name: str | None) -> Version | None:
@@ -150,7 +163,14 @@ def all_versions(db: Database) -> list[Version]:
 
 
 def remove_version(db: Database, name: str) -> None:
+    """A rollback that would have returned to it goes one version further back."""
+    db.execute(
+        "UPDATE versions SET previous = (SELECT previous FROM versions WHERE name = :name) "
+        "WHERE previous = :name",
+        {"name": name},
+    )
     db.execute("DELETE FROM versions WHERE name = ?", [name])
+    db.execute("UPDATE jobs SET message = ? WHERE version = ?", [f"{name} has been deleted.", name])
 
 
 def active_name(db: Database) -> str | None:
@@ -162,6 +182,29 @@ def activate(db: Database, name: str | None, forward: bool = True) -> None:
     if forward and name != active_name(db):
         db.execute("UPDATE versions SET previous = ? WHERE name = ?", [active_name(db), name])
     set_setting(db, "active_version", name)
+    db.execute(
+        "UPDATE jobs SET message = ? WHERE version = ? AND message LIKE '% is ready, but %'",
+        [f"{name} was activated after its job ended.", name],
+    )
+
+
+def texts_taught_by(db: Database, revision: int) -> set[str]:
+    """The fingerprints of all texts with a label or a decision at a revision, held out or not.
+
+    Of a text that was deleted or replaced since, only a review has kept the fingerprint.
+    """
+    rows = db.execute(
+        """SELECT fingerprint FROM documents WHERE id IN (
+            SELECT document FROM events WHERE seq <= :revision AND CASE kind
+                WHEN 'import' THEN json_extract(payload, '$.done')
+                    OR json_array_length(payload, '$.accepted')
+                    OR json_array_length(payload, '$.rejected')
+                ELSE kind IN ('accept', 'add', 'reject', 'done', 'settle') END)
+        UNION SELECT json_extract(payload, '$.fingerprint') FROM events
+        WHERE kind != 'import' AND kind = 'done' AND seq <= :revision""",
+        {"revision": revision},
+    )
+    return {fingerprint for (fingerprint,) in rows if fingerprint}
 
 
 def _jobs(db: Database, clause: str, *values: object) -> Iterator[Job]:
@@ -170,5 +213,5 @@ def _jobs(db: Database, clause: str, *values: object) -> Iterator[Job]:
 
 
 def _versions(db: Database, clause: str, *values: object) -> Iterator[Version]:
-    for name, job_id, time, previous, manifest in db.execute(f"{_VERSION} {clause}", values):
-        yield Version(name, job_id, time, previous, json.loads(manifest))
+    for name, job_id, time, previous, made, sums in db.execute(f"{_VERSION} {clause}", values):
+        yield Version(name, job_id, time, previous, json.loads(made), json.loads(sums or "null"))

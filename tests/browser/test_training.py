@@ -1,8 +1,9 @@
 import pytest
 from playwright.sync_api import expect
 
+from lmtc_assist.project import Document
 from lmtc_assist.project import training_plans as plans
-from tests.jobs.trained import add_copy, trained_project
+from tests.jobs.trained import add_copy, flip_a_byte, released_project, trained_project
 from tests.samples import FOOD, ORCHARD, legal_project, make_project
 
 pytestmark = pytest.mark.browser
@@ -78,8 +79,34 @@ def test_compare_roll_back_schedule_cancel_and_resume(server, page, tmp_path_fac
     assert [job.state for job in project.training.jobs()] == ["cancelled", "done", "done"]
 
 
+def test_the_page_tells_of_an_undo_a_deletion_and_a_damaged_model(server, page):
+    project = released_project(server.home / "released")
+    versions = project.training.versions
+    add_copy(project, activate=False)
+    project.add(Document("open", "A buoy."))
+    accepted = project.review.decide("open", "accept", "ana", concept="buoy")
+    project.review.decide("open", "undo", "ana", target=accepted.id)
+    page.goto(server.url("training", project="released"))
+    expect(page.locator(".lm-figures b")).to_have_text(["0", "0", "0"])
+    expect(page.get_by_text("v4 is ready, but was not activated")).to_be_visible()
+    button(page, "Delete").click()
+    button(page, "Delete v4").click()
+    expect(page.locator(".lm-notice", has_text="v4 has been deleted.")).to_be_visible()
+
+    versions.roll_back()
+    flip_a_byte(versions.folder / "v2" / "tamlec" / "weights.safetensors")
+    page.reload()
+    expect(page.get_by_text("Model v2 is active, but cannot be used.")).to_be_visible()
+    expect(page.get_by_role("alert").first).to_contain_text("weights.safetensors has changed")
+
+
 def test_too_few_documents_are_counted(server, page):
     make_project(server.home / "few", FOOD, ORCHARD[:1])
     page.goto(server.url("training", project="few"))
     expect(page.get_by_text("Finish 2 more.")).to_be_visible()
     expect(button(page, "Start training")).to_be_disabled()
+    page.get_by_role("tab", name="Schedule").click()
+    page.get_by_text("Retrain nightly").click()
+    button(page, "Save schedule").click()
+    expect(page.get_by_text("The schedule cannot run yet. The cpu recipe needs 3")).to_be_visible()
+    expect(page.get_by_text("It is retrained")).to_have_count(0)

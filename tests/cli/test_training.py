@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from lmtc_assist.cli import main
-from tests.jobs.trained import add_copy, trained_project
+from tests.jobs.trained import add_copy, copying, released_project, trained_project
 from tests.samples import FLAT, ORCHARD, make_project
 
 
@@ -56,6 +56,28 @@ def test_adapt_names_the_task_above_a_concept_that_is_no_root(legal):
     root = legal.tasks[0].root
     result = run("adapt", legal.folder, "--tat", legal.taxonomy.children(root)[0])
     assert f"It is under {root}." in result.stderr
+
+
+@pytest.mark.parametrize("command", [["train"], ["adapt", "--tat", "harbour"]])
+def test_a_clearly_worse_version_is_activated_only_on_request(tmp_path, command):
+    def active_after(gate, *options):
+        result = run(*command, project.folder, "--launch", copying(gate), *options)
+        assert result.exit_code == 0, result.output
+        return project.training.versions.active_name(), result.output
+
+    collapsed = {"documents": 3, "before": 0.9, "after": 0.25, "low": -1, "high": 0.2}
+    with released_project(tmp_path / "p") as project:
+        active, said = active_after(collapsed)
+        assert active == "v3"
+        assert "v4 is ready, but was not activated: it did clearly worse, by -65.0 points" in said
+        assert "--activate v4" in said
+        assert active_after(collapsed, "--activate")[0] == "v5"
+        assert active_after(collapsed | {"after": 0.8})[0] == "v6"
+        assert active_after(collapsed | {"after": 1}, "--no-activate")[0] == "v6"
+        while project.training.versions.roll_back():
+            pass
+        if command == ["train"]:
+            assert active_after(collapsed)[0] is None
 
 
 def test_models_lists_activates_and_rolls_back(legal):

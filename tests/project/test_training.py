@@ -3,13 +3,12 @@ from datetime import datetime, timedelta
 import pytest
 
 from lmtc_assist.jobs import recipes
-from lmtc_assist.project import Document, Project, UserError
+from lmtc_assist.project import Filter, Project, UserError
 from lmtc_assist.project import training_plans as plans
-from tests.jobs.trained import IDLE, add_copy, folder_of, hand_in_copy, trained_project
+from tests.jobs.trained import IDLE, add_copy, flip_a_byte, folder_of, hand_in_copy, trained_project
 from tests.samples import ORCHARD, make_project
 
 BETTER = {"documents": 20, "before": 0.5, "after": 0.6}
-NOTE = Document("note", "Rules on the labelling of food.")
 
 
 @pytest.fixture
@@ -96,12 +95,11 @@ def test_suggestions_follow_an_activation_made_elsewhere(project):
     assert (suggesting.current().engines, suggesting.version) == (["combined"], None)
 
 
-def test_a_damaged_model_leaves_suggestions_working_and_says_so(project):
-    (project.folder / "models" / "v1" / "tamlec" / "weights.safetensors").write_bytes(b"torn")
-    ((_, found),) = project.suggest(NOTE)
-    assert found
-    assert project.suggesting.version is None
-    assert "v1 could not be loaded" in project.suggesting.notes[0]
+def test_a_model_that_was_damaged_on_its_way_in_is_not_published(project):
+    job = hand_in_copy(project, activate=True)
+    flip_a_byte(folder_of(project, job).model / "tamlec" / "weights.safetensors")
+    assert project.training.wait(job.id).message == "The job's model is missing or damaged."
+    assert [path.name for path in (project.folder / "models").iterdir()] == ["v1"]
 
 
 def test_too_few_documents_are_counted(tmp_path):
@@ -143,6 +141,29 @@ def test_news_and_the_estimate_start_from_the_last_training(project):
     project.review.decide(document, "reject", "ana", concept=no)
     finish(project, 2)
     assert plans.news(project.data) == plans.News(2, 1, 1, False, False)
+
+
+def test_what_was_undone_is_no_news_and_starts_no_training(project):
+    plans.set_schedule(project.data, plans.Schedule(every=1, recipe="tiny"))
+    decide, (document,), (one, other) = (
+        project.review.decide,
+        project.review.queue(),
+        project.taxonomy.offered[:2],
+    )
+    finished = project.ids(Filter(done=True))[0]
+    for name, kind, about in [
+        (document, "accept", {"concept": one}),
+        (document, "reject", {"concept": other}),
+        (finished, "reopen", {}),
+    ]:
+        decide(name, "undo", "ana", target=decide(name, kind, "ana", **about).id)
+    assert plans.news(project.data) == plans.News(0, 0, 0, False, False)
+    assert not plans.is_due(project.data, datetime.now().astimezone())
+    decide(document, "accept", "ana", concept=one)
+    decide(document, "add", "ana", concept=other, instead_of=one)
+    assert plans.news(project.data) == plans.News(0, 1, 1, False, False)
+    project.team.delete([document], "lead")
+    assert plans.news(project.data) == plans.News(0, 0, 0, False, False)
 
 
 def test_a_schedule_by_count_does_not_retry_a_stopped_job(project):

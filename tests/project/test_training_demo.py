@@ -3,8 +3,9 @@ from click.testing import CliRunner
 
 from lmtc_assist import demo
 from lmtc_assist.cli import main
+from lmtc_assist.documents import is_held_out
 from lmtc_assist.jobs import snapshot
-from lmtc_assist.project import Home, Project
+from lmtc_assist.project import Filter, Home, Project
 from tests.jobs.trained import folder_of, trained_project, worker_pid
 from tests.samples import FOOD, write_jsonl
 
@@ -29,12 +30,20 @@ def test_the_demo_trains_without_the_branch_and_a_reset_stops_its_job(tmp_path, 
 
 def test_adapting_helps_the_demos_branch_and_keeps_the_other_tasks(tmp_path_factory, tmp_path):
     with trained_project(tmp_path_factory, tmp_path / "legal") as project:
+        forgotten = next(d for d in project.documents(Filter(done=True)) if not is_held_out(d.text))
+        project.team.delete([forgotten.id], "lead")
         demo.add_branch(project)
         before = project.training.active()
         assert demo.BRANCH not in before.tasks
         result = CliRunner().invoke(main, ["adapt", str(project.folder), "--tat", demo.BRANCH])
         assert "tamlec on the task's 6 held-out documents" in result.stdout, result.output
         after = project.training.active()
+        project.training.versions.delete(before.name)
+        finished = list(project.documents(Filter(done=True)))
+        figures = project.evaluate(forgotten, *finished, warn=print)
+        assert figures["documents"] == sum(is_held_out(d.text) for d in finished)
+        assert figures["trained_on"] == len(finished) + 1 - figures["documents"]
+        assert after.manifest["files"].keys() == after.checksums.keys() - {"manifest.json"}
     assert after.tasks == before.tasks | {demo.BRANCH: {"state": "adapted", "documents": 10}}
     old, new = (after.metrics["adaptation"][when]["tamlec"] for when in ("before", "after"))
     assert new["recall"] > old["recall"]

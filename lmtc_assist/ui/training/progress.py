@@ -77,10 +77,12 @@ def outcome(project: Project, job: Job, *notes: str) -> None:
         log = [f"The log is {project.training.log_file(job.id)}"] * ("worker.log" in job.message)
         text = f"{job.message} The active model is unchanged."
         notice("error" if job.state == "failed" else "info", text, *log)
-    elif job.version == project.training.versions.active_name():
-        notice("success", f"{job.version} is active: Review uses it now.", *notes)
-    else:
+    elif job.version != project.training.versions.active_name():
         notice("info", job.message, *notes)
+    elif project.suggesting.fault:
+        notice("warning", f"{job.version} is active, but cannot be used.")
+    else:
+        notice("success", f"{job.version} is active: Review uses it now.", *notes)
 
 
 def next_step(project: Project, job: Job, place: str) -> None:
@@ -136,7 +138,7 @@ def _against_its_start(project: Project, job: Job) -> list[str]:
     version = project.training.versions.find(job.version)
     if version is None or not (gate := version.metrics["gate"]):
         return []
-    return [f"Against {version.base or 'no model'}: {Comparison(**gate)}."]
+    return [f"Against {version.against or 'no model'}: {Comparison(**gate)}."]
 
 
 def _stages(status: Status) -> None:

@@ -5,7 +5,7 @@ import streamlit as st
 from lmtc_assist.jobs import recipes
 from lmtc_assist.project import Project, UserError
 from lmtc_assist.project import training_plans as plans
-from lmtc_assist.project.versions import ENOUGH_HELD_OUT
+from lmtc_assist.project.activation import ENOUGH_HELD_OUT
 from lmtc_assist.ui.session import lead_button
 from lmtc_assist.ui.training import device
 from lmtc_assist.ui.training.display import act, duration
@@ -121,7 +121,8 @@ def schedule_form(project: Project) -> None:
                 chosen = plans.Schedule(every if counting else None, nightly, recipe)
                 plans.set_schedule(project.data, chosen)
                 versions.pause(not automatic)
-                st.toast("Schedule saved.")
+                waits = plans.schedule_obstacle(project.data)
+                st.toast("Schedule saved, but it cannot run yet." if waits else "Schedule saved.")
 
             act(save)
 
@@ -130,6 +131,10 @@ def summary(project: Project) -> str:
     """One line on the model in use and the schedule."""
     active, plan = project.training.versions.active_name(), plans.schedule(project.data)
     using = f"Review uses model {active}." if active else "Review uses no trained model yet."
+    if project.suggesting.fault:
+        using = f"Model {active} is active, but cannot be used."
     times = [f"every {counted(plan.every, 'finished document')}"] if plan.every else []
     times += ["nightly"] * plan.nightly
+    if obstacle := plans.schedule_obstacle(project.data):
+        return f"{using} The schedule cannot run yet. {obstacle}"
     return f"{using} It is retrained {' and '.join(times)}." if times else using

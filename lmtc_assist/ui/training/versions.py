@@ -9,6 +9,7 @@ import streamlit as st
 from lmtc_assist.jobs.comparison import Comparison
 from lmtc_assist.project import Project
 from lmtc_assist.project.training import Version
+from lmtc_assist.project.versions import REMEDY
 from lmtc_assist.suggest.engine import COMBINED
 from lmtc_assist.ui.session import lead_button
 from lmtc_assist.ui.training.display import (
@@ -105,7 +106,7 @@ def _figures(metrics: dict[str, Any]) -> list[str]:
 def _gain(version: Version) -> str:
     if not (gate := version.metrics["gate"]):
         return "–"
-    return f"{100 * Comparison(**gate).difference:+.1f} on {version.base or 'no model'}"
+    return f"{100 * Comparison(**gate).difference:+.1f} on {version.against or 'no model'}"
 
 
 def _difference(project: Project, before: str, after: str, engine: str) -> list[str]:
@@ -119,12 +120,20 @@ def _difference(project: Project, before: str, after: str, engine: str) -> list[
 def _confirm_deletion(project: Project, name: str) -> None:
     note(f"{name} cannot be brought back. Your documents and decisions are not touched.")
     if lead_button(f"Delete {name}", type="primary"):
-        act(partial(project.training.versions.delete, name))
+
+        def delete() -> None:
+            project.training.versions.delete(name)
+            st.toast(f"{name} has been deleted.")
+
+        act(delete)
 
 
 def warnings(project: Project) -> None:
-    for message in project.suggesting.notes:
-        notice("warning", message)
+    if fault := project.suggesting.fault:
+        notice("error", f"{fault} {REMEDY}")
+    elif project.suggesting.ready:
+        for message in project.suggesting.notes:
+            notice("warning", message)
     if project.training.versions.paused:
         with st.container(horizontal=True, vertical_alignment="center"):
             notice("info", "Automatic activation is paused: new versions wait for you.")
