@@ -46,7 +46,7 @@ def preindex(
         elif undo is not None:
             results = [preindexing.undo(undo, curator or login_name(), progress)]
         elif apply:
-            results = [preindexing.apply(threshold, curator or login_name(), batch, progress)]
+            results = [preindexing.apply(threshold, curator or login_name(), batch, progress, say)]
         else:
             forecast = preindexing.forecast(batch, sample, progress)
             click.echo(json.dumps(asdict(forecast.at(threshold))))
@@ -54,3 +54,5 @@ def preindex(
             return
     for run in results:
         click.echo(json.dumps(asdict(run)))
+        if not runs:
+            say(run.summary)

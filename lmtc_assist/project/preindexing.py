@@ -1,31 +1,37 @@
 """Label a backlog by machine, above a threshold, in runs that can be undone."""
 
+import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from sqlite_utils import Database
 
 from lmtc_assist.documents import HELD_OUT_FOLD, Document, fold
 from lmtc_assist.errors import UserError
-from lmtc_assist.project import vetting
+from lmtc_assist.project import machine_labels, vetting
 from lmtc_assist.project.data import ProjectData
-from lmtc_assist.project.forecasts import Forecast, Proposal, spread
+from lmtc_assist.project.forecasts import UNCALIBRATED, Forecast, Proposal, spread
 from lmtc_assist.project.importing import OnProgress, no_progress
+from lmtc_assist.project.reading import Warn
+from lmtc_assist.project.reviewing import Review
+from lmtc_assist.project.screening import passing
 from lmtc_assist.project.suggesting import Suggesting
-from lmtc_assist.store import documents, findings, log, machine
+from lmtc_assist.rules import Checker
+from lmtc_assist.store import documents, findings, machine
 from lmtc_assist.store.database import now
-from lmtc_assist.store.decisions import Event
+from lmtc_assist.store.decisions import IMPORTER
 from lmtc_assist.store.documents import Filter
 from lmtc_assist.store.machine import Run
-from lmtc_assist.suggest.engine import Request, Suggestion
+from lmtc_assist.suggest.engine import Request, Suggester, Suggestion
 from lmtc_assist.suggest.evidence import Evidence
-from lmtc_assist.suggest.knowledge import Hidden
 from lmtc_assist.text import Indexed
 
 THRESHOLD = 0.8
 SCORED = 100
 
-_MOST_LABELS = 20
+_REQUEST = Request(top=20)
+"""With full evidence, which alone tells what the text denies."""
 _A_TRANSACTION = 32
 """Documents. A curator's decision waits for the transaction in progress."""
 _LONGEST_TITLE = 160
@@ -35,6 +41,7 @@ class Preindexing:
     def __init__(self, data: ProjectData, suggesting: Suggesting) -> None:
         self._data = data
         self._suggesting = suggesting
+        self._checks = lru_cache(maxsize=1)(Checker)
 
     def forecast(
         self, batch: int | None = None, most: int = SCORED, progress: OnProgress = no_progress
@@ -47,19 +54,22 @@ class Preindexing:
             waiting = _eligible(db, batch)
             held_out = {m: d for d, m in findings.finished(db) if fold(m) == HELD_OUT_FOLD}
         progress("Loading the model", 0, None)
-        calibrated = self._suggesting.current().calibrated
+        suggester, checker = self._suggesting.intact(), self._checker()
         sample, tests = spread(waiting, most), spread([*held_out.values()], most if waiting else 0)
-        proposals: list[list[Proposal]] = []
-        for read in self._read(sample, "Scoring a sample", progress):
-            for document, found in self._suggesting.suggest(read, Request(_MOST_LABELS)):
-                proposals.append([_proposal(document, s) for s in _new(document, found)])
+        proposals = [
+            self._proposals(checker, document, found)
+            for read in self._read(sample, "Scoring a sample", progress)
+            for document, found in zip(read, suggester.suggest(read, _REQUEST), strict=True)
+        ]
         verdicts = []
         for read in self._read(tests, "Measuring on held-out documents", progress):
             finished = [document for document in read if document.done]
             blank = [Document(d.id, d.text, d.title) for d in finished]
-            for document, found in zip(finished, self._score(blank, _held_out), strict=True):
-                verdicts.append([(s.score, s.id in document.accepted) for s in found])
-        return Forecast(calibrated, len(waiting), proposals, verdicts)
+            scored = suggester.suggest(blank, _REQUEST, _held_out)
+            for document, found in zip(finished, scored, strict=True):
+                passed = passing(checker, _affirmed(found), ())
+                verdicts.append([(score, c in document.accepted) for c, score in passed.items()])
+        return Forecast(suggester.calibrated, len(waiting), proposals, verdicts, suggester.notes)
 
     def apply(
         self,
@@ -67,8 +77,9 @@ class Preindexing:
         curator: str,
         batch: int | None = None,
         progress: OnProgress = no_progress,
+        warn: Warn = warnings.warn,
     ) -> Run:
-        """Assign every suggestion scored `threshold` or more, marked as the machine's.
+        """Assign the suggestions scored `threshold` or more that are affirmed and pass the checks.
 
         What is stored before an interruption stays, and can be undone. Another run adds the rest.
         """
@@ -78,18 +89,22 @@ class Preindexing:
         with self._data.store.read() as db:
             if not (waiting := _eligible(db, batch)):
                 raise UserError("There is no open document to pre-index.")
-        self._suggesting.current()
+        first = self._suggesting.intact()
+        for caveat in (*first.notes, *[UNCALIBRATED] * (not first.calibrated)):
+            warn(caveat)
         with self._data.store.write() as db:
             model = self._suggesting.version
-            run = machine.begin(db, Run(0, now(), curator, threshold, batch, model))
+            run = machine.begin(
+                db, Run(0, now(), curator, threshold, batch, model, logs_repeats=True)
+            )
         for read in self._read(waiting, "Pre-indexing", progress):
-            scored, model = self._score(read), self._suggesting.version
+            scored = self._as_good_as(first, run).suggest(read, _REQUEST)
+            model, checker = self._suggesting.version, self._checker()
             with self._data.store.write() as db:
                 if (run := _run(db, run.id)).undone:
                     return run
                 for document, found in zip(read, scored, strict=True):
-                    if count := _assign(db, run, document, found, model):
-                        run = replace(run, documents=run.documents + 1, labels=run.labels + count)
+                    run = _assign(db, checker, run, document, found, model)
                 machine.save(db, run)
         with self._data.store.write() as db:
             run = replace(_run(db, run.id), complete=True)
@@ -102,9 +117,13 @@ class Preindexing:
             return machine.runs(db)[::-1]
 
     def undo(self, run: int, curator: str, progress: OnProgress = no_progress) -> Run:
-        """Take back a run's labels, and stop it if it is going on. Curators' decisions stay."""
+        """Take back a run's labels, and stop it if it is going on. Curators' decisions stay.
+
+        Each other run is left with the labels that it would have assigned without this one.
+        """
         vetting.check_name(curator)
         done: set[str] = set()
+        checker = self._checker()
         while True:
             # Look again until nothing is left: the run may be adding to its events meanwhile.
             with self._data.store.write() as db:
@@ -116,14 +135,35 @@ class Preindexing:
                     return found
             for start in range(0, len(events), _A_TRANSACTION):
                 with self._data.store.write() as db:
-                    for target, document in events[start : start + _A_TRANSACTION]:
-                        _take_back(db, target, document, curator)
+                    found = _run(db, run)
+                    for target, name in events[start : start + _A_TRANSACTION]:
+                        found = machine_labels.take_back(db, checker, found, target, name, curator)
                         done.add(target)
+                    machine.save(db, found)
                 progress("Undoing", len(done), max(len(done), found.documents))
 
-    def _score(self, read: list[Document], hidden: Hidden | None = None) -> list[list[Suggestion]]:
-        request = Request(_MOST_LABELS, evidence=False)
-        return [found for _, found in self._suggesting.suggest(read, request, hidden)]
+    def _checker(self) -> Checker:
+        return self._checks(self._data.release.taxonomy)
+
+    def _as_good_as(self, first: Suggester, run: Run) -> Suggester:
+        """The latest suggester, unless it has a caveat that the lead was not told of."""
+        latest = self._suggesting.intact()
+        if first.calibrated > latest.calibrated or not set(latest.notes) <= set(first.notes):
+            raise UserError(
+                f"{run.summary} It then stopped, since the active model changed to one whose "
+                "scores mean something else. Preview again before you go on."
+            )
+        return latest
+
+    def _proposals(
+        self, checker: Checker, document: Document, found: list[Suggestion]
+    ) -> list[Proposal]:
+        alone = passing(checker, _affirmed(found), document.accepted)
+        passed = passing(checker, alone, (*document.accepted, *document.machine))
+        new = [(s, passed.get(s.id, 0.0)) for s in found if s.id not in document.machine]
+        if Review(self._data).conceals(document.id, IMPORTER, lead=True):
+            return [Proposal("", "", "", "", s.score, "", (), passes_to) for s, passes_to in new]
+        return [_proposal(document, *one) for one in new]
 
     def _read(
         self, ids: Sequence[str], stage: str, progress: OnProgress
@@ -154,33 +194,33 @@ def _held_out(document: Indexed) -> bool:
     return fold(document.fingerprint) == HELD_OUT_FOLD
 
 
-def _new(document: Document, found: list[Suggestion]) -> list[Suggestion]:
-    taken = {*document.accepted, *document.rejected, *document.machine}
-    return [suggestion for suggestion in found if suggestion.id not in taken]
+def _affirmed(found: list[Suggestion]) -> dict[str, float]:
+    return {s.id: s.score for s in found if not (s.evidence and s.evidence.absent)}
 
 
-def _proposal(document: Document, found: Suggestion) -> Proposal:
+def _proposal(document: Document, found: Suggestion, passes_to: float) -> Proposal:
     evidence = found.evidence or Evidence()
     title = " ".join((document.title or document.text)[:_LONGEST_TITLE].split())
     passage = "".join(evidence.quoted(document))
-    return Proposal(document.id, title, found.id, found.label, found.score, passage, evidence.flags)
+    return Proposal(
+        document.id, title, found.id, found.label, found.score, passage, evidence.flags, passes_to
+    )
 
 
 def _assign(
-    db: Database, run: Run, scored: Document, found: list[Suggestion], model: str | None
-) -> int:
+    db: Database,
+    checker: Checker,
+    run: Run,
+    scored: Document,
+    found: list[Suggestion],
+    model: str | None,
+) -> Run:
     # While it was being scored, a curator may have decided, finished or replaced it.
     current = documents.get(db, scored.id) if machine.is_eligible(db, scored.id) else None
     if current is None or current.text != scored.text:
-        return 0
-    concepts = {s.id: s.score for s in _new(current, found) if s.score >= run.threshold}
-    if concepts:
-        payload = {"run": run.id, "concepts": concepts, "model": model}
-        log.append(db, Event("machine", scored.id, run.curator, payload))
-    return len(concepts)
-
-
-def _take_back(db: Database, target: str, document: str, curator: str) -> None:
-    if documents.fingerprint_of(db, document) is not None:
-        # An id made from the target's lets an interrupted undo be run again.
-        log.append(db, Event("undo", document, curator, {"target": target}, f"undo-{target}"))
+        return run
+    likely = [suggestion for suggestion in found if suggestion.score >= run.threshold]
+    affirmed = _affirmed(likely)
+    denied = {suggestion.id for suggestion in likely}.difference(affirmed, current.machine)
+    run = replace(run, withheld=run.withheld + len(denied))
+    return machine_labels.assign(db, checker, run, current, affirmed, model)

@@ -26,6 +26,35 @@ class Run:
     complete: bool = False
     """False while it goes on, and if it was cut short."""
     undone: bool = False
+    withheld: int = 0
+    """Suggestions above the threshold that were negated, or would have raised a warning."""
+    removed: int = 0
+    """The labels that undoing it took back."""
+    kept: int = 0
+    """Those that stayed when it was undone, since another run assigns them too."""
+    logs_repeats: bool = False
+    """Whether its events also name the labels that another run had already assigned."""
+
+    @property
+    def summary(self) -> str:
+        """What it did or, once it is undone, what that did."""
+        if self.undone:
+            kept = f", and {self.kept:,} kept for another run" * bool(self.kept)
+            removed = f"{_counted(self.removed, 'label')} taken back{kept}"
+            return f"Run {self.id} is undone: {removed}. What curators decided stays."
+        assigned = f"{_counted(self.labels, 'label')} to {_counted(self.documents, 'document')}"
+        return f"Run {self.id} assigned {assigned}. {withholding(self.withheld)}".strip()
+
+
+def withholding(count: int) -> str:
+    return bool(count) * (
+        f"Left for a curator: {_counted(count, 'suggestion')} that the text denies or gives to a "
+        "relative, or that would raise a warning."
+    )
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def eligible(db: Database, batch: int | None) -> list[str]:
@@ -38,6 +67,11 @@ def eligible(db: Database, batch: int | None) -> list[str]:
 def is_eligible(db: Database, document: str) -> bool:
     query = f"SELECT 1 FROM documents WHERE id = ? AND {_ELIGIBLE}"
     return db.conn.execute(query, [document]).fetchone() is not None
+
+
+def is_in_batch(db: Database, document: str, batch: int | None) -> bool:
+    query = "SELECT 1 FROM documents WHERE id = ? AND batch = coalesce(?, batch)"
+    return db.conn.execute(query, [document, batch]).fetchone() is not None
 
 
 def runs(db: Database) -> list[Run]:

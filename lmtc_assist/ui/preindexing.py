@@ -1,5 +1,6 @@
 """The dialog in which a lead pre-indexes a backlog, and undoes earlier runs."""
 
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import partial
 
@@ -7,6 +8,7 @@ import streamlit as st
 
 from lmtc_assist.project import Project, UserError
 from lmtc_assist.project.forecasts import Forecast, Preview
+from lmtc_assist.project.importing import OnProgress
 from lmtc_assist.project.preindexing import SCORED, THRESHOLD
 from lmtc_assist.store.machine import Run
 from lmtc_assist.ui import background, identity, session
@@ -20,7 +22,18 @@ _scoring = ThreadPoolExecutor(1)
 
 def dialog(project: Project) -> None:
     st.session_state[_FORECASTS] = {}  # Documents and the model may have changed since last time.
+    st.session_state.pop(_ended(project), None)
     _dialog(project)
+
+
+def outcome(project: Project) -> None:
+    """What this browser's latest run, or undo, has done."""
+    for run in st.session_state.get(_ended(project), ()):
+        notice("success", run.summary)
+
+
+def _ended(project: Project) -> str:
+    return f"pre-indexed {project.folder}"
 
 
 @st.dialog("Pre-index a backlog", width="large")
@@ -31,7 +44,7 @@ def _dialog(project: Project) -> None:
     runs = project.preindexing.runs()
     new, earlier = st.tabs(["New run", f"Earlier runs ({len(runs)})"])
     with earlier:
-        note("Undoing takes back a run's labels. What curators accepted or rejected stays.")
+        note("Undoing takes back a run's labels, but not what a curator or another run chose too.")
         for run in [run for at, run in enumerate(runs) if at < _MOST_RUNS or not run.undone]:
             _earlier(project, run)
     with new:
@@ -57,15 +70,21 @@ def _new_run(project: Project) -> None:
         return
     preview = forecast.at(threshold)
     _figures(preview)
-    notice("info" if forecast.calibrated else "warning", " ".join(forecast.account(threshold)))
+    trusted = forecast.calibrated and not forecast.notes
+    notice("info" if trusted else "warning", " ".join(forecast.account(threshold)))
     if preview.sample:
         _sample(preview)
     with st.container(horizontal=True, vertical_alignment="center"):
         note("The labels are marked machine-assigned, never train the model, and can be undone.")
         nothing = not preview.labels and preview.scored == preview.eligible
         if st.button("Assign the labels", type="primary", disabled=nothing):
-            task = partial(project.preindexing.apply, threshold, identity.curator(), batch)
-            _start(project, "Pre-indexing", task)
+            run = partial(project.preindexing.apply, threshold, identity.curator(), batch)
+            _start(project, "Pre-indexing", partial(run, warn=partial(_as_previewed, forecast)))
+
+
+def _as_previewed(forecast: Forecast, caveat: str) -> None:
+    if caveat not in forecast.account(THRESHOLD):
+        raise UserError(f"Nothing was assigned: the model has changed since the preview. {caveat}")
 
 
 def _forecast(project: Project, batch: int | None) -> Forecast:
@@ -136,9 +155,11 @@ def _earlier(project: Project, run: Run) -> None:
             )
 
 
-def _start(project: Project, stage: str, task: background.Task) -> None:
+def _start(project: Project, stage: str, task: Callable[[OnProgress], Run]) -> None:
     """Close the dialog. The Documents page shows the progress, as it does for an import."""
     session.require_lead()
-    background.start(topic(project), stage, task)
+    ended: list[Run] = []
+    st.session_state[_ended(project)] = ended
+    background.start(topic(project), stage, lambda progress: ended.append(task(progress)))
     st.session_state.pop(topic(project), None)
     st.rerun()

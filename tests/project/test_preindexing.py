@@ -6,12 +6,25 @@ from click.testing import CliRunner
 
 from lmtc_assist.cli.preindexing import preindex
 from lmtc_assist.documents import is_held_out
-from lmtc_assist.project import Document, Filter, UserError
+from lmtc_assist.project import Document, Event, Filter, Project, Run, UserError
 from lmtc_assist.project.forecasts import Forecast, Proposal
-from lmtc_assist.store import lessons
+from lmtc_assist.project.screening import passing
+from lmtc_assist.rules import Checker
+from lmtc_assist.store import lessons, log, machine
+from tests.jobs.trained import released_project
 from tests.samples import ORCHARD, make_project
 
+pytestmark = pytest.mark.filterwarnings("ignore:The scores are not calibrated")
+
 LOW = 0.05
+TABULAR = """<ICD10CM.tabular><chapter><name>1</name><desc>Orchard (A00-A09)</desc>
+<section id="A00-A09"><desc>Diseases (A00-A09)</desc>
+<diag><name>A00</name><desc>Scab</desc><excludes1><note>canker (A01)</note></excludes1>
+  <diag><name>A00.1</name><desc>Scab of bough</desc></diag></diag>
+<diag><name>A01</name><desc>Canker</desc></diag>
+<diag><name>A02</name><desc>Mildew</desc></diag>
+<diag><name>A03</name><desc>Wilt</desc><codeFirst><note>mildew (A02)</note></codeFirst></diag>
+</section></chapter></ICD10CM.tabular>"""
 BACKLOG = [
     Document("b1", "An apple and a pear fell from the orchard ladder."),
     Document("b2", "The cider press took every apple."),
@@ -22,6 +35,13 @@ BACKLOG = [
 @pytest.fixture
 def project(tmp_path):
     with make_project(tmp_path / "p", documents=[*ORCHARD, *BACKLOG]) as made:
+        yield made
+
+
+@pytest.fixture
+def coding(tmp_path):
+    (tmp_path / "t.xml").write_text(TABULAR)
+    with Project.create(tmp_path / "coding", [tmp_path / "t.xml"]) as made:
         yield made
 
 
@@ -76,7 +96,7 @@ def test_a_document_finished_during_a_run_is_left_alone(project):
 def test_undo_takes_back_one_run_and_keeps_decisions(project):
     first = project.preindexing.apply(LOW, "lead")
     project.add(Document("late", "A pear."))
-    project.preindexing.apply(LOW, "lead")
+    project.preindexing.apply(LOW, "lead", project.imports.last_batch())
     project.review.decide("b1", "accept", "ann", concept="pear")
     project.team.delete(["b2"], "lead")
     assert project.preindexing.undo(first.id, "lead").undone
@@ -85,6 +105,93 @@ def test_undo_takes_back_one_run_and_keeps_decisions(project):
     revision = project.revision
     project.preindexing.undo(first.id, "lead")
     assert project.revision == revision
+
+
+def test_nothing_is_assigned_that_is_denied_or_raises_a_warning(coding):
+    texts = {
+        "clash": "Scab of bough. Canker.",
+        "denied": "There is no mildew. Her mother had canker.",
+        "alone": "Wilt.",
+        "partners": "Wilt. Mildew.",
+    }
+    coding.add(*(Document(name, text) for name, text in texts.items()))
+    preview = coding.preindexing.forecast().at(0.02)
+    run = coding.preindexing.apply(0.02, "lead")
+    found = assigned(coding)
+    assert found.keys() == {"clash", "partners"}
+    assert found["clash"] in ({"A00.1"}, {"A01"})
+    assert found["partners"] == {"A02", "A03"}
+    assert {(p.document, p.concept) for p in preview.sample} == {
+        (name, concept) for name in found for concept in found[name]
+    }
+    assert (run.labels, run.withheld) == (preview.labels, preview.withheld) == (3, 5)
+
+
+def test_the_likelier_of_two_that_clash_passes_and_a_code_waits_for_its_partner(coding):
+    checker = Checker(coding.taxonomy)
+    scores = {"A00": 0.95, "A03": 0.9, "A00.1": 0.8, "A01": 0.7, "A02": 0.6}
+    assert passing(checker, scores, ()) == {"A00.1": 0.8, "A03": 0.6, "A02": 0.6}
+    assert passing(checker, scores, ("A01", "A02")) == {"A03": 0.9}
+
+
+def test_the_preview_counts_a_blind_document_and_shows_nothing_of_it(project):
+    labels = project.preindexing.forecast().at(LOW).labels
+    project.settings.change(blind_share=1.0)
+    forecast = project.preindexing.forecast()
+    assert (forecast.at(LOW).labels, forecast.at(LOW).sample) == (labels, ())
+    assert "apple" not in repr(forecast)
+
+
+def test_undoing_the_first_of_two_runs_leaves_what_the_second_assigns_alone(project):
+    preindexing = project.preindexing
+    preindexing.apply(LOW, "lead")
+    alone = assigned(project)
+    preindexing.undo(1, "lead")
+    first = preindexing.apply(preindexing.forecast().at(LOW).sample[-2].score, "lead")
+    second = preindexing.apply(LOW, "lead")
+    assert min(first.labels, second.labels) > 0
+    undone = preindexing.undo(first.id, "lead")
+    assert assigned(project) == alone
+    assert f"0 labels taken back, and {first.labels} kept for another run" in undone.summary
+    assert preindexing.runs()[0].labels == first.labels + second.labels
+    assert preindexing.undo(second.id, "lead").removed == first.labels + second.labels
+    assert assigned(project) == {}
+
+
+def earlier_run(project, threshold, document, concepts):
+    """As 0.2.0 logged one."""
+    with project.data.store.write() as db:
+        run = machine.begin(db, Run(0, "", "lead", threshold, None, None, complete=True))
+        payload = {"run": run.id, "concepts": concepts, "model": None}
+        if concepts:
+            log.append(db, Event("machine", document, "lead", payload))
+
+
+def test_runs_that_logged_no_repeats_are_undone_as_well(project):
+    earlier_run(project, 0.5, "b1", {"apple": 0.9, "pear": 0.6})
+    earlier_run(project, 0.8, "b1", {})
+    project.preindexing.undo(1, "lead")
+    assert assigned(project) == {"b1": {"apple"}}
+
+
+def test_a_label_that_another_run_rules_out_waits_until_that_is_undone(coding):
+    coding.add(Document("note", "Canker."))
+    earlier_run(coding, 0.5, "note", {"A00.1": 0.9})
+    assert coding.preindexing.forecast().at(LOW).labels == 0
+    assert coding.preindexing.apply(LOW, "lead").labels == 0
+    coding.preindexing.undo(1, "lead")
+    assert assigned(coding) == {"note": {"A01"}}
+
+
+def test_a_run_stops_when_its_scores_cease_to_be_calibrated(tmp_path):
+    def roll_back(_stage, done, _total):
+        while done and project.training.active():
+            project.training.versions.roll_back()
+
+    with released_project(tmp_path / "p") as project:
+        project.add(*(Document(f"n{n}", f"A ferry, number {n}.") for n in range(40)))
+        with pytest.raises(UserError, match=r"to 32 documents.*stopped, since the active model"):
+            project.preindexing.apply(LOW, "lead", progress=roll_back)
 
 
 @pytest.mark.parametrize("how", ["interrupted", "undone"])
@@ -164,12 +271,17 @@ def test_mistakes_are_refused_and_store_nothing(project):
 def test_the_command_previews_applies_lists_and_undoes(project):
     def run(*words):
         result = CliRunner().invoke(preindex, [str(project.folder), "--threshold", "0.05", *words])
+        said.append(result.stderr.splitlines())
         return json.loads(result.stdout)
 
+    said = []
     preview = run()
     assert assigned(project) == {}
     applied = run("--apply", "--curator", "lead")
     assert applied["labels"] == preview["labels"] > 0
+    assert "not calibrated" in said[-1][0]
+    assert said[-1][1].startswith(f"Run 1 assigned {applied['labels']} labels to 2 documents.")
     assert run("--runs") == applied
     assert run("--undo", "1")["undone"]
+    assert said[-1][0].startswith(f"Run 1 is undone: {applied['labels']} labels taken back.")
     assert assigned(project) == {}

@@ -1,0 +1,48 @@
+"""Which suggestions may be assigned with no curator looking."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from lmtc_assist.rules import Checker
+from lmtc_assist.rules.findings import CANNOT_LEAD, CODE_FIRST, USE_ADDITIONAL, Finding
+
+_WANTS_PARTNER = (CODE_FIRST, USE_ADDITIONAL)
+
+
+def passing(
+    checker: Checker, scores: Mapping[str, float], labels: Sequence[str]
+) -> dict[str, float]:
+    """The concepts that raise no new warning beside `labels`, and up to which threshold.
+
+    Of two that clash, the likelier passes. A code that requires a partner passes only at a
+    threshold that its partner reaches. So no verdict depends on a concept below the threshold.
+    """
+    kept: list[str] = []
+    passed: dict[str, float] = {}
+    for concept in sorted(scores, key=scores.__getitem__, reverse=True):
+        if concept in labels:
+            continue
+        findings = _findings(checker, labels, [*kept, concept])
+        if all(finding.kind in _WANTS_PARTNER for finding in findings):
+            kept.append(concept)
+            for ready in _with_partners(checker, labels, kept, findings):
+                passed.setdefault(ready, scores[concept])
+    return passed
+
+
+def _with_partners(
+    checker: Checker, labels: Sequence[str], added: list[str], findings: list[Finding]
+) -> list[str]:
+    """Leaving one code out may take the partner of another."""
+    while findings:
+        added = [c for c in added if not any(c in finding.concepts for finding in findings)]
+        findings = _findings(checker, labels, added)
+    return added
+
+
+def _findings(checker: Checker, labels: Sequence[str], added: Collection[str]) -> list[Finding]:
+    """The warnings about added concepts. Those have no order, so none of them comes first."""
+    return [
+        finding
+        for finding in checker.warnings([*labels, *added])
+        if finding.kind != CANNOT_LEAD and any(concept in added for concept in finding.concepts)
+    ]
