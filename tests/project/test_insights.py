@@ -53,6 +53,34 @@ def test_acceptance_is_by_version_and_blind_reviews_stand_apart(project):
     assert counts(sample.where(blind=True).acceptance().accuracy.missed) == (1, 1)
 
 
+def test_suggestions_keep_the_place_and_score_at_which_they_were_decided(project):
+    decide = project.review.decide
+    # Accepting the pear raised the others above it.
+    decide("n0", "accept", "ana", concept="pear", score=0.4, rank=1)
+    decide("n0", "reject", "ana", concept="cider", score=0.7, rank=2)
+    last = {"pear": 0.4, "apple": 0.9, "cider": 0.7, "fruit": 0.5}
+    decide("n0", "done", "ana", shown=[{"id": c, "score": s} for c, s in last.items()])
+    # The page was loaded again after the decision, so the last list lacks the ladder.
+    decide("n1", "accept", "ana", concept="ladder", score=0.3, rank=1)
+    decide("n1", "done", "ana", shown=[{"id": "apple", "score": 0.9}])
+    sample = project.insights.latest()
+    assert [list(review.listed.items()) for review, _ in sample.judged] == [
+        [("pear", 0.4), ("apple", 0.9), ("cider", 0.7), ("fruit", 0.5)],
+        [("ladder", 0.3), ("apple", 0.9)],
+    ]
+    found = sample.acceptance()
+    assert (counts(found.first), counts(found.accuracy.missed)) == ((2, 2), (0, 2))
+
+
+def test_a_review_is_credited_to_the_version_whose_list_was_decided_on(project):
+    for document, models in {"n0": ["v1"], "n1": [None], "n2": ["v1", "v2"], "n3": []}.items():
+        for model, concept in zip(models, LIST, strict=False):
+            project.review.decide(document, "accept", "ana", concept=concept, model=model)
+        review(project, document, [], model="v2")
+    credited = [review.model for review, _ in project.insights.latest().judged]
+    assert credited == ["v1", None, "v1 then v2", "v2"]
+
+
 def test_calibration_leaves_out_low_scores_and_single_engines(project):
     review(project, "n0")
     review(project, "n1", ["apple", "pear"])

@@ -8,6 +8,7 @@ from lmtc_assist.evaluation.groups import FREQUENT, GROUPS
 from lmtc_assist.evaluation.shares import Share
 from lmtc_assist.project import Project
 from lmtc_assist.project.review_figures import Accuracy, Sample, Trouble
+from lmtc_assist.project.review_lists import NO_MODEL, THEN
 from lmtc_assist.suggest.engine import COMBINED
 from lmtc_assist.ui.training.display import ENGINE_TITLES, percent, table
 from lmtc_assist.ui.widgets import counted, note
@@ -33,7 +34,9 @@ def kinds(sample: Sample) -> dict[str, Sample]:
 
 
 def version_name(model: str | None, engine: str) -> str:
-    name = model or "No model"
+    name = model or NO_MODEL
+    if THEN in engine:
+        return f"{name}, {THEN.join(ENGINE_TITLES.get(e, e) for e in engine.split(THEN))}"
     return name if engine == COMBINED else f"{name}, {ENGINE_TITLES.get(engine, engine)} alone"
 
 
