@@ -22,6 +22,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
 with st.container():
     if lead:
         imports.outcomes(project)
+        preindexing.outcome(project)
         imports.conflicts(project)
 
 doomed = []

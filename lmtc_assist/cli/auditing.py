@@ -42,5 +42,7 @@ def prioritise(project: Project, limit: int) -> None:
     """Score open documents by what they would teach the model, for the informative order."""
     with progress_bars() as progress:
         say(f"Scored {project.audit.prioritise(limit, progress):,} open documents.")
+    for note in project.suggesting.notes:
+        say(note)
     if project.settings.get().queue_order != "informative":
         say("Review will follow these scores once queue_order is set to informative.")

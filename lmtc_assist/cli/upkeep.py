@@ -32,7 +32,7 @@ def restore(file: Path, project: Path) -> None:
 @main.command()
 @with_project
 def check(project: Project) -> None:
-    """Verify the database, each text, each document's labels and each model. Changes nothing."""
+    """Verify the database, each text, each document's labels and each model. Repairs nothing."""
     with progress_bars("") as progress:
         faults = upkeep.check(project, progress)
     click.echo("\n".join(faults) or "No fault was found.")

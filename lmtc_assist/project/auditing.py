@@ -132,7 +132,7 @@ class Audit:
         if not members:
             raise UserError("No document is finished yet, so there is nothing to audit.")
         progress("Loading the model", 0, None)
-        suggester, model = self._suggesting.current(), self._suggesting.version
+        suggester, model = self._suggesting.intact(), self._suggesting.version
         state = self.latest()
         if state is None or state.ended or (state.model, state.least) != (model, least):
             state = AuditRun(model, least, now())

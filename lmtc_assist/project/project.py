@@ -119,12 +119,15 @@ class Project:
             return log.latest(db)
 
     def status(self) -> dict[str, Any]:
+        model = self.training.versions.active_name()
+        fault = self.training.versions.fault(model)
         return {
             "concepts": self.count_concepts(),
             "tats": len(self.tasks),
             "documents": self.count(),
             "done": self.count(DONE),
-            "model": self.training.versions.active_name(),
+            "model": None if fault else model,
+            **({"fault": fault} if fault else {}),
         }
 
     def add(
@@ -200,7 +203,8 @@ class Project:
     ) -> Iterator[tuple[Document, list[Suggestion]]]:
         """Each document with its suggestions, given its `known` labels. Nothing is stored."""
         request = Request(top, self._among(among), ancestors, engine, evidence)
-        return self.suggesting.suggest(reading.to_score(inputs, self.data.release, warn), request)
+        records = reading.to_score(inputs, self.data.release, warn)
+        return self.suggesting.suggest(records, request, warn=warn)
 
     def evaluate(
         self,
@@ -212,13 +216,14 @@ class Project:
         engine: str = COMBINED,
         progress: OnProgress = no_progress,
         warn: Warn = warnings.warn,
+        include_trained: bool = False,
     ) -> dict[str, float]:
         """P, R, RP and nDCG at k, and MAP over the `top` suggestions, as percentages."""
         texts = {fingerprint(record.text) for _, record in reading.records(inputs)}
         scored = reading.to_score(inputs, self.data.release, warn, gold=True)
         gold = counting(scored, "Scoring", None, progress)
         request = Request(top, self._among(among), ancestors, engine)
-        return evaluating.evaluate(self.suggesting, gold, texts, request, k)
+        return evaluating.evaluate(self.suggesting, gold, texts, request, k, include_trained, warn)
 
     def export(
         self,

@@ -4,10 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import takewhile
-from typing import Any
 
+from lmtc_assist.project.review_lists import Shown, shown
 from lmtc_assist.store.decisions import APART, IMPORTER, OWN_KINDS, Event, State, resolve, standing
-from lmtc_assist.suggest.engine import COMBINED
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +50,8 @@ def reviews_of(history: Sequence[Event]) -> list[Reviewed]:
     machine = {c for e in events if e.kind == "machine" for c in e.payload["concepts"]}
     machine.update(c for e in events if e.kind == "import" for c in e.payload.get("machine") or ())
     # Confirming a machine's label is not adding one that the list missed.
-    return [_reviewed(finish, state, chosen - machine) for finish, state in passes]
+    apart = bool(found.stage)
+    return [_reviewed(e, state, chosen - machine, shown(e, events, apart)) for e, state in passes]
 
 
 def _came_finished(events: Sequence[Event]) -> bool:
@@ -60,32 +60,18 @@ def _came_finished(events: Sequence[Event]) -> bool:
     return any(event.kind == "import" and event.payload["done"] for event in before)
 
 
-def _reviewed(finish: Event, state: State, chosen: set[str]) -> Reviewed:
-    payload = finish.payload
+def _reviewed(finish: Event, state: State, chosen: set[str], met: Shown) -> Reviewed:
+    payload, listed = finish.payload, met.scores
     has_list = isinstance(payload.get("shown"), list)
-    listed = _listed(payload["shown"]) if has_list else {}
     return Reviewed(
         finish.id,
         finish.curator,
         datetime.fromisoformat(finish.time),
-        str(payload["model"]) if payload.get("model") else None,
-        str(payload.get("engine") or COMBINED),
+        met.model,
+        met.engine,
         payload.get("blind") is True,
         has_list,
         listed,
         frozenset(c for c in state.accepted if c in listed or c in chosen),
         frozenset(state.rejected),
     )
-
-
-def _listed(shown: list[Any]) -> dict[str, float]:
-    """The log takes any payload, and one bad entry must not break the page for good."""
-    entries = [e for e in shown if isinstance(e, dict)]
-    scores = {
-        e["id"]: float(e["score"])
-        for e in entries
-        if isinstance(e.get("id"), str)
-        and isinstance(e.get("score"), int | float)
-        and 0 <= e["score"] <= 1
-    }
-    return dict(sorted(scores.items(), key=lambda entry: -entry[1]))

@@ -59,6 +59,8 @@ def backup(project: Project, file: str | Path, progress: OnProgress = no_progres
         archive.chmod(0o600)  # It holds every text, and may be put where others can read.
         flush(archive)
         publish(archive, file)
+    if faults := " ".join(filter(None, map(project.training.versions.fault, names))):
+        raise UserError(f"{file} holds every document and decision, but not every model. {faults}")
 
 
 def restore(file: str | Path, folder: str | Path, progress: OnProgress = no_progress) -> Project:

@@ -24,9 +24,7 @@ def assert_totals_are_true(project):
     assert project.count(Filter(done=True)) == sum(d.done for d in stored)
     held_out = [is_held_out(d.text) for d in stored if d.labels]
     assert plans.labelled(project.data) == (held_out.count(False), held_out.count(True))
-    assert plans.news(project.data).rejected == sum(
-        event.kind == "reject" for event in project.review.events()
-    )
+    assert plans.news(project.data).rejected == sum(len(d.rejected) for d in stored)
     tally = project.explorer.tally()
     assert [tally.documents([c]) for c in CONCEPTS] == [
         sum(c in (d.labels or ()) for d in stored) for c in CONCEPTS
