@@ -2,7 +2,6 @@
 
 import os
 import sys
-import tempfile
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -14,6 +13,8 @@ import numpy as np
 import omikuji  # type: ignore[import-untyped]
 from numpy.typing import NDArray
 from scipy import sparse
+
+from lmtc_assist.scratch import ScratchFolder
 
 _silencing = threading.Lock()
 """Else a second thread would put back the silence that it found."""
@@ -30,8 +31,8 @@ def fit(
     options.linear_c, options.linear_weight_threshold = 1.5, 0.05
     if len(labels) * concepts <= _FLAT_CELLS:
         options.min_branch_size, options.linear_weight_threshold = concepts + 2, 0.01
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "documents.txt")
+    with ScratchFolder() as folder:
+        path = folder / "documents.txt"
         with path.open("w", encoding="ascii", newline="\n") as file:
             file.write(f"{len(labels)} {vectors.shape[1]} {concepts}\n")
             for n, numbers in enumerate(labels):
@@ -48,13 +49,13 @@ def classifiers(tree: omikuji.Model, concepts: int) -> tuple[sparse.csr_array, N
 
     The routes are (concepts, depth), padded with -1.
     """
-    with tempfile.TemporaryDirectory() as folder:
+    with ScratchFolder() as folder:
         try:
             with _silenced():
-                tree.save(folder)
+                tree.save(str(folder))
         except RuntimeError as error:
             raise OSError(f"The linear model could not be written to {folder}.") from error
-        with Path(folder, "tree0.cbor").open("rb") as file:
+        with (folder / "tree0.cbor").open("rb") as file:
             waiting: list[tuple[Any, tuple[int, ...]]] = [(cbor2.load(file), ())]
     blocks, first = [], 0
     routes: dict[int, tuple[int, ...]] = {}
@@ -85,7 +86,10 @@ def _matrix(weights: dict[str, Any]) -> sparse.coo_array:
 
 @contextmanager
 def _silenced() -> Iterator[None]:
-    """Omikuji logs to standard output, where results go, and has no switch for that."""
+    """Omikuji logs to standard output, where results go, and has no switch for that.
+
+    This silences the whole process, so the server must never train a tree itself.
+    """
     with _silencing, Path(os.devnull).open("wb") as nowhere:
         sys.stdout.flush()
         sys.stderr.flush()
