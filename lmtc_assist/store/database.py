@@ -1,6 +1,7 @@
 """Connections and transactions."""
 
 import json
+import re
 import shutil
 import sqlite3
 import time
@@ -9,12 +10,13 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from filelock import FileLock
 from sqlite_utils import Database
 
 from lmtc_assist.errors import StorageError, UserError
+from lmtc_assist.store.read_only import ReadOnlySource, is_read_only, journal
 from lmtc_assist.store.schema import MIGRATIONS, migrations
 
 _LOCK_WAIT_SECONDS = 60
@@ -32,6 +34,7 @@ _CAUSES = {
     sqlite3.SQLITE_NOTADB: "the file is not a database",
 }
 """Any other error is a fault in our SQL, not in the disk."""
+_BACKUP = re.compile(r"project-after-m\d+_\w+\.db(\.partial)?(-wal|-shm|-journal)?")
 
 
 def now() -> str:
@@ -64,6 +67,7 @@ def copy(db: Database, path: Path) -> None:
     for earlier in (path, *path.parent.glob(f"{partial.name}*")):  # A failed try's take room.
         earlier.unlink(missing_ok=True)
     try:
+        partial.touch(0o600)
         with closing(sqlite3.connect(partial)) as target:
             db.conn.backup(target)
         partial.rename(path)
@@ -71,18 +75,60 @@ def copy(db: Database, path: Path) -> None:
         partial.unlink(missing_ok=True)
 
 
+@contextmanager
+def unnamed_copy(db: Database, scratch: Path) -> Iterator[BinaryIO]:
+    """As `copy`, to be read once. Where an open file can lose its name, it has none."""
+    path = scratch / "copy.db"
+    with path.open("x+b") as file:
+        with closing(sqlite3.connect(path)) as target:
+            target.execute("PRAGMA journal_mode = OFF")
+            with suppress(PermissionError):
+                path.unlink()
+            db.conn.backup(target)
+        yield file
+
+
 class Store:
-    """One database file, safe to use from many threads and processes."""
+    """One existing database file, safe to use from many threads and processes."""
 
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.path = path.absolute()
         # A pool, because Streamlit runs every page view on a new thread.
         self._idle: deque[Database] = deque()
-        self._read_only = False
+        self._disk_full = False
+        self._abandoned = False
+        self._file = _identity(path)
+        self._journal_path = journal(path)
+        self._journal: tuple[int, int] | None = None
+        self._source = ReadOnlySource(path.resolve()) if is_read_only(path) else None
         try:
             self._migrate()
         except sqlite3.DatabaseError as error:
             raise UserError(f"{path} cannot be opened as a project: {error}.") from error
+
+    @property
+    def read_only(self) -> bool:
+        return self._source is not None
+
+    @property
+    def replaced(self) -> bool:
+        """Whether the files were moved, deleted or replaced. An open file follows them unawares."""
+        if self._abandoned or (self._source and self._source.outdated):
+            return True
+        held = self._journal
+        return _identity(self.path) != self._file or bool(
+            held and held != _identity(self._journal_path)
+        )
+
+    @property
+    def outdated(self) -> bool:
+        """Whether opening the path again would give another database, or a writable one."""
+        return self.replaced or (self.read_only and not is_read_only(self.path))
+
+    def check_writable(self) -> None:
+        self._check_in_place()
+        if self.read_only:
+            raise StorageError(f"{self.path.parent} is read-only, so nothing can be saved in it.")
 
     @contextmanager
     def read(self) -> Iterator[Database]:
@@ -90,6 +136,8 @@ class Store:
         with self._connection("The project could not be read") as db:
             db.conn.execute("BEGIN")
             yield db
+            if self.read_only:  # No lock kept a writer from changing what was read.
+                self._check_in_place()
 
     @contextmanager
     def write(self, durable: bool = True) -> Iterator[Database]:
@@ -97,15 +145,18 @@ class Store:
 
         One that is not `durable` does not wait for the disk, and a power failure may undo it.
         """
+        self.check_writable()
         comfort = "What was saved before is safe."
         with self._connection("The project could not be written", comfort) as db:
             db.conn.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
             _begin_immediate(db.conn)
             changes = db.conn.total_changes
             yield db
+            self._check_in_place()
             db.conn.execute("COMMIT")
+            self._check_in_place()
             if db.conn.total_changes > changes:  # An empty transaction passes on a read-only one.
-                self._read_only = False
+                self._disk_full = False
 
     def scrub(self) -> None:
         """Rewrite the database, so that nothing deleted can be read from its files."""
@@ -120,14 +171,46 @@ class Store:
 
     def backups(self) -> list[Path]:
         """The copies made before migrations, with their journals."""
-        return list(self.path.parent.glob("project-after-*.db*"))
+        return [path for path in self.path.parent.iterdir() if _BACKUP.fullmatch(path.name)]
 
     def close(self) -> None:
-        while self._idle:
-            self._idle.pop().close()
+        self._disconnect()
+        if self._source:
+            self._source.close()
+
+    def abandon(self) -> None:
+        """Close for good. Once a deleted file is closed, a new one may be given its inode."""
+        self._abandoned = True
+        self.close()
+
+    def _disconnect(self) -> None:
+        with suppress(IndexError):
+            while True:
+                self._close(self._idle.pop())
+        self._journal = None
+
+    def _close(self, db: Database) -> None:
+        with suppress(sqlite3.Error, OSError):
+            # If the file alone was replaced, what it left in the journal would go into the new one.
+            if (
+                _identity(self.path) != self._file
+                and _identity(self._journal_path) == self._journal
+                and self._journal_path.stat().st_mtime_ns <= self.path.stat().st_ctime_ns
+            ):
+                db.conn.execute("PRAGMA busy_timeout = 0")
+                db.conn.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        db.close()
+
+    def _check_in_place(self) -> None:
+        if self.replaced:
+            raise StorageError(
+                f"{self.path.parent} was moved, deleted or replaced while it was open. "
+                "Open it again, or reload the page."
+            )
 
     @contextmanager
     def _connection(self, if_failed: str, comfort: str = "") -> Iterator[Database]:
+        self._check_in_place()
         with explaining(if_failed, self.path.parent, comfort):
             try:
                 db = self._idle.pop()
@@ -136,26 +219,31 @@ class Store:
             try:
                 yield db
             except sqlite3.OperationalError as error:
-                if self._read_only and _code(error) == sqlite3.SQLITE_READONLY:
+                if self._disk_full and _code(error) == sqlite3.SQLITE_READONLY:
                     error.sqlite_errorcode = sqlite3.SQLITE_IOERR  # What made it read-only.
                 raise
             finally:
                 db.rollback()
                 # While a read-only connection is open, no other in this process can write.
-                if self._read_only:
+                if self._disk_full or self._abandoned:
+                    self._journal = None
                     db.close()
                 else:
                     self._idle.append(db)
 
     def _connect(self) -> Database:
+        if self._source:
+            return _connect(self._source.uri)
         try:
-            return _connect(self.path)
+            db = _connect(f"{self.path.as_uri()}?mode=rw")
+            self._journal = _identity(self._journal_path)
+            return db
         except sqlite3.OperationalError as error:
             if error.sqlite_errorname not in ("SQLITE_IOERR_SHMOPEN", "SQLITE_IOERR_SHMSIZE"):
                 raise
         # A full disk has no room for the journal's index, which a reader can keep in memory.
-        self._read_only = True
-        return _connect(f"{self.path.resolve().as_uri()}?mode=ro&readonly_shm=1")
+        self._disk_full = True
+        return _connect(f"{self.path.as_uri()}?mode=ro&readonly_shm=1")
 
     def _migrate(self) -> None:
         with self._connection(f"{self.path} cannot be opened as a project") as db:
@@ -166,6 +254,12 @@ class Store:
                 "Upgrade to open it; it has not been changed."
             )
         if len(applied) == len(MIGRATIONS):
+            return
+        if self._source:
+            self._disconnect()
+            self._source.copy()
+            with self._connection(f"A copy of {self.path} could not be upgraded") as db:
+                migrations.apply(db)
             return
         failed = f"{self.path.parent} could not be {'upgraded' if applied else 'written'}"
         comfort = "Nothing was lost. An upgrade needs room for a copy of the database."
@@ -180,14 +274,17 @@ class Store:
             migrations.apply(db)
 
 
-def _connect(file: Path | str) -> Database:
-    """By its path, or by a URI given as a string."""
+def _identity(path: Path) -> tuple[int, int] | None:
+    try:
+        found = path.stat()
+    except OSError:
+        return None
+    return found.st_dev, found.st_ino
+
+
+def _connect(uri: str) -> Database:
     conn = sqlite3.connect(
-        file,
-        _LOCK_WAIT_SECONDS,
-        isolation_level=None,
-        check_same_thread=False,
-        uri=isinstance(file, str),
+        uri, _LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False, uri=True
     )
     try:
         conn.execute("PRAGMA foreign_keys = ON")
