@@ -4,10 +4,10 @@ import shutil
 from collections.abc import Callable
 from importlib.metadata import distribution
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from lmtc_assist.project import Home, Project, UserError
+from lmtc_assist.project import Home, Project, UserError, own_files
 from lmtc_assist.resources import ASSETS
+from lmtc_assist.scratch import ScratchFolder
 
 LEGAL = "demo-legal"
 MEDICAL = "demo-medical"
@@ -35,8 +35,8 @@ def build_demo(home: Home, reset: bool, say: Callable[[str], None]) -> None:
             _discard(folder)
         if not folder.exists():
             say(f"Building {title}…")
-            with TemporaryDirectory(dir=home.folder, prefix=".new-") as scratch:
-                with Project.create(Path(scratch) / name, [taxonomy], name=title) as project:
+            with ScratchFolder(home.folder) as scratch:
+                with Project.create(scratch / name, [taxonomy], name=title) as project:
                     project.data.set_setting("demo", True)
                     project.add(_CONTENT / documents)
                     # Activated whatever the gate says: a demo has too few held-out documents.
@@ -58,5 +58,7 @@ def _discard(folder: Path) -> None:
     with Project(folder) as project:
         if not project.data.setting("demo"):
             raise UserError(f"{folder} is not a demo project, so it was not reset.")
+        if yours := own_files.foreign(folder):
+            raise UserError(f"{yours[0]} is not part of the demo. Move it, then reset the demo.")
         project.training.stop_all()
     shutil.rmtree(folder)

@@ -4,12 +4,13 @@ import re
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from lmtc_assist.errors import UserError
 from lmtc_assist.formats import read_taxonomy
-from lmtc_assist.project.data import DATABASE
+from lmtc_assist.project import own_files, privacy
 from lmtc_assist.project.importing import OnProgress, counting
+from lmtc_assist.project.own_files import DATABASE
+from lmtc_assist.scratch import ScratchFolder
 from lmtc_assist.store import concepts
 from lmtc_assist.store.database import Store, set_setting
 
@@ -22,17 +23,25 @@ def create_folder(
         raise UserError(f"{folder} is already a project.")
     if folder.exists() and not folder.is_dir():
         raise UserError(f"{folder} is a file; a project is a folder.")
+    own_files.refuse_own(folder)
+    if folder.exists() and (held := own_files.contents(folder)):
+        raise UserError(
+            f"{folder} is not empty: it holds {held[0].name}. A project needs a folder of its own, "
+            f"so name a new one, such as {folder / 'project'}."
+        )
     if not re.fullmatch(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8})*", language):
         raise UserError(f"{language!r} is not a language code such as en, es or pt-BR.")
     taxonomy, warnings = read_taxonomy(files, language, lambda stage, n: progress(stage, n, None))
     if not taxonomy.offered:
         raise UserError("The taxonomy has no concept that can be assigned.")
-    (folder / "models").mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=folder, prefix=".new-") as scratch:
-        with closing(Store(Path(scratch) / DATABASE)) as store, store.write() as db:
+    privacy.new_folder(folder)
+    with ScratchFolder(folder) as scratch:
+        (scratch / DATABASE).touch()
+        with closing(Store(scratch / DATABASE)) as store, store.write() as db:
             set_setting(db, "name", name)
             set_setting(db, "language", language)
             set_setting(db, "taxonomy_warnings", warnings)
             indexed = counting(taxonomy, "Indexing the taxonomy", len(taxonomy), progress)
             concepts.save_release(db, indexed, ", ".join(file.name for file in files))
         store.path.rename(folder / DATABASE)
+    (folder / "models").mkdir(exist_ok=True)

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from lmtc_assist.errors import UserError
+from lmtc_assist.project.own_files import DATABASE
+from lmtc_assist.project.privacy import make_private
 from lmtc_assist.store import concepts
 from lmtc_assist.store.database import Store, get_setting, set_setting
 from lmtc_assist.taxonomy import Resolver, Task, Taxonomy, find_tasks
-
-DATABASE = "project.db"
 
 
 class Release:
@@ -33,11 +33,17 @@ class Release:
 
 class ProjectData:
     def __init__(self, folder: Path) -> None:
-        if not (folder / DATABASE).is_file():
+        try:
+            exists = (folder / DATABASE).is_file()
+        except PermissionError:
+            raise UserError(f"{folder} is private to its owner: permission was denied.") from None
+        if not exists:
             raise UserError(f"{folder} is not a project. Create one with `lmtc-assist init`.")
         self.folder = folder.resolve()
         self.cache = self.folder / "cache"
         self.store = Store(self.folder / DATABASE)
+        if not self.store.read_only:
+            make_private(self.folder)
         self.language: str = self.setting("language")
         self._release: Release | None = None
         self._loading = threading.Lock()
