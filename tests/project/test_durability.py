@@ -154,7 +154,7 @@ def test_an_import_on_a_full_disk_goes_in_whole_or_not_at_all(closed, tmp_path):
 @pytest.mark.parametrize("name", ["out.jsonl", "out.jsonl.gz", "out.csv", "out.xlsx"])
 def test_an_export_on_a_full_disk_leaves_the_previous_one(closed, disk, name):
     (disk / name).write_text("previous")
-    for _ in refusals("export", closed[0], disk / name):
+    for _ in refusals("export", closed[0], disk / name, "--yes"):
         assert (disk / name).read_text() == "previous"
         assert {path.name for path in disk.iterdir()} == {"legal", name}
     assert (disk / name).stat().st_size > 1000
