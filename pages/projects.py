@@ -3,7 +3,7 @@
 import streamlit as st
 
 from lmtc_assist.ui import background, session
-from lmtc_assist.ui.projects import CREATING, new_project, project_card
+from lmtc_assist.ui.projects import CREATING, found_projects, new_project, project_card
 from lmtc_assist.ui.widgets import empty_state, heading
 
 session.enter()
@@ -22,7 +22,8 @@ if not names and not creating:
         if session.lead_button("Create a project", type="primary"):
             new_project()
 
-for first in range(0, len(names), 2):
-    for column, name in zip(st.columns(2), names[first : first + 2], strict=False):
+shown = found_projects(names)
+for first in range(0, len(shown), 2):
+    for column, name in zip(st.columns(2), shown[first : first + 2], strict=False):
         with column:
             project_card(name)

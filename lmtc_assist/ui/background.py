@@ -7,7 +7,8 @@ from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
+from typing import Literal
+from weakref import WeakSet
 
 import streamlit as st
 
@@ -18,6 +19,14 @@ from lmtc_assist.ui.widgets import note, notice
 Task = Callable[[OnProgress], object]
 
 
+@dataclass(frozen=True)
+class Outcome:
+    """What a task returns to have `watch` say how it ended."""
+
+    text: str
+    kind: Literal["success", "info"] = "success"
+
+
 @dataclass(eq=False)
 class Work:
     stage: str
@@ -25,22 +34,24 @@ class Work:
     total: int | None = None
     finished: bool = False
     error: str | None = None
+    outcome: Outcome | None = None
 
     def report(self, stage: str, done: int, total: int | None) -> None:
         self.stage, self.done, self.total = stage, done, total
 
 
 _work: defaultdict[str, list[Work]] = defaultdict(list)
-_warmed: set[Path] = set()
+_warmed: WeakSet[Project] = WeakSet()
 
 
 def start(topic: str, stage: str, task: Task) -> None:
-    """Run a task on a thread. `watch(topic)` shows its progress and any error."""
+    """Run a task on a thread. `watch(topic)` shows its progress and how it ended."""
     work = Work(stage)
 
     def run() -> None:
         try:
-            task(work.report)
+            if isinstance(result := task(work.report), Outcome):
+                work.outcome = result
         except (UserError, OSError) as error:
             work.error = str(error)
         except Exception as error:
@@ -60,6 +71,8 @@ def watch(topic: str) -> bool:
             _work[topic].remove(work)
         if work.error:
             notice("error", work.error)
+        elif work.outcome:
+            notice(work.outcome.kind, work.outcome.text)
     if running := list(_work[topic]):
         _progress(running)
     return bool(running)
@@ -77,15 +90,17 @@ def _progress(running: list[Work]) -> None:
 
 def warm(project: Project) -> None:
     """Build a project's indexes while the curator is still on the way to Review."""
-    if project.folder not in _warmed:
-        _warmed.add(project.folder)
+    if project not in _warmed:
+        _warmed.add(project)
         threading.Thread(target=_build_indexes, args=[project], daemon=True).start()
 
 
 def _build_indexes(project: Project) -> None:
-    project.suggesting.current()
-    project.explorer.outline()  # The first map would wait for it.
-    project.explorer.tally()
+    with suppress(UserError):  # The page that needs them meets the same error, and shows it.
+        project.suggesting.current()
+        project.explorer.outline()  # The first map would wait for it.
+        project.explorer.tally()
     # Else every full collection walks the whole taxonomy, in the middle of someone's key press.
+    gc.unfreeze()  # What was frozen before may be garbage by now.
     gc.collect()
     gc.freeze()

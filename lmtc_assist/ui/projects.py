@@ -3,13 +3,15 @@
 import streamlit as st
 
 from lmtc_assist.formats import TAXONOMY_SUFFIXES
-from lmtc_assist.project import Filter, UserError
+from lmtc_assist.project import UserError
 from lmtc_assist.project.importing import OnProgress
 from lmtc_assist.ui import background, session
 from lmtc_assist.ui.uploads import save_uploads
 from lmtc_assist.ui.widgets import figures, heading, note, notice
 
 CREATING = "creating projects"
+
+_MOST_CARDS = 20
 
 
 @st.dialog("New project", width="medium")
@@ -29,29 +31,40 @@ def new_project() -> None:
         return
     scratch, paths = save_uploads(files)
 
-    def create(progress: OnProgress) -> None:
+    def create(progress: OnProgress) -> background.Outcome:
         with scratch:
-            session.home().create(title, paths, language.strip(), progress)
+            name = session.home().create(title, paths, language.strip(), progress)
+        return background.Outcome(f"Created {title.strip()} in the folder {name}.")
 
     background.start(CREATING, f"Reading the taxonomy of {title}", create)
     st.rerun()
 
 
+def found_projects(names: list[str]) -> list[str]:
+    """All of a few projects. Of many, the first that match a search."""
+    if len(names) <= _MOST_CARDS:
+        return names
+    typed = st.text_input("Find a project", placeholder="Part of its name").strip().casefold()
+    titles = session.titles(names)
+    found = [name for name in names if typed in f"{titles[name]}\n{name}".casefold()]
+    note(f"Showing {len(found[:_MOST_CARDS])} of {len(names):,} projects.")
+    return found[:_MOST_CARDS]
+
+
 def project_card(name: str) -> None:
     with st.container(border=True, key=f"card-{name}", height="stretch"):
         try:
-            project = session.home().open(name)
+            project = session.home().overview(name)
         except UserError as error:
             heading(name, level=3)
             notice("error", str(error))
             return
-        total, done = project.count(), project.count(Filter(done=True))
-        demo = project.data.setting("demo")
-        about = "Fictional, model-labelled documents" if demo else f"Folder: {name}"
-        heading(project.name, about, level=3)
+        total, done = project.documents, project.done
+        about = "Fictional, model-labelled documents" if project.demo else f"Folder: {name}"
+        heading(project.title, about, level=3)
         figures(
             {
-                "concepts": f"{project.count_concepts():,}",
+                "concepts": f"{project.concepts:,}",
                 "documents": f"{total:,}",
                 "done": f"{done:,}",
                 "to review": f"{total - done:,}",

@@ -15,6 +15,7 @@ from typing import Any
 import streamlit as st
 from starlette.middleware import Middleware
 
+from lmtc_assist import scratch
 from lmtc_assist.api.routes import rest_routes
 from lmtc_assist.project import Home, UserError
 from lmtc_assist.project.training_supervisor import Supervisor
@@ -83,6 +84,7 @@ def serve(home: Home, port: int, browser: bool, policy: Policy | None = None) ->
         yield
         supervisor.stop()
 
+    scratch.sweep()  # Uploads from before a power failure.
     session.use_home(home)
     access.use_policy(policy)
     # A page that waits on SQLite must not queue 5 ms at a time behind an import's thread.

@@ -1,5 +1,6 @@
 """Who is looking at which project. Every page starts with `enter` or `enter_project`."""
 
+from collections import Counter
 from contextlib import suppress
 from typing import Any
 
@@ -93,6 +94,14 @@ def enter_project() -> Project:
     return project
 
 
+def follow(project: Project) -> None:
+    """For a fragment, which keeps its project: draw the page again if the folder was replaced."""
+    with suppress(UserError):
+        if home().open(st.session_state["project"]) is project:
+            return
+    st.rerun()
+
+
 def _header(names: list[str], current: str | None) -> None:
     with st.container(key="header", horizontal=True, vertical_alignment="center", gap="small"):
         if current is not None:
@@ -100,7 +109,7 @@ def _header(names: list[str], current: str | None) -> None:
             st.selectbox(
                 "Project",
                 names,
-                format_func=_titles(names).__getitem__,
+                format_func=titles(names).__getitem__,
                 key="project_choice",
                 on_change=lambda: choose(st.session_state["project_choice"]),
                 label_visibility="collapsed",
@@ -109,13 +118,11 @@ def _header(names: list[str], current: str | None) -> None:
         identity.header_control()
 
 
-def _titles(names: list[str]) -> dict[str, str]:
+def titles(names: list[str]) -> dict[str, str]:
     """A select box tells options apart by their text, so equal titles show their folders."""
-    titles = {name: name for name in names}
+    found = {name: name for name in names}
     for name in names:
         with suppress(UserError):
-            titles[name] = home().open(name).name
-    every = list(titles.values())
-    return {
-        n: title if every.count(title) == 1 else f"{title} ({n})" for n, title in titles.items()
-    }
+            found[name] = home().overview(name).title
+    uses = Counter(found.values())
+    return {n: title if uses[title] == 1 else f"{title} ({n})" for n, title in found.items()}
