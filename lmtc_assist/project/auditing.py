@@ -85,6 +85,7 @@ class Audit:
         """
         if not 0 < least <= 1:
             raise UserError(f"The least score must be above 0 and at most 1, not {least}.")
+        self._data.store.check_writable()
         try:
             held = FileLock(self._data.folder / "audit.lock").acquire(blocking=False)
         except Timeout:

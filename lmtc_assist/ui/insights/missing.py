@@ -1,12 +1,12 @@
 """The audit: start it, watch it, and list the labels that are probably missing."""
 
 import threading
-from contextlib import suppress
 from pathlib import Path
 
 import streamlit as st
 
 from lmtc_assist.project import Filter, Project
+from lmtc_assist.project.audit_process import audit_apart
 from lmtc_assist.project.auditing import AuditRun
 from lmtc_assist.project.importing import OnProgress
 from lmtc_assist.ui import background, session
@@ -25,10 +25,6 @@ _ABOUT = (
 _stopping: dict[Path, threading.Event] = {}
 
 
-class _StoppedError(Exception):
-    """Ends an audit from inside its progress report."""
-
-
 def findings(project: Project) -> None:
     running = background.watch(_topic(project))
     last, count = project.audit.latest(), project.audit.count()
@@ -39,7 +35,7 @@ def findings(project: Project) -> None:
             session.go("review", queue="missing")
         start = "Resume the audit" if last and not last.ended else "Audit finished documents"
         if running and _stopping[project.folder].is_set():
-            note("The audit will stop after its next batch.")
+            note("The audit is stopping.")
         elif running:
             if session.lead_button("Stop the audit", icon=":material/stop:"):
                 act(_stopping[project.folder].set)
@@ -90,13 +86,15 @@ def _start(project: Project) -> None:
     stop = _stopping.setdefault(project.folder, threading.Event())
     stop.clear()
 
-    def audit(report: OnProgress) -> None:
-        def progress(stage: str, done: int, total: int | None) -> None:
-            if stop.is_set():
-                raise _StoppedError
-            report(stage, done, total)
-
-        with suppress(_StoppedError):
-            project.audit.run(progress=progress)
+    def audit(progress: OnProgress) -> background.Outcome:
+        run = audit_apart(project, progress, stop)
+        found = f"{counted(project.audit.count(), 'document')} with a label probably missing"
+        if run is None:
+            return background.Outcome(
+                f"The audit was stopped. So far it has found {found}.", "info"
+            )
+        return background.Outcome(
+            f"The audit has ended: it read {counted(run.documents, 'document')} and found {found}."
+        )
 
     background.start(_topic(project), "Auditing", audit)
