@@ -1,7 +1,7 @@
 """What each route answers. These run on worker threads."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -65,13 +65,11 @@ class Answers:
             raise HTTPException(404, f"There is no project {name!r}.")
         return self._home.open(name)
 
-    def _readable(self) -> list[tuple[str, Project]]:
+    def _readable(self) -> Iterator[tuple[str, Project]]:
         """One damaged project must not hide the others. Its own route gives the cause."""
-        found = []
         for name in self._home.names():
             with suppress(UserError):
-                found.append((name, self._home.open(name)))
-        return found
+                yield name, self._home.peek(name)
 
 
 def _describe(name: str, project: Project) -> Json:

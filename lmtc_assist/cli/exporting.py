@@ -8,18 +8,20 @@ from typing import Any
 import click
 
 from lmtc_assist.cli.common import PATH, ROW_NUMBER, main, progress_bars, say, with_project
+from lmtc_assist.cli.overwriting import may_overwrite
 from lmtc_assist.formats import EXPORT_FORMATS
 from lmtc_assist.project import Filter, Project
 from lmtc_assist.project.export_targets import Target
 from lmtc_assist.project.exporting import DOCUMENT_FORMATS, EMPTY_LOG
 
 _FILE = click.argument("file", type=PATH, required=False)
-_FORMAT_HELP = "[default: FILE's extension, or jsonl]"
+_FORMAT_HELP = "[default: FILE's extension; jsonl if it has none]"
 
 
 @main.command()
 @with_project
 @_FILE
+@may_overwrite
 @click.option("--format", type=click.Choice(DOCUMENT_FORMATS), help=_FORMAT_HELP)
 @click.option("--status", type=click.Choice(["done", "open", "all"]), default="done")
 @click.option("--batch", type=ROW_NUMBER, help="Only this import's documents; see `batches`.")
@@ -50,20 +52,22 @@ def export(
 @main.command()
 @with_project
 @_FILE
+@may_overwrite
 @click.option("--format", type=click.Choice(EXPORT_FORMATS), help=_FORMAT_HELP)
-def export_log(project: Project, file: Path | None, format: str | None) -> None:
+def export_log(project: Project, file: Path | None, format: str | None, overwrite: bool) -> None:
     """Write every decision to FILE, or to standard output."""
     with progress_bars(" decisions") as progress:
-        count = project.exports.log(_target(file), format, progress)
+        count = project.exports.log(_target(file), format, progress, overwrite)
     say(f"Decisions exported: {count:,}." if count else EMPTY_LOG)
 
 
 @main.command()
 @with_project
 @_FILE
-def export_vocabulary(project: Project, file: Path | None) -> None:
+@may_overwrite
+def export_vocabulary(project: Project, file: Path | None, overwrite: bool) -> None:
     """Write the assignable concepts as Annif's CSV vocabulary."""
-    say(f"Concepts exported: {project.exports.vocabulary(_target(file)):,}.")
+    say(f"Concepts exported: {project.exports.vocabulary(_target(file), overwrite):,}.")
 
 
 def _target(file: Path | None) -> Target:

@@ -44,6 +44,8 @@ def _write_excel(header: list[str], rows: Rows, stream: BinaryIO, title: str) ->
     import openpyxl
     from openpyxl.cell import WriteOnlyCell
 
+    from lmtc_assist.formats.excel_spill import spill_unnamed
+
     def cell(value: str) -> Any:
         made = WriteOnlyCell(sheet, value)
         made.data_type = "s"  # Otherwise a leading = makes a formula.
@@ -63,6 +65,7 @@ def _write_excel(header: list[str], rows: Rows, stream: BinaryIO, title: str) ->
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet(title)
     sheet.freeze_panes = "A2"
+    spill_unnamed(sheet)
     named = zip(map(escape_excel, header), spans, strict=True)
     sheet.append([cell(name + CONTINUED * bool(i)) for name, span in named for i in range(span)])
     for row in rows():

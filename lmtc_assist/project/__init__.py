@@ -4,6 +4,7 @@ from lmtc_assist.documents import Document
 from lmtc_assist.errors import UserError
 from lmtc_assist.formats import Columns
 from lmtc_assist.project.auditing import AuditRun, Missing
+from lmtc_assist.project.export_targets import WouldOverwriteError
 from lmtc_assist.project.forecasts import Forecast
 from lmtc_assist.project.home import Home
 from lmtc_assist.project.project import Project
@@ -43,4 +44,5 @@ __all__ = [
     "Suggestion",
     "Summary",
     "UserError",
+    "WouldOverwriteError",
 ]

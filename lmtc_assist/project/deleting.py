@@ -5,7 +5,6 @@ If removing those fails or the process dies, the note stays and the next deletio
 """
 
 import json
-import shutil
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -17,6 +16,7 @@ from lmtc_assist.errors import StorageError, UserError
 from lmtc_assist.jobs.folder import JobFolder, Outcome
 from lmtc_assist.project.data import ProjectData
 from lmtc_assist.project.importing import Importer
+from lmtc_assist.project.own_files import snapshotted_jobs, staged
 from lmtc_assist.project.training_queue import Queue
 from lmtc_assist.store import batches, log
 from lmtc_assist.store.database import get_setting, set_setting
@@ -24,19 +24,18 @@ from lmtc_assist.store.database import get_setting, set_setting
 _TRACES = "deleted_with_traces"
 _PATIENCE_SECONDS = 60
 _POLL_SECONDS = 0.1
-_NAME_VECTORS = "vectors"
-"""The cache of concept names, which owes nothing to documents and takes minutes to fill."""
 _STOPPED = Outcome(
     "cancelled", "Stopped, since a document that it learned from was deleted. Resume to start over."
 )
 
 
 def delete(data: ProjectData, ids: Iterable[str], curator: str) -> int:
+    data.store.check_writable()
     imports = data.folder / "imports"
     Importer(data).recover()
     # An import's staging file has texts too, and would bring a deleted document back.
     with _locked(imports, "An import is running. Delete once it has ended."):
-        if any(imports.glob("*.ready")) or any(imports.glob("*.part")):
+        if staged(imports, ".ready", ".part"):
             raise UserError("An import was cut short. Open the project again to finish it first.")
         with data.store.write() as db:
             deleted = [document for document in ids if log.delete(db, document, curator)]
@@ -56,11 +55,8 @@ def traces_remain(data: ProjectData) -> bool:
 def _remove_traces(data: ProjectData, ids: set[str]) -> None:
     try:
         _forget_jobs(data, ids)
-        for path in (*data.store.backups(), *data.cache.glob("*")):
-            if not path.is_dir():
-                path.unlink(missing_ok=True)
-            elif path.name != _NAME_VECTORS:
-                shutil.rmtree(path)
+        for path in data.store.backups():  # The cache holds only concepts' names.
+            path.unlink(missing_ok=True)
         data.store.scrub()
     except (UserError, OSError) as error:
         raise StorageError(
@@ -80,7 +76,7 @@ def _forget_jobs(data: ProjectData, ids: set[str]) -> None:
             running = {
                 queue.folder(j.id).path: j for j in queue.unfinished() if j.state != "queued"
             }
-            folders = [JobFolder(snapshot.parent) for snapshot in jobs.glob("*/snapshot")]
+            folders = [JobFolder(path) for path in snapshotted_jobs(jobs)]
             stopping = False
             for folder in (folder for folder in folders if _may_hold(folder, ids)):
                 if job := running.get(folder.path):

@@ -9,7 +9,7 @@ from lmtc_assist.formats import EXPORT_FORMATS, write_documents
 from lmtc_assist.formats.annif_writing import CORPUS_WRITERS, write_vocabulary
 from lmtc_assist.formats.json_records import Record
 from lmtc_assist.formats.sheets import check_excel_rows
-from lmtc_assist.formats.writing import check_format, write_log
+from lmtc_assist.formats.writing import write_log
 from lmtc_assist.project.data import ProjectData
 from lmtc_assist.project.export_targets import Target, format_of, opened
 from lmtc_assist.project.importing import OnProgress, counting, no_progress
@@ -36,10 +36,10 @@ class Exporter:
         text: bool = True,
         ancestors: bool = False,
         progress: OnProgress = no_progress,
+        overwrite: bool = False,
     ) -> int:
         """Documents with what was decided about them. A path's name may tell the format."""
-        format = format or format_of(target)
-        check_format(format, DOCUMENT_FORMATS)
+        format = format_of(target, format, DOCUMENT_FORMATS)
         if format in CORPUS_WRITERS and not text:
             raise UserError("Annif's corpora need the text. Include it, or choose another format.")
         with self._data.store.read() as db:
@@ -47,7 +47,7 @@ class Exporter:
             if format == "xlsx":
                 check_excel_rows(total)
             found = counting(documents.stream(db, which), "Exporting", total, progress)
-            with opened(target, format) as stream:
+            with opened(target, format, self._data, "documents", overwrite) as stream:
                 if format in CORPUS_WRITERS:
                     taxonomy = self._data.release.taxonomy
                     corpus = _corpus(found, taxonomy, ancestors)
@@ -77,10 +77,14 @@ class Exporter:
         return None
 
     def log(
-        self, target: Target, format: str | None = None, progress: OnProgress = no_progress
+        self,
+        target: Target,
+        format: str | None = None,
+        progress: OnProgress = no_progress,
+        overwrite: bool = False,
     ) -> int:
         """Every event of the decision log, oldest first, undone ones too."""
-        format = format or format_of(target)
+        format = format_of(target, format, EXPORT_FORMATS)
         with self._data.store.read() as db:
             total = log.latest(db)
             if format == "xlsx":
@@ -97,12 +101,13 @@ class Exporter:
                         "payload": event.payload,
                     }
 
-            with opened(target, format) as stream:
+            with opened(target, format, self._data, "log", overwrite) as stream:
                 return write_log(events, stream, format)
 
-    def vocabulary(self, target: Target) -> int:
+    def vocabulary(self, target: Target, overwrite: bool = False) -> int:
         """The concepts that can be assigned, as Annif's CSV vocabulary."""
-        with opened(target, "csv") as stream:
+        format = format_of(target, None, ["csv"])
+        with opened(target, format, self._data, "vocabulary", overwrite) as stream:
             return write_vocabulary(self._data.release.taxonomy, self._data.language, stream)
 
 

@@ -19,6 +19,7 @@ from sqlite_utils import Database
 from lmtc_assist.documents import Document, fingerprint
 from lmtc_assist.errors import InputError, StorageError, UserError
 from lmtc_assist.project.data import ProjectData
+from lmtc_assist.project.own_files import staged
 from lmtc_assist.project.reading import resolve_labels
 from lmtc_assist.project.report import Batch, ImportReport
 from lmtc_assist.store import batches, documents, log
@@ -74,6 +75,7 @@ class Importer:
     @contextmanager
     def idle(self) -> Iterator[None]:
         """Wait until no file is half imported, and keep others waiting."""
+        self._data.store.check_writable()
         self._folder.mkdir(exist_ok=True)
         with FileLock(self._folder / "lock"):
             self._finish_staged()
@@ -88,7 +90,7 @@ class Importer:
 
     def recover(self) -> None:
         """Finish an import that was cut short, unless another process is at work here."""
-        if any(self._folder.glob("*.ready")) or any(self._folder.glob("*.part")):
+        if not self._data.store.read_only and staged(self._folder, ".ready", ".part"):
             # On a disk that is still full the project must open all the same.
             with suppress(Timeout, UserError), FileLock(self._folder / "lock", timeout=0):
                 self._finish_staged()
@@ -136,9 +138,9 @@ class Importer:
                     log.append(db, _import_event(_as_partial(new), batch))
 
     def _finish_staged(self) -> None:
-        for unfinished in self._folder.glob("*.part"):
+        for unfinished in staged(self._folder, ".part"):
             unfinished.unlink()
-        for ready in self._folder.glob("*.ready"):
+        for ready in staged(self._folder, ".ready"):
             self._apply(ready, no_progress)
 
     def _stage(

@@ -229,9 +229,10 @@ class Project:
         ancestors: bool = False,
         progress: OnProgress = no_progress,
         warn: Warn = warnings.warn,
+        overwrite: bool = False,
     ) -> int:
         """Write documents to a stream or a path, and return how many. If none, warn of why."""
-        count = self.exports.documents(stream, format, which, text, ancestors, progress)
+        count = self.exports.documents(stream, format, which, text, ancestors, progress, overwrite)
         if not count and (reason := self.exports.why_empty(which, format)):
             warn(f"The export is empty. {reason}")
         return count

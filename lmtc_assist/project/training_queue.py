@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 from lmtc_assist.errors import UserError
 from lmtc_assist.jobs import launching, snapshot
 from lmtc_assist.jobs.folder import CANCELLED, JobFolder, Order, Outcome
-from lmtc_assist.project import settings
+from lmtc_assist.project import own_files, settings
 from lmtc_assist.project.data import ProjectData
 from lmtc_assist.project.versions import Versions
 from lmtc_assist.store import lessons, log, versions
@@ -79,9 +79,9 @@ class Queue:
             return True
         Versions(self._data).publish(job, folder.model)
         # What stopped jobs left behind is out of date now, and can be large.
-        for path in self._folder.glob("*/snapshot"):
-            if path.parent.name.isdecimal() and int(path.parent.name) <= job.id:
-                JobFolder(path.parent).forget()
+        for path in own_files.snapshotted_jobs(self._folder):
+            if int(path.name) <= job.id:
+                JobFolder(path).forget()
         return True
 
     def _start(self, job: Job) -> bool:
@@ -107,6 +107,7 @@ class Queue:
         return False
 
     def _prepare(self, folder: JobFolder, order: Order) -> None:
+        own_files.clear_way_for_job(folder.path)
         folder.begin(order)
         release, level = self._data.release, self._data.task_level
         with self._data.store.read() as db:

@@ -23,9 +23,10 @@ class Supervisor(threading.Thread):
 
     def run(self) -> None:
         while not self._stopped.wait(_LOOK_SECONDS):
-            for name in self._home.names():
+            self._home.close_idle()
+            for name in self._home.with_work():
                 try:
-                    tend(self._home.open(name), datetime.now().astimezone())
+                    tend(self._home.peek(name), datetime.now().astimezone())
                     self._troubles.pop(name, None)
                 except Exception as error:  # One project's trouble must not stop the others.
                     plain = isinstance(error, UserError | OSError)

@@ -117,7 +117,6 @@ class Versions:
                     stray.rename(self.folder / f"{name}-unlisted-{uuid.uuid4().hex[:8]}")
                 publish(made, self.folder / name)
             if not (manifest := read_json(self.folder / name / MANIFEST)):
-                shutil.rmtree(self.folder / name, ignore_errors=True)
                 versions.end_job(db, job.id, "failed", "The job's model folder has gone missing.")
                 return
             versions.add_version(db, name, job.id, manifest)

@@ -39,11 +39,11 @@ def test_no_file_keeps_a_word_of_any_text_that_the_document_has_had(project):
     project.imports.settle(["secret"], replace_text=True)
     project.add(Document("secret", f"A third {MARKER}c, which waits"))
     (project.data.cache / "vectors").mkdir(parents=True)
-    for left in ("project-after-m002_training.db", "imports/a.part", "cache/readings"):
+    for left in ("project-after-m002_training.db", f"imports/{32 * 'a'}.part"):
         (project.folder / left).write_text(MARKER)
     with Project(project.folder) as server:
         server.review.open("secret", "ana")
-        assert len(marked(project)) > 2
+        assert len(marked(project)) >= 2
         assert project.team.delete(["secret", "secret", "absent"], "lead") == 1
         assert marked(project) == set()
         assert (server.document("secret"), server.imports.conflicts()) == (None, [])

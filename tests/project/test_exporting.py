@@ -82,7 +82,7 @@ def test_a_failed_export_leaves_the_previous_file(project, tmp_path, monkeypatch
     monkeypatch.setattr(limits, "EXCEL_ROWS", 3)
     for export in (project.export, project.exports.log):
         with pytest.raises(UserError, match="holds 2 rows"):
-            export(path)
+            export(path, overwrite=True)
     assert path.read_text() == "before"
 
 

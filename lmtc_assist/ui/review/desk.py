@@ -34,6 +34,7 @@ _preparing = ThreadPoolExecutor(1, "prepare")
 
 @st.fragment
 def desk(project: Project) -> None:
+    session.follow(project)
     curator = _curator(project)
     # The browser keeps unsent decisions under this key, and must not hand them to the next person.
     owner = curator.encode() if access.has_sign_in() else b""
