@@ -165,7 +165,7 @@ class Versions:
             source = made if made.exists() else folder
             manifest = read_json(source / MANIFEST)
             if checksums.damage(source, manifest, manifest.get("files")):
-                shutil.rmtree(source, ignore_errors=True)
+                shutil.rmtree(made, ignore_errors=True)  # Never `folder`, which may be a user's.
                 versions.end_job(db, job.id, "failed", "The job's model is missing or damaged.")
                 return
             found = checksums.compute(source)
