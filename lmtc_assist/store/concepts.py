@@ -41,17 +41,23 @@ def save_release(db: Database, changed: Iterable[Concept], source: str) -> int:
     """Add or rewrite concepts as a new release. None is ever removed: decisions name them."""
     stale: list[tuple[int]] = []
     terms: list[tuple[int, str, str]] = []
+    cut: list[tuple[str, str]] = []
+    edges: list[tuple[str, str]] = []
     for concept in changed:
         record = to_json(concept.to_record())
         old = db.conn.execute("SELECT key, record FROM concepts WHERE id = ?", [concept.id])
         if row := old.fetchone():
             key, before = row[0], Concept.from_record(json.loads(row[1]))
             stale.extend((rowid,) for rowid, _, _ in _search_rows(key, before))
+            cut.extend((parent, concept.id) for parent in before.parents)
             db.conn.execute("UPDATE concepts SET record = ? WHERE key = ?", [record, key])
         else:
             insert = "INSERT INTO concepts (id, record) VALUES (?, ?)"
             key = db.conn.execute(insert, [concept.id, record]).lastrowid
         terms.extend(_search_rows(key, concept))
+        edges.extend((parent, concept.id) for parent in concept.parents)
+    db.conn.executemany("DELETE FROM hierarchy WHERE parent = ? AND child = ?", cut)
+    db.conn.executemany("INSERT OR IGNORE INTO hierarchy VALUES (?, ?)", sorted(edges))
     db.conn.executemany("DELETE FROM concept_search WHERE rowid = ?", sorted(stale))
     db.conn.executemany(
         "INSERT INTO concept_search (rowid, term, concept) VALUES (?, ?, ?)", sorted(terms)
