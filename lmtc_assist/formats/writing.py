@@ -8,38 +8,50 @@ from typing import Any, BinaryIO
 
 from lmtc_assist.documents import Document
 from lmtc_assist.errors import UserError
-from lmtc_assist.formats.cells import JSON_CELLS
+from lmtc_assist.formats.cells import HOLD, JSON_CELLS, NAMES
 from lmtc_assist.formats.columns import DOCUMENT_HEADINGS, OWN_HEADINGS, plain_heading, split_names
 from lmtc_assist.formats.document_records import METADATA
 from lmtc_assist.formats.document_tables import STATUS
 from lmtc_assist.formats.json_records import Record, RecordError, encode, write_lines
 from lmtc_assist.formats.sheets import write_table
 from lmtc_assist.formats.tables import check_code
+from lmtc_assist.taxonomy import Taxonomy
 
 EXPORT_FORMATS = ("jsonl", "csv", "xlsx")
 
 _MACHINE = "machine_assigned"
+_CONCEPT_COLUMNS = ("labels", "known", "rejected", "principal", _MACHINE)
 # None is headed "id" or "document", so that an import never takes a log for documents.
 _EVENT_COLUMNS = ("event", "time", "document_id", "curator", "kind")
 _PAYLOAD_COLUMNS = ("concept", "comment", "reason")
 _METADATA_COLUMNS = 200
-_OWN_NAMES = {*OWN_HEADINGS.values(), METADATA}
+_OWN_NAMES = {*OWN_HEADINGS.values(), METADATA, plain_heading(HOLD)}
 # With no text column, one such as "abstract" would be read back as the text.
 _TEXT_NAMES = set(DOCUMENT_HEADINGS["text"].split())
 _PLAIN_HEADING = re.compile(r"\w(?:[\w .:/-]{0,100}\w)?")
 
 
 def write_documents(
-    documents: Iterable[Document], stream: BinaryIO, format: str, *, text: bool = True
+    documents: Iterable[Document],
+    stream: BinaryIO,
+    format: str,
+    *,
+    text: bool = True,
+    taxonomy: Taxonomy | None = None,
 ) -> int:
-    """Write one record a document, and return their number. The stream is left open."""
+    """Write one record a document, and return their number. The stream is left open.
+
+    With a taxonomy, a table has the concepts' names beside their ids.
+    """
     check_format(format, EXPORT_FORMATS)
     if format == "jsonl":
         return write_lines((_record(document, text) for document in documents), stream)
-    return _write_table(documents, stream, format, text)
+    return _write_table(documents, stream, format, text, taxonomy)
 
 
-def write_log(events: Callable[[], Iterable[Record]], stream: BinaryIO, format: str) -> int:
+def write_log(
+    events: Callable[[], Iterable[Record]], stream: BinaryIO, format: str, taxonomy: Taxonomy
+) -> int:
     """Write one record an event. `events` must give the same ones each time that it is called."""
     check_format(format, EXPORT_FORMATS)
     if format == "jsonl":
@@ -48,9 +60,10 @@ def write_log(events: Callable[[], Iterable[Record]], stream: BinaryIO, format: 
     def row(event: Record) -> list[str]:
         rest = dict(event["payload"])
         told = [rest.pop(key) if isinstance(rest.get(key), str) else "" for key in _PAYLOAD_COLUMNS]
-        return [*(event[key] for key in _EVENT_COLUMNS), *told, encode(rest) if rest else ""]
+        told += [encode(rest) if rest else "", _named(told[:1], taxonomy)]
+        return [*(event[key] for key in _EVENT_COLUMNS), *told]
 
-    header = [*_EVENT_COLUMNS, *_PAYLOAD_COLUMNS, "payload" + JSON_CELLS]
+    header = [*_EVENT_COLUMNS, *_PAYLOAD_COLUMNS, "payload" + JSON_CELLS, "concept" + NAMES]
     return write_table(header, lambda: map(row, events()), stream, format, "Decisions")
 
 
@@ -75,6 +88,8 @@ def _record(document: Document, text: bool) -> Record:
         record["principal"] = document.principal
     if document.machine:
         record[_MACHINE] = document.machine
+    if document.hold:
+        record[HOLD] = document.hold
     taken = _OWN_NAMES if text else _OWN_NAMES | _TEXT_NAMES
     return record | _nested(document.metadata, lambda key: plain_heading(key) not in taken)
 
@@ -94,9 +109,33 @@ def _names_cell(names: tuple[str, ...]) -> str:
         return encode(names)
 
 
-def _write_table(documents: Iterable[Document], stream: BinaryIO, format: str, text: bool) -> int:
-    own = ["id", "title", *(["text"] if text else [])]
-    own += ["labels", "known", "rejected", STATUS, "principal", _MACHINE]
+def _named(ids: Iterable[str], taxonomy: Taxonomy) -> str:
+    concepts = (taxonomy[concept] for concept in ids if concept in taxonomy)
+    return "; ".join(
+        c.label if c.notation in ("", c.id) else f"{c.notation} {c.label}" for c in concepts
+    )
+
+
+def _cells(document: Document, text: bool, taxonomy: Taxonomy | None) -> dict[str, str]:
+    """A document's own cells, by their headings."""
+    cells = {"id": document.id, "title": document.title} | ({"text": document.text} if text else {})
+    principal = (document.principal,) if document.principal else ()
+    lists = (document.labels or (), document.known, document.rejected, principal, document.machine)
+    for heading, ids in zip(_CONCEPT_COLUMNS, lists, strict=True):
+        cells[heading] = _names_cell(ids)
+        if taxonomy:
+            cells[heading + NAMES] = _named(ids, taxonomy)
+    return cells | {STATUS: "done" if document.done else "open", HOLD: document.hold or ""}
+
+
+def _write_table(
+    documents: Iterable[Document],
+    stream: BinaryIO,
+    format: str,
+    text: bool,
+    taxonomy: Taxonomy | None,
+) -> int:
+    own = list(_cells(Document("", ""), text, taxonomy))
     taken = _OWN_NAMES | {STATUS} | (set() if text else _TEXT_NAMES)
     is_text: dict[str, bool] = {}
 
@@ -115,11 +154,7 @@ def _write_table(documents: Iterable[Document], stream: BinaryIO, format: str, t
                 is_text[key] = (
                     is_text.get(key, True) and isinstance(value, str) and bool(value.strip())
                 )
-            lists = (document.labels or (), document.known, document.rejected)
-            cells = [document.id, document.title, *([document.text] if text else [])]
-            cells += [*map(_names_cell, lists), "done" if document.done else "open"]
-            principal = (document.principal,) if document.principal else ()
-            cells += map(_names_cell, (principal, document.machine))
+            cells = list(_cells(document, text, taxonomy).values())
             waiting.write(encode([cells, metadata]).encode() + b"\n")
 
         def rows() -> Iterator[list[str]]:

@@ -44,17 +44,17 @@ class Exporter:
             raise UserError("Annif's corpora need the text. Include it, or choose another format.")
         with self._data.store.read() as db:
             total = documents.count(db, which)
+            taxonomy = self._data.release.taxonomy  # After the view, so that it has every label.
             if format == "xlsx":
                 check_excel_rows(total)
             found = counting(documents.stream(db, which), "Exporting", total, progress)
             with opened(target, format) as stream:
                 if format in CORPUS_WRITERS:
-                    taxonomy = self._data.release.taxonomy
                     corpus = _corpus(found, taxonomy, ancestors)
                     return CORPUS_WRITERS[format](corpus, stream, taxonomy)
                 if ancestors:
-                    found = _with_ancestors(found, self._data.release.taxonomy)
-                return write_documents(found, stream, format, text=text)
+                    found = _with_ancestors(found, taxonomy)
+                return write_documents(found, stream, format, text=text, taxonomy=taxonomy)
 
     def why_empty(self, which: Filter = DONE, format: str | None = None) -> str | None:
         """Why `documents` would write no record; None if it would write some."""
@@ -98,7 +98,7 @@ class Exporter:
                     }
 
             with opened(target, format) as stream:
-                return write_log(events, stream, format)
+                return write_log(events, stream, format, self._data.release.taxonomy)
 
     def vocabulary(self, target: Target) -> int:
         """The concepts that can be assigned, as Annif's CSV vocabulary."""

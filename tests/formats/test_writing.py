@@ -14,13 +14,13 @@ from lmtc_assist.formats.files import clean
 from tests.formats.properties import SEEDED
 
 AWKWARD = [*"=+-@'\",;|\t\n []<>\x0b\x1f\x85é😀\uffff1", "_x000D_", "_x005F_", "A1", "1.0", "#N/A"]
-OURS = ["principal", "machine_assigned"]
+OURS = ["principal", "machine_assigned", "status", "hold_comment"]
 KEYS = [
     *OURS,
     "id",
     "Text",
     "labels 2",
-    "status",
+    "labels (names)",
     "metadata",
     "abstract",
     "codes",
@@ -41,6 +41,7 @@ any_document = st.builds(
     rejected=name_lists,
     principal=st.none() | names,
     machine=name_lists,
+    hold=st.none() | names,
     metadata=st.dictionaries(st.sampled_from(KEYS) | texts, values, max_size=3),
 )
 
@@ -85,15 +86,15 @@ def test_metadata_become_columns():
         Document("b", "y", metadata={"ward": "3", "n": 1}),
     ]
     assert list(csv.reader(io.StringIO(exported(originals, "csv").decode("utf-8-sig")))) == [
-        ["id", "title", "text", "labels", "known", "rejected", "status", *OURS, "ward", "n (JSON)"],
-        ["a", "", "x", "B; A", "", "", "done", "", "", "", ""],
-        ["b", "", "y", "", "", "", "open", "", "", "3", "1"],
+        ["id", "title", "text", "labels", "known", "rejected", *OURS, "ward", "n (JSON)"],
+        ["a", "", "x", "B; A", "", "", "", "", "done", "", "", ""],
+        ["b", "", "y", "", "", "", "", "", "open", "", "3", "1"],
     ]
 
 
 def test_refusals(monkeypatch):
-    monkeypatch.setattr(limits, "COLUMNS", 10)
-    with pytest.raises(UserError, match="10 columns"):
+    monkeypatch.setattr(limits, "COLUMNS", 11)
+    with pytest.raises(UserError, match="11 columns"):
         exported([Document("a", "x" * 70_000)], "xlsx")
     with pytest.raises(UserError, match="jsonl, csv, xlsx"):
         exported([], "pdf")

@@ -43,14 +43,40 @@ def test_export_then_import_is_lossless(project, tmp_path, format):
     project.review.decide("d1", "reject", "ana", concept="cider")
     project.review.decide("d1", "order", "ana", concepts=["ladder", "apple"])
     project.review.decide("d1", "principal", "ana", concept="apple")
+    project.review.decide("=1+1", "hold", "ana", comment="=Ask; the grower")
     assert project.export(tmp_path / f"out.{format}", which=Filter()) == 6
     copy = make_project(tmp_path / "copy", FOOD + ODD, [tmp_path / f"out.{format}"])
     assert list(copy.documents()) == list(project.documents())
     coded, backlog = copy.document("d1"), copy.document("backlog")
     assert (coded.labels, coded.principal) == (("ladder", "apple"), "apple")
     assert (backlog.done, backlog.known, backlog.machine) == (False, (), ("pear", "001.0"))
+    assert [hold.comment for hold in copy.team.holds()] == ["=Ask; the grower"]
     (again,) = project.add(tmp_path / f"out.{format}")
     assert (again.unchanged, again.warnings) == (6, [])
+
+
+@pytest.mark.parametrize("format", ["csv", "xlsx"])
+def test_a_table_names_the_labels_and_carries_holds(project, tmp_path, format):
+    project.add(Document("open", "Unclear.", known=("cider",), machine=("001.0",)))
+    project.review.decide("open", "reject", "ana", concept="ladder")
+    project.review.decide("open", "hold", "ana", comment="Ask the grower")
+
+    def table(export, **options):
+        export(path := tmp_path / f"{export.__name__}.{format}", **options)
+        if format == "csv":
+            return list(csv.DictReader(io.StringIO(path.read_text("utf-8-sig"))))
+        header, *rows = openpyxl.load_workbook(path).active.values
+        return [dict(zip(header, row, strict=True)) for row in rows]
+
+    first, *_, held = table(project.export, which=Filter())
+    assert first["labels"] == "apple; ladder"
+    assert first["labels (names)"] == "apple; T1.5 orchard ladder"
+    assert held["known (names)"] == "cider press"
+    assert held["rejected (names)"] == "T1.5 orchard ladder"
+    assert held["machine_assigned (names)"] == "numbered"
+    assert (held["status"], held["hold_comment"]) == ("open", "Ask the grower")
+    assert records(project, which=Filter(held=True))[0]["hold_comment"] == "Ask the grower"
+    assert table(project.exports.log)[-2]["concept (names)"] == "T1.5 orchard ladder"
 
 
 def test_machine_assigned_labels_are_written_apart(project):
