@@ -4,7 +4,7 @@ import streamlit as st
 
 from lmtc_assist.project import Filter
 from lmtc_assist.ui import preindexing, session
-from lmtc_assist.ui.documents import adding, deleting, exporting, imports, listing
+from lmtc_assist.ui.documents import adding, deleting, exporting, filtering, imports, listing
 from lmtc_assist.ui.widgets import empty_state, heading, note
 
 project = session.enter_project()
@@ -26,8 +26,9 @@ with st.container():
 
 doomed = []
 if total:
-    which = listing.filters(project)
-    doomed = listing.table(project, which)
+    view = filtering.current_view(project)
+    which = filtering.filters(project, view)
+    doomed = listing.table(project, which, view)
     if not lead:
         note("Only a lead can add, export or delete documents.")
 else:

@@ -4,13 +4,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import datetime, time
 from io import BytesIO
-from typing import BinaryIO
+from typing import Any, BinaryIO, Literal
 
 import streamlit as st
 
 from lmtc_assist.project import Filter, Project, UserError
-from lmtc_assist.project.exporting import DONE, EMPTY_LOG
+from lmtc_assist.project.exporting import EMPTY_LOG
 from lmtc_assist.ui import session
+from lmtc_assist.ui.documents.listing import MOST_LISTED, is_capped
 from lmtc_assist.ui.widgets import counted, note, notice
 
 _FORMATS = {"jsonl": "JSON Lines", "csv": "CSV", "xlsx": "Excel"}
@@ -20,11 +21,25 @@ _ANNIF_FORMATS = {
     "annif-tsv": "TSV",
     "annif-folder": "Folder (zip)",
 }
+_LISTED = "Those listed"
+
+Outcome = tuple[Literal["success", "error"], str]
+
+
+def dialog(project: Project, listed: Filter) -> None:
+    """It opens on what is listed, and keeps every choice until it closes."""
+    st.session_state["exports opened"] = st.session_state.get("exports opened", 0) + 1
+    _dialog(project, listed)
+
+
+def _kept(name: str) -> dict[str, Any]:
+    """Makes a widget keep its value while another kind of export hides it."""
+    return {"key": f"export-{name}-{st.session_state['exports opened']}", "persist_state": "page"}
 
 
 @st.dialog("Export")
-def dialog(project: Project, listed: Filter) -> None:
-    _failures().clear()
+def _dialog(project: Project, listed: Filter) -> None:
+    _outcomes().clear()
     kinds = ["Documents", "For Annif", "Decision log"]
     kind = st.segmented_control(
         "What to export", kinds, default=kinds[0], required=True, label_visibility="collapsed"
@@ -33,15 +48,15 @@ def dialog(project: Project, listed: Filter) -> None:
         _log(project)
     else:
         _documents(project, listed, kind == "For Annif")
-    _show_failure(_failures())
+    _show(_outcomes())
 
 
 def _documents(project: Project, listed: Filter, for_annif: bool) -> None:
-    which = _chosen(project, listed, for_annif)
+    which = _chosen(project, listed)
     format = _format(_ANNIF_FORMATS if for_annif else _FORMATS)
     with st.container(horizontal=True):
-        text = for_annif or st.checkbox("Include the text", value=True)
-        ancestors = st.checkbox("Include the labels' ancestors")
+        text = for_annif or st.checkbox("Include the text", value=True, **_kept("text"))
+        ancestors = st.checkbox("Include the labels' ancestors", **_kept("ancestors"))
     if reason := project.exports.why_empty(which, format):
         notice("info", reason)
     elif for_annif:
@@ -51,32 +66,43 @@ def _documents(project: Project, listed: Filter, for_annif: bool) -> None:
         _download(
             f"{project.folder.name}{'-annif' * for_annif}.{suffix}",
             lambda stream: project.exports.documents(stream, format, which, text, ancestors),
+            "document",
             disabled=bool(reason),
         )
         if for_annif:
             name = f"{project.folder.name}-vocabulary.csv"
-            _download(name, project.exports.vocabulary, "Vocabulary")
+            _download(name, project.exports.vocabulary, "concept", "Vocabulary")
 
 
-def _chosen(project: Project, listed: Filter, for_annif: bool) -> Filter:
+def _chosen(project: Project, listed: Filter) -> Filter:
     place = st.container()
     left, right = st.columns([3, 2])
     batches = {
         batch.number: f"{batch.number}: {batch.source}, {batch.time[:10]} ({batch.documents:,})"
         for batch in project.imports.batches()
     }
-    batch = left.selectbox("Batch", batches, None, batches.__getitem__, placeholder="Every import")
-    day = right.date_input("Changed since", None, format="YYYY-MM-DD")
+    batch = left.selectbox(
+        "Batch", batches, None, batches.__getitem__, placeholder="Every import", **_kept("batch")
+    )
+    day = right.date_input("Changed since", None, format="YYYY-MM-DD", **_kept("since"))
     since = datetime.combine(day, time()).astimezone().isoformat(" ", "minutes") if day else None
 
-    choices = {"Finished documents": DONE} | ({} if for_annif else {"All documents": Filter()})
-    if listed not in (DONE, Filter()):
-        choices["Those listed"] = listed
+    every = Filter(order=listed.order, descending=listed.descending)
+    choices = {
+        _LISTED: listed,
+        "Finished documents": replace(every, done=True),
+        "All documents": every,
+    }
     choices = {name: replace(which, batch=batch, since=since) for name, which in choices.items()}
     counts = {name: project.count(which) for name, which in choices.items()}
-    name = place.radio(
-        "Documents", list(choices), format_func=lambda c: f"{c} ({counts[c]:,})", key="exported"
-    )
+    with place:
+        # A count in an option's own text would reset the choice whenever it changed.
+        captions = [counted(count, "document") for count in counts.values()]
+        name = st.radio(
+            "Documents", list(choices), captions=captions, horizontal=True, **_kept("which")
+        )
+        if name == _LISTED and is_capped(listed) and counts[name] > MOST_LISTED:
+            note(f"The list shows the first {MOST_LISTED:,}. The file holds all {counts[name]:,}.")
     return choices[name]
 
 
@@ -87,26 +113,32 @@ def _log(project: Project) -> None:
     else:
         notice("info", EMPTY_LOG)
     name = f"{project.folder.name}-decisions.{format}"
-    _download(name, lambda stream: project.exports.log(stream, format), disabled=not count)
+    _download(name, lambda stream: project.exports.log(stream, format), "event", disabled=not count)
 
 
 def _format(names: Mapping[str, str]) -> str:
-    return st.radio("Format", list(names), format_func=names.__getitem__, horizontal=True)
+    kept = _kept(next(iter(names)))
+    return st.radio("Format", list(names), format_func=names.__getitem__, horizontal=True, **kept)
 
 
 def _download(
-    name: str, write: Callable[[BinaryIO], int], label: str = "Download", disabled: bool = False
+    name: str,
+    write: Callable[[BinaryIO], int],
+    noun: str,
+    label: str = "Download",
+    disabled: bool = False,
 ) -> None:
     session.require_lead()  # Here, since the file is written on a thread that knows no browser.
-    failures = _failures()
+    outcomes = _outcomes()
 
     def written() -> BytesIO:
-        failures.clear()
+        outcomes.clear()
         try:
-            write(stream := BytesIO())
+            count = write(stream := BytesIO())
         except UserError as error:
-            failures.append(str(error))  # Streamlit would only say that the download failed.
+            outcomes.append(("error", str(error)))  # Streamlit would only say that it failed.
             raise
+        outcomes.append(("success", f"Exported {counted(count, noun)} as {name}."))
         return stream
 
     st.download_button(
@@ -119,11 +151,11 @@ def _download(
     )
 
 
-def _failures() -> list[str]:
-    return st.session_state.setdefault("export failures", [])
+def _outcomes() -> list[Outcome]:
+    return st.session_state.setdefault("export outcomes", [])
 
 
 @st.fragment(run_every=1)
-def _show_failure(failures: list[str]) -> None:
-    for failure in failures:
-        notice("error", failure)
+def _show(outcomes: list[Outcome]) -> None:
+    for outcome in outcomes:
+        notice(*outcome)

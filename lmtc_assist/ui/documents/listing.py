@@ -1,4 +1,4 @@
-"""Search, filter and list a project's documents."""
+"""One page of a project's documents, as a table."""
 
 import math
 from dataclasses import replace
@@ -10,72 +10,31 @@ import streamlit as st
 from lmtc_assist.project import Filter, Project, Summary
 from lmtc_assist.taxonomy import Taxonomy
 from lmtc_assist.ui import identity, session
+from lmtc_assist.ui.documents.filtering import ORDERS, View
 from lmtc_assist.ui.widgets import counted, empty_state, grid_height, note
 
 _PAGE = 50
-_MOST_FOUND = 10_000
-"""Counting a common word's matches, then seeking a page of them, takes longer than drawing it."""
+MOST_LISTED = 10_000
+"""Counting all the matches of a common word or label takes longer than drawing the page."""
 _ROWS_ON_VIEW = 13
 # It would cover the filters, and its download is an export that any curator could make.
 _NO_TOOLBAR = "<style>.st-key-listing [data-testid=stElementToolbar] {display: none}</style>"
-_STATUSES = {
-    "All": Filter(),
-    "Open": Filter(done=False),
-    "Done": Filter(done=True),
-    "On hold": Filter(held=True),
-    "Machine-assigned": Filter(machine=True),
-}
+_SORTED_BY = {"Id": "id", "Title": "title", "Status": "status", "Labels": "labels"}
 
 
-def filters(project: Project) -> Filter:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        search = st.text_input(
-            "Search documents",
-            placeholder="Search titles and text, or enter an id",
-            icon=":material/search:",
-            label_visibility="collapsed",
-        )
-        concept = _concept_filter(project)
-        status = st.segmented_control(
-            "Status", list(_STATUSES), default="All", label_visibility="collapsed"
-        )
-    which = replace(_STATUSES[status or "All"], search=search or "", concept=concept)
-    if which.machine:  # A match would tell a blind reviewer that the model is sure of something.
-        which = replace(which, less_blind=project.settings.get().blind_share)
-    # A match would tell one curator what the other chose.
-    return replace(which, unresolved=session.is_lead() or not (concept or which.machine))
+def is_capped(which: Filter) -> bool:
+    """Whether the list stops at `MOST_LISTED` documents."""
+    return bool(which.search or which.branch)
 
 
-def _concept_filter(project: Project) -> str | None:
-    typed = st.text_input(
-        "Label",
-        st.query_params.get("concept", ""),
-        placeholder="With a label: name or code",
-        icon=":material/sell:",
-        label_visibility="collapsed",
-        width=260,
-    ).strip()
-    if not typed:
-        return None
-    taxonomy = project.taxonomy
-    found = [typed] if typed in taxonomy else [h.concept for h in project.search_concepts(typed)]
-    if not found:
-        return typed
-    return st.selectbox(
-        "Concept",
-        found,
-        format_func=lambda c: f"{taxonomy[c].label} ({taxonomy[c].notation or c})",
-        label_visibility="collapsed",
-        width=280,
-    )
-
-
-def table(project: Project, which: Filter) -> list[str]:
+def table(project: Project, which: Filter, view: View) -> list[str]:
     """Draw one page of documents. Returns the ids that a lead has asked to delete."""
-    found = project.ids(which, _MOST_FOUND) if which.search else []
-    total = len(found) if which.search else project.count(which)
+    found = project.ids(which, MOST_LISTED + 1) if is_capped(which) else []
+    total = min(len(found), MOST_LISTED) if is_capped(which) else project.count(which)
+    lead = session.is_lead()
     if not total:
         with empty_state("No document matches", "Try fewer words, or clear the filters."):
+            note(_withheld(which))
             return []
     st.html(_NO_TOOLBAR)
     place = st.container(key="listing")
@@ -83,47 +42,75 @@ def table(project: Project, which: Filter) -> list[str]:
     with footer:
         actions = st.container(horizontal=True, vertical_alignment="center")
         pages = math.ceil(total / _PAGE)
-        page = st.pagination(pages, key=f"page-{hash((which, pages))}") if pages > 1 else 1
+        view.page = min(view.page, pages)
+        if pages > 1:
+            key = f"page-{hash((view.token, which, pages))}"
+            view.page = st.pagination(pages, default=view.page, width=340, key=key)
     with actions:
-        more = len(found) == _MOST_FOUND
-        note(f"The first {total:,} matches" if more else counted(total, "document"))
-    start, lead = (page - 1) * _PAGE, session.is_lead()
+        told = counted(total, "document")
+        if len(found) > total:
+            told = f"The first {total:,} matches" + "; an export holds them all" * lead
+        note(". ".join(filter(None, (told, _withheld(which)))))
+    start = (view.page - 1) * _PAGE
     if found:
-        rows = list(project.summaries(found[start : start + _PAGE]).values())
+        listed = found[:total][start : start + _PAGE]
+        summaries = project.summaries(listed)
+        rows = [summaries[document] for document in listed if document in summaries]
     else:
         rows = project.page(which, _PAGE, start)
     ids = [row.id for row in rows]
     frame = _frame([_masked(project, row, lead) for row in rows], project.taxonomy, lead)
     extras = len({"Machine-assigned", "Hold"} & set(frame))
-    on_select: Any = "rerun" if lead else "ignore"
+    # A selection names rows, so it must not outlive the list that it was made in.
+    key = f"documents-{hash((view.order, *ids))}"
+    # With columns to select, the grid no longer sorts its one page by itself.
+    modes: Any = ["single-column", "multi-row"] if lead else "single-column"
+
+    def titled(column: str) -> str:
+        arrow = " ↓" if which.descending else " ↑"
+        return column + arrow * (_SORTED_BY[column] == which.order)
+
     shown: Any = place.dataframe(
         frame,
         hide_index=True,
         height=grid_height(min(len(rows), _ROWS_ON_VIEW)),
         column_config={
             "review": st.column_config.ButtonColumn("", width=70, type="tertiary", key="review"),
-            "Id": st.column_config.TextColumn(width=120),
-            "Title": st.column_config.TextColumn(width=480 - 110 * extras),
-            "Status": st.column_config.TextColumn(width=70),
-            "Labels": st.column_config.ListColumn(width=400 - 90 * extras),
+            "Id": st.column_config.TextColumn(titled("Id"), width=120),
+            "Title": st.column_config.TextColumn(titled("Title"), width=480 - 110 * extras),
+            "Status": st.column_config.TextColumn(titled("Status"), width=80),
+            "Labels": st.column_config.ListColumn(titled("Labels"), width=390 - 90 * extras),
             "Machine-assigned": st.column_config.ListColumn(width=200),
             "Hold": st.column_config.TextColumn(width=200),
             "team": st.column_config.ButtonColumn("", width=70, type="tertiary", key="team"),
         },
-        on_select=on_select,
-        selection_mode="multi-row",
-        # A selection names rows, so it must not outlive the list that it was made in.
-        key=f"documents-{hash(tuple(ids))}",
+        on_select=lambda: _sort(view, st.session_state[key]["selection"]["columns"]),
+        selection_mode=modes,
+        key=key,
     )
     # A click names a row of the table as it was drawn, which others may have changed since.
     drawn, st.session_state["listed"] = st.session_state.get("listed", []), ids
     for target in ("review", "team"):
         if (clicked := st.session_state.get(target)) and clicked["row"] < len(drawn):
-            session.go(target, document=drawn[clicked["row"]])
+            # Streamlit also puts these in the history under this page, which is where Back leads.
+            session.go(target, document=drawn[clicked["row"]], **view.parameters)
     selected = [ids[row] for row in shown["selection"]["rows"]] if lead else []
     label = f"Delete {counted(len(selected), 'document')}"
     asked = selected and actions.button(label, icon=":material/delete:", key="delete-selected")
     return selected if asked else []
+
+
+def _sort(view: View, columns: list[str]) -> None:
+    """Sort by the heading that was clicked, or the other way if the list already is."""
+    if columns and (order := _SORTED_BY.get(columns[0])):
+        wanted = order, ORDERS[view.order] == (order, False)
+        st.session_state[view.key("order")] = next(n for n in ORDERS if ORDERS[n] == wanted)
+
+
+def _withheld(which: Filter) -> str:
+    if not which.unresolved:
+        return "Documents in a blind or double review are left out."
+    return "Machine-assigned labels of the blind sample are left out." if which.less_blind else ""
 
 
 def _masked(project: Project, row: Summary, lead: bool) -> Summary:
