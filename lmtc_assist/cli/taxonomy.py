@@ -1,12 +1,13 @@
 """Commands that change a taxonomy and its tasks: update-taxonomy, task-level."""
 
 import json
+import sys
 from pathlib import Path
 
 import click
 
 from lmtc_assist.cli.common import PATH, main, say, with_project
-from lmtc_assist.project import Project
+from lmtc_assist.project import Project, UserError
 from lmtc_assist.project.editing import Preview
 from lmtc_assist.taxonomy.changes import KINDS
 
@@ -19,25 +20,40 @@ _EXAMPLES = 5
 @click.option("--add", is_flag=True, help="The files hold local additions: retire nothing.")
 @click.option("--dry-run", is_flag=True, help="Preview, and change nothing.")
 @click.option("--json", "as_json", is_flag=True, help="Print every change as JSON Lines.")
+@click.option("--yes", is_flag=True, help="Retire concepts and reopen documents without asking.")
 def update_taxonomy(
-    project: Project, taxonomy: tuple[Path, ...], add: bool, dry_run: bool, as_json: bool
+    project: Project, taxonomy: tuple[Path, ...], add: bool, dry_run: bool, as_json: bool, yes: bool
 ) -> None:
-    """Move to a new release of the taxonomy. No decision is rewritten."""
+    """Move to a new release of the taxonomy. It asks before it retires anything."""
     editor = project.editor
     say("Comparing the taxonomies…")
     preview = editor.preview_files(taxonomy) if add else editor.preview_release(taxonomy)
     for warning in preview.warnings:
         say(warning)
-    if not preview.changes:
+    if preview.is_empty:
         say("The project already has all of this. Nothing was changed.")
         return
     for line in map(json.dumps, preview.rows()) if as_json else _report(preview):
         click.echo(line)
     say(f"Documents with a changed concept: {preview.touches:,}.")
+    if preview.restores:
+        say(f"Documents that would be finished again: {preview.restores:,}.")
     if dry_run:
         say(f"Documents that would return to the queue: {preview.reopens:,}. Nothing was changed.")
-    else:
-        say(f"Applied. Documents returned to the queue: {editor.apply(preview):,}.")
+        return
+    if preview.question and not yes:
+        _confirm(preview.question)
+    say(f"Applied. {editor.apply(preview).summary}")
+
+
+def _confirm(question: str) -> None:
+    if not sys.stdin.isatty():
+        raise UserError(
+            f"{question} There is no terminal to ask on, so nothing was changed. Repeat with "
+            "--yes to go on, or with --add if the files hold only additions."
+        )
+    if not click.confirm(question, err=True):
+        raise UserError("Nothing was changed. If the files hold only additions, use --add.")
 
 
 def _report(preview: Preview) -> list[str]:

@@ -1,5 +1,6 @@
 """How concepts are used: the counts behind the Taxonomy page and its previews."""
 
+import json
 from collections import Counter
 from collections.abc import Iterable
 
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 from sqlite_utils import Database
 
 from lmtc_assist.store.database import to_json
+from lmtc_assist.store.decisions import IMPORTER, Event
 
 _NEWEST = 2_000
 _LABELLED = "FROM labels JOIN documents ON key = document WHERE labels.accepted"
@@ -45,6 +47,22 @@ def labelled_with(db: Database, concepts: Iterable[str]) -> list[tuple[str, bool
     query = f"SELECT id, done, concept {_LABELLED} AND {_AMONG} ORDER BY key"
     rows = db.execute(query, [to_json(list(concepts))])
     return [(document, bool(done), concept) for document, done, concept in rows]
+
+
+def reopened_by_releases(db: Database) -> list[tuple[Event, list[str]]]:
+    """For each open document that a release ever reopened: the last such event, and its labels."""
+    # SQLite uses the partial index only for a query that repeats its condition.
+    rows = db.execute(
+        "SELECT document, payload, events.id, time, accepted, max(seq) "
+        "FROM events INDEXED BY events_kind CROSS JOIN documents ON documents.id = document "
+        "WHERE kind != 'import' AND kind = 'reopen' AND curator = ? AND NOT done "
+        "AND json_extract(payload, '$.reason') = 'retired' GROUP BY document",
+        [IMPORTER],
+    )
+    return [
+        (Event("reopen", document, IMPORTER, json.loads(payload), event, time), json.loads(labels))
+        for document, payload, event, time, labels, _ in rows
+    ]
 
 
 def examples(db: Database, concepts: Iterable[str], limit: int) -> list[str]:

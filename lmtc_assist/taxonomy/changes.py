@@ -30,6 +30,8 @@ class Local:
 
     concepts: Collection[str] = ()
     synonyms: Mapping[str, Collection[str]] = field(default_factory=dict)
+    parents: Mapping[str, Collection[str]] = field(default_factory=dict)
+    """Where concepts were put, for their way back when a retired parent returns."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +58,11 @@ def merge_release(old: Taxonomy, release: Taxonomy, local: Local) -> Taxonomy:
             concept = replace(concept, alt_labels=_united(concept.alt_labels, synonyms))
         merged[concept.id] = concept
 
+    for back in (c for c in old if c.retired and not merged[c.id].retired and not has_index):
+        for heir in (merged[c] for c in back.replaced_by[:1] if c in merged):
+            terms = tuple(term for term in heir.index_terms if term not in back.index_terms)
+            merged[heir.id] = replace(heir, index_terms=terms)
+
     successors = _Successors(old, Taxonomy(merged.values()))
     for concept in [c for c in merged.values() if c.retired and c.id in old]:
         heirs = successors.of(concept)
@@ -64,23 +71,43 @@ def merge_release(old: Taxonomy, release: Taxonomy, local: Local) -> Taxonomy:
             heir = merged[heirs[0]]
             terms = _united(heir.index_terms, concept.index_terms)
             merged[heir.id] = replace(heir, index_terms=terms)
-    for concept in (merged[c] for c in own if c not in release):
-        homes = (successors.surviving(parent) for parent in concept.parents)
+    for concept in (merged[c] for c in own if c not in release and not merged[c].retired):
+        homes = map(successors.surviving, local.parents.get(concept.id, concept.parents))
         merged[concept.id] = replace(concept, parents=_united(*homes))
     return Taxonomy(merged.values())
 
 
 def merge_additions(old: Taxonomy, additions: Iterable[Concept]) -> Taxonomy:
-    """A concept that is already there gains names, and is otherwise left as it is."""
+    """A current concept only gains names. A retired one returns, as it is now described."""
     merged = {concept.id: concept for concept in old}
+    returned = False
     for concept in additions:
         known = merged.setdefault(concept.id, concept)
-        if known is not concept and (concept.alt_labels or concept.index_terms):
+        if known.retired and not concept.retired:
+            merged[concept.id], returned = concept, True
+        elif known is not concept and (concept.alt_labels or concept.index_terms):
             merged[concept.id] = replace(
                 known,
                 alt_labels=_united(known.alt_labels, concept.alt_labels),
                 index_terms=_united(known.index_terms, concept.index_terms),
             )
+    # One may have returned below what was its own child.
+    return Taxonomy.build(merged.values())[0] if returned else Taxonomy(merged.values())
+
+
+def retire_branch(old: Taxonomy, top: str, local: Local) -> Taxonomy:
+    """Retire a local concept, and the local ones below it that have no other parent."""
+    merged = {concept.id: concept for concept in old}
+    below = old.descendants(top).intersection(local.concepts)
+    gone = {top}
+    for concept in (old[c] for c in old.top_down() if c in below and not old[c].retired):
+        if parents := tuple(parent for parent in concept.parents if parent not in gone):
+            merged[concept.id] = replace(concept, parents=parents)
+        else:
+            gone.add(concept.id)
+    merged |= {c: replace(old[c], retired=True) for c in gone}
+    successors = _Successors(old, Taxonomy(merged.values()))
+    merged |= {c: replace(merged[c], replaced_by=successors.of(merged[c])) for c in gone}
     return Taxonomy(merged.values())
 
 
@@ -114,9 +141,15 @@ def describe(old: Taxonomy, new: Taxonomy, concept: Concept) -> Iterator[Change]
         if set(before.parents) != set(concept.parents):
             found["moved"] = f"From {names(before.parents) or 'the top'} to {place}"
         if not found:
-            gained = [name for name in concept.alt_labels if name not in before.alt_labels]
-            found["edited"] = f"New synonyms: {'; '.join(gained)}" if gained else "Notes or terms"
+            found["edited"] = _synonyms_changed(before, concept) or "Notes or terms"
     return (Change(kind, concept.id, concept.label, detail) for kind, detail in found.items())
+
+
+def _synonyms_changed(before: Concept, after: Concept) -> str:
+    gained = [name for name in after.alt_labels if name not in before.alt_labels]
+    lost = [name for name in before.alt_labels if name not in after.alt_labels]
+    told = (("New synonyms", gained), ("Synonyms removed", lost))
+    return ". ".join(f"{words}: {'; '.join(names)}" for words, names in told if names)
 
 
 class _Successors:

@@ -60,6 +60,10 @@ def test_a_release_is_previewed_and_its_documents_return_to_review(server, page,
     expect(page.locator(".lm-figures div")).to_have_text(figures)
     assert project.taxonomy["pear"].offered
     press(page, "Apply")
+    question = "Retire 1 concept and return 1 finished document to the queue?"
+    expect(page.get_by_role("dialog")).to_contain_text(question)
+    assert project.taxonomy["pear"].offered
+    page.get_by_role("dialog").get_by_role("button", name="Retire").click()
     expect(page.get_by_text("1 document returned to the queue")).to_be_visible()
     expect(page.get_by_text("Retired concepts in use: 1")).to_be_visible()
 
@@ -68,6 +72,57 @@ def test_a_release_is_previewed_and_its_documents_return_to_review(server, page,
     expect(page.get_by_role("region", name="Use instead")).to_contain_text("fruit")
     page.get_by_role("region", name="Examples").get_by_role("link").click()
     expect(page.locator(".suggestion").first).to_have_attribute("data-id", "fruit")
+
+
+def test_a_preview_follows_its_form_and_an_added_concept_can_be_mended(server, page, tmp_path):
+    project = make_project(server.home / "typo", FOOD, ORCHARD)
+    editor, label = project.editor, page.get_by_role("textbox", name="Label", exact=True)
+    apply = page.get_by_role("button", name="Apply")
+
+    def preview(source):
+        press(page, "Preview")
+        expect(page.get_by_text(source, exact=True).first).to_be_visible()
+        expect(apply).to_be_visible()
+
+    page.goto(server.url("taxonomy", project="typo", view="changes"))
+    label.fill("qiunce")
+    preview("Added qiunce")
+    label.fill("quinse")
+    apply.click()
+    expect(page.get_by_text("The form has changed since this preview")).to_be_visible()
+    assert len(editor.releases()) == 1
+    preview("Added quinse")
+    apply.click()
+    expect(page.get_by_text("Applied: Added quinse.")).to_be_visible()
+
+    search(page, "quinse")
+    drawn(page, "quinse")
+    page.get_by_role("link", name="Edit").click()
+    expect(label).to_have_value("quinse")
+    label.fill("quince")
+    page.get_by_role("textbox", name="Under").fill("fruit")
+    preview("Edited quince")
+    apply.click()
+    expect(page.get_by_text("Applied: Edited quince.")).to_be_visible()
+    quince = project.taxonomy["local-quinse"]
+    assert (quince.label, quince.parents) == ("quince", ("fruit",))
+
+    page.get_by_text("Remove it").click()
+    preview("Removed quince")
+    apply.click()
+    page.get_by_role("dialog").get_by_role("button", name="Retire").click()
+    expect(page.get_by_text("Applied: Removed quince.")).to_be_visible()
+    assert project.taxonomy["local-quinse"].retired
+
+    editor.apply(editor.preview_release([write_jsonl(tmp_path / "small.jsonl", FLAT[:1])]))
+    page.get_by_text("New release", exact=True).click()
+    for name, told in (("a.jsonl", "a.jsonl"), ("b.jsonl", "a.jsonl, b.jsonl")):
+        page.locator("input[type=file]").set_input_files(write_jsonl(tmp_path / name, FOOD))
+        expect(page.get_by_role("button", name=f"Remove {name}")).to_be_visible()
+        expect(apply).to_have_count(0)
+        preview(told)
+    apply.click()
+    expect(page.get_by_text("3 documents finished again.")).to_be_visible()
 
 
 def test_a_flat_vocabulary_with_nothing_finished(server, page):

@@ -1,7 +1,11 @@
+from dataclasses import replace
+
 import pytest
 
 from lmtc_assist.project import Document, Project, UserError
-from lmtc_assist.store.decisions import IMPORTER
+from lmtc_assist.project.editing import Applied
+from lmtc_assist.store import concepts, log
+from lmtc_assist.store.decisions import IMPORTER, Event
 from tests.samples import FOOD, ORCHARD, legal_project, make_project, write_jsonl
 
 WITHOUT_APPLE = [concept for concept in FOOD if concept["id"] != "apple"]
@@ -35,7 +39,7 @@ def test_retiring_reopens_documents_and_rewrites_no_decision(project, editor, re
     assert (preview.counts, preview.touches, preview.reopens) == ({"retired": 1}, 2, 1)
     assert project.taxonomy["apple"].offered
 
-    assert editor.apply(preview) == 1
+    assert editor.apply(preview).reopened == 1
     *kept, last = project.review.events()
     assert kept == events
     assert (last.kind, last.document, last.curator) == ("reopen", "d1", IMPORTER)
@@ -51,7 +55,118 @@ def test_retiring_reopens_documents_and_rewrites_no_decision(project, editor, re
 def test_a_document_finished_after_the_preview_is_reopened_too(project, editor, release):
     preview = editor.preview_release(release(WITHOUT_APPLE))
     project.add(Document("late", "Apples.", labels=("apple",)))
-    assert editor.apply(preview) == 2
+    assert editor.apply(preview).reopened == 2
+
+
+def without(*ids):
+    return [concept for concept in FOOD if concept["id"] not in ids]
+
+
+def test_a_concept_that_returns_restores_the_documents_nobody_worked_on(project, editor, release):
+    names = ("coded", "skipped", "undone", "worked", "held", "retold", "twice")
+    project.add(*(Document(n, f"An apple, {n}.", known=("apple",)) for n in names))
+    decide = project.review.decide
+    project.team.mark("twice", "lead")
+    decide("twice", "done", "bo")
+    for name in names:
+        decide(name, "done", "ana")
+    project.add(Document("open", "Never finished.", known=("apple",)))
+    before = {document.id: document for document in project.documents()}
+
+    assert editor.apply(editor.preview_release(release(WITHOUT_APPLE))) == Applied(reopened=8)
+    decide("skipped", "skip", "bo")
+    decide("undone", "undo", "bo", target=decide("undone", "add", "bo", concept="pear").id)
+    decide("worked", "add", "bo", concept="pear")
+    decide("held", "hold", "bo", comment="Which fruit?")
+    project.add(Document("retold", "Another text."))
+    project.imports.settle(["retold"], replace_text=True)
+
+    preview = editor.preview_release(release(FOOD))
+    assert (preview.restores, preview.question) == (5, None)
+    assert editor.apply(preview) == Applied(restored=5, worked_on=3)
+    for name in ("d1", "coded", "skipped", "undone", "twice", "open"):
+        assert project.document(name) == before[name]
+    assert project.document("worked").known == ("apple", "pear")
+    assert [project.document(name).done for name in ("held", "retold")] == [False, False]
+    assert editor.preview_release(release(FOOD)).is_empty
+    decide("coded", "reopen", "ana")
+    assert editor.preview_release(release(FOOD)).is_empty
+
+
+def test_a_document_waits_for_all_the_concepts_that_it_lost(project, editor, release):
+    def move_to(*missing):
+        editor.apply(editor.preview_release(release(without(*missing))))
+        return project.document("d1").done
+
+    assert [move_to("apple"), move_to("apple", "ladder"), move_to("ladder")] == [False] * 3
+    assert move_to()
+    move_to("ladder")
+    project.review.decide("d1", "done", "ana")
+    assert [move_to("apple", "ladder"), move_to("ladder")] == [False, True]
+
+
+@pytest.mark.parametrize("is_back", [False, True])
+def test_documents_that_an_earlier_version_reopened_come_back(project, editor, release, is_back):
+    apple = project.taxonomy["apple"]
+    with project.data.store.write() as db:  # What 0.2.0 wrote.
+        concepts.save_release(db, [replace(apple, retired=True)], "small.jsonl")
+        payload = {"reason": "retired", "concepts": ["apple"], "release": 2}
+        log.append(db, Event("reopen", "d1", IMPORTER, payload))
+        if is_back:
+            concepts.save_release(db, [apple], "whole.jsonl")
+    assert editor.apply(editor.preview_release(release(FOOD))) == Applied(restored=1)
+    assert list(project.documents()) == ORCHARD
+
+
+def test_a_mistaken_release_leaves_no_trace_once_the_right_one_is_back(tmp_path, release):
+    indexed = [c | {"index_terms": ["malus"]} if c["id"] == "apple" else c for c in FOOD]
+    project = make_project(tmp_path / "indexed", indexed)
+    editor = project.editor
+    editor.apply(editor.preview_concept("Cox", "apple"))
+    before = list(project.taxonomy)
+    editor.apply(editor.preview_release(release(WITHOUT_APPLE)))
+    assert project.taxonomy["local-cox"].parents == ("fruit",)
+    editor.apply(editor.preview_release(release(FOOD)))
+    assert list(project.taxonomy) == before
+
+
+def test_adding_a_retired_concept_restores_it(project, editor, release):
+    editor.apply(editor.preview_release(release(WITHOUT_APPLE)))
+    assert editor.apply(editor.preview_files(release(FOOD))) == Applied(restored=1)
+    assert project.taxonomy["apple"].offered
+
+
+def test_an_added_concept_is_renamed_moved_removed_and_restored(project, editor, release):
+    editor.apply(editor.preview_outline("Beez | bees; buz\n  hive", "fruit"))
+    project.add(Document("b", "A hive.", labels=("local-hive",)))
+    preview = editor.preview_edit("Beez", "Bees", "tools", ["apiary"], "Kept ones")
+    assert preview.counts == {"renamed": 1, "moved": 1}
+    editor.apply(preview)
+    assert editor.preview_release(release(FOOD)).is_empty
+    bees = project.taxonomy["local-beez"]
+    assert (bees.label, bees.parents, bees.alt_labels) == ("Bees", ("tools",), ("apiary",))
+    assert (bees.scope_note, project.search_concepts("buz")) == ("Kept ones", [])
+    with pytest.raises(UserError, match="under itself or a concept below it"):
+        editor.preview_edit("Bees", under="hive")
+
+    preview = editor.preview_removal("Bees")
+    assert preview.question == "Retire 2 concepts and return 1 finished document to the queue?"
+    assert editor.apply(preview) == Applied(reopened=1)
+    assert project.search_concepts("hive") == []
+    assert editor.preview_release(release(FOOD)).is_empty
+    assert editor.apply(editor.preview_concept("Hive", "food")) == Applied(restored=1)
+    assert project.taxonomy.path("local-hive") == ("food", "local-hive")
+    assert project.document("b").labels == ("local-hive",)
+
+
+def test_an_added_synonym_is_corrected_and_the_publishers_stay(project, editor, release):
+    editor.apply(editor.preview_synonyms("apple", ["rusett", "pippin"]))
+    assert editor.added_synonyms("apple") == ("rusett",)
+    preview = editor.preview_edit("apple", synonyms=["russet"])
+    assert preview.changes[0].detail == "New synonyms: russet. Synonyms removed: rusett"
+    editor.apply(preview)
+    assert editor.preview_release(release(FOOD)).is_empty
+    assert project.taxonomy["apple"].alt_labels == ("pippin", "russet")
 
 
 def test_a_stale_preview_is_refused(project, editor, release):
@@ -108,6 +223,8 @@ def test_risky_changes_carry_a_warning(editor, release):
         (lambda e: e.preview_synonyms("pear", [""]), "at least one synonym"),
         (lambda e: e.preview_outline("\n"), "outline is empty"),
         (lambda e: e.preview_outline("a\n | b"), "line 2: the concept has no label"),
+        (lambda e: e.preview_edit("pear", label="nashi"), "the publisher's concept"),
+        (lambda e: e.preview_removal("pear"), "the publisher's concept"),
         (lambda e: e.preview_release([]), "Choose the files"),
         (lambda e: e.set_task_level(0), "no task level 0"),
     ],

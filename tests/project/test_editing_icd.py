@@ -50,7 +50,7 @@ def test_a_reviewed_project_moves_from_2017_to_2026(list_of_2017, real_data, tmp
     before = {document.id: document for document in project.documents()}
     editor = project.editor
     preview = editor.preview_release([icd_tabular_list()])
-    reopened = editor.apply(preview)
+    reopened = editor.apply(preview).reopened
     new = project.taxonomy
 
     current = [concept for concept in new if not concept.retired]

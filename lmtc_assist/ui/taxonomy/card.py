@@ -76,9 +76,14 @@ def _concept(scene: Scene) -> Json:
     confused = scene.explorer.confused_with(concept.id)
     examples = scene.explorer.examples([concept.id] if own else [concept.id, *branch])
     listed = [{"label": e.title, "leave": {"page": "review", "document": e.id}} for e in examples]
-    if own > len(examples):
+    if tally.documents(branch) > len(examples):
         leave = {"page": "documents", "concept": concept.id}
-        listed.append({"label": f"All {counted(own, 'document')}…", "leave": leave})
+        listed.append(
+            {
+                "label": "All documents of the branch…" if below else "All its documents…",
+                "leave": leave,
+            }
+        )
     translations = [f"{code}: {label}" for code, label in sorted(concept.translations.items())]
     sections = [
         {"title": "Use instead", "entries": _entries(scene, scene.successors(concept.id))},
@@ -107,6 +112,9 @@ def _concept(scene: Scene) -> Json:
         {"label": "Add narrower", "link": place.link(view="changes", add="concept")},
         {"label": "Add synonym", "link": place.link(view="changes", add="synonym")},
     ]
+    editor = scene.project.editor
+    if editor.is_local(concept.id) or editor.added_synonyms(concept.id):
+        actions.append({"label": "Edit", "link": place.link(view="changes", add="edit")})
     return {
         "title": concept.label,
         "code": scene.code(concept.id),

@@ -1,36 +1,30 @@
-"""Add to the taxonomy or import a release, with a preview before anything is stored."""
+"""Change the taxonomy or import a release, with a preview before anything is stored."""
 
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import pandas as pd
 import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from lmtc_assist.project.editing import Editor, Preview
+from lmtc_assist.project.editing import STALE, Editor, Preview
 from lmtc_assist.project.importing import OnProgress
 from lmtc_assist.taxonomy.changes import KINDS
 from lmtc_assist.ui import background, session
+from lmtc_assist.ui.taxonomy import forms
 from lmtc_assist.ui.taxonomy.scene import Scene
-from lmtc_assist.ui.uploads import save_uploads
-from lmtc_assist.ui.widgets import counted, figures, grid_height, heading, note, notice
+from lmtc_assist.ui.widgets import figures, grid_height, heading, note, notice
 
-_FORMS = {"concept": "Concept", "synonym": "Synonym", "branch": "Branch", "release": "New release"}
 _MOST_ROWS = 500
 _MOST_DOCUMENTS = 5
-_NAMED = "Label, code or id"
-_OUTLINE = "Polar affairs\n  Icebreaker | ice-class vessel\n  Research station\n    Winter crew"
-
-Draft = Callable[[], Preview]
+_EDITED = "The form has changed since this preview, so nothing was applied. Preview it again."
 
 
 @dataclass
 class _Desk:
     """One browser's change in hand. Background work fills it in, so it is no widget state."""
 
-    preview: Preview | None = None
+    previewed: tuple[forms.Draft, Preview] | None = None
     outcome: str = ""
     applied: int = 0
 
@@ -44,116 +38,55 @@ def view(scene: Scene) -> None:
     desk: _Desk = st.session_state.setdefault(topic, _Desk())
     left, right = st.columns([2, 3], gap="medium")
     with left, st.container(border=True):
-        draft = _form(scene, editor, desk)
+        draft = forms.form(scene, f"{scene.place.project}-{desk.applied}")
+        asked = draft and st.button("Preview", type="primary")
 
     def work_out(_progress: OnProgress) -> None:
-        desk.preview = draft() if draft else None
+        desk.previewed = (draft, draft()) if draft else None
 
-    def apply(_progress: OnProgress) -> None:
-        preview, desk.preview = desk.preview, None
-        if preview:
-            reopened = editor.apply(preview)
-            queue = f" {counted(reopened, 'document')} returned to the queue." if reopened else ""
-            desk.outcome, desk.applied = f"Applied: {preview.source}.{queue}", desk.applied + 1
+    def apply(preview: Preview) -> None:
+        def store(_progress: OnProgress) -> None:
+            desk.outcome = f"Applied: {preview.source}. {editor.apply(preview).summary}"
+            desk.applied += 1
             scene.project.suggesting.current()
 
-    if draft:
-        desk.preview, desk.outcome = None, ""
+        session.require_lead()
+        if desk.previewed:  # A double click applies it once.
+            desk.previewed = None
+            background.start(topic, "Applying the changes", store)
+        st.rerun()
+
+    if asked:
+        desk.previewed, desk.outcome = None, ""
         background.start(topic, "Working out the changes", work_out)
     with right:
         if background.watch(topic):
             return
-        if desk.preview is None:
+        if desk.previewed is None:
             _history(scene, editor, desk.outcome)
-        elif choice := _preview(desk.preview):
-            if choice == "apply":
-                session.require_lead()
-                background.start(topic, "Applying the changes", apply)
-            else:
-                desk.preview = None
+            return
+        previewed, preview = desk.previewed
+        if not forms.is_same(previewed, draft) or editor.is_stale(preview):
+            notice("warning", STALE if editor.is_stale(preview) else _EDITED)
+            _history(scene, editor, "")
+        elif (choice := _preview(preview)) == "discard":
+            desk.previewed = None
             st.rerun()
+        elif choice and preview.question:
+            _confirm(preview, apply)
+        elif choice:
+            apply(preview)
 
 
-def _form(scene: Scene, editor: Editor, desk: _Desk) -> Draft | None:
-    """The chosen form, and the change that it asks for once it is submitted."""
-    place = scene.place
-    st.session_state["change_kind"] = kind = place.add if place.add in _FORMS else "concept"
-    st.segmented_control(
-        "What to add",
-        list(_FORMS),
-        format_func=_FORMS.__getitem__,
-        key="change_kind",
-        required=True,
-        on_change=lambda: st.query_params.update(add=st.session_state["change_kind"]),
-        label_visibility="collapsed",
-        width="stretch",
-    )
-    with st.form(f"{kind}-{desk.applied}", border=False):
-        draft = {
-            "concept": _concept_form,
-            "synonym": _synonym_form,
-            "branch": _branch_form,
-            "release": _release_form,
-        }[kind](scene, editor)
-        return draft if st.form_submit_button("Preview", type="primary") else None
-
-
-def _concept_field(scene: Scene, label: str, placeholder: str) -> str:
-    """Starts at the chosen concept. Its label stands for its id, which no twin can confuse."""
-    chosen = scene.place.concept
-    shown = scene.name(chosen) if chosen else ""
-    typed = st.text_input(label, shown, placeholder=placeholder)
-    return chosen if typed == shown else typed
-
-
-def _parent_field(scene: Scene) -> str:
-    return _concept_field(scene, "Under", f"{_NAMED}; empty for the top")
-
-
-def _concept_form(scene: Scene, editor: Editor) -> Draft:
-    label = st.text_input("Label", max_chars=300)
-    under = _parent_field(scene)
-    synonyms = st.text_area("Synonyms, one a line", height=80)
-    scope_note = st.text_input("Scope note", placeholder="Optional")
-    concept_id = st.text_input("Id", placeholder="Optional", max_chars=300)
-    return lambda: editor.preview_concept(
-        label, under, synonyms.splitlines(), scope_note, concept_id
-    )
-
-
-def _synonym_form(scene: Scene, editor: Editor) -> Draft:
-    concept = _concept_field(scene, "Concept", _NAMED)
-    synonyms = st.text_area("Synonyms, one a line", height=140)
-    note("Synonyms are searched and matched in documents at once, and outlast new releases.")
-    return lambda: editor.preview_synonyms(concept, synonyms.splitlines())
-
-
-def _branch_form(scene: Scene, editor: Editor) -> Draft:
-    under = _parent_field(scene)
-    outline = st.text_area("Outline", placeholder=_OUTLINE, height=170)
-    note("One concept a line, indented below its parent. Synonyms follow a | and are parted by ;")
-    files = st.file_uploader("Or a taxonomy file", accept_multiple_files=True)
-    if files:
-        return _with_files(files, lambda paths: editor.preview_files(paths, under))
-    return lambda: editor.preview_outline(outline, under)
-
-
-def _release_form(_scene: Scene, editor: Editor) -> Draft:
-    files = st.file_uploader("The publisher's files", accept_multiple_files=True)
-    note(
-        "Concepts that the release lacks are retired, never removed, and their documents return "
-        "to the queue with a successor proposed. Concepts and synonyms added here are kept."
-    )
-    return _with_files(files, editor.preview_release)
-
-
-def _with_files(files: Sequence[UploadedFile], read: Callable[[list[Path]], Preview]) -> Draft:
-    def draft() -> Preview:
-        scratch, paths = save_uploads(files)
-        with scratch:
-            return read(paths)
-
-    return draft
+@st.dialog("Retire concepts")
+def _confirm(preview: Preview, apply: Callable[[Preview], None]) -> None:
+    notice("warning", preview.question or "", *preview.warnings[:1])
+    note("If a concept comes back, its documents are finished again, unless they were worked on.")
+    with st.container(horizontal=True):
+        if st.button("Retire", type="primary"):
+            apply(preview)
+        if st.button("Cancel"):
+            st.rerun()
 
 
 def _preview(preview: Preview) -> str | None:
@@ -161,15 +94,17 @@ def _preview(preview: Preview) -> str | None:
     with st.container(horizontal=True, vertical_alignment="center"):
         heading("Preview", preview.source, level=2)
         discard = st.button("Discard")
-        apply = st.button("Apply", type="primary", disabled=not preview.changes)
+        apply = st.button("Apply", type="primary", disabled=preview.is_empty)
     if preview.warnings:
         notice("warning", "Check before you apply:", *preview.warnings[:12])
-    if preview.changes:
-        touched = {"documents touched": preview.touches, "return to the queue": preview.reopens}
-        figures({name: f"{count:,}" for name, count in (preview.counts | touched).items()})
-        _changes_table(preview)
-    else:
+    if preview.is_empty:
         notice("info", "The project already has all of this.")
+    else:
+        touched = {"documents touched": preview.touches, "return to the queue": preview.reopens}
+        touched |= {"finished again": preview.restores} if preview.restores else {}
+        figures({name: f"{count:,}" for name, count in (preview.counts | touched).items()})
+    if preview.changes:
+        _changes_table(preview)
     return "apply" if apply else "discard" if discard else None
 
 
