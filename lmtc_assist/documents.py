@@ -31,6 +31,8 @@ class Document:
     """The label that the coder marked as the principal diagnosis."""
     machine: tuple[str, ...] = ()
     """Concepts assigned by pre-indexing and not yet reviewed. They never train or evaluate."""
+    hold: str | None = None
+    """The comment with which an open document was put on hold."""
 
     @property
     def done(self) -> bool:

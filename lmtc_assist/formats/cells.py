@@ -9,6 +9,10 @@ CONTINUED = " (continued)"
 """Ends the heading of a column that holds the rest of a text too long for one Excel cell."""
 JSON_CELLS = " (JSON)"
 """Ends the heading of a column of metadata that is not plain text."""
+NAMES = " (names)"
+"""Ends the heading of a column that names the concepts of another, for people to read."""
+HOLD = "hold_comment"
+"""The heading, or the JSON key, for the comment with which a document was put on hold."""
 
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')  # A common way to keep leading zeros.

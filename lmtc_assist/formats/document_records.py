@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from lmtc_assist.documents import Document, fingerprint
 from lmtc_assist.formats import limits
+from lmtc_assist.formats.cells import HOLD
 from lmtc_assist.formats.columns import (
     DOCUMENT_HEADINGS,
     LISTS,
@@ -88,6 +89,7 @@ def to_document(
             raise RecordError("the record has labels, but no text and no id to attach them to.")
 
     metadata = {key: item for key, item in record.items() if key not in roles.values()}
+    hold = _prose(metadata.pop(HOLD, None), HOLD)
     if isinstance(metadata.get(METADATA), dict):
         metadata |= metadata.pop(METADATA)
     return Document(
@@ -101,6 +103,7 @@ def to_document(
         line,
         principal[0] if principal else None,
         machine,
+        hold=hold if hold.strip() else None,
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from unicodedata import normalize
 
 from lmtc_assist.documents import Document
-from lmtc_assist.formats.cells import JSON_CELLS
+from lmtc_assist.formats.cells import HOLD, JSON_CELLS, NAMES
 from lmtc_assist.formats.columns import (
     DOCUMENT_HEADINGS,
     LISTS,
@@ -62,6 +62,7 @@ def _documents(table: Table, columns: Columns | None) -> Iterator[Document]:
     separator = columns.separator if columns else None
     lists = {role: _with_siblings(roles[role], headings, roles) for role in LISTS if role in roles}
     used = {*roles.values(), *(heading for group in lists.values() for heading in group)}
+    used |= {HOLD, *(heading + NAMES for heading in used)}
     others = [heading for heading in headings if heading not in used]
     status = match_headings(others, {STATUS: STATUS}).get(STATUS, "")
 
@@ -80,6 +81,7 @@ def _documents(table: Table, columns: Columns | None) -> Iterator[Document]:
                 stated = record.pop("labels", None) if state == "open" else None
                 record["known"] = (record.get("known") or []) + (stated or [])
             own = {role: role for role in record}
+            record[HOLD] = row.get(HOLD)
             record[METADATA] = _metadata(
                 {key: row[key] for key in others if key != status or state not in ("done", "open")}
             )

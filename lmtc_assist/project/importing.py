@@ -200,6 +200,8 @@ def _store(db: Database, new: Document, terms: Terms, batch: int, report: Import
             report.note("twin", new.id)
         documents.insert(db, new, terms, batch)
         log.append(db, _import_event(new, batch))
+        if new.hold:
+            log.append(db, Event("hold", new.id, IMPORTER, {"comment": new.hold}))
         report.added += 1
     elif new.text and (
         fingerprint(new.text) != fingerprint(old.text)

@@ -168,12 +168,12 @@ class Project:
             return documents.count(db, which)
 
     def page(self, which: Filter = ALL, limit: int = 50, offset: int = 0) -> list[Summary]:
-        """Documents without their texts, in the order added."""
+        """Documents without their texts, in the filter's order."""
         with self.data.store.read() as db:
             return documents.page(db, which, limit, offset)
 
     def ids(self, which: Filter = ALL, limit: int = 50) -> list[str]:
-        """The first that match, in the order added."""
+        """The first that match, in the filter's order."""
         with self.data.store.read() as db:
             return documents.first_ids(db, which, limit)
 

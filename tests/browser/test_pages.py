@@ -86,13 +86,15 @@ def test_filtering_exporting_and_deleting(server, page):
     page.get_by_role("button", name="Export").click()
     page.get_by_role("combobox", name="Batch").click()
     page.get_by_role("option", name="2: D1").click()
-    expect(page.get_by_text("Finished documents (1)")).to_be_visible()
+    expect(page.get_by_text("No document matches the filters")).to_be_visible()
+    page.get_by_text("Finished documents", exact=True).click()
     assert [record["id"] for record in downloaded()] == ["D1"]
     page.get_by_role("radio", name="Decision log").click()
     expect(page.get_by_text("7 events")).to_be_visible()
     assert downloaded()[-1]["payload"]["comment"] == "Ask the grower"
     page.get_by_role("radio", name="For Annif").click()
     page.get_by_text("Those listed").click()
+    page.get_by_role("button", name="Clear value").click()
     expect(page.get_by_text("finished documents with a label, and there are none")).to_be_visible()
     expect(page.get_by_role("button", name="Download", exact=True)).to_be_disabled()
     page.keyboard.press("Escape")
