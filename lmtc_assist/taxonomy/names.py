@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from lmtc_assist.errors import AmbiguousConceptError, UnknownConceptError
 from lmtc_assist.taxonomy.concept import Concept
@@ -50,34 +50,46 @@ _KINDS: tuple[tuple[Callable[[Concept], str], Callable[[str], str]], ...] = (
 class Resolver:
     """Tries id, URI, last URI segment, notation, preferred label, then ICD spellings.
 
-    The first kind that matches wins, in any letter case. Only a tie within it is an error.
+    The first kind that matches wins, in any letter case. Within it a current, assignable concept
+    wins, and only a tie that is left is an error.
     """
 
     def __init__(self, taxonomy: Taxonomy) -> None:
         self._taxonomy = taxonomy
         self._indexes: dict[int, dict[str, list[str]]] = {}
 
+    def matches(self, name: str) -> list[str]:
+        """The ids of the concepts that a name fits best."""
+        if name in self._taxonomy:
+            return [name]
+        for kind, (_, spell) in enumerate(_KINDS):
+            if found := self._index(kind).get(spell(name)):
+                best = max(map(self._standing, found))
+                return [concept for concept in found if self._standing(concept) == best]
+        return []
+
     def find(self, name: str) -> str | None:
         """The id of the concept named, or None if there is none."""
-        if name in self._taxonomy:
-            return name
-        for kind, (_, spell) in enumerate(_KINDS):
-            matches = self._index(kind).get(spell(name), [])
-            if len(matches) == 1:
-                return matches[0]
-            if matches:
-                listed = "; ".join(f"{m} ({self._taxonomy[m].label})" for m in matches[:10])
-                more = f" and {len(matches) - 10} more" if len(matches) > 10 else ""
-                raise AmbiguousConceptError(
-                    f"{name!r} could mean {listed}{more}. Name the concept by its id."
-                )
-        return None
+        matches = self.matches(name)
+        if len(matches) > 1:
+            raise AmbiguousConceptError(
+                f"{name!r} could mean {self.listed(matches)}. Name the concept by its id."
+            )
+        return matches[0] if matches else None
+
+    def listed(self, ids: Sequence[str]) -> str:
+        """The first few, with their labels, for a message."""
+        named = (f"{c} ({self._taxonomy[c].label})" if c in self._taxonomy else c for c in ids[:10])
+        return "; ".join(named) + (f" and {len(ids) - 10} more" if len(ids) > 10 else "")
 
     def resolve(self, name: str) -> str:
         found = self.find(name)
         if found is None:
             raise UnknownConceptError(f"The taxonomy has no concept {name!r}.")
         return found
+
+    def _standing(self, concept: str) -> tuple[bool, bool]:
+        return not self._taxonomy[concept].retired, self._taxonomy[concept].assignable
 
     def _index(self, kind: int) -> dict[str, list[str]]:
         if kind not in self._indexes:
