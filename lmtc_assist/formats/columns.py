@@ -2,8 +2,8 @@
 
 import ast
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from lmtc_assist.formats.cells import WholeNumber
@@ -26,24 +26,102 @@ DOCUMENT_HEADINGS = {
 OWN_HEADINGS = {role: names.split()[0] for role, names in DOCUMENT_HEADINGS.items()}
 LISTS = ("labels", "known", "rejected", "machine", "principal")
 """The parts of a document that name concepts."""
-UNMAPPED = ("rejected", "machine", "principal")
-"""The parts that `Columns` leaves to their headings."""
+STATUS = "status"
+"""The heading of a table's column that says `done` or `open`."""
 
+Roles = dict[str, tuple[str, ...]]
+"""The columns for each part of a document. Only a list of concepts has more than one."""
+
+_GUESSED_IF_NONE = ("rejected", "machine", "principal", STATUS)
+_NUMBERED = re.compile(r"(\D+|icd10)\d{0,2}")
 _CODE = re.compile(r"(?=.*\d)[\w.:/#-]+|\w+://\S+")
 _URIS = re.compile(r"(?:<[^<>\s]+>[\s,;|]*)+")
 
 
 @dataclass(frozen=True, slots=True)
 class Columns:
-    """The column or key for each part of a document; None where the file has none."""
+    """The column or key for each part of a document; None or "" where the file has none.
+
+    For a list of concepts, a name brings the columns numbered after it, and a tuple no others.
+    """
 
     id: str | None = None
     text: str | None = None
     title: str | None = None
-    labels: str | None = None
-    known: str | None = None
+    labels: str | tuple[str, ...] | None = None
+    known: str | tuple[str, ...] | None = None
     separator: str | None = None
     """What parts the labels in a cell. None detects it."""
+    rejected: str | tuple[str, ...] | None = None
+    """For this and the next three, None takes the column with the usual heading."""
+    machine: str | tuple[str, ...] | None = None
+    principal: str | None = None
+    status: str | None = None
+    header: bool | None = None
+    """Whether a table has a row of headings. None detects it. Without one: column 1, column 2."""
+    sheet: str | None = None
+    """The sheet of a workbook that this is for. None is every sheet."""
+
+    @classmethod
+    def of(cls, roles: Roles) -> "Columns":
+        named: dict[str, Any] = {
+            role: names[0] if len(names) == 1 else names for role, names in roles.items()
+        }
+        return cls(**named)
+
+
+Chosen = Columns | Mapping[str, Any] | Sequence[Columns] | None
+"""Columns in full, some of their fields to correct the guess, or `Columns` for some sheets."""
+
+
+def choices(chosen: Chosen, sheet: str = "") -> dict[str, Any]:
+    """The fields of `Columns` that the user has settled. The others are guessed."""
+    if isinstance(chosen, Mapping):
+        Columns(**chosen)  # It refuses a misspelt field.
+        return {k: v for k, v in chosen.items() if v is not None or k not in _GUESSED_IF_NONE}
+    for columns in [chosen] if isinstance(chosen, Columns) else chosen or ():
+        if columns.sheet in (None, sheet):
+            return choices(asdict(columns))
+    return {}
+
+
+def named_columns(choice: Mapping[str, Any]) -> Roles:
+    given = {role: choice.get(role) for role in (*DOCUMENT_HEADINGS, STATUS)}
+    return {
+        r: (name,) if isinstance(name, str) else tuple(name) for r, name in given.items() if name
+    }
+
+
+def find_roles(headings: Sequence[str], choice: Mapping[str, Any], is_table: bool) -> Roles:
+    """The columns that the user chose, and for the other parts those with a known heading."""
+    roles = named_columns(choice)
+    understood = DOCUMENT_HEADINGS | ({STATUS: STATUS} if is_table else {})
+
+    def unused() -> list[str]:
+        used = {name for names in roles.values() for name in names}
+        return [heading for heading in headings if heading not in used]
+
+    guessed = match_headings(unused(), {r: n for r, n in understood.items() if r not in choice})
+    roles |= {role: (heading,) for role, heading in guessed.items()}
+    for role in LISTS:
+        if role in roles and isinstance(choice.get(role, ""), str):
+            (first,) = roles[role]
+            # Beside our own JSON key, which holds a list, "labels 2" is metadata.
+            if is_table or plain_heading(first) != OWN_HEADINGS[role]:
+                roles[role] += _numbered_after(first, unused())
+    return roles
+
+
+def _numbered_after(heading: str, others: list[str]) -> tuple[str, ...]:
+    """Code 2 and code 3, for code 1."""
+
+    def stem(name: str) -> str:
+        return match[1] if (match := _NUMBERED.fullmatch(plain_heading(name))) else name
+
+    numbered = tuple(name for name in others if stem(name) == stem(heading) != plain_heading(name))
+    # "icd9" beside "icd10" is another scheme, not the next code.
+    numbers = {plain_heading(name).removeprefix(stem(name)) for name in numbered}
+    return numbered if numbers & {"2", "02"} else ()
 
 
 def plain_heading(heading: str) -> str:

@@ -1,41 +1,24 @@
 """Make documents of JSON objects and table rows."""
 
-from collections.abc import Iterable
-from dataclasses import asdict, replace
-from functools import lru_cache
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
 
-from lmtc_assist.documents import Document, fingerprint
+from lmtc_assist.documents import Document, Origin, fingerprint
 from lmtc_assist.formats import limits
-from lmtc_assist.formats.columns import (
-    DOCUMENT_HEADINGS,
-    LISTS,
-    OWN_HEADINGS,
-    UNMAPPED,
-    Columns,
-    match_headings,
-    split_names,
-)
+from lmtc_assist.formats.columns import LISTS, OWN_HEADINGS, Roles, plain_heading, split_names
 from lmtc_assist.formats.json_records import Record, RecordError, as_name
 
 METADATA = "metadata"
 """The key of an object whose members are metadata: Annif's form, and ours for awkward names."""
 
 _ACT_KEYS = {"celex_id", "header", "recitals", "main_body"}
+_CONCEPT_KEYS = {"uri", "id", "label"}
 
 
-def chosen_roles(columns: Columns, headings: Iterable[str]) -> dict[str, str]:
-    """The column for each part of a document, as the user chose them."""
-    roles = {role: name for role, name in asdict(columns).items() if name and role != "separator"}
-    rest = (heading for heading in headings if heading not in roles.values())
-    return match_headings(rest, {role: OWN_HEADINGS[role] for role in UNMAPPED}) | roles
-
-
-@lru_cache(maxsize=64)
-def key_roles(keys: tuple[str, ...]) -> dict[str, str]:
-    """The key for each part of a document. In our own format, every other key is metadata."""
-    own, guessed = match_headings(keys, OWN_HEADINGS), match_headings(keys, DOCUMENT_HEADINGS)
-    only_labels = "text" not in guessed and not own.keys().isdisjoint({"labels", "known"})
-    return own if "id" in own and ("text" in own or only_labels) else guessed
+def made_id(title: str, text: str) -> str:
+    """The id of a record that has none. Many may share a text such as "No abstract available"."""
+    return fingerprint(f"{title} {text}")[:12]
 
 
 def from_eurlex(record: Record, folder: str) -> Record:
@@ -56,44 +39,50 @@ def from_eurlex(record: Record, folder: str) -> Record:
 
 
 def to_document(
-    record: Record, roles: dict[str, str], separator: str | None, line: int, default_id: str = ""
+    record: Record,
+    roles: Roles,
+    separator: str | None,
+    line: int,
+    origin: Origin,
+    default_id: str = "",
 ) -> Document:
-    if not isinstance(record.get(roles.get("principal", "")), str | list | None):
-        roles = {role: key for role, key in roles.items() if role != "principal"}  # Such as a sum.
-    value = {role: record.get(key) for role, key in roles.items()}
-    if isinstance(value.get("principal"), str):
-        value["principal"] = [value["principal"]]
-    text = _prose(value.get("text"), roles.get("text", ""))
+    roles = {
+        role: keys
+        for role, keys in roles.items()
+        if all(_can_be(role, key, record.get(key)) for key in keys)
+    }
+    key = {role: keys[0] for role, keys in roles.items()}
+    value = {role: record.get(name) for role, name in key.items()}
+    text, title = (_prose(value.get(role), key.get(role, "")) for role in ("text", "title"))
     if len(text) > limits.TEXT_CHARACTERS:
         raise RecordError(limits.TOO_LONG)
-    document_id = "" if value.get("id") is None else as_name(value["id"], roles["id"])
-    labels, known, rejected, machine, principal = (
-        split_names(value[role], roles[role], separator) if role in value else () for role in LISTS
-    )
+    document_id = "" if value.get("id") is None else as_name(value["id"], key["id"])
+
+    def names(role: str) -> tuple[str, ...]:
+        if role == "principal" and isinstance(value.get(role), str):
+            return split_names([value[role]], key[role])
+        lists = (split_names(record.get(name), name, separator) for name in roles.get(role, ()))
+        return tuple(dict.fromkeys(name for listed in lists for name in listed))
+
+    labels, known, rejected, machine, principal = map(names, LISTS)
     if len(principal) > 1:
-        raise RecordError(f"{roles['principal']!r} must name one concept.")
+        raise RecordError(f"{key['principal']!r} must name one concept.")
     done = bool(labels) or isinstance(value.get("labels"), list)
-    if not text or text.isspace():
-        text = ""
-        if not (
-            done
-            or known
-            or rejected
-            or machine
-            or principal
-            or isinstance(value.get("known"), list)
-        ):
+    if not text.strip() and not title.strip():
+        listed = done or isinstance(value.get("known"), list)
+        if not (listed or known or rejected or machine or principal):
             raise RecordError("the record has neither text nor labels.")
         if not document_id:
             raise RecordError("the record has labels, but no text and no id to attach them to.")
 
-    metadata = {key: item for key, item in record.items() if key not in roles.values()}
+    used = {name for keys in roles.values() for name in keys}
+    metadata = {name: item for name, item in record.items() if name not in used}
     if isinstance(metadata.get(METADATA), dict):
         metadata |= metadata.pop(METADATA)
     return Document(
-        document_id or default_id or fingerprint(text)[:12],
-        text,
-        _prose(value.get("title"), roles.get("title", "")),
+        document_id or default_id or made_id(title, text),
+        text if text.strip() else "",
+        title,
         labels if done else None,
         known,
         rejected,
@@ -101,20 +90,51 @@ def to_document(
         line,
         principal[0] if principal else None,
         machine,
+        replace(origin, path="") if document_id and origin.path else origin,
     )
 
 
 def united(first: Document, second: Document) -> Document:
-    """One document of two records with its id: the first, with the second's concepts too."""
-    accepted = tuple(dict.fromkeys(first.accepted + second.accepted))
-    done = first.done or second.done
+    """One document of two records with its id: the first, with what the second adds."""
+
+    def both(part: str) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((getattr(first, part) or ()) + (getattr(second, part) or ())))
+
     return replace(
         first,
-        labels=accepted if done else None,
-        known=() if done else accepted,
-        rejected=tuple(dict.fromkeys(first.rejected + second.rejected)),
+        text=first.text or second.text,
+        title=first.title or second.title,
+        labels=both("labels") if first.done or second.done else None,
+        known=both("known"),
+        rejected=both("rejected"),
         principal=first.principal or second.principal,
-        machine=tuple(dict.fromkeys(first.machine + second.machine)),
+        machine=both("machine"),
+    )
+
+
+def extended(metadata: Mapping[str, Any], key: str, values: Iterable[Any]) -> dict[str, Any]:
+    """The metadata, with more values in one of its lists."""
+    if not (values := list(values)):
+        return dict(metadata)
+    before = metadata.get(key, [])
+    listed = list(before) if isinstance(before, list) else [before]
+    for value in values:
+        if value not in listed:
+            listed.append(value)
+    return {**metadata, key: listed}
+
+
+def _can_be(role: str, key: str, value: Any) -> bool:
+    """False for a JSON key that only shares a name with a part, such as a loan's principal."""
+    if role == "principal":
+        return isinstance(value, str | list | None)
+    if role not in ("labels", "title") or plain_heading(key) == OWN_HEADINGS[role]:
+        return True
+    items = value if isinstance(value, list) and role == "labels" else [value]
+    return not any(
+        isinstance(item, bool | list)
+        or (isinstance(item, dict) and (role == "title" or not item.keys() & _CONCEPT_KEYS))
+        for item in items
     )
 
 

@@ -1,91 +1,79 @@
 """Read the documents of a source, whatever its format."""
 
-import json
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain, islice
 
-from lmtc_assist.documents import Document
+from lmtc_assist.documents import Document, Origin
 from lmtc_assist.formats import annif
 from lmtc_assist.formats.archives import is_archive, unpack
-from lmtc_assist.formats.columns import DOCUMENT_HEADINGS, UNMAPPED, Columns, match_headings
-from lmtc_assist.formats.document_records import chosen_roles, from_eurlex, key_roles, to_document
-from lmtc_assist.formats.document_tables import document_tables, read_table
+from lmtc_assist.formats.columns import STATUS, Chosen, Roles, choices, find_roles, named_columns
+from lmtc_assist.formats.document_records import from_eurlex, to_document
+from lmtc_assist.formats.document_tables import read_table
 from lmtc_assist.formats.files import File, within_memory
 from lmtc_assist.formats.json_records import JSON_SUFFIXES, Record, RecordError, read_json
+from lmtc_assist.formats.layouts import check_readable, open_layouts
 from lmtc_assist.formats.office import refuse_old_format
 from lmtc_assist.formats.prose import PROSE_SUFFIXES, read_prose
-from lmtc_assist.formats.sources import Source, document_files
+from lmtc_assist.formats.sources import Source, document_files, passed_over, shared_names
 from lmtc_assist.formats.tables import TABLE_SUFFIXES
 
-_RECORDS_FOR_KEYS = 200
+Note = Callable[[str, str], None]
+"""Takes a kind of finding for the import's report, and an example that quotes no document."""
 
 
-@dataclass(frozen=True, slots=True)
-class Preview:
-    """The start of a table, and the columns that would be read if none were chosen."""
-
-    columns: list[str]
-    rows: list[dict[str, str]]
-    guess: Columns
+def no_note(_kind: str, _example: str) -> None:
+    pass
 
 
-def read_documents(source: Source, columns: Columns | None = None) -> Iterator[Document]:
+def read_documents(
+    source: Source, columns: Chosen = None, note: Note = no_note
+) -> Iterator[Document]:
     """Stream a source's documents, with labels named as its file names them."""
+    for name in source.passed_over:
+        note("format", name)
     file = File.at(source.path, source.name)
     empty = True
     with within_memory(file.name), ExitStack() as stack:
         if is_archive(file):
-            members = document_files(unpack(file, stack))
+            members = document_files(files := unpack(file, stack))
+            for name in passed_over(files):
+                note("format", name)
         else:
             file.measure()
             beside = source.subjects
             members = [(file, File.at(beside, beside.name) if beside else None)]
+        shared = {file.path} if source.shares_name else shared_names(m.path for m, _ in members)
         for member, subjects in members:
-            for document in _read(member, subjects, columns):
+            if member.suffix in PROSE_SUFFIXES:
+                found = iter([_own_document(member, subjects, member.path in shared)])
+            else:
+                found = _read(member, columns, note)
+            for document in found:
                 empty = False
                 yield document
     if empty:
         raise file.error("it holds no documents.")
 
 
-def preview(source: Source, rows: int = 5) -> Preview | None:
-    """The first rows of a table or of JSON records; None for any other source."""
-    file = File.at(source.path, source.name)
-    with within_memory(file.name):
-        return None if is_archive(file) else _preview(file, rows)
+def _own_document(file: File, subjects: File | None, shares_name: bool) -> Document:
+    title, text = read_prose(file)
+    path, stem = _own_names(file)
+    origin = Origin(file.name, path)
+    if subjects:
+        name = path if shares_name else annif.id_of_stem(stem)
+        return Document(name, text, "", annif.read_subjects(subjects), origin=origin)
+    return Document(path if shares_name else stem, text, title, origin=origin)
 
 
-def _preview(file: File, rows: int) -> Preview | None:
-    if (records := _records(file)) is not None:
-        sample = [record for _, record in islice(records, rows)]
-        later = (record for _, record in islice(records, _RECORDS_FOR_KEYS))
-        keys = list(dict.fromkeys(key for record in chain(sample, later) for key in record))
-        shown = [{key: _shown(record.get(key)) for key in keys} for record in sample]
-        return Preview(keys, shown, _columns(key_roles(tuple(keys))))
-    if file.suffix in TABLE_SUFFIXES:
-        for table in document_tables(file):
-            shown = [{k: str(v) for k, v in row.items()} for _, row in islice(table.rows(), rows)]
-            guess = _columns(match_headings(table.headings, DOCUMENT_HEADINGS))
-            return Preview(table.headings, shown, guess)
-    return None
-
-
-def _read(file: File, subjects: File | None, columns: Columns | None) -> Iterator[Document]:
+def _read(file: File, columns: Chosen, note: Note) -> Iterator[Document]:
     refuse_old_format(file)
-    if file.suffix in PROSE_SUFFIXES:
-        title, text = read_prose(file)
-        if subjects:
-            yield Document(annif.id_of_stem(_own_id(file)), text, "", annif.read_subjects(subjects))
-        else:
-            yield Document(_own_id(file), text, title)
-    elif (records := _records(file)) is not None:
-        yield from _from_records(file, records, columns)
+    if (records := read_records(file)) is not None:
+        yield from _from_records(file, records, columns, note)
     elif file.suffix in TABLE_SUFFIXES:
-        for table in document_tables(file, columns):
-            yield from read_table(table, columns)
+        yield from _from_tables(file, columns, note)
     else:
         raise file.error(
             "its name does not end like a format that is read: "
@@ -93,7 +81,22 @@ def _read(file: File, subjects: File | None, columns: Columns | None) -> Iterato
         )
 
 
-def _records(file: File) -> Iterator[tuple[int, Record]] | None:
+def _from_tables(file: File, columns: Chosen, note: Note) -> Iterator[Document]:
+    with open_layouts(file, columns) as layouts:
+        check_readable(layouts)
+        for layout in layouts:
+            table = layout.table
+            if not layout.is_read:
+                note("sheet", table.name)
+                continue
+            for line, cells in table.above:
+                if not cells[0].startswith("sep="):  # Excel's hint, which it does not show.
+                    note("above", f"{table.name}, line {line}")
+            yield from read_table(layout)
+
+
+def read_records(file: File) -> Iterator[tuple[int, Record]] | None:
+    """The objects of JSON or the lines of Annif's corpus; None for any other file."""
     if file.suffix in JSON_SUFFIXES:
         return _json_records(file)
     return annif.read_corpus(file) if file.suffix == ".tsv" and annif.is_corpus(file) else None
@@ -112,28 +115,30 @@ def _json_records(file: File) -> Iterator[tuple[int, Record]]:
 
 
 def _from_records(
-    file: File, records: Iterator[tuple[int, Record]], columns: Columns | None
+    file: File, records: Iterator[tuple[int, Record]], columns: Chosen, note: Note
 ) -> Iterator[Document]:
     first = list(islice(records, 2))
-    own_id = _own_id(file) if file.suffix == ".json" and len(first) == 1 else ""
+    path, stem = _own_names(file) if file.suffix == ".json" and len(first) == 1 else ("", "")
+    choice, origin = choices(columns), Origin(file.name, path)
+    separator = choice.get("separator")
+    unseen = {name for names in named_columns(choice).values() for name in names}
+
+    @lru_cache(maxsize=64)
+    def roles(keys: tuple[str, ...]) -> Roles:
+        unseen.difference_update(keys)
+        return find_roles(keys, {**choice, STATUS: ""}, is_table=False)
+
     for line, record in chain(first, records):
-        roles = chosen_roles(columns, record) if columns else key_roles(tuple(record))
         try:
-            yield to_document(record, roles, columns.separator if columns else None, line, own_id)
+            yield to_document(record, roles(tuple(record)), separator, line, origin, stem)
         except RecordError as error:
             raise file.error(str(error), line) from None
+    for key in sorted(unseen):
+        note("key", f"{key} ({file.name})")
 
 
-def _own_id(file: File) -> str:
+def _own_names(file: File) -> tuple[str, str]:
+    """A file's relative path, with and without its extension."""
     # macOS stores a name's accents apart from their letters; a table of labels does not.
-    return unicodedata.normalize("NFC", str(file.path.with_suffix("")))
-
-
-def _columns(roles: dict[str, str]) -> Columns:
-    return Columns(**{role: name for role, name in roles.items() if role not in UNMAPPED})
-
-
-def _shown(value: object) -> str:
-    if value is None:
-        return ""
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    path = unicodedata.normalize("NFC", str(file.path))
+    return path, path.removesuffix(file.path.suffix)

@@ -1,6 +1,8 @@
 """Find the files that hold documents."""
 
-from collections.abc import Iterator, Sequence
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
@@ -8,7 +10,7 @@ from lmtc_assist.errors import InputError
 from lmtc_assist.formats import annif
 from lmtc_assist.formats.archives import ARCHIVES, files_below
 from lmtc_assist.formats.concept_records import EURLEX_LABELS
-from lmtc_assist.formats.files import COMPRESSED, File
+from lmtc_assist.formats.files import COMPRESSED, File, plain_path
 from lmtc_assist.formats.json_records import JSON_SUFFIXES
 from lmtc_assist.formats.office import OLD_FORMATS
 from lmtc_assist.formats.prose import PROSE_SUFFIXES
@@ -26,6 +28,10 @@ class Source:
     """Relative to the folder that was given. It tells the format, and gives a text its id."""
     subjects: Path | None = None
     """The file beside a text that lists its labels, as in Annif's folder corpus."""
+    shares_name: bool = False
+    """Whether a file given with it differs only in its extension, which its id then keeps."""
+    passed_over: tuple[str, ...] = ()
+    """A folder's files in other formats. Its first source carries them, for the report."""
 
 
 def find_sources(path: Path) -> Iterator[Source]:
@@ -37,12 +43,23 @@ def find_sources(path: Path) -> Iterator[Source]:
     pairs = document_files(list(found))
     if not pairs:
         raise InputError(str(path), "the folder holds no documents in a format that is read.")
-    for file, subjects in pairs:
-        yield Source(found[file], file.name, found[subjects] if subjects else None)
+    others = passed_over(found)
+    for number, (file, subjects) in enumerate(pairs):
+        beside = found[subjects] if subjects else None
+        yield Source(found[file], file.name, beside, passed_over=() if number else others)
+
+
+def passed_over(files: Iterable[File]) -> tuple[str, ...]:
+    """The names of those in a format that is not read."""
+    read = {*DOCUMENT_SUFFIXES, *OLD_FORMATS, *annif.SUBJECT_SUFFIXES}
+    return tuple(file.name for file in files if file.suffix not in read)
 
 
 def with_subjects(sources: Sequence[Source]) -> list[Source]:
-    """Pair texts with subject files that were given one by one, as `corpus/*` gives them."""
+    """Pair texts with subject files that were given one by one, as `corpus/*` gives them.
+
+    Texts that would share an id are told apart.
+    """
     given = {source.path for source in sources}
     paired = []
     for source in sources:
@@ -53,7 +70,35 @@ def with_subjects(sources: Sequence[Source]) -> list[Source]:
             source = replace(source, subjects=found)
         paired.append(source)
     used = {source.subjects for source in paired}
-    return [source for source in paired if source.path not in used]
+    paired = _named_apart(paired)
+    shared = shared_names(plain_path(source.name) for source in paired)
+    return [
+        replace(source, shares_name=plain_path(source.name) in shared)
+        for source in paired
+        if source.path not in used
+    ]
+
+
+def _named_apart(sources: list[Source]) -> list[Source]:
+    """Name texts such as 2023/minutes.pdf and 2024/minutes.pdf from the folder that holds both."""
+    places = defaultdict(set)
+    for source in sources:
+        if plain_path(source.name).suffix.lower() in PROSE_SUFFIXES:
+            places[source.name].add(os.path.normpath(source.path.absolute()))
+    tops = {name: os.path.commonpath(paths) for name, paths in places.items() if len(paths) > 1}
+    return [
+        replace(s, name=Path(os.path.relpath(s.path, tops[s.name])).as_posix())
+        if s.name in tops
+        else s
+        for s in sources
+    ]
+
+
+def shared_names(paths: Iterable[PurePosixPath]) -> set[PurePosixPath]:
+    """The files of one document each that would have another's id, but for their extension."""
+    texts = {path for path in paths if path.suffix.lower() in PROSE_SUFFIXES}
+    stems = Counter(path.with_suffix("") for path in texts)
+    return {path for path in texts if stems[path.with_suffix("")] > 1}
 
 
 def document_files(files: Sequence[File]) -> list[tuple[File, File | None]]:

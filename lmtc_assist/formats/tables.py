@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import chain, islice
 
@@ -31,6 +31,10 @@ class Table:
     """For messages: the file's, and the sheet's where there are several."""
     header: Row
     body: Iterator[Row]
+    above: tuple[Row, ...] = ()
+    """The rows before the header, such as a title."""
+    sheet: str = ""
+    has_header: bool = True
 
     def error(self, cause: str, line: int | None = None) -> InputError:
         return InputError(self.name, cause, line or self.header[0])
@@ -54,6 +58,15 @@ class Table:
             for key, cell in zip(keys, cells, strict=False):
                 row[key] = row[key] + cell if row[key] else cell
             yield line, row
+
+    def without_header(self) -> "Table":
+        """The same rows, with the one taken for the header among them, in numbered columns."""
+        rows = [*self.above, self.header, *islice(self.body, _SAMPLE_ROWS)]
+        width = max(_width(cells) for _, cells in rows)
+        start = next(i for i, (_, cells) in enumerate(rows) if _width(cells) >= min(width, 2))
+        header = rows[start][0], [f"column {number + 1}" for number in range(width)]
+        body = chain(rows[start:], self.body)
+        return Table(self.name, header, body, tuple(rows[:start]), self.sheet, has_header=False)
 
     def _keys(self) -> list[str]:
         keys: dict[int, str] = {}
@@ -80,31 +93,34 @@ def check_code(cell: str, heading: str) -> str:
 
 def read_tables(file: File, recognise: Recognise) -> Iterator[Table]:
     """The table of a text file, or those of a workbook less sheets such as a cover or a legend."""
-    if file.suffix not in EXCEL_SUFFIXES:
-        delimiters = "\t,;|" if file.suffix != ".csv" else ",;\t|"
-        delimiter = max(
-            delimiters, key=lambda d: _fit(read_delimited(file, d, _SAMPLE_LINES), recognise)
-        )
-        tables = [_table(file.name, read_delimited(file, delimiter), recognise)]
-        yield from _best(file, tables, recognise)
-        return
-    with open_sheets(file) as sheets:
-        tables = [
-            _table(f"{file.name}, sheet {name}" if len(sheets) > 1 else file.name, rows, recognise)
-            for name, rows in sheets
-        ]
-        yield from _best(file, tables, recognise)
+    with open_tables(file, recognise) as tables:
+        enough = min(2, max(recognise(table.header[1]) for table in tables))
+        yield from (table for table in tables if recognise(table.header[1]) >= enough)
 
 
-def _best(file: File, found: list[Table | None], recognise: Recognise) -> list[Table]:
-    tables = [table for table in found if table]
-    if not tables:
-        raise file.error("it is empty.")
-    enough = min(2, max(recognise(table.header[1]) for table in tables))
-    return [table for table in tables if recognise(table.header[1]) >= enough]
+@contextmanager
+def open_tables(file: File, recognise: Recognise) -> Iterator[list[Table]]:
+    """The table of a text file, or that of each visible sheet that is not empty."""
+    with ExitStack() as stack:
+        if file.suffix in EXCEL_SUFFIXES:
+            sheets = stack.enter_context(open_sheets(file))
+        else:
+            delimiter = max(
+                "\t,;|" if file.suffix != ".csv" else ",;\t|",
+                key=lambda d: _fit(read_delimited(file, d, _SAMPLE_LINES), recognise),
+            )
+            sheets = [("", read_delimited(file, delimiter))]
+        tables = []
+        for sheet, rows in sheets:
+            name = f"{file.name}, sheet {sheet}" if len(sheets) > 1 else file.name
+            if table := _table(name, sheet, rows, recognise):
+                tables.append(table)
+        if not tables:
+            raise file.error("it is empty.")
+        yield tables
 
 
-def _table(name: str, rows: Iterator[Row], recognise: Recognise) -> Table | None:
+def _table(name: str, sheet: str, rows: Iterator[Row], recognise: Recognise) -> Table | None:
     rows = _filled(name, rows)
     sample = list(islice(rows, _SAMPLE_ROWS))
     if not sample:
@@ -112,7 +128,8 @@ def _table(name: str, rows: Iterator[Row], recognise: Recognise) -> Table | None
     start = _header_index(sample, recognise)
     if len(sample[start][1]) > limits.COLUMNS:
         raise InputError(name, f"it has more than {limits.COLUMNS:,} columns.", sample[start][0])
-    return Table(name, sample[start], chain(sample[start + 1 :], rows))
+    body = chain(sample[start + 1 :], rows)
+    return Table(name, sample[start], body, tuple(sample[:start]), sheet)
 
 
 def _header_index(sample: list[Row], recognise: Recognise) -> int:

@@ -5,7 +5,7 @@ import pytest
 
 from lmtc_assist.documents import Document, fingerprint
 from lmtc_assist.errors import InputError
-from lmtc_assist.formats import Columns, Source, preview, read_documents
+from lmtc_assist.formats import Columns, Source, previews, read_documents
 
 EXPECTED = [Document("01", "one, two", labels=("A1", "001.0")), Document("02", "three")]
 
@@ -116,7 +116,7 @@ def test_excel_numbers_are_read_as_shown_or_refused(write):
 
 def test_preview_and_mapping_when_nothing_is_guessed(write):
     source = Source(write("a.csv", "Liste\nNr;Befund;Dg\n1;eins;A1\n2;zwei;\n"), "a.csv")
-    shown = preview(source, rows=1)
+    (shown,) = previews(source, rows=1)
     assert shown.columns == ["Nr", "Befund", "Dg"]
     assert shown.rows == [{"Nr": "1", "Befund": "eins", "Dg": "A1"}]
     assert shown.guess == Columns()
@@ -127,8 +127,10 @@ def test_preview_and_mapping_when_nothing_is_guessed(write):
 
 
 def test_preview_of_other_sources(write):
-    shown = preview(Source(write("a", '{"body": "x"}\n{"body": "y", "tags": [1]}\n'), "a.jsonl"))
+    (shown,) = previews(
+        Source(write("a", '{"body": "x"}\n{"body": "y", "tags": [1]}\n'), "a.jsonl")
+    )
     assert shown.rows == [{"body": "x", "tags": ""}, {"body": "y", "tags": "[1]"}]
     assert shown.guess == Columns(text="body", labels="tags")
-    assert preview(Source(write("b", "text"), "b.txt")) is None
-    assert preview(Source(write("c", {"a.csv": "text\nx"}), "c.zip")) is None
+    assert previews(Source(write("b", "text"), "b.txt")) == []
+    assert previews(Source(write("c", {"a.csv": "text\nx"}), "c.zip")) == []
