@@ -1,13 +1,21 @@
-"""Commands that fill a project: add, batches."""
+"""Commands that fill a project: add, unresolved, batches."""
 
+import shlex
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO, cast
 
 import click
 
-from lmtc_assist.cli.common import PATH, main, progress_bars, say, with_project
-from lmtc_assist.project import Project
+from lmtc_assist.cli.common import PATH, ROW_NUMBER, main, progress_bars, say, with_project
+from lmtc_assist.project import Change, Project, UserError
+
+_MOST_LISTED = 20
+_QUESTIONS = {
+    "text": ("New texts that wait", "Replace the texts? Decisions stay, and the documents reopen."),
+    "title": ("New titles that wait", "Replace the titles?"),
+    "labels": ("Documents that would lose labels", "Replace their labels?"),
+}
 
 
 @main.command()
@@ -17,45 +25,91 @@ from lmtc_assist.project import Project
 @click.option(
     "--replace/--keep",
     default=None,
-    help="For an id that is already there with another text.  [default: ask]",
+    help="For an id that is already there with another text or title, or with labels that the "
+    "file would remove.  [default: ask]",
 )
-@click.option("--id-column", "id", metavar="NAME")
+@click.option("--id-column", "id", metavar="NAME", help="For any of these, '' reads no column.")
 @click.option("--text-column", "text", metavar="NAME")
 @click.option("--title-column", "title", metavar="NAME")
 @click.option("--labels-column", "labels", metavar="NAME")
+@click.option("--known-column", "known", metavar="NAME")
+@click.option("--rejected-column", "rejected", metavar="NAME")
+@click.option("--machine-column", "machine", metavar="NAME")
+@click.option("--principal-column", "principal", metavar="NAME")
+@click.option("--status-column", "status", metavar="NAME")
 @click.option("--separator", metavar="TEXT", help="Between the labels in one cell.")
+@click.option(
+    "--header/--no-header",
+    default=None,
+    help="Without a row of headings, columns are named 'column 1' and so on.  [default: detect]",
+)
 def add(
-    project: Project, files: tuple[Path, ...], partial: bool, replace: bool | None, **names: Any
+    project: Project, files: tuple[Path, ...], partial: bool, replace: bool | None, **columns: Any
 ) -> None:
     """Import documents. A bad file is reported, and the others go in."""
-    columns = {role: name for role, name in names.items() if name}
+    columns = {field: value for field, value in columns.items() if value is not None}
     before = project.imports.last_batch()
     with progress_bars() as progress:
         reports = project.add(*files, columns=columns, partial=partial, progress=progress)
     for report in reports:
-        if report.error or report.warnings or len(reports) <= 20:
+        if report.error or report.warnings or len(reports) <= _MOST_LISTED:
             say(f"Error: {report.error}" if report.error else report.summary)
         for warning in report.warnings:
             say(f"  {warning}")
-    if len(reports) > 20:
+    if len(reports) > _MOST_LISTED:
         say(f"{sum(report.added for report in reports):,} added from {len(reports):,} files.")
-    _settle_conflicts(project, project.imports.conflicts(before), replace)
+    if count := sum(report.unresolved for report in reports):
+        folder, first = shlex.quote(str(project.folder)), before + 1
+        say(f"To list the unresolved labels ({count:,}) with their rows:")
+        say(f"  lmtc-assist unresolved {folder} labels-{first}.csv --from-batch {first}")
+    last = project.imports.last_batch()
+    for part in _QUESTIONS:
+        if ids := project.imports.conflicts(before, part):
+            _settle(project, ids, part, replace, last)
     if any(report.error for report in reports):
         sys.exit(1)
 
 
-def _settle_conflicts(project: Project, conflicts: list[str], replace: bool | None) -> None:
-    if not conflicts:
-        return
-    count = f"{len(conflicts):,}"
-    if replace is None and sys.stdin.isatty():
-        question = f"Replace the text of {count} of the documents? Decisions stay, and they reopen."
-        replace = click.confirm(question, err=True)
+def _settle(project: Project, ids: list[str], part: str, replace: bool | None, last: int) -> None:
+    heading, question = _QUESTIONS[part]
     if replace is None:
-        say(f"New texts that wait: {count}. Repeat with --replace or --keep, or use the app.")
-    else:
-        project.imports.settle(conflicts, replace)
-        say(f"Texts replaced and reopened: {count}." if replace else f"Old texts kept: {count}.")
+        say(f"{heading}: {len(ids):,}.")
+        for change in project.imports.changes(ids[:_MOST_LISTED], part):
+            say(f"  {change.old.id}: {_described(project, change)}")
+        if len(ids) > _MOST_LISTED:
+            say(f"  and {len(ids) - _MOST_LISTED:,} more, which the Documents page shows")
+        if not sys.stdin.isatty():
+            say("Nothing is replaced yet. Repeat with --replace or --keep, or use the app.")
+            return
+        replace = click.confirm(question, err=True)
+    say(project.imports.settle(ids, replace, part=part, last_batch=last))
+
+
+def _described(project: Project, change: Change) -> str:
+    """It quotes no text or title, since standard error may be kept in a log."""
+    if change.part != "labels":
+        old, new = (len(getattr(side, change.part)) for side in (change.old, change.new))
+        return f"{new:,} characters in place of {old:,}"
+    lost, gained = map(project.imports.named, (change.removed, change.added))
+    return f"would lose {lost}" + (f", and gain {gained}" if gained else "")
+
+
+@main.command()
+@with_project
+@click.argument("file", type=PATH, required=False)
+@click.option("--from-batch", type=ROW_NUMBER, default=0, help="Leave out earlier imports.")
+def unresolved(project: Project, file: Path | None, from_batch: int) -> None:
+    """List the unknown, ambiguous and retired labels of imports, with their rows."""
+    format = file.suffix.lower().lstrip(".") if file else "csv"
+    if format not in ("csv", "xlsx"):
+        raise UserError(f"The list is a table, so {file} must end in .csv or .xlsx.")
+    if file and file.exists():
+        raise UserError(f"{file} exists, and this list never replaces a file.")
+    if file:
+        file.touch(0o600, exist_ok=False)  # From a wrongly mapped column, it quotes documents.
+    with click.open_file(str(file or "-"), "wb") as stream:
+        count = project.imports.write_unresolved(cast(BinaryIO, stream), format, from_batch)
+    say(f"Unresolved labels listed: {count:,}.")
 
 
 @main.command()

@@ -7,29 +7,43 @@ open the project finishes them.
 
 import time
 import uuid
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
+from typing import BinaryIO, TypeVar
 
 from filelock import FileLock, Timeout
 from sqlite_utils import Database
 
-from lmtc_assist.documents import Document, fingerprint
-from lmtc_assist.errors import InputError, StorageError, UserError
+from lmtc_assist import formats
+from lmtc_assist.documents import Document
+from lmtc_assist.errors import StorageError, UserError
+from lmtc_assist.formats.document_records import made_id
+from lmtc_assist.formats.sheets import write_table
+from lmtc_assist.formats.writing import check_format
+from lmtc_assist.project import replacing
 from lmtc_assist.project.data import ProjectData
-from lmtc_assist.project.reading import resolve_labels
+from lmtc_assist.project.replacing import LABELS, TEXT, TITLE, Change
 from lmtc_assist.project.report import Batch, ImportReport
-from lmtc_assist.store import batches, documents, log
+from lmtc_assist.project.staging import Stager
+from lmtc_assist.store import batches, documents, log, unresolved
 from lmtc_assist.store.database import explaining
-from lmtc_assist.store.decisions import IMPORTER, Event, derive
-from lmtc_assist.text import Terms, count_terms
+from lmtc_assist.store.staging import Staging
+from lmtc_assist.text import Terms
 
 OnProgress = Callable[[str, int, int | None], None]
 """Takes what is being done, how many items are done, and of how many if that is known."""
 
 _RECORDS_A_TRANSACTION = 200
+_ROWS_SHOWN = 3
+_LABELS_A_TRANSACTION = 5_000
+_UNRESOLVED_HEADER = ["file", "row", "document id", "listed in", "name", "problem", "candidates"]
+_ANSWERS = {
+    TEXT: ("Old texts kept", "Texts replaced and reopened"),
+    TITLE: ("Old titles kept", "Titles replaced"),
+    LABELS: ("Documents whose old labels were kept", "Documents whose labels were replaced"),
+}
 _Item = TypeVar("_Item")
 
 
@@ -58,13 +72,39 @@ class Importer:
         progress: OnProgress = no_progress,
     ) -> ImportReport:
         """Import one source. With `partial`, its labels are known ones, not complete sets."""
+        return self._add(ImportReport(source), records, partial, progress)
+
+    def add_file(
+        self, source: formats.Source, columns: formats.Chosen, partial: bool, progress: OnProgress
+    ) -> ImportReport:
+        report = ImportReport(source.name)
+        records = formats.read_documents(source, columns, report.note)
+        return self._add(report, records, partial, progress)
+
+    def add_text(
+        self, text: str, title: str = "", name: str = "", progress: OnProgress = no_progress
+    ) -> ImportReport:
+        """Import one document. Without a `name`, its id is made from its title and text."""
+        document = Document(name or made_id(title, text), text, title)
+        return self.add(document.id, [document], progress=progress)
+
+    def previews(self, path: Path, header: bool | None = None) -> list[formats.Preview]:
+        """The first rows of each table in a file, with the columns that would be read."""
+        return formats.previews(formats.Source(path, path.name), _ROWS_SHOWN, {"header": header})
+
+    def _add(
+        self, report: ImportReport, records: Iterable[Document], partial: bool, progress: OnProgress
+    ) -> ImportReport:
+        source = report.source
         with self.idle():
             staging = self._folder / f"{uuid.uuid4().hex}.part"
             try:
-                self._stage(staging, source, records, partial, progress)
+                self._stage(staging, report, records, partial, progress)
             except UserError as error:
                 staging.unlink()
-                return self.refuse(source, error)
+                # What was found in the file is void, but not what was found beside it.
+                beside = {kind: f for kind, f in report.findings.items() if kind == "format"}
+                return self._keep(ImportReport(source, str(error), findings=beside))
             try:
                 return self._apply(staging.rename(staging.with_suffix(".ready")), progress)
             except StorageError as error:
@@ -81,7 +121,9 @@ class Importer:
 
     def refuse(self, source: str, error: UserError) -> ImportReport:
         """Keep the reason why a source did not go in, for the Documents page."""
-        report = ImportReport(source, error=str(error))
+        return self._keep(ImportReport(source, error=str(error)))
+
+    def _keep(self, report: ImportReport) -> ImportReport:
         with self._data.store.write() as db:
             batches.begin(db, uuid.uuid4().hex, report.to_record())
         return report
@@ -107,33 +149,64 @@ class Importer:
     def last_batch(self) -> int:
         return max(self.reports(1), default=0)
 
-    def conflicts(self, after_batch: int = 0) -> list[str]:
-        """The ids of documents for which a new text waits to replace the old, or be dropped."""
+    def write_unresolved(
+        self,
+        stream: BinaryIO,
+        format: str = "csv",
+        first_batch: int = 0,
+        last_batch: int | None = None,
+    ) -> int:
+        """Write each unknown, ambiguous or retired label with its row, and return how many."""
+        check_format(format, ("csv", "xlsx"))
+        last = self.last_batch() if last_batch is None else last_batch
         with self._data.store.read() as db:
-            return batches.waiting_replacements(db, after_batch)
+
+            def rows() -> Iterator[list[str]]:
+                for label in unresolved.stream(db, first_batch, last):
+                    yield [str(cell or "") for cell in label]
+
+            return write_table(_UNRESOLVED_HEADER, rows, stream, format, "Unresolved labels")
+
+    def conflicts(self, after_batch: int = 0, part: str | None = None) -> list[str]:
+        """The ids of documents for which a new text, title or labels wait to replace the old."""
+        with self._data.store.read() as db:
+            return batches.waiting_replacements(db, after_batch, part)
+
+    def changes(self, ids: Iterable[str], part: str) -> list[Change]:
+        """What a yes would do to the `text`, `title` or `labels` of these documents."""
+        with self._data.store.read() as db:
+            return [found for one in ids if (found := replacing.change(db, one, part))]
+
+    def named(self, concepts: Iterable[str]) -> str:
+        """Every one of a change's labels, by id and name."""
+        return "; ".join(self._data.release.resolver.listed([concept]) for concept in concepts)
 
     def new_text(self, document_id: str) -> Document | None:
-        with self._data.store.read() as db:
-            waiting = batches.replacement(db, document_id)
-        return waiting[0] if waiting else None
+        return next((found.new for found in self.changes([document_id], TEXT)), None)
 
     def settle(
-        self, ids: Sequence[str], replace_text: bool, progress: OnProgress = no_progress
-    ) -> None:
-        """Answer conflicts. Replacing a text keeps the document's decisions and reopens it."""
+        self,
+        ids: Sequence[str],
+        replace_text: bool,
+        progress: OnProgress = no_progress,
+        part: str | None = None,
+        last_batch: int | None = None,
+    ) -> str:
+        """Replace what waits for these documents, or drop it, and say what was done.
+
+        `part` answers for one part alone. What came after `last_batch` was not seen, and waits on.
+        """
+        answered: Counter[str] = Counter()
         for count, document_id in enumerate(ids):
             progress("Saving", count, len(ids))
             with self._data.store.write() as db:
-                waiting, old = batches.replacement(db, document_id), documents.get(db, document_id)
-                batches.drop_replacement(db, document_id)
-                if replace_text and waiting and old:
-                    new, batch = waiting
-                    metadata = batches.merge_metadata(old, new)
-                    new = replace(new, title=new.title or old.title, metadata=metadata)
-                    terms = count_terms(new.title, new.text, self._data.language)
-                    documents.replace_text(db, new, terms)
-                    log.append(db, Event("replace", new.id, IMPORTER, {"batch": batch}))
-                    log.append(db, _import_event(_as_partial(new), batch))
+                for waiting, (new, batch) in batches.replacements(db, document_id).items():
+                    if part in (None, waiting) and batch <= (last_batch or batch):
+                        batches.drop_replacement(db, document_id, waiting)
+                        if replace_text:
+                            replacing.accept(db, new, waiting, batch, self._data.language)
+                        answered[_ANSWERS[waiting][replace_text]] += 1
+        return " ".join(f"{what}: {n:,}." for what, n in answered.items()) or "Nothing was waiting."
 
     def _finish_staged(self) -> None:
         for unfinished in self._folder.glob("*.part"):
@@ -144,99 +217,55 @@ class Importer:
     def _stage(
         self,
         path: Path,
-        source: str,
+        report: ImportReport,
         records: Iterable[Document],
         partial: bool,
         progress: OnProgress,
     ) -> None:
-        report = ImportReport(source)
-        release = self._data.release
         with (
-            explaining(f"{source} could not be imported", self._folder),
-            closing(batches.Staging(path)) as staging,
+            explaining(f"{report.source} could not be imported", self._folder),
+            closing(Staging(path)) as staging,
         ):
+            stager = Stager(self._data, staging, report, partial)
             for count, record in enumerate(records, 1):
-                document, unknown = resolve_labels(record, release, source, report.note)
-                for name in unknown:
-                    report.note("unknown", name)
-                if unknown:
-                    kept = replace(document, metadata={"unknown_labels": unknown})
-                    document = replace(kept, metadata=batches.merge_metadata(document, kept))
-                if partial:
-                    document = _as_partial(document)
-                terms = count_terms(document.title, document.text, self._data.language)
-                if first := staging.put(document, terms):
-                    if fingerprint(first.text) != fingerprint(document.text):
-                        cause = f"the id {document.id!r} was used before, for another text"
-                        raise InputError(source, cause, document.line)
-                    report.note("repeated", document.id)
-                progress(f"Reading {source}", count, None)
+                stager.put(record)
+                progress(f"Reading {report.source}", count, None)
             staging.seal(report.to_record())
 
     def _apply(self, path: Path, progress: OnProgress) -> ImportReport:
-        with closing(batches.Staging(path)) as staging:
+        with closing(Staging(path)) as staging:
             with self._data.store.write() as db:
                 batch = batches.begin(db, path.stem, staging.report())
+            for labels in staging.unresolved(_LABELS_A_TRANSACTION):
+                with self._data.store.write() as db:
+                    unresolved.insert(db, batch.id, labels)
             report, applied = ImportReport.from_record(batch.report), batch.applied
             while records := staging.records(applied, _RECORDS_A_TRANSACTION):
                 applied += len(records)
                 # Until the last is on disk, the staging file can make good a power failure.
                 with self._data.store.write(durable=applied == len(staging)) as db:
                     for document, terms in records:
-                        _store(db, document, terms, batch.id, report)
+                        self._store(db, document, terms, batch.id, report)
                     batches.advance(db, batch.id, applied, report.to_record())
                 progress(f"Storing {report.source}", applied, len(staging))
                 time.sleep(0.004)  # Long enough for a waiting curator to take the lock.
         path.unlink()
         return report
 
-
-def _store(db: Database, new: Document, terms: Terms, batch: int, report: ImportReport) -> None:
-    old = documents.get(db, new.id)
-    if old is None and not new.text:
-        report.note("missing", new.id)
-    elif old is None:
-        if documents.has_text(db, fingerprint(new.text)):
-            report.note("twin", new.id)
-        documents.insert(db, new, terms, batch)
-        log.append(db, _import_event(new, batch))
-        report.added += 1
-    elif new.text and (
-        fingerprint(new.text) != fingerprint(old.text)
-        or new.title.split() not in ([], old.title.split())
-    ):
-        batches.propose_replacement(db, new, batch)
-        report.note("conflict", new.id)
-    elif _update(db, old, new, batch, report):
-        report.updated += 1
-    else:
-        report.unchanged += 1
-
-
-def _update(db: Database, old: Document, new: Document, batch: int, report: ImportReport) -> bool:
-    """Attach a record's labels and metadata to its document. Says whether anything changed."""
-    if not new.accepted and "unknown_labels" in new.metadata:
-        new = _as_partial(new)  # A wrong column must not empty the document's labels.
-    history, event = log.history(db, old.id), _import_event(new, batch)
-    before, after = derive(history), derive([*history, event])
-    if not set(new.accepted) <= set(after.accepted) or (new.done and not after.done):
-        report.note("curated", new.id)
-    if after != before:
-        log.append(db, event)
-    metadata = batches.merge_metadata(old, new)
-    if metadata != old.metadata:
-        documents.set_metadata(db, old.id, metadata)
-    return after != before or metadata != old.metadata
-
-
-def _as_partial(document: Document) -> Document:
-    return replace(document, labels=None, known=document.accepted)
-
-
-def _import_event(document: Document, batch: int) -> Event:
-    payload = {"done": document.done, "accepted": document.accepted, "rejected": document.rejected}
-    if document.principal:
-        payload["principal"] = document.principal
-    if document.machine:
-        payload["machine"] = document.machine
-    return Event("import", document.id, IMPORTER, {**payload, "batch": batch})
+    def _store(
+        self, db: Database, new: Document, terms: Terms, batch: int, report: ImportReport
+    ) -> None:
+        if old := documents.get(db, new.id):
+            replacing.update(db, old, new, batch, self._data.language, report)
+        elif new.text or new.title:
+            if not new.text:
+                report.note("textless", new.id)
+            if batches.has_twin(db, new):
+                report.note("twin", new.id)
+            documents.insert(db, new, terms, batch)
+            log.append(db, replacing.import_event(new, batch))
+            report.added += 1
+        else:
+            report.note("missing", new.id)
+        if new.origin.path and new.text and not (old and old.text and old.text != new.text):
+            batches.record_file(db, new.id, new.origin.path)

@@ -1,19 +1,17 @@
-"""Imported files: their reports, their staging files, and texts that wait to replace others."""
+"""Imported files: their reports, the ids that they gave, and what waits to replace something."""
 
 import json
-import sqlite3
 from collections.abc import Iterator
-from dataclasses import dataclass, fields, replace
-from pathlib import Path
+from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 from sqlite_utils import Database
 
 from lmtc_assist.documents import Document
-from lmtc_assist.formats.document_records import united
 from lmtc_assist.store.database import now, to_json
-from lmtc_assist.text.features import TERM, Terms
+from lmtc_assist.store.staging import decode, encode
+
+_TITLES_COMPARED = 50
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,10 +38,8 @@ def advance(db: Database, batch: int, applied: int, report: dict[str, Any]) -> N
     )
 
 
-def forget_examples(db: Database, kind: str) -> None:
-    """Empty one finding's examples in every report. Its count stays."""
-    path = f"$.findings.{kind}.examples"
-    db.execute("UPDATE batches SET report = json_replace(report, ?, json('[]'))", [path])
+def with_findings(db: Database) -> list[Batch]:
+    return list(_batches(db, "WHERE json_extract(report, '$.findings') != '{}'", []))
 
 
 def recent(db: Database, limit: int) -> list[Batch]:
@@ -58,94 +54,57 @@ def filled(db: Database, limit: int) -> list[tuple[Batch, int]]:
     return [(batch, db.execute(count, [batch.id]).fetchone()[0]) for batch in found]
 
 
-def propose_replacement(db: Database, document: Document, batch: int) -> None:
-    values = [document.id, batch, _encode(document)]
-    db.execute("INSERT OR REPLACE INTO replacements VALUES (?, ?, ?)", values)
+def has_twin(db: Database, document: Document) -> bool:
+    """Whether a document has this text, under no other title."""
+    # Thousands may share "No abstract available", and each would be compared with them all.
+    titles = db.conn.execute(
+        "SELECT title FROM documents JOIN texts USING (key) WHERE fingerprint = ? "
+        "ORDER BY documents.key DESC LIMIT ?",
+        [document.fingerprint, _TITLES_COMPARED],
+    )
+    return any(titles_agree(title, document.title) for (title,) in titles)
 
 
-def waiting_replacements(db: Database, after_batch: int) -> list[str]:
-    query = "SELECT document FROM replacements WHERE batch > ? ORDER BY rowid"
-    return [document for (document,) in db.execute(query, [after_batch])]
+def titles_agree(one: str, other: str) -> bool:
+    return not one.split() or other.split() in ([], one.split())
 
 
-def replacement(db: Database, document_id: str) -> tuple[Document, int] | None:
-    """The text that waits to replace a document's, and the batch that brought it."""
-    query = "SELECT record, batch FROM replacements WHERE document = ?"
-    row = db.execute(query, [document_id]).fetchone()
-    return (_decode(row[0]), row[1]) if row else None
+def record_file(db: Database, document_id: str, path: str) -> None:
+    values = [document_id, path.rpartition(".")[0], path]
+    db.conn.execute("INSERT OR IGNORE INTO document_files VALUES (?, ?, ?)", values)
 
 
-def drop_replacement(db: Database, document_id: str) -> None:
-    db.execute("DELETE FROM replacements WHERE document = ?", [document_id])
+def files_named(db: Database, stem: str) -> dict[str, str]:
+    """The document of each file that has this path, less its extension."""
+    query = "SELECT path, document FROM document_files WHERE stem = ?"
+    return dict(db.conn.execute(query, [stem]).fetchall())
 
 
-class Staging:
-    """One file's checked records, in a database of their own until all of them are read."""
-
-    def __init__(self, path: Path) -> None:
-        self._conn = sqlite3.connect(path)
-        self._conn.execute("PRAGMA journal_mode = OFF")  # An unfinished file is thrown away.
-        self._conn.execute("CREATE TABLE IF NOT EXISTS report (json)")
-        for table in ("records", "attachments"):
-            self._conn.execute(
-                f"CREATE TABLE IF NOT EXISTS {table} (id TEXT, record TEXT, terms BLOB)"
-            )
-            self._conn.execute(f"CREATE INDEX IF NOT EXISTS {table}_id ON {table} (id)")
-
-    def put(self, document: Document, terms: Terms) -> Document | None:
-        """Stage a record. One that repeats an id adds its labels to the first, which it returns."""
-        table, run = "records" if document.text else "attachments", self._conn.execute
-        row = run(f"SELECT record FROM {table} WHERE id = ?", [document.id]).fetchone()
-        if row is None:
-            values = [document.id, _encode(document), terms.tobytes()]
-            run(f"INSERT INTO {table} VALUES (?, ?, ?)", values)
-            return None
-        first = _decode(row[0])
-        merged = _encode(replace(united(first, document), metadata=merge_metadata(first, document)))
-        run(f"UPDATE {table} SET record = ? WHERE id = ?", [merged, document.id])
-        return first
-
-    def seal(self, report: dict[str, Any]) -> None:
-        """Labels without a text come last, so that they find documents of the same archive."""
-        self._conn.execute("INSERT INTO records SELECT * FROM attachments ORDER BY rowid")
-        self._conn.execute("INSERT INTO report VALUES (?)", [to_json(report)])
-        self._conn.commit()
-
-    def report(self) -> dict[str, Any]:
-        return json.loads(self._conn.execute("SELECT json FROM report").fetchone()[0])
-
-    def __len__(self) -> int:
-        return self._conn.execute("SELECT coalesce(max(rowid), 0) FROM records").fetchone()[0]
-
-    def records(self, after: int, limit: int) -> list[tuple[Document, Terms]]:
-        rows = self._conn.execute(
-            "SELECT record, terms FROM records WHERE rowid > ? ORDER BY rowid LIMIT ?",
-            [after, limit],
-        )
-        return [(_decode(record), np.frombuffer(terms, TERM)) for record, terms in rows]
-
-    def close(self) -> None:
-        self._conn.close()
+def propose_replacement(db: Database, document: Document, part: str, batch: int) -> None:
+    values = [document.id, part, batch, encode(document)]
+    db.execute("INSERT OR REPLACE INTO replacements VALUES (?, ?, ?, ?)", values)
 
 
-def merge_metadata(old: Document, new: Document) -> dict[str, Any]:
-    """Newer values win, but labels that the taxonomy lacks add up."""
-    merged = {**old.metadata, **new.metadata}
-    unknown = [d.metadata.get("unknown_labels") for d in (old, new)]
-    if isinstance(unknown[0], list) and isinstance(unknown[1], list):
-        merged["unknown_labels"] = unknown[0] + [n for n in unknown[1] if n not in unknown[0]]
-    return merged
+def waiting_replacements(db: Database, after_batch: int, part: str | None) -> list[str]:
+    rows = db.execute(
+        "SELECT document FROM replacements WHERE batch > ? AND part = coalesce(?, part) "
+        "ORDER BY rowid",
+        [after_batch, part],
+    )
+    return list(dict.fromkeys(document for (document,) in rows))
+
+
+def replacements(db: Database, document_id: str) -> dict[str, tuple[Document, int]]:
+    """The record that waits to replace each part of a document, and the batch that brought it."""
+    query = "SELECT part, record, batch FROM replacements WHERE document = ? ORDER BY rowid"
+    rows = db.execute(query, [document_id])
+    return {part: (decode(record), batch) for part, record, batch in rows}
+
+
+def drop_replacement(db: Database, document_id: str, part: str) -> None:
+    db.conn.execute("DELETE FROM replacements WHERE document = ? AND part = ?", [document_id, part])
 
 
 def _batches(db: Database, clause: str, values: list[Any]) -> Iterator[Batch]:
     rows = db.execute(f"SELECT id, time, report, applied FROM batches {clause}", values).fetchall()
     return (Batch(key, time, json.loads(report), applied) for key, time, report, applied in rows)
-
-
-def _encode(d: Document) -> str:
-    return to_json([getattr(d, field.name) for field in fields(d)])
-
-
-def _decode(record: str) -> Document:
-    values: list[Any] = [tuple(v) if isinstance(v, list) else v for v in json.loads(record)]
-    return Document(*values)

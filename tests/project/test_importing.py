@@ -34,15 +34,6 @@ def test_unknown_labels_are_reported_and_kept(project):
     assert project.document("n").metadata == {"a": 1, "unknown_labels": ["quince"]}
 
 
-def test_an_ambiguous_label_refuses_the_file(tmp_path):
-    twins = [{"id": i, "label": "bank", "parents": []} for i in ("river", "money")]
-    project = make_project(tmp_path / "p", twins)
-    records = [{"id": "1", "text": "a"}, {"id": "2", "text": "b", "labels": ["bank"]}]
-    (report,) = project.add(write_jsonl(tmp_path / "d.jsonl", records))
-    assert "line 2: 'bank' could mean river (bank); money (bank)" in report.error
-    assert project.count() == 0
-
-
 @pytest.fixture
 def numbered(tmp_path):
     codes = ["001", "001.0", "038.9", "0406", "250", "250.00", "77"]
@@ -58,17 +49,18 @@ def test_codes_that_became_numbers_are_restored_or_named(numbered, tmp_path):
     assert numbered.document("b").metadata == {"unknown_labels": ["1"]}
     assert report.findings["renumbered"].count == 3
     assert "into numbers, beyond recall (1): 1 (001 or 001.0)" in report.warnings[1]
+    assert not numbered.document("b").done
 
 
-@pytest.mark.parametrize(("number", "error"), [(77, ""), (250, "could mean 250, 250.00")])
-def test_a_whole_number_in_excel_must_have_one_meaning(numbered, tmp_path, number, error):
+@pytest.mark.parametrize(("number", "labels"), [(77, ("77",)), (250, None)])
+def test_a_whole_number_in_excel_must_have_one_meaning(numbered, tmp_path, number, labels):
     book = openpyxl.Workbook()
     for row in (["id", "text", "labels"], [1, "x", number]):
         book.active.append(row)
     book.save(tmp_path / "t.xlsx")
     (report,) = numbered.add(tmp_path / "t.xlsx")
-    assert (report.added, report.warnings) == (not error, [])
-    assert error in (report.error or "")
+    assert numbered.document("1").labels == labels
+    assert ("250 (250 or 250.00)" in "".join(report.warnings)) == (labels is None)
 
 
 def test_accents_match_however_they_were_stored(numbered, tmp_path):
@@ -187,4 +179,5 @@ def test_a_replaced_text_is_finished_by_a_file_but_not_by_a_stale_page(project):
         project.review.decide("d1", "done", "ana", fingerprint=fingerprint(ORCHARD[0].text))
     assert not project.document("d1").done
     project.add(new)
+    project.imports.settle(["d1"], replace_text=True)
     assert project.document("d1") == new
