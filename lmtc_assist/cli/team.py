@@ -33,8 +33,12 @@ def delete(
         if missing := [document for document in wanted if document not in found]:
             raise UserError(f"The project has no document {missing[0]!r}. Nothing was deleted.")
     if found and not yes:
-        click.confirm(f"Documents to delete for good: {len(found):,}. Go on?", abort=True, err=True)
-    say(f"Documents deleted: {project.team.delete(found, curator or login_name()):,}.")
+        say(f"Documents to delete for good: {len(found):,}.")
+        for warning in project.deletions.preview(found).warnings:
+            say(f"  {warning}")
+        click.confirm("Go on?", abort=True, err=True)
+    deletion = project.deletions.delete(found, curator or login_name())
+    say("\n  ".join([deletion.summary, *deletion.outcomes]))
 
 
 @main.command()

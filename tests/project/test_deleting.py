@@ -6,7 +6,7 @@ from click.testing import CliRunner
 from lmtc_assist.cli.team import main
 from lmtc_assist.errors import StorageError
 from lmtc_assist.project import Document, Filter, Project
-from lmtc_assist.store import database
+from lmtc_assist.store import batches, database
 from tests.jobs.trained import folder_of
 from tests.samples import ORCHARD, legal_project, make_project
 
@@ -113,3 +113,42 @@ def test_the_delete_command_asks_first_and_refuses_an_unknown_id(project, tmp_pa
     result = run("delete", project.folder, "secret", "--ids", listed, "--curator", "Li", "--yes")
     assert (result.stderr, project.count()) == ("Documents deleted: 3.\n", 1)
     assert project.review.history("d1")[-1].curator == "Li"
+
+
+def test_only_its_own_entries_leave_import_reports(project, tmp_path):
+    rows = [f"secret,{MARKER}", "d1,shared", "secret,shared", *(f"d2,odd{n}" for n in range(5))]
+    (table := tmp_path / "t.csv").write_text("\n".join(["id,known", *rows]))
+    project.add(table, Document("other", "x", known=("elsewhere",)))
+    project.team.delete(["secret"], "lead")
+    pasted, listed, *_ = (report.findings for report in project.imports.reports().values())
+    assert pasted["unknown"].examples == ["elsewhere"]
+    others = ["shared (line 3)", *(f"odd{n} (line {n + 5})" for n in range(4))]
+    assert (listed["unknown"].examples, marked(project)) == (others, set())
+
+
+def test_a_report_of_an_earlier_version_loses_only_its_words(project):
+    project.add(Document("secret", "", metadata={"unknown_labels": [MARKER]}))
+    findings = {"unknown": {"count": 2, "examples": [MARKER, "quince"]}}
+    with project.data.store.write() as db:
+        batches.begin(db, "token", {"source": "old.csv", "findings": findings})
+    project.team.delete(["secret"], "lead")
+    (report,) = project.imports.reports(1).values()
+    assert (report.findings["unknown"].examples, marked(project)) == (["quince"], set())
+
+
+def test_the_command_says_before_and_after_what_else_it_does(tmp_path):
+    project, launch = legal_project(tmp_path / "p"), [sys.executable, "-c", SLEEPER, "{job}"]
+    project.add(Document("secret", MARKER, labels=(project.taxonomy.offered[0], "odd")))
+    (backup := project.folder / "project-after-m002_training.db").write_text(MARKER)
+    job = project.training.start("tiny", launch=launch)
+    try:
+        project.training.advance()
+        asked = run("delete", project.folder, "secret", input="n\n").stderr
+        assert (project.training.job(job.id).state, backup.exists()) == ("running", True)
+        told = run("delete", project.folder, "secret", "--yes").stderr
+    finally:
+        project.training.stop_all()
+    for message, be in ((asked, "will be"), (told, "was")):
+        assert f"Training job {job.id}, which learns from deleted text, {be} stopped" in message
+        assert f"{backup.name}, a copy from before an upgrade, {be} removed" in message
+        assert "Their unresolved labels (1)" in message
