@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,11 +13,11 @@ def save_uploads(files: Sequence[UploadedFile]) -> tuple[TemporaryDirectory[str]
     """A private folder, for the caller to clean up, and each file's path in it."""
     scratch = TemporaryDirectory(prefix="lmtc-upload-")
     paths = []
-    for number, file in enumerate(files):
+    for file in files:
         name = re.split(r"[/\\]", file.name)[-1].strip(". ") or "upload"
-        path = Path(scratch.name, "files", name)  # Together, so that a text finds its subjects.
-        if path.exists():
-            path = Path(scratch.name, str(number), name)
+        # Together, so that a text finds its subjects. A second of one name lies in the folder 2.
+        folders = (Path(scratch.name, str(n) if n > 1 else "") for n in count(1))
+        path = next(folder / name for folder in folders if not (folder / name).exists())
         path.parent.mkdir(exist_ok=True)
         path.write_bytes(file.getbuffer())
         paths.append(path)

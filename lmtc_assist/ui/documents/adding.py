@@ -1,25 +1,15 @@
 """Upload files or paste a text."""
 
-import pandas as pd
-import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
+from collections.abc import Callable
 
-from lmtc_assist import formats
-from lmtc_assist.documents import fingerprint
-from lmtc_assist.project import Columns, Document, Project, UserError
+import streamlit as st
+
+from lmtc_assist.project import Project
 from lmtc_assist.project.importing import OnProgress
 from lmtc_assist.ui import background, session
+from lmtc_assist.ui.documents import mapping
 from lmtc_assist.ui.uploads import save_uploads
 from lmtc_assist.ui.widgets import note, notice
-
-_ROLES = {
-    "id": "Id",
-    "text": "Text",
-    "title": "Title",
-    "labels": "Labels",
-    "known": "Known labels",
-}
-_MOST_PREVIEWS = 5
 
 
 def topic(project: Project) -> str:
@@ -36,11 +26,8 @@ def upload(project: Project) -> None:
             "documents that are already here."
         )
         return
-    tables = [(file, found) for file in files if (found := _preview(file))]
-    columns = {file.file_id: _map_columns(file, found) for file, found in tables[:_MOST_PREVIEWS]}
-    if len(tables) > _MOST_PREVIEWS:
-        note(f"The other {len(tables) - _MOST_PREVIEWS} tables are read by their headings.")
-    partial = bool(tables) and st.radio(
+    columns = mapping.choose(project, files)
+    partial = bool(columns) and st.radio(
         "The labels in these files are",
         [False, True],
         format_func=lambda p: "Partial: review the documents" if p else "Complete: mark them done",
@@ -66,11 +53,20 @@ def paste(project: Project) -> None:
         name = right.text_input("Id", placeholder="Optional")
         text = st.text_area("Text", height=260)
         submitted = st.form_submit_button("Add document", type="primary")
-    if submitted and not text.strip():
-        notice("error", "The text is empty.")
+    if submitted and not (text.strip() or title.strip()):
+        notice("error", "The text and the title are empty.")
     elif submitted:
-        document = Document(name.strip() or fingerprint(text)[:12], text, title.strip())
-        _start(project, "Adding", lambda progress: project.add(document, progress=progress))
+        given = text, title.strip(), name.strip()
+        _start(project, "Adding", lambda progress: project.imports.add_text(*given, progress))
+
+
+def start_telling(project: Project, stage: str, task: Callable[[OnProgress], list[str]]) -> None:
+    """Run a task whose result is a message with its details, which the page shows at the end."""
+    session.require_lead()
+    told: list[str] = []
+    st.session_state[topic(project)] = told
+    background.start(topic(project), stage, lambda progress: told.extend(task(progress)))
+    st.rerun()
 
 
 def _start(project: Project, stage: str, task: background.Task) -> None:
@@ -78,39 +74,3 @@ def _start(project: Project, stage: str, task: background.Task) -> None:
     st.session_state[topic(project)] = project.imports.last_batch()
     background.start(topic(project), stage, task)
     st.rerun()
-
-
-def _preview(file: UploadedFile) -> formats.Preview | None:
-    """A file that cannot be read has no preview; importing it reports the cause."""
-    previews = st.session_state.setdefault("previews", {})
-    if file.file_id not in previews:
-        scratch, (path,) = save_uploads([file])
-        with scratch:
-            try:
-                previews[file.file_id] = formats.preview(formats.Source(path, path.name))
-            except UserError:
-                previews[file.file_id] = None
-    return previews[file.file_id]
-
-
-def _map_columns(file: UploadedFile, preview: formats.Preview) -> Columns | None:
-    """None if nothing is changed: the guess knows only a file's start, and a key may come later."""
-    with st.container(border=True):
-        note(file.name)
-        rows = [{name: value[:200] for name, value in row.items()} for row in preview.rows[:3]]
-        st.dataframe(pd.DataFrame(rows, columns=preview.columns), hide_index=True)
-        chosen = {}
-        *places, last = st.columns(len(_ROLES) + 1)
-        for place, (role, label) in zip(places, _ROLES.items(), strict=True):
-            guess = getattr(preview.guess, role)
-            chosen[role] = place.selectbox(
-                label,
-                [None, *preview.columns],
-                index=preview.columns.index(guess) + 1 if guess in preview.columns else 0,
-                format_func=lambda column: "(none)" if column is None else column,
-                key=f"{file.file_id}-{role}",
-            )
-        key = f"{file.file_id}-separator"
-        separator = last.text_input("Label separator", placeholder="Detect", key=key)
-    columns = Columns(**chosen, separator=separator or None)
-    return None if columns == preview.guess else columns

@@ -5,8 +5,8 @@ from textwrap import shorten
 import streamlit as st
 
 from lmtc_assist.project import Project
-from lmtc_assist.ui import background, identity, session
-from lmtc_assist.ui.documents.adding import topic
+from lmtc_assist.ui import identity
+from lmtc_assist.ui.documents.adding import start_telling
 from lmtc_assist.ui.widgets import counted, note, notice
 
 _NAMED = 8
@@ -19,18 +19,20 @@ def confirm(project: Project, ids: list[str]) -> None:
     if len(found) > _NAMED:
         named.append(f"and {len(found) - _NAMED:,} more")
     notice("warning", f"Delete {counted(len(found), 'document')}? This cannot be undone.", *named)
+    if warnings := project.deletions.preview(ids).warnings:
+        notice("warning", "Deleting also does this:", *warnings)
     note(
         "Their texts and labels leave the project, and the decision log keeps who decided what. "
         "Trained models keep what they learned until the next training."
     )
     with st.container(horizontal=True):
         if st.button("Delete for good", type="primary"):
-            session.require_lead()
             curator = identity.curator()
-            st.session_state.pop(topic(project), None)
-            background.start(
-                topic(project), "Deleting", lambda _: project.team.delete(ids, curator)
-            )
-            st.rerun()
+
+            def delete(_: object) -> list[str]:
+                deletion = project.deletions.delete(ids, curator)
+                return [deletion.summary, *deletion.outcomes]
+
+            start_telling(project, "Deleting", delete)
         if st.button("Cancel"):
             st.rerun()
