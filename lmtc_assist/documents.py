@@ -10,12 +10,24 @@ HELD_OUT_FOLD = 0
 
 
 @dataclass(frozen=True, slots=True)
+class Origin:
+    """Where a record was read."""
+
+    file: str = ""
+    """For messages: with its archive and its sheet."""
+    path: str = ""
+    """The relative path of a file that is one document, and that gave it its id."""
+    lines: Mapping[str, int | None] = field(default_factory=dict)
+    """The line of each label that a later row added."""
+
+
+@dataclass(frozen=True, slots=True)
 class Document:
     """A text and what has been decided about it.
 
     `labels` is the complete set of a finished document, possibly empty, and None for an open
     one. `known` holds the labels of an open one. Unreviewed concepts are in neither, and are not
-    `rejected`. A record with no text only carries labels for a document that is already stored.
+    `rejected`. A record with neither text nor title only carries labels for a stored document.
     """
 
     id: str
@@ -31,6 +43,11 @@ class Document:
     """The label that the coder marked as the principal diagnosis."""
     machine: tuple[str, ...] = ()
     """Concepts assigned by pre-indexing and not yet reviewed. They never train or evaluate."""
+    origin: Origin = field(default=Origin(), compare=False, repr=False)
+
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint(self.text or self.title)
 
     @property
     def done(self) -> bool:

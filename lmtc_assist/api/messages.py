@@ -27,11 +27,12 @@ class Text(BaseModel):
     metadata: Annotated[dict[str, str], Field(fail_fast=True)] = {}
 
     def document(self, labels: tuple[str, ...] | None = None) -> Document:
-        """Without an id it is named after its text, so that sending it again adds nothing."""
+        """Without an id it is named after its words, so that sending it again adds nothing."""
         text = clean(self.text)
         metadata = {key: clean(value) for key, value in self.metadata.items()}
         title = metadata.pop("title", "")
-        name = clean(self.document_id or "").strip() or f"api-{fingerprint(text)[:16]}"
+        mark = fingerprint(f"{title} {text}")
+        name = clean(self.document_id or "").strip() or f"api-{mark[:16]}"
         return Document(name, text, title, labels, metadata=metadata)
 
 

@@ -9,9 +9,14 @@ from typing import Any, BinaryIO
 from lmtc_assist.documents import Document
 from lmtc_assist.errors import UserError
 from lmtc_assist.formats.cells import JSON_CELLS
-from lmtc_assist.formats.columns import DOCUMENT_HEADINGS, OWN_HEADINGS, plain_heading, split_names
+from lmtc_assist.formats.columns import (
+    DOCUMENT_HEADINGS,
+    OWN_HEADINGS,
+    STATUS,
+    plain_heading,
+    split_names,
+)
 from lmtc_assist.formats.document_records import METADATA
-from lmtc_assist.formats.document_tables import STATUS
 from lmtc_assist.formats.json_records import Record, RecordError, encode, write_lines
 from lmtc_assist.formats.sheets import write_table
 from lmtc_assist.formats.tables import check_code
@@ -75,7 +80,9 @@ def _record(document: Document, text: bool) -> Record:
         record["principal"] = document.principal
     if document.machine:
         record[_MACHINE] = document.machine
-    taken = _OWN_NAMES if text else _OWN_NAMES | _TEXT_NAMES
+    # In a record with no labels, a key such as "codes" would be read back as them.
+    absent = (names.split() for role, names in DOCUMENT_HEADINGS.items() if role not in record)
+    taken = _OWN_NAMES.union(*absent)
     return record | _nested(document.metadata, lambda key: plain_heading(key) not in taken)
 
 

@@ -2,11 +2,13 @@
 
 from lmtc_assist.documents import Document
 from lmtc_assist.errors import UserError
-from lmtc_assist.formats import Columns
+from lmtc_assist.formats import Columns, Preview
 from lmtc_assist.project.auditing import AuditRun, Missing
+from lmtc_assist.project.deleting import Deletion
 from lmtc_assist.project.forecasts import Forecast
 from lmtc_assist.project.home import Home
 from lmtc_assist.project.project import Project
+from lmtc_assist.project.replacing import Change
 from lmtc_assist.project.report import Batch, ImportReport
 from lmtc_assist.project.review_figures import Sample
 from lmtc_assist.project.reviewing import Assignment
@@ -23,7 +25,9 @@ __all__ = [
     "Assignment",
     "AuditRun",
     "Batch",
+    "Change",
     "Columns",
+    "Deletion",
     "Document",
     "Event",
     "Filter",
@@ -35,6 +39,7 @@ __all__ = [
     "Missing",
     "Note",
     "Preferences",
+    "Preview",
     "Project",
     "Resolution",
     "Run",

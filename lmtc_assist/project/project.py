@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 from lmtc_assist import formats
-from lmtc_assist.documents import Document, fingerprint
+from lmtc_assist.documents import Document
 from lmtc_assist.errors import UserError
 from lmtc_assist.project import evaluating, reading
 from lmtc_assist.project.auditing import Audit
 from lmtc_assist.project.checking import Checks
 from lmtc_assist.project.creating import create_folder
 from lmtc_assist.project.data import ProjectData
+from lmtc_assist.project.deleting import Deleter
 from lmtc_assist.project.editing import Editor
 from lmtc_assist.project.exploring import Explorer
 from lmtc_assist.project.export_targets import Target
@@ -44,6 +45,7 @@ class Project:
     def __init__(self, folder: str | Path) -> None:
         self.data = ProjectData(Path(folder))
         self.imports = Importer(self.data)
+        self.deletions = Deleter(self.data)
         self.exports = Exporter(self.data)
         self.review = Review(self.data)
         self.suggesting = Suggesting(self.data)
@@ -131,7 +133,7 @@ class Project:
         self,
         *inputs: Input,
         columns: formats.Columns | Mapping[str, str] | None = None,
-        columns_by_file: Mapping[Path, formats.Columns] | None = None,
+        columns_by_file: Mapping[Path, formats.Chosen] | None = None,
         partial: bool = False,
         progress: OnProgress = no_progress,
     ) -> list[ImportReport]:
@@ -148,8 +150,7 @@ class Project:
             except UserError as error:
                 reports.append(self.imports.refuse(str(path), error))
         for source, chosen in reading.import_plan(sources, columns, columns_by_file or {}):
-            records = formats.read_documents(source, chosen)
-            reports.append(self.imports.add(source.name, records, partial, progress))
+            reports.append(self.imports.add_file(source, chosen, partial, progress))
         if given := [item for item in inputs if isinstance(item, Document)]:
             name = given[0].id if len(given) == 1 else f"{len(given):,} documents"
             reports.append(self.imports.add(name, given, partial, progress))
@@ -214,7 +215,7 @@ class Project:
         warn: Warn = warnings.warn,
     ) -> dict[str, float]:
         """P, R, RP and nDCG at k, and MAP over the `top` suggestions, as percentages."""
-        texts = {fingerprint(record.text) for _, record in reading.records(inputs)}
+        texts = {record.fingerprint for _, record in reading.records(inputs)}
         scored = reading.to_score(inputs, self.data.release, warn, gold=True)
         gold = counting(scored, "Scoring", None, progress)
         request = Request(top, self._among(among), ancestors, engine)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from sqlite_utils import Database
 
-from lmtc_assist.documents import HELD_OUT_FOLD, Document, fingerprint, fold
+from lmtc_assist.documents import HELD_OUT_FOLD, Document, fold
 from lmtc_assist.errors import UserError
 from lmtc_assist.store import totals
 from lmtc_assist.store.database import get_setting, now, to_json
@@ -97,11 +97,6 @@ def fingerprint_of(db: Database, document_id: str) -> str | None:
     return row[0] if row else None
 
 
-def has_text(db: Database, text_fingerprint: str) -> bool:
-    query = "SELECT 1 FROM documents WHERE fingerprint = ?"
-    return bool(db.conn.execute(query, [text_fingerprint]).fetchone())
-
-
 def stream(db: Database, which: Filter) -> Iterator[Document]:
     where, values = _where(db, which)
     # The unary plus keeps SQLite on the key's order, where an index would make it sort the texts.
@@ -144,7 +139,7 @@ def last_key(db: Database) -> int:
 
 
 def _marks(document: Document) -> tuple[str, bool]:
-    mark = fingerprint(document.text)
+    mark = document.fingerprint
     return mark, fold(mark) == HELD_OUT_FOLD
 
 

@@ -28,7 +28,7 @@ def damage(db: Database) -> list[str]:
 def unsound_documents(db: Database) -> Iterator[tuple[str, str | None]]:
     """Each document's id, with what is wrong with it, if anything."""
     rows = db.conn.execute(
-        """SELECT id, fingerprint, text, done, accepted, rejected,
+        """SELECT id, fingerprint, iif(text = '', title, text), done, accepted, rejected,
             (SELECT count(*) FROM labels WHERE document = documents.key)
         FROM documents LEFT JOIN texts USING (key) ORDER BY key"""
     )

@@ -2,7 +2,6 @@
 
 import zlib
 
-from lmtc_assist.documents import fingerprint
 from lmtc_assist.project import Document, Filter, Project
 from lmtc_assist.project.reviewing import Assignment
 from lmtc_assist.suggest.engine import COMBINED, Suggester
@@ -61,7 +60,7 @@ def document_card(document: Document, have: int | None) -> Card:
     return {
         "id": document.id,
         "stamp": stamp,
-        "fingerprint": fingerprint(document.text),
+        "fingerprint": document.fingerprint,
         "title": document.title,
         "text": None if have == stamp else document.text,
         "fictional": document.metadata.get("fictional") is True,

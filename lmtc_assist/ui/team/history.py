@@ -24,6 +24,7 @@ _MOST_EVENTS = 1_000
 _VERBS = {
     "import": "Imported",
     "replace": "Replaced the text",
+    "amend": "Set the title, or a missing text",
     "accept": "Accepted",
     "add": "Added",
     "reject": "Rejected",
