@@ -10,12 +10,24 @@ HELD_OUT_FOLD = 0
 
 
 @dataclass(frozen=True, slots=True)
+class Origin:
+    """Where a record was read."""
+
+    file: str = ""
+    """For messages: with its archive and its sheet."""
+    path: str = ""
+    """The relative path of a file that is one document, and that gave it its id."""
+    lines: Mapping[str, int | None] = field(default_factory=dict)
+    """The line of each label that a later row added."""
+
+
+@dataclass(frozen=True, slots=True)
 class Document:
     """A text and what has been decided about it.
 
     `labels` is the complete set of a finished document, possibly empty, and None for an open
     one. `known` holds the labels of an open one. Unreviewed concepts are in neither, and are not
-    `rejected`. A record with no text only carries labels for a document that is already stored.
+    `rejected`. A record with neither text nor title only carries labels for a stored document.
     """
 
     id: str
@@ -33,6 +45,7 @@ class Document:
     """Concepts assigned by pre-indexing and not yet reviewed. They never train or evaluate."""
     hold: str | None = None
     """The comment with which an open document was put on hold."""
+    origin: Origin = field(default=Origin(), compare=False, repr=False)
 
     @property
     def done(self) -> bool:
@@ -41,7 +54,7 @@ class Document:
     @property
     def fingerprint(self) -> str:
         """Of its text, or of its title where it has no text. It decides the fold."""
-        return fingerprint(self.text if self.text.strip() else self.title)
+        return fingerprint(self.text or self.title)
 
     @property
     def accepted(self) -> tuple[str, ...]:

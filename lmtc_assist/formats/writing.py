@@ -9,9 +9,14 @@ from typing import Any, BinaryIO
 from lmtc_assist.documents import Document
 from lmtc_assist.errors import UserError
 from lmtc_assist.formats.cells import HOLD, JSON_CELLS, NAMES
-from lmtc_assist.formats.columns import DOCUMENT_HEADINGS, OWN_HEADINGS, plain_heading, split_names
+from lmtc_assist.formats.columns import (
+    DOCUMENT_HEADINGS,
+    OWN_HEADINGS,
+    STATUS,
+    plain_heading,
+    split_names,
+)
 from lmtc_assist.formats.document_records import METADATA
-from lmtc_assist.formats.document_tables import STATUS
 from lmtc_assist.formats.json_records import Record, RecordError, encode, write_lines
 from lmtc_assist.formats.sheets import write_table
 from lmtc_assist.formats.tables import check_code
@@ -25,7 +30,7 @@ _CONCEPT_COLUMNS = ("labels", "known", "rejected", "principal", _MACHINE)
 _EVENT_COLUMNS = ("event", "time", "document_id", "curator", "kind")
 _PAYLOAD_COLUMNS = ("concept", "comment", "reason")
 _METADATA_COLUMNS = 200
-_OWN_NAMES = {*OWN_HEADINGS.values(), METADATA, plain_heading(HOLD)}
+_OWN_NAMES = {*OWN_HEADINGS.values(), METADATA}
 # With no text column, one such as "abstract" would be read back as the text.
 _TEXT_NAMES = set(DOCUMENT_HEADINGS["text"].split())
 _PLAIN_HEADING = re.compile(r"\w(?:[\w .:/-]{0,100}\w)?")
@@ -90,7 +95,9 @@ def _record(document: Document, text: bool) -> Record:
         record[_MACHINE] = document.machine
     if document.hold:
         record[HOLD] = document.hold
-    taken = _OWN_NAMES if text else _OWN_NAMES | _TEXT_NAMES
+    # In a record with no labels, a key such as "codes" would be read back as them.
+    absent = (names.split() for role, names in DOCUMENT_HEADINGS.items() if role not in record)
+    taken = _OWN_NAMES.union(*absent)
     return record | _nested(document.metadata, lambda key: plain_heading(key) not in taken)
 
 

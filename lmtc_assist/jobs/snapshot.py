@@ -42,7 +42,7 @@ class Snapshot:
     indexed: list[Indexed]
     """`training` again, as terms."""
     held_out: dict[str, Document]
-    """Finished documents that are never trained on, by fingerprint."""
+    """Finished documents that are never trained on, by fingerprint and if need be by title."""
 
 
 def write(
@@ -106,7 +106,10 @@ def read(job: JobFolder) -> Snapshot:
                 Indexed(document_id, fingerprint, done, accepted, rejected, counts)
             )
         elif done:
-            snapshot.held_out[fingerprint] = document
+            # Copies count once, but records that share only a stock text are no copies.
+            first = snapshot.held_out.setdefault(fingerprint, document)
+            if first.title.split() != title.split():
+                snapshot.held_out[f"{fingerprint} {' '.join(title.split())}"] = document
     return snapshot
 
 

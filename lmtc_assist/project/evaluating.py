@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from lmtc_assist.documents import Document, fingerprint
+from lmtc_assist.documents import Document
 from lmtc_assist.errors import UserError
 from lmtc_assist.evaluation.metrics import mean_scores
 from lmtc_assist.project.reading import Warn
@@ -32,7 +32,7 @@ def evaluate(
         nonlocal trained_on
         for document in gold:
             if _truth(document, request):
-                is_learned = fingerprint(document.text) in learned
+                is_learned = document.fingerprint in learned
                 trained_on += is_learned
                 if include_trained or not is_learned:
                     yield document

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from sqlite_utils import Database
 
-from lmtc_assist.documents import HELD_OUT_FOLD, Document, fingerprint, fold
+from lmtc_assist.documents import HELD_OUT_FOLD, Document, fold
 from lmtc_assist.store import filters, totals
 from lmtc_assist.store.database import now, to_json
 from lmtc_assist.store.filters import Filter
@@ -69,11 +69,6 @@ def fingerprint_of(db: Database, document_id: str) -> str | None:
     return row[0] if row else None
 
 
-def has_text(db: Database, text_fingerprint: str) -> bool:
-    query = "SELECT 1 FROM documents WHERE fingerprint = ?"
-    return bool(db.conn.execute(query, [text_fingerprint]).fetchone())
-
-
 def stream(db: Database, which: Filter) -> Iterator[Document]:
     # One at a time, since SQLite would sort the texts along with their keys.
     keys = db.execute(*filters.ordered(db, which))
@@ -129,7 +124,7 @@ def last_key(db: Database) -> int:
 
 
 def _marks(document: Document) -> tuple[str, bool]:
-    mark = fingerprint(document.text)
+    mark = document.fingerprint
     return mark, fold(mark) == HELD_OUT_FOLD
 
 
