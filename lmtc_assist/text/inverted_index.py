@@ -99,7 +99,7 @@ class InvertedIndex:
         self._slots = {name: slot for slot, name in enumerate(self.ids)}
         self._main, self._tail = _Segment(list(self._texts.values())), _Segment([])
         self._added: list[Terms] = []
-        self._changes = 0
+        self._changes: int = 0
         self._vocabulary, self._frequency = self._main.ids, self._main.frequency
         self._weigh()
 
