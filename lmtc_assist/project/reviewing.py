@@ -1,25 +1,33 @@
 """Hand documents to curators, and record their decisions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import Any
 
 from sqlite_utils import Database
 
 from lmtc_assist.documents import Document
 from lmtc_assist.errors import StorageError, UserError
-from lmtc_assist.project import sampling, settings, vetting
+from lmtc_assist.project import sampling, settings, staleness, vetting
 from lmtc_assist.project.data import ProjectData
+from lmtc_assist.project.staleness import Seen
 from lmtc_assist.store import documents, log, queue
 from lmtc_assist.store.decisions import (
+    ABOUT_A_CONCEPT,
+    APART,
     DISPUTED,
     IMPORTER,
+    OWN_KINDS,
     UNRESOLVED,
     Event,
     State,
     derive,
+    person,
     resolve,
+    reviewers,
+    same_person,
     standing,
 )
 
@@ -39,6 +47,12 @@ class Assignment:
     """Who else is at work on it, if that leaves no room for this curator."""
     disputed: bool = False
     """Whether its two reviews differ, so that it can only be read until a lead settles it."""
+    recused: bool = False
+    """Whether this curator has read its first review, and so cannot give the second."""
+    events: int = 0
+    """How many events of the document's log this shows."""
+    without_model: bool = False
+    """Whether a trained model may have learned the first review, and would give it away."""
 
 
 class Review:
@@ -56,6 +70,20 @@ class Review:
 
         It is refused if it goes against what another curator did since this one's last `open`.
         """
+        self._record(event, None, in_review=False)
+
+    def hand_in(self, event: Event, seen: Seen | None) -> None:
+        """`record`, for the Review page, where a finished document must be reopened first.
+
+        It is refused if it goes against anything that its tab has not `seen`, under whatever name.
+        """
+        self._record(event, seen, in_review=True)
+
+    def news(self, document: str, curator: str, seen: Seen) -> str | None:
+        """What has changed in a document since a tab drew it, in a sentence."""
+        return staleness.news(self.history(document), seen, curator, self._data.release.taxonomy)
+
+    def _record(self, event: Event, seen: Seen | None, in_review: bool) -> None:
         vetting.check_name(event.curator)
         release, document = self._data.release, event.document
         with self._data.store.write() as db:
@@ -67,8 +95,14 @@ class Review:
             if event.kind == "done" and event.payload.get("fingerprint", text) != text:
                 raise UserError(f"The text of {document} was replaced meanwhile, so it stays open.")
             vetting.check_decision(event, history, release.taxonomy)
-            if (seen := queue.claim_of(db, document, event.curator).seen) is not None:
-                vetting.check_not_stale(event, history, seen)
+            event = replace(event, curator=resolve(history).spelling(event.curator))
+            if not seen and (shown := queue.claim_of(db, document, event.curator).seen) is not None:
+                seen = Seen(shown)
+            if seen:
+                staleness.check(event, history, seen, release.taxonomy)
+            if in_review:
+                vetting.check_open(event, history)
+                event = _with_decided(event, history)
             _draw_for_double(db, document)
             log.append(db, replace(event, payload={"release": release.number, **event.payload}))
             if event.kind in _LEAVING:
@@ -127,19 +161,56 @@ class Review:
     def undoable(self, document: str, curator: str) -> list[Event]:
         """A curator's standing decisions on a document, oldest first."""
         history = self.history(document)
-        own = [e for e in standing(history) if e.curator == curator and e.kind in vetting.KINDS]
-        return [e for e in own if vetting.can_undo(e.id, history)]
+        own = [e for e in standing(history) if same_person(e.curator, curator)]
+        return [e for e in own if e.kind in vetting.KINDS and vetting.can_undo(e.id, history)]
+
+    def visible_history(self, document: str, curator: str) -> tuple[list[Event], bool]:
+        """Its log less what would spoil this curator's review, and whether that is anything."""
+        with self._data.store.read() as db:
+            history, (found, _) = log.history(db, document), _assign(db, document, curator)
+        visible = _visible(history, curator, blind=found is not None and found.blind)
+        return visible, len(visible) < len(history)
 
     def conceals(self, document: str, curator: str, lead: bool) -> bool:
         """Whether showing its labels outside Review would spoil a blind or a double review."""
         with self._data.store.read() as db:
             found, _ = _assign(db, document, curator)
-        return found is not None and (found.blind or (found.double and not lead))
+            hidden = resolve(log.history(db, document)).hides_from(curator)
+        return found is not None and (found.blind or hidden or (found.double and not lead))
 
     def events(self) -> Iterator[Event]:
         """The whole decision log, oldest first."""
         with self._data.store.read() as db:
             yield from log.all_events(db)
+
+
+def _visible(history: Sequence[Event], curator: str, blind: bool = False) -> list[Event]:
+    found = resolve(history)
+    # The first reviewer is not shown the second's work either: they can still change their own.
+    apart = found.stage == APART and person(curator) not in found.recused
+
+    def is_hidden(event: Event) -> bool:
+        if blind and (event.kind == "machine" or event.payload.get("machine")):
+            return True
+        another = person(event.curator) not in (person(curator), IMPORTER)
+        return apart and another and event.kind in (*OWN_KINDS, "undo")
+
+    return [event for event in history if not is_hidden(event)]
+
+
+def _with_decided(event: Event, history: Sequence[Event]) -> Event:
+    """Complete the list in a `done`: a tab knows only the suggestions that it showed itself."""
+    shown = event.payload.get("shown")
+    if event.kind != "done" or not isinstance(shown, list) or event.payload.get("blind"):
+        return event
+    listed = [entry.get("id") for entry in shown if isinstance(entry, dict)]
+    decided = {
+        e.payload["concept"]: e.payload["score"]
+        for e in standing(_visible(history, event.curator))
+        if e.kind in ABOUT_A_CONCEPT and "score" in e.payload
+    }
+    earlier = [{"id": c, "score": score} for c, score in decided.items() if c not in listed]
+    return replace(event, payload={**event.payload, "shown": [*earlier, *shown]})
 
 
 def _upcoming(db: Database, curator: str, limit: int) -> list[str]:
@@ -177,8 +248,15 @@ def _assign(db: Database, document_id: str, curator: str) -> tuple[Assignment | 
         machine=state.machine,
     )
     seated = [*queue.holders(db, document_id), *(found.finished if double else ())]
-    others = [name for name in seated if name != curator]
+    others = list({person(n): n for n in seated if not same_person(n, curator)}.values())
     disputed = found.stage == DISPUTED
     taken_by = others[0] if len(others) > double and not (state.done or disputed) else None
-    seen = max((n for n, event in enumerate(history, 1) if event.curator != curator), default=0)
-    return Assignment(document, state, blind, double, taken_by, disputed), seen
+    recused = person(curator) in found.recused
+    theirs = (n for n, event in enumerate(history, 1) if not same_person(event.curator, curator))
+    # Training skips a lone first review, but it had what was decided before the double review.
+    before = reviewers(takewhile(lambda event: event.kind != "double", standing(history)))
+    learned = found.hides_from(curator) and any(not same_person(n, curator) for n in before)
+    shown = Assignment(
+        document, state, blind, double, taken_by, disputed, recused, len(history), learned
+    )
+    return shown, max(theirs, default=0)

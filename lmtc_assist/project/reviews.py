@@ -6,7 +6,16 @@ from datetime import datetime
 from itertools import takewhile
 from typing import Any
 
-from lmtc_assist.store.decisions import APART, IMPORTER, OWN_KINDS, Event, State, resolve, standing
+from lmtc_assist.store.decisions import (
+    APART,
+    IMPORTER,
+    OWN_KINDS,
+    Event,
+    State,
+    person,
+    resolve,
+    standing,
+)
 from lmtc_assist.suggest.engine import COMBINED
 
 
@@ -17,6 +26,7 @@ class Reviewed:
     event: str
     """The id of the `done` event."""
     curator: str
+    """The same for every spelling of their name."""
     time: datetime
     model: str | None
     engine: str
@@ -66,7 +76,7 @@ def _reviewed(finish: Event, state: State, chosen: set[str]) -> Reviewed:
     listed = _listed(payload["shown"]) if has_list else {}
     return Reviewed(
         finish.id,
-        finish.curator,
+        person(finish.curator),
         datetime.fromisoformat(finish.time),
         str(payload["model"]) if payload.get("model") else None,
         str(payload.get("engine") or COMBINED),

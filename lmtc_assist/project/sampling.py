@@ -6,7 +6,15 @@ one another and of the folds, and raising a share only adds documents.
 
 from collections.abc import Sequence
 
-from lmtc_assist.store.decisions import IMPORTER, UNRESOLVED, Event, Resolution, reviewers, standing
+from lmtc_assist.store.decisions import (
+    IMPORTER,
+    UNRESOLVED,
+    Event,
+    Resolution,
+    person,
+    reviewers,
+    standing,
+)
 
 _BLIND_DIGITS, _DOUBLE_DIGITS = slice(8, 16), slice(16, 24)
 
@@ -21,7 +29,7 @@ def is_blind(
     return not any(
         event.kind == "accept" or _finishes(event)
         for event in standing(history)
-        if not apart or event.curator in (curator, IMPORTER)
+        if not apart or person(event.curator) in (person(curator), IMPORTER)
     )
 
 

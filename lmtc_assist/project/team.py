@@ -1,21 +1,25 @@
 """What a lead does for a team: double review, settling differences, and deleting."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
 from lmtc_assist.errors import UserError
 from lmtc_assist.project import deleting, vetting
+from lmtc_assist.project.checking import Checks
 from lmtc_assist.project.data import ProjectData
+from lmtc_assist.rules import Finding
 from lmtc_assist.store import documents, log, queue, teamwork
 from lmtc_assist.store.decisions import (
     DISPUTED,
     UNRESOLVED,
     Event,
     Resolution,
+    person,
     resolve,
     reviewers,
+    same_person,
     standing,
 )
 
@@ -32,6 +36,9 @@ class Agreement:
     """Labels that both gave."""
     only: tuple[int, int]
     """Labels that each gave alone."""
+
+    def includes(self, curator: str) -> bool:
+        return any(same_person(curator, name) for name in self.curators)
 
     @property
     def consistency(self) -> float:
@@ -52,6 +59,7 @@ class Hold:
 class Team:
     def __init__(self, data: ProjectData) -> None:
         self._data = data
+        self._checks = Checks(data)
 
     def at_work(self) -> dict[str, str]:
         """The document that each curator has claimed."""
@@ -76,8 +84,10 @@ class Team:
     def agreement(self) -> list[Agreement]:
         """For each pair of curators, from their own reviews. Settling changes none of it."""
         pairs: dict[tuple[str, str], list[tuple[int, int, int]]] = defaultdict(list)
+        names: dict[str, str] = {}
         with self._data.store.read() as db:
-            for reviews in teamwork.finished_reviews(db):
+            for spelled in teamwork.finished_reviews(db):
+                reviews = {names.setdefault(person(n), n): own for n, own in spelled.items()}
                 for first, second in combinations(sorted(reviews), 2):
                     a, b = set(reviews[first]), set(reviews[second])
                     pairs[first, second].append((len(a & b), len(a - b), len(b - a)))
@@ -109,6 +119,25 @@ class Team:
                 raise UserError(obstacle)
             log.append(db, Event("double", document, lead))
 
+    def recuse(self, document: str, lead: str) -> None:
+        """Give up a document's second review for good, in order to be shown the first."""
+        vetting.check_name(lead)
+        with self._data.store.write() as db:
+            found = resolve(log.history(db, document))
+            if not found.hides_from(lead):
+                return
+            if found.spelling(lead) in found.in_progress:
+                raise UserError(f"You have begun to review {document}. Finish that review first.")
+            log.append(db, Event("recuse", document, lead))
+            queue.release(db, lead, document)
+
+    def warnings(
+        self, shown: Resolution, accepted: Sequence[str], principal: str | None
+    ) -> list[Finding]:
+        """What `settle` wants a reason for: the warnings that neither curator has overridden."""
+        answered = _overrides(shown)
+        return [w for w in self._checks.warnings(accepted, principal) if w.key not in answered]
+
     def settle(
         self,
         document: str,
@@ -116,30 +145,44 @@ class Team:
         accepted: Sequence[str],
         principal: str | None = None,
         shown: Resolution | None = None,
+        overrides: Mapping[str, str] | None = None,
+        discard: bool = False,
     ) -> None:
         """End a double review with these labels. The curators' other labels become rejections.
 
-        If the `resolution` that the lead was `shown` is no longer true, nothing is saved.
+        Each of the `warnings` needs a reason in `overrides`, by its key, and a review in progress
+        needs `discard`. If the `resolution` that the lead was `shown` is no longer true, nothing is
+        saved. Repeating the call changes nothing.
         """
         vetting.check_name(lead)
         release, accepted = self._data.release, list(dict.fromkeys(accepted))
         for concept in accepted:
             vetting.check_concept(release.taxonomy, concept, to_assign=True)
         vetting.check_principal(principal, accepted)
+        warnings = self._checks.warnings(accepted, principal)
+        given = {w.key: overrides[w.key] for w in warnings if overrides and w.key in overrides}
+        for reason in given.values():
+            vetting.check_reason(reason)
         with self._data.store.write() as db:
-            found = resolve(log.history(db, document))
-            if found.stage not in UNRESOLVED or not found.finished:
-                raise UserError(f"{document} has no finished review that waits to be settled.")
-            if shown is not None and shown.finished != found.finished:
-                raise UserError(f"A review of {document} changed meanwhile. Look at it again.")
-            reviews = list(found.finished.values())
+            history = log.history(db, document)
+            if history and _settles(history[-1], lead, accepted, principal):
+                return
+            found = resolve(history)
+            _check_can_settle(document, found, shown, discard)
+            reasons = _overrides(found) | given
+            if unresolved := [w.message for w in warnings if w.key not in reasons]:
+                raise UserError(
+                    f"{document} is not settled. Change the labels, or give a reason to override "
+                    f"each warning: {' '.join(unresolved)}"
+                )
+            reviews = found.finished.values()
             considered = (c for review in reviews for c in (*review.accepted, *review.rejected))
             payload = {
                 "release": release.number,
                 "accepted": accepted,
                 "rejected": [c for c in dict.fromkeys(considered) if c not in accepted],
                 "principal": principal,
-                "overrides": {k: why for review in reviews for k, why in review.overrides.items()},
+                "overrides": reasons,
             }
             log.append(db, Event("settle", document, lead, payload))
 
@@ -154,6 +197,30 @@ class Team:
     def traces_remain(self) -> bool:
         """Whether a deletion was cut short. `delete([], curator)` finishes it."""
         return deleting.traces_remain(self._data)
+
+
+def _overrides(found: Resolution) -> dict[str, str]:
+    return {key: why for review in found.finished.values() for key, why in review.overrides.items()}
+
+
+def _settles(event: Event, lead: str, accepted: list[str], principal: str | None) -> bool:
+    if event.kind != "settle" or not same_person(event.curator, lead):
+        return False
+    return (event.payload["accepted"], event.payload["principal"]) == (accepted, principal)
+
+
+def _check_can_settle(
+    document: str, found: Resolution, shown: Resolution | None, discard: bool
+) -> None:
+    if found.stage not in UNRESOLVED or not found.finished:
+        raise UserError(f"{document} has no finished review that waits to be settled.")
+    if shown and (shown.finished, shown.in_progress) != (found.finished, found.in_progress):
+        raise UserError(f"A review of {document} changed meanwhile. Look at it again.")
+    if found.in_progress and not discard:
+        raise UserError(
+            f"{document} is not settled: {' and '.join(found.in_progress)} has a review of it in "
+            "progress. Wait for it, or confirm that it is to be discarded."
+        )
 
 
 def _obstacle(history: list[Event], document: str) -> str | None:

@@ -1,19 +1,20 @@
-"""Refuse a decision that is malformed, or that would overwrite what its curator has not seen."""
+"""Refuse a decision that is malformed, or that the document's stage does not allow."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from lmtc_assist.errors import UserError
 from lmtc_assist.store.decisions import (
     ABOUT_A_CONCEPT,
     AGREED,
+    APART,
     DISPUTED,
     IMPORTER,
     OWN_KINDS,
     SETTLED,
     Event,
-    State,
+    person,
     resolve,
+    same_person,
     standing,
 )
 from lmtc_assist.taxonomy import Taxonomy
@@ -24,7 +25,7 @@ _LONGEST_COMMENT = 2_000
 
 def check_name(curator: str) -> None:
     if not curator.strip():
-        raise UserError("A decision needs the curator's name.")
+        raise UserError("A decision needs the curator's name. In the app, give yours under You.")
 
 
 def check_concept(taxonomy: Taxonomy, concept: object, to_assign: bool = False) -> None:
@@ -41,13 +42,17 @@ def check_principal(concept: object, labels: Sequence[str]) -> None:
 
 
 def check_decision(event: Event, history: Sequence[Event], taxonomy: Taxonomy) -> None:
-    payload = event.payload
+    payload, found = event.payload, resolve(history)
     if event.kind not in KINDS:
         raise UserError(f"Unknown decision {event.kind!r}. The kinds are: {', '.join(KINDS)}.")
     # Else a curator could end a dispute by reopening, or by trying labels until the two agree.
-    if event.kind in (*OWN_KINDS, "undo") and resolve(history).stage == DISPUTED:
+    if event.kind in (*OWN_KINDS, "undo") and found.stage == DISPUTED:
         raise UserError(
             f"The two reviews of {event.document} differ, so they stand until a lead settles it."
+        )
+    if event.kind in OWN_KINDS and found.stage == APART and person(event.curator) in found.recused:
+        raise UserError(
+            f"You have read the first review of {event.document}, so you cannot give the second."
         )
     if event.kind in ABOUT_A_CONCEPT:
         check_concept(taxonomy, payload.get("concept", ""), to_assign=event.kind != "reject")
@@ -59,16 +64,16 @@ def check_decision(event: Event, history: Sequence[Event], taxonomy: Taxonomy) -
         for concept in payload["concepts"]:
             check_concept(taxonomy, concept)
     elif event.kind == "principal":
-        check_principal(payload.get("concept"), resolve(history).seen_by(event.curator).accepted)
+        check_principal(payload.get("concept"), found.seen_by(event.curator).accepted)
     elif event.kind == "override":
         _check_words(payload.get("warning"), "An override needs the warning that it answers.")
-        _check_words(payload.get("reason"), "An override needs a reason.")
+        check_reason(payload.get("reason"))
     elif event.kind == "hold":
         _check_words(payload.get("comment"), "Say in a comment why the document is on hold.")
-        if resolve(history).seen_by(event.curator).done:
+        if found.seen_by(event.curator).done:
             raise UserError(f"{event.document} is done. Reopen it to put it on hold.")
     elif event.kind == "undo":
-        own = [earlier.id for earlier in history if earlier.curator == event.curator]
+        own = [earlier.id for earlier in history if same_person(earlier.curator, event.curator)]
         if payload.get("target") not in own:
             raise UserError("Only your own decisions on this document can be undone.")
         if not can_undo(payload["target"], history):
@@ -86,52 +91,24 @@ def can_undo(target: str, history: Sequence[Event]) -> bool:
     if found.stage not in (AGREED, SETTLED):
         return found.stage != DISPUTED
     place, made = next((n, e) for n, e in enumerate(history) if e.id == target)
-    if all(e.curator in (made.curator, IMPORTER) for e in standing(history[place + 1 :])):
+    later = {person(event.curator) for event in standing(history[place + 1 :])}
+    if later <= {person(made.curator), IMPORTER}:
         return True
     after = resolve([*history, Event("undo", made.document, made.curator, {"target": target})])
     return (after.stage, after.reviews) == (found.stage, found.reviews)
 
 
-def check_not_stale(event: Event, history: Sequence[Event], seen: int) -> None:
-    """`seen` counts the events that the curator was shown. Work on other labels may go ahead."""
-    curator = event.curator
-    if event.kind == "done":
-        _check_no_unseen_import(event, history, seen)
-    unseen = {e.id: e.curator for e in history[seen:] if e.curator not in (curator, IMPORTER)}
-    if not unseen:
-        return
-    believed, actual, wanted = (
-        resolve(events).seen_by(curator)
-        for events in ([e for e in history if e.id not in unseen], history, [*history, event])
-    )
-    theirs, mine = _changes(believed, actual), _changes(actual, wanted)
-    if event.kind == "order":
-        clash = believed.accepted != actual.accepted
-    else:
-        # Done vouches for the whole set, whichever of the two said it.
-        clash = bool(theirs & mine or (theirs and mine and "done" in theirs | mine))
-    if clash:
-        names = " and ".join(dict.fromkeys(unseen.values()))
-        raise UserError(
-            f"{names} changed {event.document} meanwhile, so your decision was not saved. "
-            "Look at it again, and repeat the decision if you still mean it."
-        )
+def check_open(event: Event, history: Sequence[Event]) -> None:
+    """For Review, where a finished document changes only once it is reopened."""
+    before = resolve(history).seen_by(event.curator)
+    if before.done and event.kind not in ("done", "reopen"):
+        undoes_done = not resolve([*history, event]).seen_by(event.curator).done
+        if not undoes_done:
+            raise UserError(f"{event.document} is done. Reopen it to change it.")
 
 
-def _check_no_unseen_import(event: Event, history: Sequence[Event], seen: int) -> None:
-    known = [*history[:seen], *(e for e in history[seen:] if e.kind != "import")]
-    believed, actual = (resolve(events).seen_by(event.curator) for events in (known, history))
-    if set(actual.accepted) - set(believed.accepted):
-        raise UserError(
-            f"An import added labels to {event.document} meanwhile. Look at it again, then finish."
-        )
-
-
-def _changes(old: State, new: State) -> set[Any]:
-    fields = {n for n in ("done", "principal", "hold") if getattr(old, n) != getattr(new, n)}
-    labels = (set(old.accepted) ^ set(new.accepted)) | (set(old.rejected) ^ set(new.rejected))
-    warnings = {key for key, _ in old.overrides.items() ^ new.overrides.items()}
-    return fields | {("label", c) for c in labels} | {("warning", key) for key in warnings}
+def check_reason(reason: object) -> None:
+    _check_words(reason, "An override needs a reason.")
 
 
 def _check_words(value: object, if_missing: str) -> None:

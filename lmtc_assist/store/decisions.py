@@ -6,6 +6,7 @@ from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from time import time_ns
 from typing import Any
+from unicodedata import normalize
 
 from lmtc_assist.store.database import now
 
@@ -19,6 +20,15 @@ OWN_KINDS = (*ABOUT_A_CONCEPT, "order", "principal", "override", "done", "reopen
 APART, DISPUTED, AGREED, SETTLED = "apart", "disputed", "agreed", "settled"
 """The stages of a double review. After the last two the document is an ordinary one again."""
 UNRESOLVED = (APART, DISPUTED)
+
+
+def person(name: str) -> str:
+    """The same for spellings of a name that differ only in case, spacing or Unicode form."""
+    return " ".join(normalize("NFKC", normalize("NFKC", name).casefold()).split())
+
+
+def same_person(name: str, other: str) -> bool:
+    return name == other or person(name) == person(other)
 
 
 def _new_id() -> str:
@@ -65,15 +75,38 @@ class Resolution:
     """Each curator's part in the double review, as it stood when that ended."""
     unreviewed: State = State()
     """What a curator who joins the double review starts from."""
+    spellings: Mapping[str, str] = field(default_factory=dict)
+    """For each `person`, the name under which `reviews` has their part."""
+    recused: frozenset[str] = frozenset()
+    """Each `person` who gave up the second review in order to read the first."""
 
     @property
     def finished(self) -> dict[str, State]:
         return {curator: review for curator, review in self.reviews.items() if review.done}
 
+    @property
+    def in_progress(self) -> dict[str, State]:
+        """The reviews that have decisions, and are not finished."""
+        parts = {name: self.reviews[name] for name in self.spellings.values()}
+        return {name: own for name, own in parts.items() if not own.done and own != self.unreviewed}
+
+    @property
+    def excluded(self) -> frozenset[str]:
+        """Each `person` who cannot give the second review."""
+        return self.recused.union(map(person, self.finished))
+
+    def hides_from(self, curator: str) -> bool:
+        """Whether a review is still to come, and this curator could be the one to give it."""
+        return self.stage == APART and person(curator) not in self.excluded
+
+    def spelling(self, curator: str) -> str:
+        return self.spellings.get(person(curator), curator)
+
     def seen_by(self, curator: str) -> State:
         if self.stage not in UNRESOLVED:
             return self.state
-        return replace(self.reviews.get(curator, self.unreviewed), hold=self.state.hold)
+        own = self.reviews.get(self.spelling(curator), self.unreviewed)
+        return replace(own, hold=self.state.hold)
 
 
 def standing(events: Sequence[Event]) -> list[Event]:
@@ -95,7 +128,8 @@ def standing(events: Sequence[Event]) -> list[Event]:
 
 def reviewers(events: Iterable[Event]) -> list[str]:
     """The people who made any of these decisions, in the order of their first."""
-    return list(dict.fromkeys(e.curator for e in events if _is_own(e)))
+    names = dict.fromkeys(e.curator for e in events if _is_own(e))
+    return list({person(name): name for name in names}.values())
 
 
 def derive(events: Sequence[Event], curator: str | None = None) -> State:
@@ -104,14 +138,20 @@ def derive(events: Sequence[Event], curator: str | None = None) -> State:
 
 
 def resolve(events: Sequence[Event]) -> Resolution:
-    """Replay a document's log. From a `double` event on, each curator has a tally of their own."""
+    """Replay a document's log. From a `double` event on, each curator has a tally of their own.
+
+    Tallies go by the exact name, since an older log may have ended a double review between two
+    spellings of one. So a new event must be logged under its curator's `Resolution.spelling`.
+    """
     events = standing(events)
     shared, stage = _Tally(), ""
     own: dict[str, _Tally] = {}
+    spellings: dict[str, str] = {}
     for place, event in enumerate(events):
         if event.kind == "double" and not stage:
             before = events[:place]
             own = {curator: _replay(before, curator) for curator in reviewers(before)}
+            spellings = {person(curator): curator for curator in own}
             shared = replace(_replay(before, IMPORTER), done=False, curated=True, hold=shared.hold)
             stage = APART
         elif stage != APART:
@@ -126,6 +166,9 @@ def resolve(events: Sequence[Event]) -> Resolution:
             if event.curator not in own:
                 own[event.curator] = deepcopy(shared)
             own[event.curator].apply(event)
+            if not own[spellings.get(who := person(event.curator), event.curator)].done:
+                spellings[who] = event.curator
+            spellings.setdefault(who, event.curator)
             if event.kind == "done":
                 shared.hold = None
             if agreed := _agreement([tally for tally in own.values() if tally.done]):
@@ -135,12 +178,13 @@ def resolve(events: Sequence[Event]) -> Resolution:
         return Resolution(state)
     reviews = {curator: tally.state() for curator, tally in own.items()}
     if stage != APART:
-        return Resolution(state, stage, reviews)
-    finished = [review for review in reviews.values() if review.done]
-    if len(finished) > 1:
-        return Resolution(_undisputed(finished, state.hold), DISPUTED, reviews, state)
-    # Nothing that one curator alone decided may show: the other could see it.
-    return Resolution(_undisputed([state, *reviews.values()], state.hold), APART, reviews, state)
+        return Resolution(state, stage, reviews, spellings=spellings)
+    if len(counted := [review for review in reviews.values() if review.done]) > 1:
+        stage = DISPUTED
+    else:  # Nothing that one curator alone decided may show: the other could see it.
+        counted = [state, *reviews.values()]
+    recused = frozenset(person(event.curator) for event in events if event.kind == "recuse")
+    return Resolution(_undisputed(counted, state.hold), stage, reviews, state, spellings, recused)
 
 
 @dataclass(slots=True)
@@ -242,7 +286,7 @@ def _is_own(event: Event) -> bool:
 def _replay(events: Iterable[Event], curator: str) -> _Tally:
     tally = _Tally()
     for event in events:
-        if event.curator == curator or not (_is_own(event) or event.kind == "settle"):
+        if same_person(event.curator, curator) or not (_is_own(event) or event.kind == "settle"):
             tally.apply(event)
     return tally
 

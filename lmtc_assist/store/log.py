@@ -26,7 +26,7 @@ def append(db: Database, *logged: Event) -> bool:
     run(
         """UPDATE documents SET done = :done, accepted = :accepted, rejected = :rejected,
             principal = :principal, machine = :machine, hold = :hold, stage = :stage,
-            reviews = :reviews, revision = :seq, changed = :time,
+            reviews = :reviews, excluded = :excluded, revision = :seq, changed = :time,
             finished = coalesce(finished, iif(:done, :seq, NULL)),
             queue = coalesce((SELECT seq FROM events WHERE id = :skip), 0)
         WHERE key = :key""",
@@ -39,6 +39,7 @@ def append(db: Database, *logged: Event) -> bool:
             "hold": state.hold,
             "stage": found.stage,
             "reviews": to_json({name: own.accepted for name, own in found.finished.items()}),
+            "excluded": to_json(sorted(found.excluded)),
             "seq": seq,
             "time": event.time,
             "skip": skips[-1] if skips else None,

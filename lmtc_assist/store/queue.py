@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sqlite_utils import Database
 
-from lmtc_assist.store.decisions import APART, DISPUTED
+from lmtc_assist.store.decisions import APART, DISPUTED, person
 
 LEASE_SECONDS = 30 * 60
 """How long a document stays a curator's after they last touched it."""
@@ -15,15 +15,15 @@ _KEY = "(SELECT key FROM documents WHERE id = :document)"
 _WAITING = f"done = 0 AND hold IS NULL AND stage != '{DISPUTED}'"
 # A double review has two seats, and a curator who has finished keeps theirs.
 _FREE = f"""{_WAITING} AND CASE stage WHEN '{APART}'
-    THEN NOT EXISTS (SELECT 1 FROM json_each(reviews) AS r WHERE r.key = :curator)
+    THEN NOT EXISTS (SELECT 1 FROM json_each(excluded) WHERE value = :person)
         AND (SELECT count(*) FROM json_each(reviews)) + ({{rivals}}) < 2
     ELSE ({{rivals}}) = 0 END""".format(
     rivals="SELECT count(*) FROM claims WHERE claims.document = documents.key "
-    "AND curator != :curator AND until > :now"
+    "AND person != :person AND until > :now"
 )
 _OWN = (
     "SELECT id FROM claims CROSS JOIN documents ON key = document "
-    f"WHERE curator = :curator AND until > :now AND {_FREE}"
+    f"WHERE person = :person AND until > :now AND {_FREE}"
 )
 _INFORMATIVE = (
     "SELECT id FROM priorities CROSS JOIN documents ON key = document "
@@ -52,21 +52,21 @@ def waiting(db: Database, limit: int) -> list[str]:
 
 def upcoming(db: Database, curator: str, limit: int, informative: bool) -> list[str]:
     """The documents that are free for a curator, beginning with the one that they have claimed."""
-    values = {"curator": curator, "now": time.time(), "limit": limit}
+    values = {"person": person(curator), "now": time.time(), "limit": limit}
     queries = (_OWN, _INFORMATIVE, _ADDED) if informative else (_OWN, _ADDED)
     found = (document for query in queries for (document,) in db.conn.execute(query, values))
     return list(dict.fromkeys(found))[:limit]
 
 
 def is_free(db: Database, document: str, curator: str) -> bool:
-    values = {"document": document, "curator": curator, "now": time.time()}
+    values = {"document": document, "person": person(curator), "now": time.time()}
     query = f"SELECT 1 FROM documents WHERE id = :document AND {_FREE}"
     return bool(db.conn.execute(query, values).fetchone())
 
 
 def claim_of(db: Database, document: str, curator: str) -> Claim:
-    query = f"SELECT until, seen FROM claims WHERE document = {_KEY} AND curator = :curator"
-    row = db.conn.execute(query, {"document": document, "curator": curator}).fetchone()
+    query = f"SELECT until, seen FROM claims WHERE document = {_KEY} AND person = :person"
+    row = db.conn.execute(query, {"document": document, "person": person(curator)}).fetchone()
     return Claim(*row) if row else Claim(0, None)
 
 
@@ -91,9 +91,9 @@ def claim(db: Database, document: str, curator: str) -> None:
 def release(db: Database, curator: str, document: str | None = None) -> None:
     """End a curator's claim: on this document only, if one is given."""
     db.conn.execute(
-        "UPDATE claims SET until = 0 WHERE curator = :curator AND until > 0 "
+        "UPDATE claims SET until = 0 WHERE person = :person AND until > 0 "
         f"AND (:document IS NULL OR document = {_KEY})",
-        {"curator": curator, "document": document},
+        {"person": person(curator), "document": document},
     )
 
 
@@ -103,7 +103,8 @@ def mark_seen(db: Database, document: str, curator: str, events: int) -> None:
 
 def _set(db: Database, document: str, curator: str, column: str, value: float) -> None:
     db.conn.execute(
-        f"INSERT INTO claims (document, curator, {column}) VALUES ({_KEY}, :curator, :value) "
-        f"ON CONFLICT DO UPDATE SET {column} = :value",
-        {"document": document, "curator": curator, "value": value},
+        f"INSERT INTO claims (document, person, curator, {column}) "
+        f"VALUES ({_KEY}, :person, :curator, :value) "
+        f"ON CONFLICT DO UPDATE SET curator = :curator, {column} = :value",
+        {"document": document, "person": person(curator), "curator": curator, "value": value},
     )

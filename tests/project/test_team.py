@@ -297,7 +297,8 @@ def test_an_undo_cannot_unpick_an_agreement_that_others_built_on(project, review
     project.settings.change(double_share=1)
     done = finish(review, "a", "ana", "pear")
     assert review.conceals("a", "bo", lead=False)
-    assert not review.conceals("a", "bo", lead=True)
+    assert review.conceals("a", "bo", lead=True)
+    assert not review.conceals("a", "ana", lead=True)
     assert project.count(Filter(unresolved=False)) == project.count(Filter()) - 1
     finish(review, "a", "bo", "pear")
     review.decide("a", "reopen", "cy")
