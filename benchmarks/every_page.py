@@ -17,7 +17,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from playwright.sync_api import Page
 
-from benchmarks.served import LAPTOP, Server, chromium
+from benchmarks.served import LAPTOP, Server, chromium, give_name
 from lmtc_assist.project import Project
 
 _PAGES = ("Projects", "Taxonomy", "Training", "Insights", "Team", "Documents")
@@ -64,6 +64,7 @@ def main() -> None:
         folder = shutil.copytree(args.project, Path(home) / "project")
         with Project(folder) as project, Server(Path(home)) as server, chromium() as browser:
             page = browser.new_page(viewport=LAPTOP)
+            give_name(page, "benchmark")
             page.goto(server.url("review"))
             page.locator(".suggestion").first.wait_for(timeout=300_000)
             document, concepts = project.review.queue(2)[-1], iter(project.taxonomy.offered)

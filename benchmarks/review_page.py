@@ -16,7 +16,7 @@ import numpy as np
 import psutil
 from playwright.sync_api import Page
 
-from benchmarks.served import LAPTOP, Server, chromium
+from benchmarks.served import LAPTOP, Server, chromium, give_name
 
 _WARM_UP = 1
 _KEY_GAP_MS = 150
@@ -84,6 +84,7 @@ def main() -> None:
         with Server(Path(home)) as server, chromium() as browser:
             page = browser.new_page(viewport=LAPTOP)
             page.add_init_script(_ON_PRESS)
+            give_name(page, "benchmark")
             page.goto(server.url("review"))
             page.locator(".suggestion").first.wait_for(timeout=300_000)
             for number in range(_WARM_UP + args.documents):

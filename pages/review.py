@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from lmtc_assist.ui import session
+from lmtc_assist.ui import identity, session
 from lmtc_assist.ui.review.desk import desk
 from lmtc_assist.ui.widgets import empty_state
 
@@ -14,6 +14,7 @@ if not project.count():
             session.go("documents")
     st.stop()
 
+identity.require_name()
 if not project.suggesting.ready:
     with st.spinner("Indexing the taxonomy and the finished documents…"):
         project.suggesting.current()

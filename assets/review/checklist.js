@@ -72,7 +72,7 @@ class Checklist {
     redraw(this.node, [items, this.place, desk.sheet.labels.map(({ id }) => id), desk.sheet.done], () => [
       el("header", {}, el("h2", {}, pending ? counted(pending, "unresolved warning") : "No unresolved warnings")),
       el("ul.list", { role: "listbox", "aria-label": "Warnings" }, items.map((warning, place) => this.row(warning, place))),
-      el("footer", {}, press("button", "Back", "Esc", "escape"), !desk.sheet.done && done),
+      el("footer", {}, press("button", "Close", "Esc", "escape"), !desk.sheet.done && done),
     ]);
     this.node.querySelector("[aria-selected=true]").scrollIntoView({ block: "nearest" });
   }
@@ -91,7 +91,7 @@ class Checklist {
       el(warning.reason ? "span.tag" : "span.tag.warn", {}, WARNING_TITLES[warning.kind] ?? warning.kind),
       el("p", {}, warning.message),
       warning.reason && el("p.muted", {}, `Overridden: ${warning.reason}`),
-      focused && !warning.reason && [this.remedies(warning).map(remedy), override],
+      focused && !warning.reason && this.desk.editable && [this.remedies(warning).map(remedy), override],
     );
   }
 
@@ -99,7 +99,7 @@ class Checklist {
   onKey(key, shift = false) {
     const { desk } = this;
     const warning = this.items[this.place];
-    const mendable = warning && !warning.reason && !desk.busy;
+    const mendable = warning && !warning.reason && !desk.busy && desk.editable;
     if (key === "escape" || key === "w") this.open = false;
     else if (key === "/") desk.keys.droppedAt = Date.now(); // The digits of a code are no remedies.
     else if (key === "j" || key === "k") this.place += key === "j" ? 1 : -1;

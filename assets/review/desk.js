@@ -5,11 +5,13 @@ class Desk {
     this.line = new Line(this);
     this.outbox = this.line.outbox;
     this.picker = new Picker(this);
+    this.searches = new WaitingSearches(this);
     this.checklist = new Checklist(this);
     this.prompt = new Prompt();
     this.keys = new Keys(this);
     this.layout = new Layout(this);
     this.history = []; // This tab's decisions, oldest first, each with the view before it.
+    this.seen = new Map(); // By document: the events that its view had, and this tab's own since.
     this.passed = []; // Finished documents that this tab has looked at and left.
     this.show(null);
     this.waiting = true; // ... for another document, and taking no decisions until it is here.
@@ -17,12 +19,19 @@ class Desk {
     this.stop = new AbortController();
     const whileOnPage = (action) => (event) => (this.layout.node.isConnected ? action(event) : this.close());
     window.addEventListener("keydown", whileOnPage((event) => this.keys.onKey(event)), { capture: true, signal: this.stop.signal });
+    window.addEventListener("popstate", whileOnPage(() => this.followAddress()), { signal: this.stop.signal });
+    // Set for the whole tab, since the curator may have gone on to another page.
+    window.onbeforeunload = (event) => {
+      if (this.outbox.stored || this.searches.all.length || this.keys.ahead.length || this.finishing) event.preventDefault();
+    };
+    this.path = location.pathname;
     this.timer = setInterval(whileOnPage(() => this.line.resend()), RESEND_MS / 3);
   }
 
   close() {
     this.stop.abort();
     clearInterval(this.timer);
+    this.line.connection.observer.disconnect();
     this.layout.node.remove();
   }
 
@@ -33,6 +42,8 @@ class Desk {
       document: this.waiting ? this.wanted : this.shown?.id,
       onView: this.shown?.id,
       have: this.shown?.stamp,
+      seen: this.seen.get(this.shown?.id),
+      addressed: this.addressed,
       engine: sessionStorage.getItem(`lmtc-engine-${this.project}`),
       language: localStorage.getItem(`lmtc-language-${this.project}`),
       passed: this.passed,
@@ -40,17 +51,20 @@ class Desk {
     };
   }
 
-  note({ blocked, refused }) {
+  note({ blocked, refused = [] }) {
     this.blocked = blocked; // Stands until the decisions are on disk.
-    this.problem = refused ?? this.problem; // Stands until the next decision.
-    if (!refused) return;
+    if (!refused.length) return;
+    this.problem = [...new Set(refused.map(({ why }) => why))].join(" "); // Stands until the next decision.
+    this.history = this.history.filter(({ event }) => !isIn(refused, event));
     this.finishing = false; // The labels are not those that the curator called complete.
     this.keys.dropAhead();
+    const { document } = refused.at(-1);
+    if (this.waiting || document !== this.shown?.id) this.open(document);
   }
 
   acknowledge(receipt) {
     this.note(receipt);
-    if (receipt.checked && !receipt.refused && receipt.checked === this.shown?.id && !this.outbox.events.length) {
+    if (receipt.checked && !receipt.refused.length && receipt.checked === this.shown?.id && !this.outbox.events.length) {
       this.sheet.warnings = receipt.warnings;
       this.checked = true;
     }
@@ -62,10 +76,16 @@ class Desk {
     this.problem = reply.missing ?? this.problem;
     const same = reply.document?.stamp === this.shown?.stamp;
     if (!same) this.show(reply.document);
+    if (!reply.document) window.history.replaceState({ queueEnded: true }, "");
     const unsaved = this.outbox.events.length > 0;
     if (reply.document && !(same && !this.waiting && unsaved)) {
       this.sheet.adopt(reply, this.waiting || this.reorder);
       this.undoable = [...reply.undoable];
+      if (reply.news && reply.events !== this.seen.get(this.shown.id)?.events) {
+        this.problem ??= reply.news;
+        this.finishing = false; // D was pressed on other labels than these.
+      }
+      this.seen.set(this.shown.id, { events: reply.events, own: [] });
       this.checked = !unsaved;
       this.reorder = false;
     }
@@ -74,7 +94,9 @@ class Desk {
 
   // Go on with whatever was waiting for the server.
   proceed() {
-    if (this.finishing && this.checked) {
+    if (this.line.connection.up) this.searches.resume();
+    else if (this.picker.entered) this.searches.keep();
+    if (this.finishing && this.checked && !this.searching) {
       this.finishing = false;
       this.finish();
     }
@@ -83,7 +105,7 @@ class Desk {
   }
 
   show(shown) {
-    Object.assign(this, { shown, sheet: new Sheet(), undoable: [], seen: new Map(), finishing: false });
+    Object.assign(this, { shown, sheet: new Sheet(), undoable: [], scores: new Map(), finishing: false });
     this.checklist.open = false;
     if (shown) this.layout.text.show(shown);
     this.layout.suggestions.scrollTop = 0;
@@ -100,19 +122,48 @@ class Desk {
     return Boolean(this.view?.readOnly);
   }
 
+  get editable() {
+    return !this.locked && !this.sheet.done;
+  }
+
+  get searching() {
+    return this.searches.all.length > 0 || Boolean(this.picker.query);
+  }
+
   get canUndo() {
     return this.history.length + this.undoable.length > 0;
   }
 
+  // Whether the document may be changed. If it is finished, the curator is told how.
+  mayChange() {
+    if (this.sheet.done && !this.locked) {
+      this.problem = "This document is done. Reopen it with O to change it.";
+      this.layout.draw();
+    }
+    return this.editable;
+  }
+
   record(kind, payload, change) {
-    if (this.busy || !this.shown || this.locked) return;
-    const { model, engine, release } = this.view;
-    const event = this.outbox.add(kind, this.shown.id, { ...payload, model, engine, release });
+    // A search that was entered before D goes in before it.
+    if (this.waiting || (this.finishing && !this.picker.resumed) || !this.shown) return;
+    if (kind === "reopen" ? this.locked : !this.mayChange()) return;
+    const event = this.send(kind, this.shown.id, { ...this.sheet.source, release: this.view.release, ...payload });
     this.history.push({ event, before: { ...this.sheet } });
-    for (const { id, score } of this.sheet.listed) if (score !== undefined) this.seen.set(id, score);
+    this.noteScores();
     this.problem = null;
     change(this.sheet);
     this.changed();
+  }
+
+  send(kind, documentId, payload) {
+    const seen = this.seen.get(documentId);
+    const event = this.outbox.add(kind, documentId, payload, structuredClone(seen));
+    seen.own.push(event.id);
+    return event;
+  }
+
+  noteScores() {
+    for (const { id, score } of this.sheet.listed) if (score !== undefined) this.scores.set(id, score);
   }
 
   changed() {
@@ -123,7 +174,7 @@ class Desk {
 
   // Accept a concept or, if it cannot stand as it is, lead down to one that can.
   choose(card, insteadOf = null) {
-    if (this.busy || this.locked) return;
+    if (this.busy || !this.mayChange()) return;
     if (!leadsDown(card)) return this.accept(card, insteadOf);
     const onView = isIn([...this.sheet.suggestions, ...this.sheet.labels], card);
     this.picker.open(downFrom(card), card, insteadOf ?? (onView ? card : null));
@@ -133,10 +184,12 @@ class Desk {
     const old = insteadOf?.id === card.id ? null : insteadOf;
     if (!old && isIn(this.sheet.labels, card)) return;
     const about = { ...this.sheet.about(card), instead_of: old?.id };
-    this.record(about.rank && !old ? "accept" : "add", about, (sheet) => {
+    this.record(about.score !== undefined && !old ? "accept" : "add", about, (sheet) => {
       if (old?.id === sheet.principal) sheet.principal = card.id;
       const placed = [...sheet.labels.map((label) => (label.id === old?.id ? card : label)), card];
+      const onLabel = old?.id === sheet.focus && isIn(sheet.labels, old);
       sheet.take(card, old);
+      if (onLabel) sheet.focus = card.id;
       sheet.labels = placed.filter((label, n) => placed.findIndex(({ id }) => id === label.id) === n);
       if (old) sheet.rejected = [...sheet.rejected, old];
     });
@@ -168,6 +221,7 @@ class Desk {
   }
 
   override(warning) {
+    if (!this.mayChange()) return;
     this.prompt.ask("Override the warning", warning.message, "Reason", "Override", (reason) =>
       this.record("override", { warning: warning.key, reason }, (sheet) => {
         sheet.warnings = sheet.warnings.map((other) => (other.key === warning.key ? { ...other, reason } : other));
@@ -176,7 +230,7 @@ class Desk {
   }
 
   holdOrResume() {
-    if (this.locked || this.sheet.done) return;
+    if (!this.mayChange()) return;
     if (this.sheet.hold !== null) return this.record("resume", {}, (sheet) => (sheet.hold = null));
     this.prompt.ask("Put on hold", "It leaves the queue until someone resumes it.", "Comment", "Hold", (comment) =>
       this.record("hold", { comment }, () => this.await(null)),
@@ -185,23 +239,22 @@ class Desk {
 
   // The warnings on view may be older than the last decision, so this waits for fresh ones.
   finish(anyway = false) {
-    if (this.sheet.done || this.locked) return this.next();
-    if (!this.checked) this.finishing = true;
+    if (!this.editable) return this.next();
+    if (!this.checked || this.searches.all.length) this.finishing = true;
     else if (!anyway && this.checklist.pending) {
       this.checklist.show();
       if (this.keys.ahead[0]?.key === "/") this.keys.dropAhead();
     } else {
-      const { listed, unresolved } = this.sheet;
-      const scored = listed.filter(({ score }) => score !== undefined).map(({ id, score }) => [id, score]);
-      const shown = Array.from(new Map([...this.seen, ...scored]), ([id, score]) => ({ id, score }));
-      const warnings = unresolved.map(({ key }) => key);
+      this.noteScores();
+      const shown = Array.from(this.scores, ([id, score]) => ({ id, score }));
+      const warnings = this.sheet.unresolved.map(({ key }) => key);
       const about = { shown, warnings, fingerprint: this.shown.fingerprint, ...(this.view.blind && { blind: true }) };
-      this.record("done", about, () => this.await(null));
+      this.record("done", about, () => this.pass());
     }
   }
 
   skip() {
-    if (this.sheet.done || this.locked) this.next();
+    if (!this.editable) this.next();
     else this.record("skip", {}, () => this.await(null));
   }
 
@@ -216,30 +269,51 @@ class Desk {
     if (!id || (!target && this.waiting)) return;
     const documentId = target?.event.document ?? this.shown.id;
     this.undoable = this.undoable.filter((other) => other !== id);
-    this.outbox.add("undo", documentId, { target: id });
-    if (documentId !== this.shown?.id || this.waiting) this.await(documentId);
-    else if (target) Object.assign(this.sheet, target.before);
-    else this.reorder = true;
+    this.send("undo", documentId, { target: id });
+    this.problem = null;
+    if (documentId !== this.shown?.id) this.await(documentId);
+    else if (target) {
+      Object.assign(this.sheet, target.before);
+      this.waiting = false;
+    } else this.reorder = true;
     this.changed();
   }
 
   // ---- Moving about
 
   await(documentId) {
-    Object.assign(this, { waiting: true, wanted: documentId, visiting: false, finishing: false });
+    Object.assign(this, { waiting: true, wanted: documentId, visiting: false, finishing: false, addressed: false });
     this.checklist.open = false;
+    this.prompt.node.close();
     if (this.picker.query) this.picker.close();
   }
 
-  open(documentId) {
+  // `addressed` if the browser's address already says so, and must not gain an entry in its history.
+  open(documentId, addressed = false) {
     this.await(documentId);
-    this.visiting = documentId !== null;
+    Object.assign(this, { visiting: documentId !== null, addressed });
     this.line.send();
     this.layout.draw();
   }
 
-  next() {
+  // The browser's Back and Forward.
+  followAddress() {
+    if (location.pathname !== this.path) return;
+    const wanted = new URLSearchParams(location.search).get("document");
+    // An address with no document only led to the first one, unless the queue ended there.
+    if (wanted === null && !window.history.state?.queueEnded) return window.history.back();
+    this.problem = null;
+    this.open(wanted, true);
+  }
+
+  pass() {
     if (this.view.auditing) this.passed.push(this.shown.id);
+    this.await(null);
+  }
+
+  next() {
+    this.problem = null;
+    this.pass();
     this.open(null);
   }
 
@@ -261,7 +335,8 @@ class Desk {
 
   move(step) {
     const cards = [...this.sheet.listed, ...this.sheet.labels];
-    this.focusOn(cards[cards.findIndex((card) => card.id === this.sheet.focus) + step]?.id);
+    const place = cards.findIndex((card) => card.id === this.sheet.focus);
+    this.focusOn((place < 0 && step < 0 ? cards.at(-1) : cards[place + step])?.id);
   }
 }
 

@@ -36,7 +36,10 @@ class Keys {
     const { sheet, picker } = desk;
     const card = sheet.focused;
     const position = sheet.labels.indexOf(card);
-    const browse = (mode, from, insteadOf) => !desk.locked && picker.open(mode, from, insteadOf);
+    const browse = (mode, from, insteadOf) => {
+      if (desk.mayChange()) picker.open(mode, from, insteadOf);
+      else if (mode === "search") this.droppedAt = Date.now(); // The O or D of a word is no command.
+    };
     const actions = {
       a: () => card && (shift ? desk.accept(card) : desk.choose(card)),
       x: () => card && desk.reject(card),
@@ -81,6 +84,8 @@ class Keys {
     if (event.key.startsWith("Arrow") && target.matches?.(".text:focus-visible, .why:focus-visible")) return;
     const ours = this.keepsAhead(event) || this.press(event);
     if (ours) event.preventDefault();
+    // After a click elsewhere a letter would be lost, and Enter would take the unfiltered first row.
+    else if (picker.query && (event.key.length === 1 || event.key === "Backspace")) picker.input.focus();
     if (ours || picker.query) event.stopPropagation(); // Streamlit has shortcuts of its own.
   }
 
@@ -92,16 +97,24 @@ class Keys {
     }
     const keeps = this.ahead.length > 0 || this.desk.picker.entered || (this.desk.busy && key === "/");
     if (keeps && key === "Escape") {
+      if (this.desk.line.down) this.desk.problem = "The search was cancelled, with the keys typed after it.";
       this.ahead = [];
       return false;
     }
-    if (keeps) this.ahead.push({ key, shiftKey, repeat, unseen: this.desk.busy });
+    if (keeps) {
+      this.ahead.push({ key, shiftKey, repeat, unseen: this.desk.busy });
+      this.desk.layout.draw();
+    }
     return keeps;
   }
 
   // A search meant for the next document, and the rest of it until a pause, must not act here.
   dropAhead() {
-    if (this.ahead.length) this.droppedAt = Date.now();
+    if (this.ahead.length) {
+      this.droppedAt = Date.now();
+      this.desk.problem = `${this.desk.problem ?? ""} What you typed ahead was not applied.`.trim();
+      this.desk.layout.draw();
+    }
     this.ahead = [];
   }
 
@@ -110,7 +123,7 @@ class Keys {
     while (this.ahead.length && !desk.picker.entered && !(desk.busy && this.ahead[0].key === "/")) {
       const stroke = this.ahead.shift();
       const isCommand = !desk.picker.query && !desk.prompt.node.open;
-      if (isCommand && stroke.key === "/" && (!desk.shown || desk.locked)) return this.dropAhead();
+      if (isCommand && stroke.key === "/" && (!desk.shown || !desk.mayChange())) return this.dropAhead();
       if (isCommand && stroke.unseen && /^([axtc]|enter)$/i.test(stroke.key)) continue;
       if (desk.prompt.node.open) desk.prompt.type(stroke.key);
       else if (!this.press(stroke) && desk.picker.query) desk.picker.type(stroke.key);

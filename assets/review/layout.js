@@ -25,6 +25,7 @@ class Layout {
     for (const part of ["about", "progress", "source", "tools", "moves", "notice", "alerts"]) this[part] = el(`.${part}`);
     this.saved = el("span.saved", { role: "status" });
     this.problem = el(".problem", { role: "alert" });
+    this.offline = el(".offline", { role: "status" });
     this.spoken = el(".spoken", { "aria-live": "polite" });
     this.why = el("section.why", { tabindex: 0, "aria-label": "Evidence and notes" });
     this.suggestions = el("ul.list.suggestions", { role: "listbox", "aria-label": "Suggestions" });
@@ -45,7 +46,7 @@ class Layout {
       el("footer", {}, this.saved, this.moves),
     );
     this.panes = el(".panes", {}, left, right);
-    this.node = el(".desk", {}, this.problem, this.panes, this.finished, this.help, desk.prompt.node, this.spoken);
+    this.node = el(".desk", {}, this.offline, this.problem, this.panes, this.finished, this.help, desk.prompt.node, this.spoken);
   }
 
   press(selector, label, key, enabled = true) {
@@ -64,14 +65,14 @@ class Layout {
     this.node.dataset.unsaved = unsaved;
     this.node.dataset.ranked = line.answered === line.turn;
     this.node.setAttribute("aria-busy", String(desk.busy));
-    fill(this.saved, unsaved ? `Saving ${unsaved}…` : "Saved");
+    this.drawSaved();
     fill(this.problem, desk.blocked ?? desk.problem);
     this.panes.hidden = !shown;
     this.finished.hidden = Boolean(shown) || desk.waiting;
     if (!shown) return view && this.drawFinished();
 
     this.node.classList.toggle("icd", view.icd);
-    this.node.classList.toggle("locked", desk.locked);
+    this.node.classList.toggle("final", !desk.editable);
     this.drawHeading();
     this.drawSource();
     this.drawSuggestions();
@@ -92,6 +93,22 @@ class Layout {
     redraw(this.keys, view.icd, () => KEYS.filter(([, , icd]) => !icd || view.icd).map(([key, action]) => fact(key, action)));
   }
 
+  drawSaved() {
+    const { outbox, searches, picker, keys, line, finishing, waiting } = this.desk;
+    const unsaved = outbox.events.length;
+    const searching = searches.all.length > 0 || picker.entered || keys.ahead.length > 0 || (line.down && picker.pending);
+    const saving = line.down ? `${unsaved} kept in this browser` : `Saving ${unsaved}…`;
+    fill(this.saved, unsaved ? saving : searching ? "Search waiting…" : finishing ? "Checking…" : "Saved");
+    const notes = [
+      "The server cannot be reached. Your decisions are kept in this browser, and saved when it is back.",
+      searches.all.length > 0 && `Searches that wait for it: ${searches.summary}.`,
+      picker.pending && "This list needs it: type what you want and press Enter, and the search waits too.",
+      finishing && "Done waits for its checks; U takes that back.",
+      waiting && "The next document comes then.",
+    ];
+    redraw(this.offline, line.down && notes, () => line.down && notes.filter(Boolean).join(" "));
+  }
+
   drawHeading() {
     const { view, shown, sheet } = this.desk;
     const { done, total } = view.progress;
@@ -106,8 +123,9 @@ class Layout {
       shown.fictional && el("span.muted", {}, "fictional"),
       view.double && el("span.tag", { title: "Another curator labels it too, and neither sees the other's work." }, "Double review"),
     );
-    redraw(this.notice, [view.readOnly, sheet.hold], () => {
+    redraw(this.notice, [view.readOnly, sheet.hold, view.auditing && sheet.done], () => {
       if (view.readOnly) return el("span", {}, view.readOnly);
+      if (view.auditing && sheet.done) return el("span", {}, "O reopens it to decide on the marked concepts. D goes on to the next.");
       return held && [el("span", {}, `On hold: ${sheet.hold}`), this.press("button", "Resume", "H")];
     });
   }
@@ -117,7 +135,7 @@ class Layout {
     const { engine, engines, model, calibrated, notes, language, languages, blind } = desk.view;
     redraw(this.source, [engine, engines, model, calibrated, notes, language, languages, blind], () => {
       const scores = engine !== "combined" ? "scores only rank" : calibrated ? "calibrated" : "scores not calibrated yet";
-      const source = `${model ? `Model ${model}` : "No model trained"} · ${scores}`;
+      const source = `${model ? `Model ${model}` : notes.length ? "No model" : "No model trained"} · ${scores}`;
       const ranking = [
         notes.length > 0 && el("span.tag.warn", { title: notes.join("\n") }, notes[0]),
         el("span.muted", { title: source }, source),
@@ -172,19 +190,19 @@ class Layout {
   }
 
   drawButtons() {
-    const { sheet, view, canUndo, locked } = this.desk;
+    const { sheet, view, canUndo, locked, editable } = this.desk;
     const { focused, labels, done, hold } = sheet;
     const position = labels.indexOf(focused);
     const related = focused?.related?.length > 0;
-    redraw(this.tools, [Boolean(focused), position, labels.length, related, view.graph], () => [
-      this.press("button", "Search", "/"),
-      position < 0 && [
+    redraw(this.tools, [Boolean(focused), position, labels.length, related, view.graph, editable], () => [
+      editable ? this.press("button", "Search", "/") : this.press("button", "Graph", "G", view.graph),
+      editable && position < 0 && [
         this.press("button", "Broader", "B", Boolean(focused)),
         this.press("button", "Narrower", "N", Boolean(focused)),
         !view.icd && this.press("button", "Related", "R", related),
         this.press("button", "Graph", "G", view.graph),
       ],
-      position >= 0 && [
+      editable && position >= 0 && [
         this.press("button", "Earlier", "[", position > 0),
         this.press("button", "Later", "]", position < labels.length - 1),
         view.icd ? this.press("button", "Principal", "P") : this.press("button", "Related", "R", related),

@@ -9,6 +9,12 @@ class Line {
     this.desk = desk;
     this.outbox = new Outbox(desk.project);
     this.direct = true;
+    this.connection = new Connection(() => desk.proceed());
+  }
+
+  // A request can fail long before the socket is known to have closed.
+  get down() {
+    return !this.connection.up || Boolean(this.failed && (this.outbox.events.length || this.desk.picker.pending));
   }
 
   // From here on, a reply to an earlier request lacks the latest decisions and is not drawn.
@@ -50,6 +56,7 @@ class Line {
 
   async lookUp() {
     const { picker } = this.desk;
+    this.desk.layout.draw();
     const parameters = new URLSearchParams({ ...this.caller, ...picker.query });
     const choices = this.direct && (await this.fetch(`lookup/concepts?${parameters}`));
     this.asksChoices = !choices;
@@ -63,11 +70,14 @@ class Line {
   async fetch(url, options) {
     try {
       const response = await fetch(url, { ...options, signal: AbortSignal.timeout(GIVE_UP_MS) });
+      this.failed = false;
       if ([401, 403].includes(response.status)) return { blocked: "Your sign-in is no longer valid. Reload the page: your decisions are kept." };
       const isJson = response.headers.get("Content-Type")?.includes("json");
       if (!isJson && response.status < 500) this.direct = false;
       return isJson && response.ok ? await response.json() : null;
     } catch {
+      this.failed = true;
+      this.desk.layout.draw();
       return null;
     }
   }
@@ -75,14 +85,14 @@ class Line {
   receive(reply) {
     const { desk } = this;
     const first = this.turn === undefined;
-    const current = first ? reply.document?.text !== null : reply.turn === this.turn;
+    if (this.caller && this.caller.curator !== reply.curator) desk.history = [];
     this.caller = { project: reply.folder, curator: reply.curator, language: reply.language };
     // Streamlit repeats a reply whenever the page reruns, and its news must be told only once.
     if (this.outbox.events.some(({ id }) => reply.blocked || reply.settled.includes(id))) {
       this.outbox.settle(reply.settled);
       desk.note(reply);
     }
-    if (current) {
+    if (first ? reply.document?.text !== null : reply.turn === this.turn) {
       this.answered = this.turn;
       desk.adopt(reply);
     }

@@ -7,17 +7,18 @@ class Outbox {
     this.prefix = `lmtc-outbox-${project}-`;
     this.events = storedKeys(this.prefix).map((key) => JSON.parse(localStorage.getItem(key)));
     this.events.sort((a, b) => a.order - b.order);
-    // Set for the whole tab, since the curator may have gone on to another page.
-    window.onbeforeunload = (event) => {
-      if (storedKeys(this.prefix).length) event.preventDefault();
-    };
   }
 
-  add(kind, documentId, payload) {
+  get stored() {
+    return storedKeys(this.prefix).length > 0;
+  }
+
+  // `seen` is how much of the document's log was on view, by which the server tells a stale decision.
+  add(kind, documentId, payload, seen) {
     const bytes = crypto.getRandomValues(new Uint8Array(16));
     const id = Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
     const order = Math.max(Date.now(), (this.events.at(-1)?.order ?? 0) + 1);
-    const event = { id, order, kind, document: documentId, payload };
+    const event = { id, order, kind, document: documentId, payload, seen };
     this.events.push(event);
     localStorage.setItem(this.prefix + id, JSON.stringify(event));
     return event;

@@ -33,6 +33,10 @@ class Picker {
     return this.answered === this.query.token;
   }
 
+  get pending() {
+    return Boolean(this.query) && !this.current;
+  }
+
   get focused() {
     return this.query ? this.cards[this.place] : undefined;
   }
@@ -57,14 +61,19 @@ class Picker {
   }
 
   close() {
-    Object.assign(this, { query: null, entered: false, moved: false });
+    if (this.resumed) this.desk.finishing = false; // D counted on this search.
+    this.hide();
+  }
+
+  hide() {
+    Object.assign(this, { query: null, entered: false, moved: false, resumed: false });
     this.input.blur();
     this.node.hidden = true;
     this.desk.layout.draw();
   }
 
   type(key) {
-    if (key) typeInto(this.input, key);
+    typeInto(this.input, key);
     this.request({ ...this.query, typed: this.input.value });
   }
 
@@ -117,8 +126,8 @@ class Picker {
   }
 
   take(card) {
-    this.close();
     this.desk.accept(card, this.insteadOf);
+    this.hide();
   }
 
   // Returns false for a key that is the text box's.
@@ -137,6 +146,8 @@ class Picker {
       if (shiftKey && !this.keep.hidden) this.take(this.origin);
       else if (card) this.pick(card);
       else this.entered = !this.current;
+      if (this.entered && !this.desk.line.connection.up) this.desk.searches.keep();
+      this.desk.layout.draw();
     } else if (key === "ArrowRight" && card?.narrower && atEnd) this.walk(downFrom(card), card);
     else if (key === "ArrowLeft" && card && !this.input.value) this.walk("broader", card);
     else if (key === "/" && !this.input.value) this.open("search");

@@ -11,7 +11,8 @@ class Sheet {
   principal = null;
   hold = null;
   done = false;
-  focus = undefined;
+  focus = undefined; // Null after a label is removed, so that a second X finds nothing to act on.
+  source = {}; // The model and engine that ranked the list.
   cutOff = 0;
   unfolded = false;
 
@@ -37,31 +38,36 @@ class Sheet {
   // Re-ranking never moves the focused suggestion, or those above it, unless `afresh`.
   adopt(reply, afresh) {
     const place = afresh || reply.blind ? -1 : this.suggestions.findIndex((card) => card.id === this.focus);
-    const fresh = new Map(reply.suggestions.map((card) => [card.id, card]));
+    this.source = { model: reply.model, engine: reply.engine };
+    const fresh = new Map(reply.suggestions.map((card) => [card.id, { ...card, source: this.source }]));
     const decided = [...reply.labels, ...reply.rejected];
-    const kept = this.suggestions.slice(0, place + 1).filter((card) => !isIn(decided, card));
-    const rest = reply.suggestions.filter((card) => !isIn(kept, card));
-    this.suggestions = [...kept.map((card) => fresh.get(card.id) ?? card), ...rest];
+    // The audit reports on finished documents only, and its findings are decided after Reopen.
+    const doubted = (card) => card.reason === "missing" && !reply.done;
+    const kept = this.suggestions.filter((card, n) => (n <= place || doubted(card)) && !isIn(decided, card));
+    const rest = [...fresh.values()].filter((card) => !isIn(kept, card));
+    this.suggestions = [...kept.map((card) => (doubted(card) ? card : (fresh.get(card.id) ?? card))), ...rest];
+    if (isIn(this.labels, this.focused) && !isIn(reply.labels, this.focused)) this.focus = null;
     for (const part of ["labels", "rejected", "warnings", "principal", "hold", "done", "cutOff"]) this[part] = reply[part];
-    if (afresh || !this.focused) this.focus = this.suggestions[0]?.id;
+    if (afresh || (!this.focused && this.focus !== null)) this.focus = this.suggestions[0]?.id;
   }
 
   // Take cards out of their lists. The focus goes on to the next suggestion, never into the labels.
   take(...cards) {
     const stays = (card) => !cards.some((taken) => taken?.id === card.id);
     const place = Math.max(this.suggestions.findIndex((card) => card.id === this.focus), 0);
-    if (this.focused && !stays(this.focused)) {
+    if (this.focus === null) this.focus = this.suggestions.find(stays)?.id;
+    else if (this.focused && !stays(this.focused)) {
       const near = [...this.listed.slice(place), ...this.listed.slice(0, place).reverse(), ...this.suggestions];
-      this.focus = near.find(stays)?.id;
+      this.focus = isIn(this.labels, this.focused) ? null : near.find(stays)?.id;
     }
     for (const list of ["suggestions", "labels", "rejected"]) this[list] = this[list].filter(stays);
   }
 
   // What the log records about a concept. A row without a score is not the engine's suggestion.
   about(card) {
-    const scored = this.suggestions.filter(({ score }) => score !== undefined);
-    const place = scored.findIndex(({ id }) => id === card.id);
+    const place = this.listed.findIndex(({ id }) => id === card.id);
     if (place < 0) return { concept: card.id };
-    return { concept: card.id, score: scored[place].score, rank: place + 1 };
+    const { score, source } = this.listed[place];
+    return { concept: card.id, score, rank: place + 1, ...source };
   }
 }

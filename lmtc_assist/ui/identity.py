@@ -1,19 +1,23 @@
 """The name under which a browser's decisions are logged."""
 
+from html import escape
 from urllib.parse import quote, unquote
 
 import streamlit as st
 
-from lmtc_assist.project.home import system_user
+from lmtc_assist.resources import ASSETS
 from lmtc_assist.ui import door
-from lmtc_assist.ui.widgets import note
+from lmtc_assist.ui.widgets import empty_state, note
 
 _NAME_COOKIE = "lmtc_curator"
 _LONGEST_NAME = 80
 
 
 def curator() -> str:
-    """The name that this browser's decisions are logged under: with sign-in, an e-mail address."""
+    """The name that this browser's decisions are logged under: with sign-in, an e-mail address.
+
+    It is empty until one is given, and the project refuses a decision without a name.
+    """
     if person := door.person():
         return person.name
     if "curator" not in st.session_state:
@@ -21,7 +25,24 @@ def curator() -> str:
     return st.session_state["curator"]
 
 
+def require_name() -> None:
+    """End the run with the question, unless this browser has given a name."""
+    if curator():
+        return
+    why = "Your decisions are logged under it, and your colleagues are handed other documents."
+    with empty_state("What is your name?", why), st.form("naming", border=False, width=320):
+        st.text_input("Your name", max_chars=_LONGEST_NAME, key="curator_first")
+        st.form_submit_button(
+            "Continue", type="primary", width="stretch", on_click=_rename, args=["curator_first"]
+        )
+    st.stop()
+
+
 def header_control() -> None:
+    name = escape(curator())
+    st.html(ASSETS / "identity.css")
+    style = "lm-curator" if name else "lm-curator lm-unnamed"
+    st.html(f'<span class="{style}" title="{name}">{name or "No name yet"}</span>', width="content")
     with st.popover("You", icon=":material/person:"):
         _you()
     if st.session_state.get("renamed"):
@@ -36,11 +57,12 @@ def _you() -> None:
     else:
         st.session_state["curator_choice"] = curator()
         label = "Your name, as logged with each decision"
-        st.text_input(label, max_chars=_LONGEST_NAME, key="curator_choice", on_change=_rename)
+        key = "curator_choice"
+        st.text_input(label, max_chars=_LONGEST_NAME, key=key, on_change=_rename, args=[key])
 
 
-def _rename() -> None:
-    if name := st.session_state["curator_choice"].strip():
+def _rename(key: str) -> None:
+    if name := " ".join(st.session_state[key].split()):
         st.session_state.update(curator=name, renamed=True)
 
 
@@ -53,7 +75,4 @@ def _remember_name() -> None:
 
 
 def _remembered_name() -> str:
-    """This browser's last name given, or else the login name."""
-    if name := unquote(st.context.cookies.to_dict().get(_NAME_COOKIE, "")).strip():
-        return name[:_LONGEST_NAME]
-    return system_user() or "curator"
+    return unquote(st.context.cookies.to_dict().get(_NAME_COOKIE, "")).strip()[:_LONGEST_NAME]

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.served import LAPTOP, Server, chromium, find_chromium
+from benchmarks.served import LAPTOP, Server, chromium, find_chromium, give_name
 from lmtc_assist.project import Home
 
 # Patience for a busy machine, not a test of speed.
@@ -38,7 +38,7 @@ def window(browser):
 
 
 @contextmanager
-def watched(tab):
+def watched(tab, name):
     """The test fails if the tab asks another host for anything, or a script fails.
 
     Such a request goes nowhere, as `chromium` resolves no other host. Routing it away instead
@@ -58,6 +58,7 @@ def watched(tab):
     ]
     for source, event, listener in listeners:
         source.on(event, listener)
+    give_name(tab, name)
     yield tab
     tab.goto("about:blank")
     tab.context.clear_cookies()  # What a page stores otherwise is keyed by its project's folder.
@@ -81,21 +82,21 @@ def second_tab(browser):
 
 @pytest.fixture
 def page(first_tab):
-    with watched(first_tab):
+    with watched(first_tab, "Ana"):
         yield first_tab
 
 
 @pytest.fixture
 def other_page(second_tab):
-    """A second person's window, with cookies of its own."""
-    with watched(second_tab):
+    """A second person's window, with a name and cookies of its own."""
+    with watched(second_tab, "Bo"):
         yield second_tab
 
 
 @pytest.fixture
 def new_page(browser):
     """For a test that adds a script or reroutes the socket, either of which would outlast it."""
-    with window(browser) as tab, watched(tab):
+    with window(browser) as tab, watched(tab, "Ana"):
         yield tab
 
 

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from lmtc_assist.project import Document, Project
-from tests.browser.review_page import at_once, choosing, listed, on_view, saved
+from tests.browser.review_page import at_once, choosing, listed, on_view, ranked, review, saved
 from tests.samples import FOOD, LEGAL_DOCUMENTS, LEGAL_TAXONOMY, make_project, write_jsonl
 
 pytestmark = pytest.mark.browser
@@ -134,6 +134,51 @@ def test_broader_narrower_search_undo_skip_and_reopen(server, page):
     saved(page)
     assert (project.document("one").done, project.document("one").rejected) == (False, ("apple",))
     assert project.review.history("one")[-1].curator == "Bo"
+
+
+def test_a_second_x_a_finished_document_and_going_back(server, page):
+    texts = [Document("one", "Apple, pear, ladder."), Document("two", "A."), Document("3", "B.")]
+    project = make_project(server.home / "back", documents=texts)
+    page.goto("about:blank")
+    review(page, server, "back", "one")
+    first, second, third = listed(page, ".suggestion")[:3]
+    at_once(page, *"aalxx")
+    ranked(page)
+    page.keyboard.press("x")
+    ranked(page)
+    assert (project.document("one").known, project.document("one").rejected) == (
+        (second,),
+        (first,),
+    )
+
+    page.reload()  # The list in Done still has what was decided before.
+    ranked(page)
+    page.keyboard.press("d")
+    on_view(page, "two")
+    *decisions, done = (event.payload for event in project.review.history("one")[1:])
+    assert {first, second, third} <= {entry["id"] for entry in done["shown"]}
+    assert [(d["model"], d.get("rank")) for d in decisions] == [(None, 1), (None, 1), (None, None)]
+    page.keyboard.press("s")
+    on_view(page, "3")
+    for step, document in ((page.go_back, "two"), (page.go_back, "one"), (page.go_forward, "two")):
+        step()
+        on_view(page, document)
+        ranked(page)
+        assert page.url.endswith(f"document={document}")
+
+    page.go_back()
+    on_view(page, "one")
+    page.go_back()
+    expect(page).to_have_url("about:blank")
+
+    page.goto(server.url("review", project="back", document="one"))
+    ranked(page)
+    revision = project.revision()
+    at_once(page, *"axbnrlx[]chuAX")
+    expect(page.get_by_role("alert")).to_contain_text("Reopen it")
+    expect(page.locator(".row button:visible")).to_have_count(0)
+    ranked(page)
+    assert (project.revision(), listed(page, ".chosen")) == (revision, [second])
 
 
 def test_html_and_markdown_appear_as_typed(server, page):

@@ -13,8 +13,9 @@ def code(name, title, *inside, **notes):
 
 
 SEVENTHS = (
-    '<sevenChrDef><extension char="A">first visit</extension>'
-    '<extension char="D">later visit</extension></sevenChrDef>'
+    '<sevenChrDef><extension char="A">first dressing</extension>'
+    '<extension char="D">subsequent dressing</extension>'
+    '<extension char="S">sequela dressing</extension></sevenChrDef>'
 )
 # An invented list in the shape of the real one.
 CODES = (
@@ -72,7 +73,9 @@ def test_lead_down_order_and_principal(coding, page):
     page.keyboard.press("ArrowDown")
     page.keyboard.press("Enter")
     choosing(page, "A06.2XXA")
-    expect(page.locator(".choice .label")).to_have_text(["… first visit", "… later visit"])
+    expect(page.locator(".choice .label")).to_have_text(
+        ["… first dressing", "… subsequent dressing", "… sequela dressing"]
+    )
     page.keyboard.press("Enter")
     # Typed without a pause, so that keys arrive before the results that they choose from.
     page.keyboard.type("/a05\n/a04\n")
@@ -92,6 +95,24 @@ def test_lead_down_order_and_principal(coding, page):
     on_view(page, "next")
     done = project.document("note")
     assert (done.labels, done.principal) == (("A04", "A05", "A06.2XXA"), "A04")
+
+
+def test_typing_a_seventh_character_takes_that_code(coding, page):
+    project = coding("Sprain of wrist.")
+    page.keyboard.type("/a061\n")
+    expect(page.locator(".choice")).to_have_count(3)
+    page.keyboard.type("g")
+    expect(page.get_by_text("Nothing matches.")).to_be_visible()
+    page.keyboard.press("Backspace")
+    page.locator(".picker h2").click()  # The letter must reach the filter all the same.
+    page.keyboard.type("D")
+    choosing(page, "A06.1XXD")
+    page.keyboard.type("\n/a062\nS\n/a06\nright s\n")
+    expect(page.locator(".chosen")).to_have_count(3)
+    page.keyboard.type("lnA\n")  # Beside the first label, and in its place.
+    expect(page.locator(".chosen[aria-selected=true]")).to_have_attribute("data-id", "A06.1XXA")
+    saved(page)
+    assert project.document("note").known == ("A06.1XXA", "A06.2XXS", "A06.1XXS")
 
 
 def test_no_run_of_keys_passes_a_warning(coding, page):

@@ -78,6 +78,7 @@ def test_machine_assigned_labels_are_confirmed_or_dropped_knowingly(server, page
     page.keyboard.type("1d")
     expect(page.get_by_text("Every document is done")).to_be_visible()
     assert project.document("one").labels == ("cider", "ladder")
+    assert [e.payload["rank"] for e in project.review.history("one")[2:5]] == [1, 1, 1]
 
 
 def test_the_queue_of_labels_probably_missing(server, page):
@@ -87,9 +88,14 @@ def test_the_queue_of_labels_probably_missing(server, page):
         findings.replace(db, "d3", {"apple": 0.7}, None)
     review(page, server, "audit", "d2", queue="missing")
     assert listed(page, ".suggestion:has-text('probably missing')") == ["cider", "ladder"]
+    page.keyboard.press("a")
+    expect(page.get_by_role("alert")).to_contain_text("Reopen it")
+    page.keyboard.press("o")
+    ranked(page)
+    assert listed(page, ".suggestion:has-text('probably missing')") == ["cider", "ladder"]
     page.keyboard.type("ad")
     on_view(page, "d3")
-    page.keyboard.press("x")
+    page.keyboard.type("ox")
     ranked(page)
     on_view(page, "d3")
     page.keyboard.press("d")

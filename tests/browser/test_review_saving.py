@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from benchmarks.served import Server
 from lmtc_assist.project import Document
 from lmtc_assist.resources import BASE
-from tests.browser.review_page import on_view, review, saved
+from tests.browser.review_page import listed, on_view, ranked, review, saved
 from tests.samples import make_project
 
 pytestmark = pytest.mark.browser
@@ -66,6 +66,35 @@ def test_a_refusing_disk_blocks_and_loses_nothing(server, page):
     assert kinds(project) == ["accept", "undo"]
 
 
+def test_with_the_server_down_the_list_works_and_searches_wait(server, page):
+    project = make_project(server.home / "down", documents=[Document("one", "Apple and pear.")])
+    review(page, server, "down", "one")
+    ranked(page)
+    first, second = listed(page, ".suggestion")[:2]
+    # Streamlit opens its box only after a few failed tries.
+    page.evaluate("""() => new MutationObserver((changes) => {
+        window.boxed ||= changes.some(({ addedNodes }) =>
+            [...addedNodes].some((node) => node.textContent.includes("Connection error")));
+    }).observe(document.body, { subtree: true, childList: true })""")
+    server.kill()
+    try:
+        expect(page.locator(".offline")).to_contain_text("decisions are kept in this browser")
+        page.wait_for_function("window.boxed")
+        expect(page.get_by_test_id("stDialog")).to_have_count(0)
+        page.keyboard.type("/ladder\n")
+        expect(page.locator(".saved")).to_have_text("Search waiting…")
+        page.locator(f".suggestion[data-id={first}]").get_by_role("button", name="Accept").click()
+        page.keyboard.type("x/cider\nd")
+        expect(page.locator(".offline")).to_contain_text("“ladder”, “cider”")
+        expect(page.locator(".saved")).to_have_text("2 kept in this browser")
+    finally:
+        server.start()
+    expect(page.get_by_text("Every document is done")).to_be_visible()
+    expect(page.locator(".offline")).to_be_hidden()
+    done = project.document("one")
+    assert (done.labels, done.rejected) == ((first, "ladder", "cider"), (second,))
+
+
 def test_the_route_replays_harmlessly_and_refuses_other_input(server, page):
     project = make_project(server.home / "route", documents=TEXTS)
     event = {"id": "e1", "kind": "accept", "document": "one", "payload": {"concept": "apple"}}
@@ -74,6 +103,10 @@ def test_the_route_replays_harmlessly_and_refuses_other_input(server, page):
     assert post(url, data=body).json()["settled"] == ["e1", "e1"]
     assert post(url, data=body | {"events": [{"id": 1}]}).status == 400
     assert post(url, data=body | {"project": "none"}).status == 404
+    late = {"id": "e2", "kind": "reject", "document": "two", "payload": {"concept": "pear"}}
+    project.review.decide("two", "done", "Ana")
+    (refused,) = post(url, data=body | {"events": [late]}).json()["refused"]
+    assert refused["why"] == "two is done. Reopen it to change it."
     assert post(url, form={"project": "route"}).status == 415
     assert kinds(project) == ["accept"]
 

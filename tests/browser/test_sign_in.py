@@ -16,6 +16,7 @@ from lmtc_assist.project.training_plans import schedule
 from lmtc_assist.resources import BASE
 from tests.access_files import CURATOR, LEAD, write_access
 from tests.browser.conftest import PROVIDER_STYLE
+from tests.browser.review_page import listed, on_view, ranked
 from tests.samples import ORCHARD, make_project
 
 pytestmark = pytest.mark.browser
@@ -50,19 +51,21 @@ def team(tmp_path_factory, provider):
 
 
 @pytest.fixture
-def sign_in(page, provider, team):
+def sign_in(page, other_page, provider, team):
     write_access(team.home / "access.toml", team.origin, provider)
-    page.route(f"{PROVIDER_STYLE}**", lambda route: route.abort())
+    for tab in (page, other_page):
+        tab.route(f"{PROVIDER_STYLE}**", lambda route: route.abort())
 
-    def through_the_provider(email, **claims):
+    def through_the_provider(email, tab=page, **claims):
         claims = {"email": email, "email_verified": True, **claims}
         requests.put(f"{provider}/users/someone", json=claims).raise_for_status()
-        page.get_by_role("button", name="Sign in").click()
-        page.get_by_placeholder("sub").fill("someone")
-        page.get_by_role("button", name="Authorize").click()
+        tab.get_by_role("button", name="Sign in").click()
+        tab.get_by_placeholder("sub").fill("someone")
+        tab.get_by_role("button", name="Authorize").click()
 
     yield through_the_provider
-    page.unroute_all()
+    for tab in (page, other_page):
+        tab.unroute_all()
 
 
 def shows_only(page, reason):
@@ -159,6 +162,57 @@ def test_a_curator_decides_under_their_address_until_shut_out(team, provider, pa
     assert not project.document("theirs").done
 
 
+def test_two_curators_and_a_lead_go_through_a_double_review(
+    team, provider, page, other_page, sign_in
+):
+    second = "second@example.invalid"
+    write_access(team.home / "access.toml", team.origin, provider, curators=[CURATOR, second])
+    project = make_project(team.home / "twice", documents=[Document("one", "An apple.")])
+    project.settings.change(double_share=1)
+    page.goto(team.url("review", project="twice"))
+    sign_in(CURATOR)
+    on_view(page, "one")
+    expect(page.locator(".lm-curator")).to_have_text(CURATOR)
+    page.keyboard.type("ad")
+    expect(page.get_by_text("Nothing is waiting for you")).to_be_visible()
+    project.review.decide("one", "principal", CURATOR, concept="apple")  # P is for ICD only.
+
+    lead = page
+    lead.context.clear_cookies()
+    lead.goto(team.url("team", project="twice", document="one"))
+    sign_in(LEAD)
+    expect(lead.get_by_text("Some events are hidden")).to_be_visible()
+    expect(lead.get_by_role("cell", name="Imported")).to_be_visible()
+    expect(lead.get_by_role("cell", name="apple")).to_have_count(0)
+
+    other_page.goto(team.url("review", project="twice"))
+    sign_in(second, other_page)
+    on_view(other_page, "one")
+    ranked(other_page)
+    assert listed(other_page, ".chosen") == []
+    other_page.keyboard.type("/fruit\nd")
+    expect(other_page.get_by_text("Nothing is waiting for you")).to_be_visible()
+
+    lead.get_by_role("tab", name="Differences").click()
+    for label in ("apple", "fruit"):
+        lead.locator("label", has=lead.get_by_role("checkbox", name=f"Keep {label}")).click()
+    reason = lead.get_by_role("textbox", name="Reason to override")
+    expect(reason).to_be_visible()
+    lead.get_by_role("button", name="Settle").click()
+    expect(lead.get_by_role("alert")).to_contain_text("give a reason to override")
+    lead.get_by_role("combobox", name="Principal diagnosis").click()
+    lead.get_by_role("option", name="None").click()
+    reason.fill("Both are meant")
+    lead.get_by_role("button", name="Settle").dblclick()
+    expect(lead.get_by_text("one is settled")).to_be_visible()
+    expect(lead.get_by_role("alert")).to_have_count(0)
+    state = project.review.state("one")
+    assert (state.done, state.accepted, state.principal) == (True, ("apple", "fruit"), None)
+    assert list(state.overrides.values()) == ["Both are meant"]
+    lead.get_by_role("tab", name="History").click()
+    expect(lead.get_by_role("row", name=f"{CURATOR} Accepted apple")).to_be_visible()
+
+
 def test_without_sign_in_each_browser_keeps_its_own_name(server, page, other_page):
     names = {page: 'Zoë"; </script>', other_page: "second"}
     for window, name in names.items():
@@ -166,7 +220,7 @@ def test_without_sign_in_each_browser_keeps_its_own_name(server, page, other_pag
         window.get_by_role("button", name="You").click()
         window.get_by_role("textbox", name="Your name").fill(name)
         window.keyboard.press("Enter")
-        window.wait_for_function("document.cookie.includes('lmtc_curator')")
+        window.wait_for_function("(name) => document.cookie.includes(name)", arg=name[:2])
     for window, name in names.items():
         window.reload()
         window.get_by_role("button", name="You").click()

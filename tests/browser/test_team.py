@@ -1,6 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from benchmarks.served import give_name
 from lmtc_assist.project import Document
 from tests.project.test_team import finish
 from tests.samples import FOOD, make_project
@@ -19,6 +20,7 @@ def test_a_lead_settles_reads_the_history_releases_a_hold_and_changes_settings(s
     documents = [Document("one", f"Pears and apples {MARKUP}"), Document("two", "A ladder")]
     project = make_project(server.home / "team", CONCEPTS, documents)
     review = project.review
+    give_name(page, "Li")
     project.team.mark("one", "Li")
     finish(review, "one", "ana", "pear", "apple")
     review.decide("two", "hold", "ana", comment=MARKUP)
@@ -26,6 +28,8 @@ def test_a_lead_settles_reads_the_history_releases_a_hold_and_changes_settings(s
     page.goto(server.url("team", project="team"))
     page.get_by_role("tab", name="Differences").click()
     page.get_by_role("radio", name="Second review to come").click()
+    expect(page.get_by_text("The review by ana is hidden")).to_be_visible()
+    button(page, "give up the second review").click()
     apple = page.locator("label", has=page.get_by_role("checkbox", name="Keep apple"))
     expect(apple).to_be_visible()
     finish(review, "one", "bo", "pear", "odd", "cider")
@@ -36,6 +40,7 @@ def test_a_lead_settles_reads_the_history_releases_a_hold_and_changes_settings(s
     expect(apple).to_have_count(1)
     apple.click()
     button(page, "Settle").click()
+    button(page, "Continue").click()
     expect(page.get_by_text("Nothing to settle")).to_be_visible()
     settled = project.document("one")
     assert (settled.labels, settled.rejected) == (("pear", "apple"), ("odd", "cider"))
@@ -72,3 +77,22 @@ def test_a_lead_settles_reads_the_history_releases_a_hold_and_changes_settings(s
     expect(page.get_by_role("cell", name="Released")).to_be_visible()
     button(page, "Send to double review").click()
     expect(page.get_by_text("Open, in double review")).to_be_visible()
+
+
+def test_settling_previews_a_review_in_progress_and_a_double_click_settles_once(server, page):
+    project = make_project(server.home / "begun", documents=[Document(n, n * 9) for n in "ab"])
+    for document in "ab":
+        project.team.mark(document, "Li")
+        finish(project.review, document, "ana", "pear")
+    project.review.decide("a", "accept", "Bo", concept="cider")
+    page.goto(server.url("team", project="begun"))
+    page.get_by_role("tab", name="Differences").click()
+    page.get_by_role("radio", name="Second review to come").click()
+    expect(page.get_by_text("Given: cider press")).to_be_visible()
+    button(page, "Settle").click()
+    expect(page.get_by_role("alert")).to_contain_text("Bo has a review of it in progress")
+    page.get_by_text("Discard the review in progress").click()
+    button(page, "Settle").dblclick(delay=40)
+    expect(page.get_by_text("The review that Bo had begun is discarded.")).to_be_visible()
+    expect(page.get_by_role("alert")).to_have_count(0)
+    assert project.team.stages() == {"apart": 1, "settled": 1}

@@ -1,6 +1,7 @@
 """What the picker lists: search results, or the concepts around one."""
 
 from lmtc_assist.ui.review.cards import Card, Cards
+from lmtc_assist.ui.review.filtering import matching
 
 _MOST_CHOICES = 100
 _SEARCH_RESULTS = 25
@@ -13,11 +14,9 @@ def choices(cards: Cards, query: Card) -> Card:
         found = [cards.full(hit.concept) | {"term": hit.term} for hit in hits]
         return {"token": query["token"], "cards": found, "more": 0}
     words = typed.casefold().split()
-    ids = [
-        concept
-        for concept in _around(cards, query["mode"], query["concept"], bool(words))
-        if all(word in _searchable(cards, concept) for word in words)
-    ]
+    ids = _around(cards, query["mode"], query["concept"], bool(words))
+    if words:
+        ids = matching(cards, ids, query["concept"], words)
     found = [cards.full(concept) for concept in ids[:_MOST_CHOICES]]
     return {"token": query["token"], "cards": found, "more": len(ids) - len(found)}
 
@@ -39,8 +38,3 @@ def _around(cards: Cards, mode: str, concept: str, filtered: bool) -> list[str]:
     deeper = sorted(c for c in taxonomy.descendants(concept) if taxonomy[c].offered)
     below = dict.fromkeys(children + deeper)
     return [c for c in below if mode != "billable" or taxonomy[c].billable]
-
-
-def _searchable(cards: Cards, concept: str) -> str:
-    code = cards.taxonomy[concept].notation
-    return f"{code} {code.replace('.', '')} {cards.label(concept)}".casefold()

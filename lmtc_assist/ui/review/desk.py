@@ -21,14 +21,15 @@ from lmtc_assist.ui.insights import ordering
 from lmtc_assist.ui.review import views
 from lmtc_assist.ui.review.cards import Cards
 from lmtc_assist.ui.review.choices import choices
-from lmtc_assist.ui.review.recording import record
+from lmtc_assist.ui.review.recording import record, seen_of
 from lmtc_assist.ui.widgets import component
 
 _SCRIPTS = (
-    *("outbox", "line", "sheet", "text", "rows", "details", "picker"),
-    *("prompt", "checklist", "keys", "layout", "desk"),
+    *("outbox", "connection", "line", "sheet", "text", "rows", "details", "picker"),
+    *("searches", "prompt", "checklist", "keys", "layout", "desk"),
 )
 _AHEAD = 3
+_WITHOUT_MODEL = "The model is left out: it may have learned the first review."
 _preparing = ThreadPoolExecutor(1, "prepare")
 
 
@@ -77,10 +78,10 @@ def _answer(cards: Cards, curator: str, request: dict[str, Any]) -> dict[str, An
         chosen = _doubted(project, passed, 1) if auditing else _claim(project, curator, request)
         assignment = project.review.open(chosen[0], curator) if chosen else None
     document = assignment.document if assignment else None
-    if document is None:
-        st.query_params.pop("document", None)
-    elif st.query_params.get("document") != document.id:
-        st.query_params["document"] = document.id
+    _address(request, document.id if document else None)
+    news = None
+    if document and document.id == request.get("onView") and (seen := seen_of(request)):
+        news = project.review.news(document.id, curator, seen)
 
     answer = _view(cards, curator, request.get("engine"), assignment)
     if document and request.get("document") != document.id:
@@ -94,9 +95,25 @@ def _answer(cards: Cards, curator: str, request: dict[str, Any]) -> dict[str, An
     return answer | {
         "document": document and views.document_card(document, request.get("have")),
         "missing": missing,
+        "news": news,
         "auditing": auditing,
         "doubted": project.audit.count() if auditing else None,
     }
+
+
+def _address(request: dict[str, Any], document: str | None) -> None:
+    """Name the document in the address, which adds an entry to the browser's history.
+
+    Back reruns the page with the last request, whose document must not overwrite the address.
+    """
+    repeated = request and st.session_state.get("desk_turn") == request.get("turn")
+    st.session_state["desk_turn"] = request.get("turn")
+    if repeated or request.get("addressed") or st.query_params.get("document") == document:
+        return
+    if document is None:
+        del st.query_params["document"]
+    else:
+        st.query_params["document"] = document
 
 
 def _claim(project: Project, curator: str, request: dict[str, Any]) -> list[str]:
@@ -115,13 +132,16 @@ def _view(
 ) -> dict[str, Any]:
     """Remembered, since a rerun of the page or typing in the picker changes none of it."""
     project = cards.project
-    suggester = project.suggesting.current(wait=False)
-    engine = engine if engine and engine in suggester.engines else COMBINED
+    suggester, model = project.suggesting.current(wait=False), project.suggesting.version
     settings = cards.language, project.settings.get()
     state = (suggester, engine, assignment, project.revision(), curator, settings)
     remembered = st.session_state.get("desk_view")
     if remembered is None or remembered[0] != state:
-        view = views.view(cards, suggester, engine, assignment, curator)
+        source: dict[str, Any] = {"model": model}
+        if model and assignment and assignment.without_model:
+            suggester, source = suggester.apart(None), {"model": None, "notes": [_WITHOUT_MODEL]}
+        engine = engine if engine and engine in suggester.engines else COMBINED
+        view = views.view(cards, suggester, engine, assignment, curator) | source
         remembered = st.session_state["desk_view"] = (state, view)
     return remembered[1]
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from lmtc_assist.errors import StorageError
 from lmtc_assist.project import Project, UserError
+from lmtc_assist.project.staleness import Seen
 from lmtc_assist.store.decisions import IMPORTER, Event
 from lmtc_assist.suggest.engine import COMBINED, Request
 from lmtc_assist.ui.review.proposals import SUGGESTIONS
@@ -14,19 +15,27 @@ from lmtc_assist.ui.review.proposals import SUGGESTIONS
 def record(project: Project, curator: str, events: Iterable[dict[str, Any]]) -> dict[str, Any]:
     """Store decisions in order. One that the disk refuses stays in the browser, with the rest."""
     settled: list[str] = []
-    refused = None
+    refused: list[dict[str, str]] = []
     for sent in events:
         event = Event(sent["kind"], sent["document"], curator, sent["payload"], sent["id"])
         try:
             if event.kind == "done" and event.payload.get("blind") is True:
                 event = replace(event, payload={**event.payload, **_withheld(project, event)})
-            project.review.record(event)
+            project.review.hand_in(event, seen_of(sent))
         except StorageError as error:
             return {"settled": settled, "refused": refused, "blocked": str(error)}
         except UserError as error:
-            refused = str(error)
+            refused.append({"id": event.id, "document": event.document, "why": str(error)})
         settled.append(event.id)
     return {"settled": settled, "refused": refused}
+
+
+def seen_of(sent: dict[str, Any]) -> Seen | None:
+    """What the tab had on view. A decision that an older page left in the browser does not say."""
+    match sent.get("seen"):
+        case {"events": int(events), "own": list(own)}:
+            return Seen(events, own)
+    return None
 
 
 def _withheld(project: Project, event: Event) -> dict[str, Any]:
@@ -35,7 +44,7 @@ def _withheld(project: Project, event: Event) -> dict[str, Any]:
         return {}
     given = project.review.state(document.id, IMPORTER)
     unreviewed = replace(document, labels=None, known=given.accepted, rejected=given.rejected)
-    suggester = project.suggesting.current(wait=False)
+    suggester, model = project.suggesting.current(wait=False), project.suggesting.version
     (found,) = suggester.suggest([unreviewed], Request(SUGGESTIONS, evidence=False))
     shown = [{"id": suggestion.id, "score": suggestion.score} for suggestion in found]
-    return {"shown": shown, "model": project.suggesting.version, "engine": COMBINED}
+    return {"shown": shown, "model": model, "engine": COMBINED}

@@ -21,7 +21,6 @@ def view(
         "engine": engine,
         "engines": suggester.engines,
         "calibrated": suggester.calibrated,
-        "model": project.suggesting.version,
         "notes": project.suggesting.notes,
         "release": project.data.release.number,
         "language": cards.language,
@@ -37,6 +36,7 @@ def view(
         explainer = suggester.prepare(document).explainer
         for card in labels:
             card |= cards.evidence(card["id"], explainer.explain(card["id"], []))
+    undoable = [] if state.done else project.review.undoable(document.id, curator)
     return frame | {
         "suggestions": [] if blind else proposals(cards, suggester, document, engine, finished),
         "cutOff": project.settings.get().cut_off if engine == COMBINED else 0,
@@ -51,7 +51,8 @@ def view(
         "readOnly": _why_read_only(assignment),
         # The graph draws suggestions, and the labels that both curators of a double review chose.
         "graph": not (blind or assignment.double),
-        "undoable": [event.id for event in project.review.undoable(document.id, curator)],
+        "undoable": [event.id for event in undoable],
+        "events": assignment.events,
     }
 
 
@@ -71,6 +72,8 @@ def document_card(document: Document, have: int | None) -> Card:
 def _why_read_only(assignment: Assignment) -> str | None:
     if assignment.disputed:
         return "Its two reviews differ, so you can only read it until a lead settles it."
+    if assignment.recused:
+        return "You have read its first review, so someone else must give the second."
     if assignment.taken_by:
         return f"{assignment.taken_by} is working on this document, so you can only read it."
     return None

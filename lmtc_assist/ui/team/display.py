@@ -41,7 +41,7 @@ def line(strong: str, plain: str = "", faint: str = "") -> None:
     st.html(f'<div class="lm-line">{inner}</div>')
 
 
-def as_lead(action: Callable[[], object], success: str) -> None:
+def as_lead(action: Callable[[], object], success: str | None = None) -> None:
     """A button's callback. It acts on what was drawn, which others may have changed since."""
     try:
         session.require_lead()
@@ -49,7 +49,7 @@ def as_lead(action: Callable[[], object], success: str) -> None:
     except UserError as error:
         st.session_state[_OUTCOME] = ("error", str(error))
     else:
-        st.session_state[_OUTCOME] = ("success", success)
+        st.session_state[_OUTCOME] = success and ("success", success)
 
 
 def outcome() -> None:

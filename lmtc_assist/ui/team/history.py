@@ -37,6 +37,7 @@ _VERBS = {
     "resume": "Released",
     "undo": "Undid",
     "double": "Sent to double review",
+    "recuse": "Gave up the second review to read the first",
     "settle": "Settled",
     "machine": "Pre-indexed",
     "delete": "Deleted",
@@ -59,17 +60,21 @@ def history(project: Project) -> None:
     if not wanted:
         note("Enter an id to see who decided what, and when. A deleted document keeps its history.")
         return
-    events, name = project.review.history(wanted), display.namer(project)
-    if not events:
+    events, withheld = project.review.visible_history(wanted, identity.curator())
+    name = display.namer(project)
+    if not events and not withheld:
         notice("warning", f"The project has no document {wanted!r}.")
         return
     if summary := project.summaries([wanted]).get(wanted):
         found = project.team.resolution(wanted)
         with bar:
             _actions(project, wanted, found)
-        display.line(summary.title, "; ".join(map(name, found.state.accepted)), _status(found))
+        state = found.seen_by(identity.curator()) if found.stage == APART else found.state
+        display.line(summary.title, "; ".join(map(name, state.accepted)), _status(found))
     else:
         display.line("This document was deleted.")
+    if withheld:
+        notice("info", "Some events are hidden until this document's double or blind review ends.")
     rows = list(_rows(events, name))
     with st.container(key="history_table"):
         table(["Time", "Who", "What", "Details"], rows[-_MOST_EVENTS:], words=4)
@@ -127,6 +132,7 @@ def _details(event: Event, name: Callable[[str], str]) -> str:
         parts.append(f"principal: {name(principal)}")
     if reason := payload.get("reason"):
         parts.append(f"reason: {reason}")
+    parts += [f"{key} overridden: {why}" for key, why in payload.get("overrides", {}).items()]
     if isinstance(score := payload.get("score"), int | float):
         parts.append(f"suggested at {score:.0%}")
     if event.kind == "import":

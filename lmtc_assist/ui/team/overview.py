@@ -33,7 +33,7 @@ def unfinished_deletion(project: Project) -> None:
 
 def agreement(project: Project) -> None:
     lead, name = session.is_lead(), identity.curator()
-    pairs = [pair for pair in project.team.agreement() if lead or name in pair.curators]
+    pairs = [pair for pair in project.team.agreement() if lead or pair.includes(name)]
     if pairs:
         header = ["First curator", "Second curator", "Documents", "Identical", "Shared labels"]
         rows = (

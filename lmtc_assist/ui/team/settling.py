@@ -3,7 +3,9 @@
 import re
 import zlib
 from collections.abc import Callable
+from functools import partial
 from html import escape
+from typing import Any
 
 import streamlit as st
 
@@ -11,7 +13,7 @@ from lmtc_assist.project import Project, UserError
 from lmtc_assist.store.decisions import APART, DISPUTED, Resolution, State
 from lmtc_assist.ui import identity
 from lmtc_assist.ui.team import display
-from lmtc_assist.ui.widgets import empty_state, note
+from lmtc_assist.ui.widgets import empty_state, note, notice
 
 _STAGES = {"Reviews differ": DISPUTED, "Second review to come": APART}
 _NOTHING = {
@@ -19,6 +21,8 @@ _NOTHING = {
     APART: ("No document waits for a second review", "One can be settled here without it."),
 }
 _LONGEST_TEXT = 200_000
+_SETTLED = "team_settled"
+_NO_PRINCIPAL = ""
 
 
 def differences(project: Project) -> None:
@@ -37,6 +41,13 @@ def differences(project: Project) -> None:
                 label_visibility="collapsed",
             )
             display.history_button(chosen, "history")
+    # With the next document's form in its place, a double click would settle that one too.
+    if settled := st.session_state.get(_SETTLED, {}).get(project.folder):
+        with empty_state(*settled):
+            st.button(
+                "Continue", type="primary", on_click=partial(st.session_state.pop, _SETTLED, None)
+            )
+        return
     if chosen is None or (document := project.document(chosen)) is None:
         with empty_state(*_NOTHING[stage]):
             return
@@ -46,55 +57,111 @@ def differences(project: Project) -> None:
         if len(document.text) > _LONGEST_TEXT:
             note("The rest of the text is in Review.")
     with right:
-        _form(project, chosen, project.team.resolution(chosen))
+        shown = project.team.resolution(chosen)
+        if shown.hides_from(identity.curator()):
+            _offer_to_recuse(project, chosen, shown)
+        else:
+            _form(project, chosen, shown)
+
+
+def _offer_to_recuse(project: Project, document: str, shown: Resolution) -> None:
+    with st.container(border=True):
+        display.line(
+            f"The review by {' and '.join(shown.finished)} is hidden",
+            "You could still give the second review. To settle the document without one, you must "
+            "read the first, and then you can no longer review it.",
+        )
+        with st.container(horizontal=True):
+            display.review_button(document, "second-review")
+            st.button(
+                "Read it, and give up the second review",
+                on_click=display.as_lead,
+                args=[partial(project.team.recuse, document, identity.curator())],
+            )
 
 
 def _form(project: Project, document: str, shown: Resolution) -> None:
     reviews, name = shown.finished, display.namer(project)
     concepts = list(dict.fromkeys(c for review in reviews.values() for c in review.accepted))
     agreed = {c for c in concepts if all(c in review.accepted for review in reviews.values())}
+    marked = {review.principal for review in reviews.values() if review.principal}
+    proposed = None if len(marked) > 1 else next(iter(marked), _NO_PRINCIPAL)
     # New reviews get new widgets, or ticks meant for the old ones would stay.
     form = f"settle-{zlib.crc32(repr((document, reviews)).encode())}"
+    discard = f"discard-{zlib.crc32(repr(shown.in_progress).encode())}"
+
+    def field(key: str, default: Any = None) -> Any:
+        return st.session_state.get(f"{form}-{key}", default)
+
+    def choice() -> tuple[list[str], str | None]:
+        kept = [c for c in concepts if field(f"keep-{c}", c in agreed)]
+        return kept, field("principal", proposed)
 
     def settle() -> None:
-        kept = [c for c in concepts if st.session_state[f"{form}-keep-{c}"]]
-        principal = st.session_state.get(f"{form}-principal")
-        if principal is None and any(review.principal in kept for review in reviews.values()):
-            raise UserError("Choose the principal diagnosis.")
-        project.team.settle(document, identity.curator(), kept, principal, shown)
+        if project.folder in st.session_state.get(
+            _SETTLED, {}
+        ):  # The second click of a double click.
+            return
+        kept, principal = choice()
+        if principal is None and marked.intersection(kept):
+            raise UserError("Choose the principal diagnosis, or None.")
+        principal = principal or None
+        warnings = project.team.warnings(shown, kept, principal)
+        reasons = {w.key: why for w in warnings if (why := field(f"reason-{w.key}", "").strip())}
+        lead = identity.curator()
+        project.team.settle(document, lead, kept, principal, shown, reasons, field(discard, False))
+        told = f"Its labels: {'; '.join(map(name, kept)) or 'none'}."
+        told += "".join(f" The review that {n} had begun is discarded." for n in shown.in_progress)
+        st.session_state[_SETTLED] = {project.folder: (f"{document} is settled", told)}
 
-    with st.form(form):
+    with st.container(border=True):
         note("Tick the labels that the document should have. The others become rejections.")
         with st.container(height=290 if len(concepts) > 5 else "content", border=False, gap=None):
             for concept in sorted(concepts, key=agreed.__contains__):
                 with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-                    # A widget's label is Markdown even when hidden.
-                    plain = " ".join(re.findall(r"[^\W_]+", name(concept)))
                     st.checkbox(
-                        f"Keep {plain}",
+                        f"Keep {_plain(name(concept))}",
                         concept in agreed,
                         key=f"{form}-keep-{concept}",
                         label_visibility="collapsed",
                     )
                     words = ("", name(concept)) if concept in agreed else (name(concept), "")
                     display.line(*words, _verdicts(concept, reviews))
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            _principal(concepts, reviews, name, f"{form}-principal")
-            st.form_submit_button(
-                "Settle",
-                type="primary",
-                on_click=display.as_lead,
-                args=(settle, f"{document} is settled."),
+        kept, principal = choice()
+        for warning in project.team.warnings(shown, kept, principal if principal in kept else None):
+            notice("warning", warning.message)
+            st.text_input(
+                f"Reason to override: {_plain(warning.message)}",
+                placeholder="Change the labels, or give a reason to override",
+                key=f"{form}-reason-{warning.key}",
+                label_visibility="collapsed",
             )
+        if shown.in_progress:
+            _in_progress(shown.in_progress, name)
+            st.checkbox("Discard the review in progress", key=f"{form}-{discard}")
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            if marked or project.checks.is_icd:
+                options = [_NO_PRINCIPAL, *concepts]
+                st.selectbox(
+                    "Principal diagnosis",
+                    options,
+                    None if proposed is None else options.index(proposed),
+                    format_func=lambda concept: name(concept) or "None",
+                    key=f"{form}-principal",
+                )
+            st.button("Settle", key=form, type="primary", on_click=display.as_lead, args=[settle])
 
 
-def _principal(
-    concepts: list[str], reviews: dict[str, State], name: Callable[[str], str], key: str
-) -> None:
-    marked = [review.principal for review in reviews.values() if review.principal]
-    if marked:
-        index = concepts.index(marked[0]) if len(set(marked)) == 1 else None
-        st.selectbox("Principal diagnosis", concepts, index, format_func=name, key=key)
+def _in_progress(reviews: dict[str, State], name: Callable[[str], str]) -> None:
+    for curator, review in reviews.items():
+        parts = {"Given": review.accepted, "Rejected": review.rejected}
+        so_far = (f"{verb}: {'; '.join(map(name, ids))}" for verb, ids in parts.items() if ids)
+        notice("warning", f"{curator} has begun a review, which settling discards.", *so_far)
+
+
+def _plain(text: str) -> str:
+    """A widget's label is Markdown even when hidden."""
+    return " ".join(re.findall(r"[^\W_]+", text))
 
 
 def _verdicts(concept: str, reviews: dict[str, State]) -> str:

@@ -1,0 +1,46 @@
+// Searches that were entered with the server out of reach. They outlive a reload, leave the list
+// free meanwhile, and are put to the picker in turn once the server is back.
+class WaitingSearches {
+  constructor(desk) {
+    this.desk = desk;
+    this.key = `lmtc-searches-${desk.project}`;
+    this.all = JSON.parse(sessionStorage.getItem(this.key)) ?? [];
+  }
+
+  set(all) {
+    this.all = all;
+    sessionStorage.setItem(this.key, JSON.stringify(all));
+  }
+
+  get summary() {
+    return this.all.map(({ typed }) => `“${typed}”`).join(", ");
+  }
+
+  // The picker's search, if Enter waits for its results.
+  keep() {
+    const { picker, shown } = this.desk;
+    const { mode, typed } = picker.query;
+    if (!typed) return void (picker.entered = false);
+    const search = { document: shown.id, mode, typed, origin: picker.origin, insteadOf: picker.insteadOf, moved: picker.moved };
+    this.set(picker.resumed ? [search, ...this.all] : [...this.all, search]);
+    picker.hide();
+  }
+
+  resume() {
+    const { desk } = this;
+    const [search, ...rest] = this.all;
+    if (!search || desk.waiting || desk.picker.query || desk.prompt.node.open) return;
+    const here = search.document === desk.shown?.id;
+    if (!here && this.sought !== search) {
+      this.sought = search;
+      return desk.open(search.document);
+    }
+    this.set(rest);
+    if (here && desk.editable) {
+      desk.picker.open(search.mode, search.origin, search.insteadOf);
+      desk.picker.input.value = search.typed;
+      desk.picker.type("");
+      Object.assign(desk.picker, { entered: true, moved: search.moved, resumed: true });
+    } else desk.problem = `Your search for “${search.typed}” added nothing, since ${search.document} can no longer be changed.`;
+  }
+}
