@@ -11,9 +11,9 @@ import urllib.request
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
-from playwright.sync_api import Browser, ViewportSize, sync_playwright
+from playwright.sync_api import Browser, Page, ViewportSize, sync_playwright
 
 LAPTOP: ViewportSize = {"width": 1366, "height": 768}
 _START_SECONDS = 180
@@ -76,6 +76,13 @@ def wait_for(process: subprocess.Popen[bytes], url: str) -> None:
     process.kill()
     process.wait()
     raise RuntimeError(f"Nothing started at {url}.")
+
+
+def give_name(page: Page, name: str) -> None:
+    """As if this browser had answered Review's question before, on any port."""
+    page.context.add_cookies(
+        [{"name": "lmtc_curator", "value": quote(name), "domain": "127.0.0.1", "path": "/"}]
+    )
 
 
 def find_chromium() -> str | None:

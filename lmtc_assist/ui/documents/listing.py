@@ -129,7 +129,7 @@ def table(project: Project, which: Filter) -> list[str]:
 def _masked(project: Project, row: Summary, lead: bool) -> Summary:
     labelled = not row.done and (row.accepted or row.machine)
     if labelled and project.review.conceals(row.id, identity.curator(), lead):
-        return replace(row, accepted=row.accepted if lead else (), machine=())
+        return replace(row, accepted=(), machine=())
     return row
 
 
