@@ -6,7 +6,16 @@ from datetime import datetime
 from itertools import takewhile
 
 from lmtc_assist.project.review_lists import Shown, shown
-from lmtc_assist.store.decisions import APART, IMPORTER, OWN_KINDS, Event, State, resolve, standing
+from lmtc_assist.store.decisions import (
+    APART,
+    IMPORTER,
+    OWN_KINDS,
+    Event,
+    State,
+    person,
+    resolve,
+    standing,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,6 +25,7 @@ class Reviewed:
     event: str
     """The id of the `done` event."""
     curator: str
+    """The same for every spelling of their name."""
     time: datetime
     model: str | None
     engine: str
@@ -65,7 +75,7 @@ def _reviewed(finish: Event, state: State, chosen: set[str], met: Shown) -> Revi
     has_list = isinstance(payload.get("shown"), list)
     return Reviewed(
         finish.id,
-        finish.curator,
+        person(finish.curator),
         datetime.fromisoformat(finish.time),
         met.model,
         met.engine,

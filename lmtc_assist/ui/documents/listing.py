@@ -116,7 +116,7 @@ def _withheld(which: Filter) -> str:
 def _masked(project: Project, row: Summary, lead: bool) -> Summary:
     labelled = not row.done and (row.accepted or row.machine)
     if labelled and project.review.conceals(row.id, identity.curator(), lead):
-        return replace(row, accepted=row.accepted if lead else (), machine=())
+        return replace(row, accepted=(), machine=())
     return row
 
 
