@@ -68,6 +68,8 @@ class Sheet {
     const place = this.listed.findIndex(({ id }) => id === card.id);
     if (place < 0) return { concept: card.id };
     const { score, source } = this.listed[place];
-    return { concept: card.id, score, rank: place + 1, ...source };
+    // A row with no score, such as a machine's label, is not one of the ranking's.
+    const above = this.listed.slice(0, place).filter((row) => row.score !== undefined);
+    return { concept: card.id, score, rank: score === undefined ? undefined : above.length + 1, ...source };
   }
 }

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
 
-from lmtc_assist.store.decisions import ABOUT_A_CONCEPT, Event
+from lmtc_assist.store.decisions import ABOUT_A_CONCEPT, Event, same_person
 from lmtc_assist.suggest.engine import COMBINED
 
 NO_MODEL = "No model"
@@ -28,7 +28,7 @@ class Shown:
 def shown(finish: Event, events: Sequence[Event], apart: bool) -> Shown:
     """From a document's standing events. With `apart`, others' decisions were on their own list."""
     before = takewhile(lambda event: event is not finish, events)
-    own = (e for e in before if not apart or e.curator == finish.curator)
+    own = (e for e in before if not apart or same_person(e.curator, finish.curator))
     # A blind review is judged against the one list that `done` records.
     blind = finish.payload.get("blind") is True
     decisions = [] if blind else [e.payload for e in own if e.kind in ABOUT_A_CONCEPT]
