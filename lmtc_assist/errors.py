@@ -35,8 +35,8 @@ class AmbiguousConceptError(UserError):
     """A name that matches several concepts equally well."""
 
 
-class ModelUnavailableError(UserError):
-    """A pretrained model that is not on this machine and cannot be downloaded."""
+class UnavailableError(UserError):
+    """A package or a pretrained model that is not on this machine and cannot be downloaded."""
 
 
 class StorageError(UserError):

@@ -1,4 +1,4 @@
-"""Fit the fixed weights of the untrained engine, and print them for `suggest/blend.py`.
+"""Fit the fixed weights of the untrained engine, for a new file in `suggest/ranking/weights/`.
 
     python -m training.fit_blend lexical DIR [DIR ...]     first, and paste the weights in
     python -m training.fit_blend blend DIR [DIR ...]       then these, which build on them
@@ -17,10 +17,14 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import expit, logsumexp
 
-from lmtc_assist.documents import Document
-from lmtc_assist.suggest import blend, lexical
-from lmtc_assist.suggest.knowledge import Knowledge
-from lmtc_assist.text import Indexed
+from lmtc_assist.suggest.candidates import States, shortlist
+from lmtc_assist.suggest.index import SAMPLE, CorpusIndex
+from lmtc_assist.suggest.matching.features import FEATURES
+from lmtc_assist.suggest.pipeline import Pipeline, untrained_ranker
+from lmtc_assist.suggest.query import Query
+from lmtc_assist.suggest.ranking.fixed import blend_terms
+from lmtc_assist.suggest.signals.names import Names
+from lmtc_assist.text import as_example
 from training.corpus import Corpus
 
 SIZES = (0, 3, 30, 300, 3_000, 45_000)
@@ -36,26 +40,29 @@ def examples(corpus: Corpus, stage: str) -> Iterator[Example]:
     wanted = max(150, len(documents) // (30 if stage == "lexical" else 150))
     scored = documents[: min(wanted, len(documents) // 3)]
     sizes = SIZES if stage == "blend" else (0, 300)
-    pool = [Indexed.of(d, "en") for d in documents[len(scored) :][: sizes[-1]]]
-    knowledge = Knowledge(corpus.taxonomy, "en")
+    pool = [as_example(d, "en") for d in documents[len(scored) :][: sizes[-1]]]
+    index = CorpusIndex(corpus.taxonomy, "en")
+    pipeline = Pipeline(index, untrained_ranker(), ())
     for size in sorted({min(size, len(pool)) for size in sizes}):
-        knowledge.learn(pool[:size])
-        knowledge.learn_boilerplate([d.terms for d in pool[: min(size, 2_000)]])
+        index.learn(pool[:size])
+        index.sample = [d.terms for d in pool[: min(size, SAMPLE)]]
         for document in scored:
-            rows, features = _features(knowledge, document, stage)
-            yield features, np.array([knowledge.index.ids[r] in document.accepted for r in rows])
+            ((states, query),) = pipeline.read([document], CANDIDATES)
+            rows, features = _features(index, states, query, stage)
+            yield features, np.isin(rows, index.rows(document.accepted))
 
 
 def _features(
-    knowledge: Knowledge, document: Document, stage: str
+    index: CorpusIndex, states: States, query: Query, stage: str
 ) -> tuple[NDArray, dict[str, NDArray]]:
-    reading = knowledge.read(document)
     if stage == "blend":
-        c = knowledge.candidates(document, reading, CANDIDATES)
-        return c.rows, blend.blend_features(c.lexical, c.voted, c.frequency, c.finished)
-    named = dict(zip(lexical.FEATURES, reading.matches.features.T, strict=True))
+        found = shortlist(index, states, query)
+        terms = blend_terms(found.features).items()
+        return found.rows, {name: np.broadcast_to(term, len(found.rows)) for name, term in terms}
+    matches = states[index.signal(Names)].matches
+    named = dict(zip(FEATURES, matches.features.T, strict=True))
     best = np.argsort(-(named["cosine"] + named["title_cosine"] + 2 * named["cover"]))[:CANDIDATES]
-    return reading.matches.rows[best], {name: values[best] for name, values in named.items()}
+    return matches.rows[best], {name: values[best] for name, values in named.items()}
 
 
 def fit(found: list[Example], listwise: bool) -> dict[str, float]:

@@ -24,7 +24,7 @@ from lmtc_assist.evaluation.metrics import score_ranking
 from lmtc_assist.jobs import recipes
 from lmtc_assist.jobs.comparison import compare
 from lmtc_assist.project import Project
-from lmtc_assist.suggest import worth
+from lmtc_assist.suggest import uncertainty
 from lmtc_assist.suggest.engine import Request, Suggestion
 from training.corpus import markdown_table
 
@@ -100,11 +100,11 @@ def in_order(
     project: Project, documents: Sequence[Document], by_worth_every: int | None
 ) -> Iterator[Document]:
     """The documents as given, or the most informative first, judged afresh at intervals."""
-    waiting, request = list(documents), Request(worth.SUGGESTIONS, evidence=False)
+    waiting, request = list(documents), Request(uncertainty.SUGGESTIONS, evidence=False)
     while waiting:
         if by_worth_every:
             judged = project.suggesting.suggest(map(unlabelled, waiting), request)
-            worths = {document.id: worth.worth(found) for document, found in judged}
+            worths = {document.id: uncertainty.uncertainty(found) for document, found in judged}
             waiting.sort(key=lambda document: -worths[document.id])
         taken = by_worth_every or len(waiting)
         yield from waiting[:taken]

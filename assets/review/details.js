@@ -42,12 +42,15 @@ function covering({ chance, narrower }) {
   return `Roughly ${percent(chance)} that it or one of these applies, though none is likely alone: ${narrower.join("; ")}.`;
 }
 
-function matched({ term, nonPreferred, passages = [] }) {
+// The text's own words come first: a name may match by its stems, or only in part.
+function matched({ term, words = [], partial, nonPreferred, passages = [] }) {
   const context = Object.entries(FLAGS).map(([flag, words]) => {
     const count = passages.filter((passage) => passage.flags.includes(flag)).length;
     return count > 0 && el("span.tag.warn", {}, count < passages.length ? `${words} in ${count} of ${passages.length}` : words);
   });
-  return term && fact("Matched", `“${term}”`, nonPreferred && el("span.muted", {}, ", a non-preferred term"), context);
+  const written = Array.from(new Set(words)).join(" ");
+  const name = written.toLowerCase() !== term?.toLowerCase() && el("span.muted", {}, `, ${partial ? "part of" : "for"} “${term}”`);
+  return term && fact("Matched", `“${written}”`, name, nonPreferred && el("span.muted", {}, ", a non-preferred term"), context);
 }
 
 function tabularNotes({ notes = [] }, titles) {

@@ -10,7 +10,7 @@ import click
 
 from lmtc_assist.cli.common import PATH, main, progress_bars, say, with_project
 from lmtc_assist.project import Project
-from lmtc_assist.suggest.engine import COMBINED, ENGINES
+from lmtc_assist.suggest.engine import COMBINED, engine_titles
 from lmtc_assist.threads import usable_cores
 
 _COUNT = click.IntRange(min=1)
@@ -49,7 +49,7 @@ def _ranking_options(command: Callable[..., None]) -> Callable[..., None]:
             default=min(usable_cores(), _MOST_PROCESSES),
             help="How many share the documents, on Linux.",
         ),
-        click.option("--engine", type=click.Choice(ENGINES), default=COMBINED),
+        click.option("--engine", type=click.Choice(list(engine_titles())), default=COMBINED),
         click.option("--ancestors", is_flag=True, help="Rank for gold that includes ancestors."),
         click.option(
             "--among",

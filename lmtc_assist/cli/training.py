@@ -12,7 +12,8 @@ from lmtc_assist.cli.common import main, progress_bars, say, with_project
 from lmtc_assist.jobs import recipes
 from lmtc_assist.jobs.comparison import Comparison
 from lmtc_assist.project import Project, UserError
-from lmtc_assist.project.training import MODELS, UNLESS_WORSE, Job, Version
+from lmtc_assist.project.training import UNLESS_WORSE, Job, Version
+from lmtc_assist.suggest.signals import neural_models
 
 
 def _split(_ctx: click.Context, _param: click.Parameter, typed: str | None) -> list[str] | None:
@@ -48,7 +49,9 @@ def _job_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.option(
     "--recipe", default=recipes.DEFAULT, help=f"{', '.join(recipes.names())}, or a TOML file."
 )
-@click.option("--only", type=click.Choice(MODELS), help="Keep the other model as it is.")
+@click.option(
+    "--only", type=click.Choice(list(neural_models())), help="Keep the other model as it is."
+)
 @click.option("--resume", type=int, metavar="JOB", help="Go on with a stopped job, as it was set.")
 @_job_options
 def train(project: Project, resume: int | None, **options: Any) -> None:

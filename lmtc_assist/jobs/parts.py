@@ -2,23 +2,22 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, Protocol
 
-from lmtc_assist.documents import Document
 from lmtc_assist.errors import UserError
 from lmtc_assist.jobs.folder import Order
 from lmtc_assist.jobs.snapshot import Snapshot
-from lmtc_assist.models.meta_lmtc.settings import Settings as MetaLmtcSettings
-from lmtc_assist.models.meta_lmtc.train import train as train_meta_lmtc
 from lmtc_assist.models.runtime import Run
 from lmtc_assist.models.settings import from_table
-from lmtc_assist.models.tamlec.adapt import adapt
-from lmtc_assist.models.tamlec.model import load as load_tamlec
-from lmtc_assist.models.tamlec.settings import Settings as TamlecSettings
-from lmtc_assist.models.tamlec.train import train as train_tamlec
-from lmtc_assist.suggest import training
-from lmtc_assist.suggest.version import FIXED_WEIGHTS, RANKER, load_models
+from lmtc_assist.suggest.index import CorpusIndex
+from lmtc_assist.suggest.pipeline import untrained_ranker
+from lmtc_assist.suggest.signals import NeuralSignal, neural_models
+from lmtc_assist.suggest.signals.base import TrainingSet
+from lmtc_assist.suggest.training.settings import Settings
+from lmtc_assist.suggest.training.trainer import Trainer, reserved
+from lmtc_assist.suggest.version import RANKER, Ranking, load_models
 
 
 class Trained(Protocol):
@@ -42,72 +41,54 @@ class Part:
     name: str
     title: str
     train: Callable[[Inputs, Run], Trained]
-    wanted: Callable[[Order], bool]
+    wanted: bool
     """If not, the starting version's is kept."""
-    obstacle: Callable[[Inputs], str | None] = lambda _: None
+    obstacle: str | None = None
     """Why this version cannot have the part."""
     shared: bool = True
     """Whether all the processes of a job train it. If not, the first does so afterwards."""
 
 
-class _FixedWeights:
-    def save(self, folder: Path) -> None:
-        (folder / FIXED_WEIGHTS).touch()
+def parts_of(inputs: Inputs) -> list[Part]:
+    """Each registered neural model, and then the ranker with the other signals."""
+    only, taxonomy = inputs.order.only, inputs.snapshot.taxonomy
+    models = [
+        Part(n, kind.title, partial(_train_model, kind), only in (None, n), kind.obstacle(taxonomy))
+        for n, kind in neural_models().items()
+    ]
+    return [*models, Part(RANKER, "Ranker", _train_ranker, only is None, shared=False)]
 
 
-def _settings(inputs: Inputs, part: str) -> dict[str, Any]:
-    if not (settings := inputs.order.settings[part]):
+def fixed_ranking() -> Trained:
+    """For a version whose recipe has no ranker, so that it too holds its own weights."""
+    return Ranking(untrained_ranker())
+
+
+def _settings(inputs: Inputs, part: str, kind: type) -> Any:
+    if not (table := inputs.order.settings.get(part)):
         raise UserError(f"The recipe {inputs.order.recipe} has no {part} to train.")
-    return settings
+    return from_table(kind, table)
 
 
-def _lessons(inputs: Inputs) -> list[Document]:
-    """What a neural model learns from: not the texts on which the ranker will judge it."""
-    documents, order = inputs.snapshot.training, inputs.order
-    if order.only or not order.settings.get(RANKER):
-        return documents
-    kept_back = training.reserved(documents)
-    pairs = zip(documents, inputs.snapshot.indexed, strict=True)
-    return [document for document, indexed in pairs if indexed.fingerprint not in kept_back]
-
-
-def _train_meta_lmtc(inputs: Inputs, run: Run) -> Trained:
-    data = inputs.snapshot
-    settings = from_table(MetaLmtcSettings, _settings(inputs, "meta-lmtc"))
-    return train_meta_lmtc(data.taxonomy, _lessons(inputs), data.origin.language, settings, run)
-
-
-def _train_tamlec(inputs: Inputs, run: Run) -> Trained:
-    data, origin = inputs.snapshot, inputs.snapshot.origin
-    if inputs.order.task is not None and inputs.base:
-        model = load_tamlec(inputs.base / "tamlec", data.taxonomy, run.device)
-        return adapt(model, inputs.order.task, data.training, run)
-    settings = from_table(TamlecSettings, _settings(inputs, "tamlec"))
-    return train_tamlec(
-        data.taxonomy, _lessons(inputs), origin.language, settings, run, origin.task_level
-    )
+def _train_model(kind: type[NeuralSignal], inputs: Inputs, run: Run) -> Trained:
+    """In a full training it does not learn the texts on which the ranker will judge it."""
+    data, order = inputs.snapshot, inputs.order
+    index = CorpusIndex(data.taxonomy, data.origin.language)
+    kept_back = reserved(data.training) if not order.only and order.settings.get(RANKER) else ()
+    learned = [n for n, example in enumerate(data.indexed) if example.fingerprint not in kept_back]
+    documents, examples = [data.training[n] for n in learned], [data.indexed[n] for n in learned]
+    given = partial(TrainingSet, index, documents, examples, run=run)
+    if order.task is not None and inputs.base:
+        model = kind.load(inputs.base / kind.name, index, str(run.device))
+        return model.adapt(order.task, given(settings=None))
+    settings = _settings(inputs, kind.name, kind.settings)
+    fitted = kind.fit(given(settings=settings, task_level=data.origin.task_level))
+    assert fitted is not None
+    return fitted
 
 
 def _train_ranker(inputs: Inputs, run: Run) -> Trained:
     data = inputs.snapshot
-    settings = from_table(training.Settings, _settings(inputs, RANKER))
-    models = load_models(inputs.version, data.taxonomy, str(run.device))
-    ranker = training.train(
-        data.taxonomy, data.training, data.origin.language, settings, run, models, data.indexed
-    )
-    return ranker or _FixedWeights()
-
-
-def _no_hierarchy(inputs: Inputs) -> str | None:
-    return (
-        "it follows paths, and this vocabulary is flat"
-        if inputs.snapshot.taxonomy.is_flat
-        else None
-    )
-
-
-PARTS = [
-    Part("meta-lmtc", "Meta-LMTC", _train_meta_lmtc, lambda order: order.only != "tamlec"),
-    Part("tamlec", "TAMLEC", _train_tamlec, lambda order: order.only != "meta-lmtc", _no_hierarchy),
-    Part(RANKER, "Ranker", _train_ranker, lambda order: order.only is None, shared=False),
-]
+    index = CorpusIndex(data.taxonomy, data.origin.language)
+    trainer = Trainer(index, data.training, _settings(inputs, RANKER, Settings), run, data.indexed)
+    return trainer.train(load_models(inputs.version, index, str(run.device)))

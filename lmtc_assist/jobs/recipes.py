@@ -6,19 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from lmtc_assist.errors import InputError, UserError
-from lmtc_assist.models.meta_lmtc.settings import Settings as MetaLmtcSettings
 from lmtc_assist.models.settings import from_table, require_range
-from lmtc_assist.models.tamlec.settings import Settings as TamlecSettings
 from lmtc_assist.resources import RECIPES
-from lmtc_assist.suggest.settings import Settings as RankerSettings
+from lmtc_assist.suggest.signals import neural_models
+from lmtc_assist.suggest.training.settings import Settings as RankerSettings
+from lmtc_assist.suggest.version import RANKER
 
 DEFAULT = "cpu"
 
-_SETTINGS: dict[str, Any] = {
-    "meta-lmtc": MetaLmtcSettings,
-    "tamlec": TamlecSettings,
-    "ranker": RankerSettings,
-}
 _NONE = "none"
 _FILE_SETTINGS = ("word_vectors", "word_vectors_file")
 
@@ -77,15 +72,22 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise InputError(str(path), f"not valid TOML: {error}") from error
 
 
+def _tables() -> dict[str, Any]:
+    """The dataclass of each part's settings."""
+    return {name: kind.settings for name, kind in neural_models().items()} | {
+        RANKER: RankerSettings
+    }
+
+
 def _build(name: str, path: Path, table: dict[str, Any], parent: Recipe | None) -> Recipe:
     try:
         settings = {
-            part: _settings(part, table.pop(part, {}), parent, path.parent) for part in _SETTINGS
+            part: _settings(part, table.pop(part, {}), parent, path.parent) for part in _tables()
         }
         if not any(settings.values()):
             raise UserError("The recipe leaves out every part.")
         if stray := [key for key, value in table.items() if isinstance(value, dict)]:
-            raise UserError(f"Unknown table [{stray[0]}]. The tables are: {', '.join(_SETTINGS)}.")
+            raise UserError(f"Unknown table [{stray[0]}]. The tables are: {', '.join(_tables())}.")
         # The parent's times say nothing about other settings.
         inherited = {"fewest_documents": parent.about.fewest_documents} if parent else {}
         return Recipe(name, from_table(About, inherited | table), settings)
@@ -107,4 +109,4 @@ def _settings(part: str, table: Any, parent: Recipe | None, beside: Path) -> dic
     for key in _FILE_SETTINGS:
         if isinstance(file := table.get(key), str) and file:  # A worker starts in any directory.
             table[key] = str((beside / Path(file).expanduser()).resolve())
-    return asdict(from_table(_SETTINGS[part], start | table))
+    return asdict(from_table(_tables()[part], start | table))

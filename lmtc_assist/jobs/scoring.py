@@ -16,9 +16,8 @@ from lmtc_assist.jobs.parts import Inputs
 from lmtc_assist.jobs.snapshot import Snapshot
 from lmtc_assist.models.base import Progress
 from lmtc_assist.models.runtime import Run
-from lmtc_assist.suggest.engine import COMBINED, Request, Suggester
-from lmtc_assist.suggest.knowledge import Knowledge
-from lmtc_assist.suggest.opinions import TITLES
+from lmtc_assist.suggest.engine import COMBINED, Request, Suggester, engine_titles
+from lmtc_assist.suggest.index import CorpusIndex
 from lmtc_assist.suggest.version import load_version
 from lmtc_assist.taxonomy import find_tasks
 
@@ -47,17 +46,17 @@ def score(inputs: Inputs, run: Run) -> tuple[dict[str, Any], dict[str, dict[str,
     own = [] if adapted is None else [key for key in gold if gold[key] & tasks[adapted]][:most]
     documents = {key: data.held_out[key] for key in sample + own}
 
-    knowledge = _knowledge(data)
-    new = load_version(inputs.version, knowledge, str(run.device))
+    index = _index(data)
+    new = load_version(inputs.version, index, str(run.device))
     after = {e: _rank(new, e, documents, "the new version", run) for e in new.engines}
-    if (only := inputs.order.only) and new.ranker and not new.ranker.heeds(only):
+    if (only := inputs.order.only) and only not in new.ranker.signals:
         run.note(
-            f"The ranker gives {TITLES[only]} no weight, so the combined engine is as before. "
-            "A full training judges it again."
+            f"The ranker gives {engine_titles()[only]} no weight, so the combined engine is as "
+            "before. A full training judges it again."
         )
     del new
-    old, against = _starting(inputs, knowledge, run)
-    compared = [e for e in old.engines if e == COMBINED or (own and e == "tamlec")]
+    old, against = _starting(inputs, index, run)
+    compared = [e for e in old.engines if e == COMBINED or (own and e == inputs.order.only)]
     before = {e: _rank(old, e, documents, "the starting version", run) for e in compared}
 
     seen = Counter(concept for document in data.training for concept in document.accepted)
@@ -85,21 +84,21 @@ def score(inputs: Inputs, run: Run) -> tuple[dict[str, Any], dict[str, dict[str,
     return metrics, scores
 
 
-def _knowledge(data: Snapshot) -> Knowledge:
+def _index(data: Snapshot) -> CorpusIndex:
     """Without the held-out fold, so that it is hidden from neighbours and frequencies alike."""
-    knowledge = Knowledge(data.taxonomy, data.origin.language)
-    knowledge.teach(data.indexed)
-    return knowledge
+    index = CorpusIndex(data.taxonomy, data.origin.language)
+    index.teach(data.indexed)
+    return index
 
 
-def _starting(inputs: Inputs, knowledge: Knowledge, run: Run) -> tuple[Suggester, str | None]:
+def _starting(inputs: Inputs, index: CorpusIndex, run: Run) -> tuple[Suggester, str | None]:
     try:
         if inputs.base:
             checksums.verify(inputs.base)
-            return load_version(inputs.base, knowledge, str(run.device)), inputs.base.name
+            return load_version(inputs.base, index, str(run.device)), inputs.base.name
     except UserError as error:  # Training again is how a damaged version is replaced.
         run.note(f"{error} The new version was compared with having no model.")
-    return load_version(None, knowledge), None
+    return load_version(None, index), None
 
 
 def _rank(

@@ -19,9 +19,10 @@ from lmtc_assist.jobs import checksums, scoring, snapshot, trained_texts
 from lmtc_assist.jobs.devices import describe
 from lmtc_assist.jobs.folder import JobFolder, flush, read_json, write_json
 from lmtc_assist.jobs.heartbeat import Heartbeat
-from lmtc_assist.jobs.parts import PARTS, Inputs, Part
+from lmtc_assist.jobs.parts import Inputs, Part, fixed_ranking, parts_of
 from lmtc_assist.models.runtime import Run, pick_device
-from lmtc_assist.suggest.version import MANIFEST, SCORES
+from lmtc_assist.suggest.signals import neural_models
+from lmtc_assist.suggest.version import MANIFEST, RANKER, SCORES
 
 _READING, _SCORING = "Reading", "Scoring"
 
@@ -35,7 +36,7 @@ def work(job: JobFolder, heartbeat: Heartbeat) -> None:
     base = job.versions / data.origin.base if data.origin.base else None
     inputs = Inputs(order, data, base, job.model)
     parts = list(_possible(inputs, heartbeat))
-    trained = [part for part in parts if part.wanted(order)]
+    trained = [part for part in parts if part.wanted]
     heartbeat.plan([_READING, *(part.title for part in trained), _SCORING], describe(device))
     # Settled before the processes meet, since afterwards the first one changes the folder.
     missing = [part for part in parts if not (job.model / part.name).exists()]
@@ -70,6 +71,10 @@ def work(job: JobFolder, heartbeat: Heartbeat) -> None:
         return
     for part in (part for part in missing if not part.shared):
         make(part, rank)
+    if not (job.model / RANKER).exists():
+        with _publishing(job.model / RANKER) as folder:
+            fixed_ranking().save(folder)
+            write_json(folder / "part.json", {"title": "Ranker", "seconds": 0, "cpu_seconds": 0})
 
     heartbeat.enter(_SCORING)
     began = time.monotonic()
@@ -95,11 +100,11 @@ def work(job: JobFolder, heartbeat: Heartbeat) -> None:
 
 
 def _possible(inputs: Inputs, heartbeat: Heartbeat) -> Iterator[Part]:
-    for part in PARTS:
+    for part in parts_of(inputs):
         if inputs.order.only is None and not inputs.order.settings.get(part.name):
             continue
-        if obstacle := part.obstacle(inputs):
-            heartbeat.note(f"{part.title} was skipped: {obstacle}.")
+        if part.obstacle:
+            heartbeat.note(f"{part.title} was skipped: it {part.obstacle}.")
         else:
             yield part
 
@@ -119,8 +124,8 @@ def _train(part: Part, inputs: Inputs, run: Run) -> None:
 
 def _describe(inputs: Inputs, trained: list[Part]) -> dict[str, Any]:
     data, version = inputs.snapshot, inputs.version
-    tamlec = read_json(version / "tamlec" / "model.json")
-    return {
+    new = {part.name for part in trained}
+    manifest = {
         "program": __version__,
         **asdict(inputs.order),
         "snapshot": asdict(data.origin)
@@ -131,13 +136,16 @@ def _describe(inputs: Inputs, trained: list[Part]) -> dict[str, Any]:
             "held_out": len(data.held_out),
         },
         "parts": {
-            part.name: about | {"kept": part not in trained}
-            for part in PARTS
+            part.name: about | {"kept": part.name not in new}
+            for part in parts_of(inputs)
             if (about := read_json(version / part.name / "part.json"))
         },
-        "task_level": tamlec.get("task_level", data.origin.task_level),
-        "tasks": read_json(version / "tamlec" / "tasks.json"),
+        "task_level": data.origin.task_level,
+        "tasks": {},
     }
+    for name, kind in neural_models().items():
+        manifest |= kind.describe(version / name) if (version / name).is_dir() else {}
+    return manifest
 
 
 def _own_device(name: str) -> torch.device:

@@ -3,8 +3,9 @@
 import gzip
 import hashlib
 import json
+import threading
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -16,11 +17,12 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file
 from torch.nn import functional as F
 
-from lmtc_assist.errors import InputError, ModelUnavailableError
+from lmtc_assist.errors import InputError, UnavailableError
 from lmtc_assist.models.base import Progress
 from lmtc_assist.models.runtime import Run, write_tensors
 
-_BATCH = 64
+_BATCH = 32
+_NAMES = "Reading names"
 _LONGEST = 128
 
 
@@ -40,42 +42,50 @@ def load_transformer(model_name: str, **options: Any) -> tuple[Any, Any]:
             raise
         except Exception as error:  # The hub, its HTTP client and the loaders share no base class.
             cause = error
-    raise ModelUnavailableError(
+    raise UnavailableError(
         f"The pretrained model {model_name} is not on this machine and could not be downloaded."
     ) from cause
 
 
-def embed_texts(texts: Sequence[str], model_name: str, run: Run) -> NDArray[np.float32]:
-    """Mean-pooled vectors of length 1, shape (texts, width), for short texts such as names.
+class SentenceEncoder:
+    """Safe to share between threads. Raises UnavailableError if the model cannot be had."""
 
-    The whole list is cached under `run.cache`. Raises ModelUnavailableError.
-    """
+    def __init__(self, name: str, most_tokens: int, device: str | torch.device = "cpu") -> None:
+        self._tokenizer, self._model = load_transformer(name)
+        self._model.to(device).eval()
+        self._options = {"padding": True, "truncation": True, "max_length": most_tokens}
+        self._lock = threading.Lock()  # A fast tokenizer refuses two callers at once.
+
+    def embed(
+        self, texts: Sequence[str], report: Callable[[int], None] = lambda _done: None
+    ) -> NDArray[np.float32]:
+        """Mean-pooled vectors of length 1, shape (texts, width)."""
+        vectors = torch.zeros(len(texts), self._model.config.hidden_size)
+        order = sorted(range(len(texts)), key=lambda n: len(texts[n]))
+        for start in range(0, len(order), _BATCH):
+            report(start)
+            rows = order[start : start + _BATCH]
+            some = [texts[n] for n in rows]
+            with self._lock, torch.no_grad():
+                batch = self._tokenizer(some, return_tensors="pt", **self._options)
+                states = self._model(**batch.to(self._model.device)).last_hidden_state
+                vectors[rows] = (states * batch["attention_mask"][..., None]).sum(1).cpu()
+        return F.normalize(vectors, dim=1).numpy()
+
+
+def embed_texts(texts: Sequence[str], model_name: str, run: Run) -> NDArray[np.float32]:
+    """`SentenceEncoder.embed` for short texts such as names, cached under `run.cache`."""
     key = hashlib.sha256(json.dumps([model_name, *texts]).encode()).hexdigest()[:32]
     path = run.cache / "vectors" / f"{key}.safetensors" if run.cache else None
     if path:
         with suppress(OSError, SafetensorError):
             return load_file(path)["vectors"]
-    tokenizer, model = load_transformer(model_name)
-    model.to(run.device).eval()
-    vectors = torch.zeros(len(texts), model.config.hidden_size)
-    order = sorted(range(len(texts)), key=lambda i: len(texts[i]))
-    for start in range(0, len(order), _BATCH):
-        run.report(Progress("Reading names", start, len(order)))
-        rows = order[start : start + _BATCH]
-        batch = tokenizer(
-            [texts[i] for i in rows],
-            padding=True,
-            truncation=True,
-            max_length=_LONGEST,
-            return_tensors="pt",
-        ).to(run.device)
-        with torch.no_grad():
-            states = model(**batch).last_hidden_state * batch["attention_mask"][..., None]
-        vectors[rows] = F.normalize(states.sum(1), dim=1).cpu()
+    encoder = SentenceEncoder(model_name, _LONGEST, run.device)
+    vectors = encoder.embed(texts, lambda done: run.report(Progress(_NAMES, done, len(texts))))
     if path:
         with suppress(OSError):  # A cache that cannot be written only costs time.
-            write_tensors(path, {"vectors": vectors})
-    return vectors.numpy()
+            write_tensors(path, {"vectors": torch.from_numpy(vectors)})
+    return vectors
 
 
 def word_vectors(
@@ -93,7 +103,7 @@ def word_vectors(
     elif transformer and words:
         try:
             found = _input_embeddings(words, transformer)
-        except ModelUnavailableError as error:
+        except UnavailableError as error:
             run.note(f"{error} Word vectors start random.")
     if found:
         found = dict(zip(found, _resize(np.stack(list(found.values())), dimension), strict=True))

@@ -13,7 +13,7 @@ from lmtc_assist.project.importing import OnProgress, no_progress
 from lmtc_assist.project.suggesting import Suggesting
 from lmtc_assist.store import concepts, documents, findings, versions
 from lmtc_assist.store.database import get_setting, now, set_setting
-from lmtc_assist.suggest import folds, worth
+from lmtc_assist.suggest import folds, uncertainty
 from lmtc_assist.suggest.engine import Request, Suggester
 
 LEAST_SCORE = 0.5
@@ -98,13 +98,15 @@ class Audit:
         if limit < 1:
             raise UserError(f"At least 1 document must be scored, not {limit}.")
         basis, shared = self._basis(), self._suggesting.current()
-        suggester = shared.apart(shared.ranker)
+        suggester = shared.apart()
         with self._data.store.read() as db:
             ids = findings.to_prioritise(db, limit)
-        request, worths = Request(worth.SUGGESTIONS, evidence=False), {}
+        request, worths = Request(uncertainty.SUGGESTIONS, evidence=False), {}
         for number, document_id in enumerate(ids, 1):
             for document in self._read([document_id]):
-                worths[document.id] = worth.worth(suggester.suggest([document], request)[0])
+                worths[document.id] = uncertainty.uncertainty(
+                    suggester.suggest([document], request)[0]
+                )
             progress("Ordering the queue", number, len(ids))
         with self._data.store.write() as db:
             waiting = findings.set_priorities(db, worths)

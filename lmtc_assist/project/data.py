@@ -1,14 +1,15 @@
 """A project's folder, database and taxonomy: what every part of a `Project` works on."""
 
 import threading
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from lmtc_assist.errors import UserError
+from lmtc_assist.errors import StorageError, UserError
 from lmtc_assist.project.own_files import DATABASE
 from lmtc_assist.project.privacy import make_private
-from lmtc_assist.store import concepts
+from lmtc_assist.store import analyses, concepts
 from lmtc_assist.store.database import Store, get_setting, set_setting
 from lmtc_assist.taxonomy import Resolver, Task, Taxonomy, find_tasks
 
@@ -45,6 +46,8 @@ class ProjectData:
         if not self.store.read_only:
             make_private(self.folder)
         self.language: str = self.setting("language")
+        with suppress(StorageError):  # Old terms serve a read-only project, or one on a full disk.
+            analyses.refresh(self.store, self.language)
         self._release: Release | None = None
         self._loading = threading.Lock()
 

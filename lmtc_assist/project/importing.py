@@ -29,10 +29,10 @@ from lmtc_assist.project.replacing import LABELS, TEXT, TITLE, Change
 from lmtc_assist.project.report import Batch, ImportReport
 from lmtc_assist.project.staging import Stager
 from lmtc_assist.store import batches, documents, log, unresolved
+from lmtc_assist.store.analyses import Analysis
 from lmtc_assist.store.database import explaining
 from lmtc_assist.store.decisions import IMPORTER, Event
 from lmtc_assist.store.staging import Staging
-from lmtc_assist.text import Terms
 
 OnProgress = Callable[[str, int, int | None], None]
 """Takes what is being done, how many items are done, and of how many if that is known."""
@@ -245,10 +245,11 @@ class Importer:
             report, applied = ImportReport.from_record(batch.report), batch.applied
             while records := staging.records(applied, _RECORDS_A_TRANSACTION):
                 applied += len(records)
+                texts = [Analysis.of(document, self._data.language) for document in records]
                 # Until the last is on disk, the staging file can make good a power failure.
                 with self._data.store.write(durable=applied == len(staging)) as db:
-                    for document, terms in records:
-                        self._store(db, document, terms, batch.id, report)
+                    for document, text in zip(records, texts, strict=True):
+                        self._store(db, document, text, batch.id, report)
                     batches.advance(db, batch.id, applied, report.to_record())
                 progress(f"Storing {report.source}", applied, len(staging))
                 time.sleep(0.004)  # Long enough for a waiting curator to take the lock.
@@ -256,7 +257,7 @@ class Importer:
         return report
 
     def _store(
-        self, db: Database, new: Document, terms: Terms, batch: int, report: ImportReport
+        self, db: Database, new: Document, text: Analysis, batch: int, report: ImportReport
     ) -> None:
         if old := documents.get(db, new.id):
             replacing.update(db, old, new, batch, self._data.language, report)
@@ -265,7 +266,7 @@ class Importer:
                 report.note("textless", new.id)
             if batches.has_twin(db, new):
                 report.note("twin", new.id)
-            documents.insert(db, new, terms, batch)
+            documents.insert(db, new, text, batch)
             log.append(db, replacing.import_event(new, batch))
             if new.hold:
                 log.append(db, Event("hold", new.id, IMPORTER, {"comment": new.hold}))

@@ -8,7 +8,7 @@ from sqlite_utils import Database
 from lmtc_assist.project import settings
 from lmtc_assist.project.data import ProjectData
 from lmtc_assist.store import documents, lessons, log, totals
-from lmtc_assist.suggest.knowledge import BOILERPLATE_SAMPLE, Knowledge
+from lmtc_assist.suggest.index import SAMPLE, CorpusIndex
 
 _SLACK = 1.25
 
@@ -18,38 +18,38 @@ class LiveIndex:
         self._data = data
         self._on_deletion = on_deletion
         self._lock = threading.Lock()
-        self._knowledge: Knowledge | None = None
+        self._index: CorpusIndex | None = None
         self._revision = 0
         self._limit = 0
         self._sampled_at: tuple[int, int] | None = None
 
-    def current(self) -> Knowledge:
+    def current(self) -> CorpusIndex:
         with self._lock:
             return self._learn()
 
-    def _learn(self) -> Knowledge:
-        taxonomy, knowledge = self._data.release.taxonomy, self._knowledge
+    def _learn(self) -> CorpusIndex:
+        taxonomy, index = self._data.release.taxonomy, self._index
         with self._data.store.read() as db:
             revision, limit = log.latest(db), settings.read(db).learning_limit
             if (
-                knowledge is None
-                or (knowledge.taxonomy is not taxonomy or limit != self._limit)
-                or self._overflows(db, knowledge)
+                index is None
+                or (index.taxonomy is not taxonomy or limit != self._limit)
+                or self._overflows(db, index)
             ):
-                knowledge = Knowledge(taxonomy, self._data.language)
-                knowledge.learn(lessons.indexed(db, limit))
-                self._knowledge, self._limit, self._sampled_at = knowledge, limit, None
+                index = CorpusIndex(taxonomy, self._data.language)
+                index.learn(lessons.indexed(db, limit))
+                self._index, self._limit, self._sampled_at = index, limit, None
             elif revision != self._revision:
                 changed = list(lessons.changed_since(db, self._revision))
-                knowledge.learn(changed)
+                index.learn(changed)
                 if any(not len(document.terms) for document in changed):
                     self._on_deletion()  # A deleted document comes with no terms.
             self._revision = revision
             if (texts := (documents.last_key(db), lessons.texts_removed(db))) != self._sampled_at:
-                knowledge.learn_boilerplate(documents.latest_terms(db, BOILERPLATE_SAMPLE))
+                index.sample = documents.latest_terms(db, SAMPLE)
                 self._sampled_at = texts
-        return knowledge
+        return index
 
-    def _overflows(self, db: Database, knowledge: Knowledge) -> bool:
+    def _overflows(self, db: Database, index: CorpusIndex) -> bool:
         """Whether following the changes could pass the limit by enough to choose afresh."""
-        return knowledge.count() + totals.finished_since(db, self._revision) > _SLACK * self._limit
+        return index.count() + totals.finished_since(db, self._revision) > _SLACK * self._limit

@@ -9,8 +9,8 @@ from lmtc_assist.documents import Document
 from lmtc_assist.project.report import ImportReport
 from lmtc_assist.project.staging import UNKNOWN_LABELS, merge_metadata
 from lmtc_assist.store import batches, documents, log
+from lmtc_assist.store.analyses import Analysis
 from lmtc_assist.store.decisions import IMPORTER, Event, derive, reviewers, standing
-from lmtc_assist.text import count_terms
 
 TEXT, TITLE, LABELS = "text", "title", "labels"
 """The parts of a document for which a replacement can wait."""
@@ -103,7 +103,7 @@ def _has_new_text(old: Document, new: Document) -> bool:
 
 
 def _rewrite(db: Database, document: Document, kind: str, batch: int, language: str) -> None:
-    documents.replace_text(db, document, count_terms(document.title, document.text, language))
+    documents.replace_text(db, document, Analysis.of(document, language))
     log.append(db, Event(kind, document.id, IMPORTER, {"batch": batch}))
 
 

@@ -14,7 +14,6 @@ from lmtc_assist.project.report import ImportReport
 from lmtc_assist.project.resolving import resolve_labels
 from lmtc_assist.store import batches, documents
 from lmtc_assist.store.staging import Staging
-from lmtc_assist.text import count_terms
 
 UNKNOWN_LABELS = "unknown_labels"
 """The key of the metadata that keeps a document's unresolved labels."""
@@ -37,7 +36,7 @@ class Stager:
         document = self._labelled(replace(record, id=self._id(record), text=text, title=title))
         if first := self._staging.get(document.id):
             document = self._merged(first, document)
-        self._staging.put(document, count_terms(document.title, document.text, self._data.language))
+        self._staging.put(document)
 
     def _id(self, record: Document) -> str:
         if record.origin.path:

@@ -17,7 +17,7 @@ from lmtc_assist.project.reading import Warn
 from lmtc_assist.project.versions import REMEDY, Versions
 from lmtc_assist.suggest.bulk import rank_all
 from lmtc_assist.suggest.engine import Request, Suggester, Suggestion
-from lmtc_assist.suggest.knowledge import Hidden, Knowledge
+from lmtc_assist.suggest.index import CorpusIndex, Hidden
 
 _CARRYING_ON = "Suggestions come from names and similar documents until you roll back or train."
 
@@ -109,14 +109,14 @@ class Suggesting:
         yield from rank_all(rank, records, self.processes)
 
     def _current(self, wait: bool) -> _Loaded:
-        knowledge = self._index.current()
+        index = self._index.current()
         loaded = self._loaded
-        if wait or not loaded or loaded.suggester.knowledge is not knowledge:
+        if wait or not loaded or loaded.suggester.index is not index:
             with self._loading:
                 loaded, active = self._loaded, self._versions.active_name()
-                fits = loaded and loaded.suggester.knowledge is knowledge
+                fits = loaded and loaded.suggester.index is index
                 if not loaded or not fits or not self._is_latest(loaded, active):
-                    loaded = self._loaded = self._load(active, knowledge)
+                    loaded = self._loaded = self._load(active, index)
         loaded.suggester.demote_absent = settings.Settings(self._data).get().demote_absent
         return loaded
 
@@ -125,12 +125,12 @@ class Suggesting:
             not loaded.failure or loaded.files == self._files(active)
         )
 
-    def _load(self, name: str | None, knowledge: Knowledge) -> _Loaded:
+    def _load(self, name: str | None, index: CorpusIndex) -> _Loaded:
         files = self._files(name)
         try:
-            return _Loaded(self._versions.load(name, knowledge), name)
+            return _Loaded(self._versions.load(name, index), name)
         except UserError as error:
-            return _Loaded(self._versions.load(None, knowledge), name, str(error), files)
+            return _Loaded(self._versions.load(None, index), name, str(error), files)
 
     def _files(self, name: str | None) -> dict[str, checksums.Stamp] | None:
         with suppress(OSError):

@@ -20,8 +20,7 @@ from lmtc_assist.project.training_queue import Queue, adaptation_obstacle, requi
 from lmtc_assist.project.versions import REMEDY, Versions
 from lmtc_assist.store import log, versions
 from lmtc_assist.store.versions import Job, Version
-
-MODELS = ("meta-lmtc", "tamlec")
+from lmtc_assist.suggest.signals import adaptable, neural_models
 
 _POLL_SECONDS = 0.25
 
@@ -45,10 +44,11 @@ class Training:
         launch: Sequence[str] | None = None,
     ) -> Job:
         """Queue a training. Unless `activate` is given, the held-out gate decides that."""
-        if only not in (None, *MODELS):
-            raise UserError(f"Unknown model {only!r}. The models are: {', '.join(MODELS)}.")
-        if only == "tamlec" and self._data.release.taxonomy.is_flat:
-            raise UserError("TAMLEC follows paths, and this vocabulary is flat.")
+        if only is not None:
+            if only not in (models := neural_models()):
+                raise UserError(f"Unknown model {only!r}. The models are: {', '.join(models)}.")
+            if obstacle := models[only].obstacle(self._data.release.taxonomy):
+                raise UserError(f"{models[only].title} {obstacle}.")
         chosen = recipes.load(recipe)
         if shortfall := plans.shortfall(self._data, chosen):
             raise UserError(shortfall)
@@ -72,7 +72,7 @@ class Training:
             raise UserError(obstacle)
         require_intact(self.versions, self.versions.active_name())
         base = self.versions.get(self.versions.active_name() or "").manifest
-        order = Order(base["recipe"], base["settings"], device, seed, "tamlec", task_root)
+        order = Order(base["recipe"], base["settings"], device, seed, adaptable().name, task_root)
         return self._enqueue(order, activate, launch)
 
     def cannot_adapt(self, task_root: str) -> str | None:

@@ -16,6 +16,7 @@ from lmtc_assist.project.data import ProjectData
 from lmtc_assist.project.versions import REMEDY, Versions
 from lmtc_assist.store import lessons, log, versions
 from lmtc_assist.store.versions import Job, Version
+from lmtc_assist.suggest.signals import adaptable
 
 _GRACE_SECONDS = 10
 
@@ -150,8 +151,8 @@ def adaptation_obstacle(data: ProjectData, base: Version | None, root: str) -> s
     release, level = data.release, data.task_level
     if release.taxonomy.is_flat:
         return "A flat vocabulary has no tasks (TATs) to adapt. Train instead."
-    if base is None or "tamlec" not in base.manifest["parts"]:
-        return "Adapting needs an active TAMLEC model. Train and activate one first."
+    if base is None or adaptable().name not in base.manifest["parts"]:
+        return f"Adapting needs an active {adaptable().title} model. Train and activate one first."
     if all(task.root != root for task in release.tasks(level)):
         roots = [task.root for task in release.tasks(level) if root in task.concepts]
         return f"{root} is not the root of a task (TAT)." + (

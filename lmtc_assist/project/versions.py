@@ -19,7 +19,7 @@ from lmtc_assist.store import versions
 from lmtc_assist.store.database import get_setting, set_setting
 from lmtc_assist.store.versions import Job, Version
 from lmtc_assist.suggest.engine import COMBINED, Suggester
-from lmtc_assist.suggest.knowledge import Knowledge
+from lmtc_assist.suggest.index import CorpusIndex
 from lmtc_assist.suggest.version import MANIFEST, SCORES, load_version
 
 REMEDY = "Put its folder back from a backup, roll back, or train again."
@@ -98,15 +98,15 @@ class Versions:
             versions.remove_version(db, name)
         shutil.rmtree(self.folder / name, ignore_errors=True)
 
-    def load(self, name: str | None, knowledge: Knowledge | None = None) -> Suggester:
+    def load(self, name: str | None, index: CorpusIndex | None = None) -> Suggester:
         """The suggester of a version, or of none. Raises UserError unless it is as it was saved."""
-        if knowledge is None:
-            knowledge = Knowledge(self._data.release.taxonomy, self._data.language)
+        if index is None:
+            index = CorpusIndex(self._data.release.taxonomy, self._data.language)
         if name is None:
-            return load_version(None, knowledge)
+            return load_version(None, index)
         if damage := self.damage(name):
             raise UserError(damage)
-        suggester = load_version(self.folder / name, knowledge)
+        suggester = load_version(self.folder / name, index)
         if self.get(name).checksums is None:
             # A read-only project, or one on a full disk, must suggest all the same.
             with suppress(StorageError, OSError):
@@ -136,10 +136,10 @@ class Versions:
         """Why each version that cannot be used cannot, and what the active one lacks here."""
         found = []
         if names := [version.name for version in self.all()]:
-            knowledge = Knowledge(self._data.release.taxonomy, self._data.language)
+            index = CorpusIndex(self._data.release.taxonomy, self._data.language)
             for name in counting(names, "Loading models", len(names), progress):
                 try:
-                    notes = self.load(name, knowledge).notes
+                    notes = self.load(name, index).notes
                 except UserError as error:
                     found.append(str(error))
                 else:

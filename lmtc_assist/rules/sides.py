@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 
 from lmtc_assist.taxonomy import Concept, Taxonomy
-from lmtc_assist.text.context import SIDES
+from lmtc_assist.text.sides import SIDES
 
 # "Cataract, unspecified eye" and "Cataract, bilateral" differ in no more than the side.
 _BESIDE_THE_POINT = {*SIDES, "unspecified", "side", "eye", "ear", "of", "the"}

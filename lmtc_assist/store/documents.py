@@ -10,6 +10,7 @@ from sqlite_utils import Database
 
 from lmtc_assist.documents import HELD_OUT_FOLD, Document, fold
 from lmtc_assist.store import filters, totals
+from lmtc_assist.store.analyses import Analysis
 from lmtc_assist.store.database import now, to_json
 from lmtc_assist.store.filters import Filter
 from lmtc_assist.text.features import TERM, Terms
@@ -33,19 +34,19 @@ class Summary:
     machine: tuple[str, ...] = ()
 
 
-def insert(db: Database, document: Document, terms: Terms, batch: int) -> None:
+def insert(db: Database, document: Document, analysis: Analysis, batch: int) -> None:
     """Store a new document's text. Its labels go through the log."""
     key = db.conn.execute(
         "INSERT INTO documents (id, fingerprint, held_out, batch) VALUES (?, ?, ?, ?)",
         [document.id, *_marks(document), batch],
     ).lastrowid
-    _write_text(db, key, document, terms)
+    _write_text(db, key, document, analysis)
 
 
-def replace_text(db: Database, document: Document, terms: Terms) -> None:
+def replace_text(db: Database, document: Document, analysis: Analysis) -> None:
     (key,) = db.execute("SELECT key FROM documents WHERE id = ?", [document.id]).fetchone()
     db.execute("DELETE FROM texts WHERE key = ?", [key])
-    _write_text(db, key, document, terms)
+    _write_text(db, key, document, analysis)
     db.execute(
         "UPDATE documents SET fingerprint = ?, held_out = ? WHERE key = ?", [*_marks(document), key]
     )
@@ -128,10 +129,11 @@ def _marks(document: Document) -> tuple[str, bool]:
     return mark, fold(mark) == HELD_OUT_FOLD
 
 
-def _write_text(db: Database, key: int | None, document: Document, terms: Terms) -> None:
+def _write_text(db: Database, key: int | None, document: Document, analysis: Analysis) -> None:
     db.conn.execute(
-        "INSERT INTO texts (key, title, metadata, terms, text) VALUES (?, ?, ?, ?, ?)",
-        [key, document.title, to_json(document.metadata), terms.tobytes(), document.text],
+        "INSERT INTO texts (key, title, metadata, text, terms, respelled) "
+        "VALUES (?, ?, ?, ?, ?, ?)",
+        [key, document.title, to_json(document.metadata), document.text, *analysis],
     )
 
 

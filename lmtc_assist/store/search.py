@@ -6,8 +6,10 @@ from os.path import commonprefix
 from sqlite_utils import Database
 
 from lmtc_assist.store.database import get_setting
-from lmtc_assist.text import analyzer
+from lmtc_assist.text import stemmer
+from lmtc_assist.text.words import spellings, tidy
 
+_WORD = re.compile(r"[^\W_]+")
 _TRIGRAM = 3
 _IN_TEXT = "SELECT rowid FROM text_search WHERE text_search MATCH ?"
 _IN_ID = "SELECT rowid FROM id_search WHERE id_search MATCH ?"
@@ -15,7 +17,7 @@ _SHORT_IN_ID = "SELECT doc FROM id_trigrams WHERE term >= ? AND term < ?"
 
 
 def query_words(typed: str) -> list[str]:
-    return re.findall(r"[^\W_]+", typed.lower())
+    return _WORD.findall(tidy(typed).replace("İ", "i").lower())
 
 
 def match_query(typed: str, language: str, stop_words: bool = False) -> str | None:
@@ -23,15 +25,20 @@ def match_query(typed: str, language: str, stop_words: bool = False) -> str | No
 
     Beside other words, a stop word is left out or, with `stop_words`, must be there as typed.
     """
-    stems = {word: analyzer(language).stem(word) for word in query_words(typed)}
+    stems = {word: stemmer(language).stem(word) for word in query_words(typed)}
     terms = []
     for word, stem in stems.items():
         if stem or not any(stems.values()):
-            shared = commonprefix([word, stem])  # noqa: RUF071 (words, not paths)
-            terms.append(f'"{shared if len(shared) >= max(4, len(stem) - 1) else word}"*')
+            prefixes = (f'"{_prefix(spelled, stem)}"*' for spelled in spellings(word))
+            terms.append(f"({' OR '.join(prefixes)})")
         elif stop_words:
             terms.append(f'"{word}"')
-    return " ".join(terms) or None
+    return " AND ".join(terms) or None
+
+
+def _prefix(word: str, stem: str) -> str:
+    shared = commonprefix([word, stem])  # noqa: RUF071 (words, not paths)
+    return shared if len(shared) >= max(4, len(stem) - 1) else word
 
 
 def documents(db: Database, typed: str, union: str = "UNION") -> tuple[str, list[str]]:

@@ -7,12 +7,9 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from lmtc_assist.documents import Document, Origin
 from lmtc_assist.store.database import to_json
 from lmtc_assist.store.unresolved import Unresolved
-from lmtc_assist.text.features import TERM, Terms
 
 _STORED = [field.name for field in fields(Document) if field.name != "origin"]
 
@@ -22,7 +19,7 @@ class Staging:
         self._conn = sqlite3.connect(path)
         self._conn.execute("PRAGMA journal_mode = OFF")  # An unfinished file is thrown away.
         self._conn.execute("CREATE TABLE IF NOT EXISTS report (json)")
-        self._conn.execute("CREATE TABLE IF NOT EXISTS records (id TEXT, record TEXT, terms BLOB)")
+        self._conn.execute("CREATE TABLE IF NOT EXISTS records (id TEXT, record TEXT)")
         self._conn.execute("CREATE INDEX IF NOT EXISTS records_id ON records (id)")
         self._conn.execute("CREATE TABLE IF NOT EXISTS unresolved (json)")
 
@@ -31,11 +28,11 @@ class Staging:
         row = self._conn.execute(query, [document_id]).fetchone()
         return decode(row[0]) if row else None
 
-    def put(self, document: Document, terms: Terms) -> None:
+    def put(self, document: Document) -> None:
         """Stage a record, in the place of any that has its id."""
-        values, run = [encode(document), terms.tobytes(), document.id], self._conn.execute
-        if not run("UPDATE records SET record = ?, terms = ? WHERE id = ?", values).rowcount:
-            run("INSERT INTO records (record, terms, id) VALUES (?, ?, ?)", values)
+        values, run = [encode(document), document.id], self._conn.execute
+        if not run("UPDATE records SET record = ? WHERE id = ?", values).rowcount:
+            run("INSERT INTO records (record, id) VALUES (?, ?)", values)
 
     def put_unresolved(self, labels: Iterable[Unresolved]) -> None:
         rows = ([to_json(label)] for label in labels)
@@ -51,12 +48,12 @@ class Staging:
     def __len__(self) -> int:
         return self._conn.execute("SELECT coalesce(max(rowid), 0) FROM records").fetchone()[0]
 
-    def records(self, after: int, limit: int) -> list[tuple[Document, Terms]]:
+    def records(self, after: int, limit: int) -> list[Document]:
         rows = self._conn.execute(
-            "SELECT record, terms FROM records WHERE rowid > ? ORDER BY rowid LIMIT ?",
+            "SELECT record FROM records WHERE rowid > ? ORDER BY rowid LIMIT ?",
             [after, limit],
         )
-        return [(decode(record), np.frombuffer(terms, TERM)) for record, terms in rows]
+        return [decode(record) for (record,) in rows]
 
     def unresolved(self, at_once: int) -> Iterator[dict[int, Unresolved]]:
         """The labels that named no one concept, by their number in the file."""

@@ -7,6 +7,8 @@ from scipy import sparse
 from lmtc_assist.compiled import compiled
 
 Rows = NDArray[np.intp]
+Features = dict[str, NDArray | float]
+"""Each feature's value for every candidate, or its one value for them all."""
 
 
 def sum_rows(matrix: sparse.csr_array, rows: NDArray, weights: NDArray) -> NDArray[np.float32]:

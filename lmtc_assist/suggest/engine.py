@@ -1,35 +1,30 @@
 """Rank concepts for documents, with the combined engine or with one trained model."""
 
-import threading
-from collections import OrderedDict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal, NamedTuple
+from itertools import islice
+from typing import Any, Literal
 
 from lmtc_assist.documents import Document
 from lmtc_assist.errors import UserError
-from lmtc_assist.models.base import Model, Scored
-from lmtc_assist.suggest import opinions
-from lmtc_assist.suggest.candidates import OUTSIDE_KNOWN_BRANCHES, Case
-from lmtc_assist.suggest.evidence import Evidence, Explainer
-from lmtc_assist.suggest.knowledge import Candidates, Hidden, Knowledge, Reading
-from lmtc_assist.suggest.neighbours import Neighbour
-from lmtc_assist.suggest.opinions import META_LMTC, TAMLEC, Opinions
-from lmtc_assist.suggest.ranker import Ranker
-from lmtc_assist.suggest.signals import Clues
+from lmtc_assist.models.base import Scored
+from lmtc_assist.suggest.candidates import States
+from lmtc_assist.suggest.evidence import Evidence, Mention, gather
+from lmtc_assist.suggest.index import CorpusIndex, Hidden
+from lmtc_assist.suggest.pipeline import Pipeline, untrained_ranker
+from lmtc_assist.suggest.ranking.ranker import Ranker
+from lmtc_assist.suggest.signals import NeuralSignal, Signal, neural_models
 
 COMBINED = "combined"
-ENGINES = (COMBINED, META_LMTC, TAMLEC)
 
-Scores = Iterator[tuple[list[Neighbour], dict[str, float]]]
-"""Each document's neighbours, and its candidates' scores."""
-Explain = Callable[[str, Sequence[Neighbour]], Evidence]
-
-_LEXICAL_CANDIDATES = 200
 _BATCH = 64
-_REMEMBERED = 24
 _ABSENT = 0.02
 """What is left of a demoted score."""
+
+
+def engine_titles() -> dict[str, str]:
+    """Of every engine that a project may have, by name."""
+    return {COMBINED: "Combined"} | {name: kind.title for name, kind in neural_models().items()}
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +46,7 @@ class Suggestion:
     score: float
     path: tuple[str, ...]
     steps: tuple[float, ...] = ()
-    """TAMLEC's probability for each node of the path, where it has one."""
+    """The probability of each node of the path, from a model that predicts paths."""
     evidence: Evidence | None = None
     seen: int = 0
     """How many finished documents have the concept."""
@@ -71,29 +66,11 @@ class Suggestion:
                 "passages": found.quoted(document),
                 "similar": [document_id for document_id, _ in found.similar],
             }
+            if found.mentions and not found.mentions[0].whole:
+                record["evidence"]["partial"] = True
             if found.flags:
                 record["evidence"]["flags"] = found.flags
         return record
-
-
-class Prepared(NamedTuple):
-    """All that depends on a document's text alone."""
-
-    reading: Reading
-    explainer: Explainer
-    opinions: Opinions
-    clues: Clues | None
-
-
-class _Batch(NamedTuple):
-    """Documents to score, with what is asked about them."""
-
-    documents: Sequence[Document]
-    ready: Sequence[Prepared]
-    heard: Sequence[Opinions]
-    top: int
-    among: list[int]
-    hidden: Hidden | None
 
 
 class Suggester:
@@ -101,23 +78,20 @@ class Suggester:
 
     def __init__(
         self,
-        knowledge: Knowledge,
-        models: Mapping[str, Model] | None = None,
+        index: CorpusIndex,
         ranker: Ranker | None = None,
+        trained: Sequence[Signal] = (),
         notes: Sequence[str] = (),
     ) -> None:
-        self.knowledge = knowledge
+        self.index = index
+        self.ranker = ranker or untrained_ranker()
+        self.trained = trained
         self.notes = notes
         """What a curator should know, such as a signal that is left out on this machine."""
-        self.ranker = ranker
         self.demote_absent = False
         """Whether to lower concepts whose every mention is negated or about a relative."""
-        self._models = models or {}
-        self._heeded = {n: m for n, m in self._models.items() if not ranker or ranker.heeds(n)}
-        self._prepared: OrderedDict[tuple[str, str], Prepared] = OrderedDict()
-        self._lock = threading.Lock()
-        if ranker:  # Built now, so that the first decision does not wait seconds for them.
-            _ = knowledge.structure, knowledge.precedents
+        self._models = {s.name: s.model for s in trained if isinstance(s, NeuralSignal)}
+        self._pipeline = Pipeline(index, self.ranker, trained)
 
     @property
     def engines(self) -> list[str]:
@@ -125,59 +99,44 @@ class Suggester:
 
     @property
     def calibrated(self) -> bool:
-        """Whether the combined scores were fitted to this project's own decisions.
+        """Whether the combined scores were fitted to this project's own decisions."""
+        return self.ranker.is_calibrated([signal.name for signal in self._pipeline.signals])
 
-        They were not where a model that the ranker never judged is mixed in.
-        """
-        return self.ranker is not None and self._heeded.keys() <= set(self.ranker.judged)
+    def apart(self, trained: Sequence[Signal] | None = None) -> "Suggester":
+        """One for background work, which remembers its own texts and by default runs no model."""
+        if trained is None:
+            trained = [signal for signal in self.trained if signal.name not in self._models]
+        return self._like(Suggester(self.index, self.ranker, trained))
 
-    def apart(self, ranker: Ranker | None) -> "Suggester":
-        """One for background work: it runs no neural model, and remembers its own texts."""
-        other = Suggester(self.knowledge, ranker=ranker)
+    def untrained(self) -> "Suggester":
+        return self._like(Suggester(self.index))
+
+    def _like(self, other: "Suggester") -> "Suggester":
         other.demote_absent = self.demote_absent
         return other
 
-    def prepare(self, document: Document) -> Prepared:
-        """Work out what depends on the text alone, or recall it. Call it ahead of the curator."""
-        return self._prepare_all([document])[0]
+    def prepare(self, document: Document) -> None:
+        """Work out what depends on the text alone. Call it ahead of the curator."""
+        self._pipeline.encode([document])
 
     def forget(self) -> None:
         """Drop the texts that are remembered, as after a deletion."""
-        with self._lock:
-            self._prepared.clear()
+        self._pipeline.forget()
 
-    def _prepare_all(self, documents: Sequence[Document]) -> list[Prepared]:
-        texts = {(d.title, d.text): d for d in documents}
-        with self._lock:
-            ready = {key: self._prepared[key] for key in texts if key in self._prepared}
-        boilerplate = self.knowledge.boilerplate
-        ready = {key: p for key, p in ready.items() if p.reading.boilerplate is boilerplate}
-        if new := [d for key, d in texts.items() if key not in ready]:
-            knowledge = self.knowledge
-            readings = knowledge.read_all(new)
-            heard = opinions.consult(self._heeded, new)
-            terms = [reading.terms for reading in readings]
-            clues = self.ranker.signals.read(new, terms) if self.ranker else [None] * len(new)
-            for d, reading, said, clue in zip(new, readings, heard, clues, strict=True):
-                explainer = Explainer(knowledge.index, d, reading.matches, knowledge.language)
-                ready[d.title, d.text] = Prepared(reading, explainer, said, clue)
-        with self._lock:
-            for key, prepared in ready.items():
-                self._prepared[key] = prepared
-                self._prepared.move_to_end(key)
-            while len(self._prepared) > _REMEMBERED:
-                self._prepared.popitem(last=False)
-        return [ready[d.title, d.text] for d in documents]
+    def explain(self, document: Document, concept: str) -> Evidence:
+        """What a document's own words say of any concept, suggested or not."""
+        return gather(_mentions(self._pipeline.encode([document])[0], concept))
 
     def suggest(
         self, documents: Sequence[Document], request: Request, hidden: Hidden | None = None
     ) -> list[list[Suggestion]]:
         """Each document's best offered concepts that are neither known nor rejected."""
         if request.engine not in self.engines:
+            every = engine_titles()
             raise UserError(
                 f"The project has no trained {request.engine} model. Run `lmtc-assist train`."
-                if request.engine in ENGINES
-                else f"Unknown engine {request.engine!r}. The engines are: {', '.join(ENGINES)}."
+                if request.engine in every
+                else f"Unknown engine {request.engine!r}. The engines are: {', '.join(every)}."
             )
         batches = (documents[n : n + _BATCH] for n in range(0, len(documents), _BATCH))
         rank = self._combined if request.engine == COMBINED else self._alone
@@ -188,107 +147,43 @@ class Suggester:
     ) -> Iterator[list[Suggestion]]:
         model = self._models[request.engine]
         rankings = model.rank(documents, request.top, request.among, request.ancestors)
-        for document, ranked in zip(documents, rankings, strict=True):
-            if request.evidence:
-                prepared = self.prepare(document)
-                neighbours = self.knowledge.nearest(document, prepared.reading, hidden)
-                yield self._present(document, ranked, self._explain(prepared, request), neighbours)
-            else:
-                yield self._present(document, ranked)
+        read = self._pipeline.read(documents, hidden=hidden) if request.evidence else []
+        for n, (document, ranked) in enumerate(zip(documents, rankings, strict=True)):
+            yield self._present(document, ranked, request, read[n][0] if read else {})
 
     def _combined(
         self, documents: Sequence[Document], request: Request, hidden: Hidden | None
     ) -> Iterator[list[Suggestion]]:
-        row = self.knowledge.index.row
-        among = [row[c] for c in request.among or () if c in row]
-        ready = self._prepare_all(documents)
-        heard = [prepared.opinions for prepared in ready]
-        heard = opinions.reconsider(self._heeded, documents, heard, request.among)
-        batch = _Batch(documents, ready, heard, request.top, among, hidden)
-        scored = self._ranked(self.ranker, batch) if self.ranker else self._blended(batch)
-        for document, prepared, said, (neighbours, scores) in zip(
-            documents, ready, heard, list(scored), strict=True
-        ):
+        read = self._pipeline.read(documents, request.top, request.among, hidden)
+        for document, (states, scores) in zip(documents, self._pipeline.rank(read), strict=True):
             if self.demote_absent:
-                _demote(document, scores, request, prepared.explainer)
-            ranked = self._best(document, scores, request, said.get(TAMLEC, {}))
-            yield self._present(document, ranked, self._explain(prepared, request), neighbours)
-
-    def _ranked(self, ranker: Ranker, batch: _Batch) -> Scores:
-        documents, ready, heard, top, among, hidden = batch
-        knowledge, cases = self.knowledge, []
-        visible = knowledge.precedents.visible(hidden)
-        for document, (reading, _, _, clues) in zip(documents, ready, strict=True):
-            assert clues is not None
-            neighbours = knowledge.nearest(document, reading, hidden)
-            others = knowledge.precedents.without(visible, document.id)
-            cases.append(
-                Case(knowledge, document, reading, clues, neighbours, others, ranker.thorough)
-            )
-        scores = ranker.score(cases, heard, top, among)
-        return zip((case.neighbours for case in cases), scores, strict=True)
-
-    def _blended(self, batch: _Batch) -> Scores:
-        documents, ready, heard, top, among, hidden = batch
-        knowledge, withheld = self.knowledge, self.knowledge.withhold(hidden)
-        for document, prepared, said in zip(documents, ready, heard, strict=True):
-            most = max(_LEXICAL_CANDIDATES, top + len(document.known + document.rejected))
-            also = among + opinions.proposed(said, knowledge.index.row)
-            found = knowledge.candidates(document, prepared.reading, most, also, withheld)
-            yield found.neighbours, self._fixed(document, found, said)
-
-    def _explain(self, prepared: Prepared, request: Request) -> Explain | None:
-        if request.evidence == "brief":
-            return prepared.explainer.glance
-        return prepared.explainer.explain if request.evidence else None
-
-    def _fixed(self, document: Document, found: Candidates, said: Opinions) -> dict[str, float]:
-        """Scores under fixed weights, for a project with no ranker."""
-        taxonomy = self.knowledge.taxonomy
-        concepts = [self.knowledge.index.ids[row] for row in found.rows.tolist()]
-        mixed = opinions.mix(found.scores(), said, concepts)
-        scores = dict(zip(concepts, mixed.tolist(), strict=True))
-        if branches := {c for c in document.known if c in taxonomy and not taxonomy[c].assignable}:
-            for concept in scores:
-                if branches.isdisjoint(taxonomy.ancestors(concept)):
-                    scores[concept] *= OUTSIDE_KNOWN_BRANCHES
-        return scores
+                _demote(document, scores, request, states)
+            best = [_with_path(c, s, states) for c, s in self._best(document, scores, request)]
+            yield self._present(document, best, request, states)
 
     def _best(
-        self,
-        document: Document,
-        scores: dict[str, float],
-        request: Request,
-        routes: Mapping[str, Scored],
-    ) -> list[Scored]:
-        scores.update(dict.fromkeys(document.rejected, 0.0))
+        self, document: Document, scores: dict[str, float], request: Request
+    ) -> list[tuple[str, float]]:
         if request.ancestors:
             scores = self._with_ancestors({**scores, **dict.fromkeys(document.known, 1.0)})
         decided = {*document.known, *document.rejected}
         allowed = scores.keys() if request.among is None else scores.keys() & request.among
         best = sorted(sorted(allowed - decided), key=scores.__getitem__, reverse=True)
-        return [
-            replace(routes[c], score=scores[c]) if c in routes else Scored(c, scores[c])
-            for c in best[: request.top]
-        ]
+        return [(concept, scores[concept]) for concept in best[: request.top]]
 
     def _with_ancestors(self, scores: dict[str, float]) -> dict[str, float]:
         """A concept is in the gold unless neither it nor anything below it is assigned."""
-        taxonomy = self.knowledge.taxonomy
+        taxonomy = self.index.taxonomy
         absent: dict[str, float] = {}
-        for concept in scores.keys() & self.knowledge.index.row.keys():
+        for concept in scores.keys() & self.index.row.keys():
             for member in (concept, *taxonomy.ancestors(concept)):
                 absent[member] = absent.get(member, 1.0) * (1 - scores[concept])
         return {c: 1 - chance for c, chance in absent.items() if taxonomy[c].offered}
 
     def _present(
-        self,
-        document: Document,
-        ranked: Sequence[Scored],
-        explain: Explain | None = None,
-        neighbours: Sequence[Neighbour] = (),
+        self, document: Document, ranked: Sequence[Scored], request: Request, states: States
     ) -> list[Suggestion]:
-        taxonomy = self.knowledge.taxonomy
+        taxonomy, brief = self.index.taxonomy, request.evidence == "brief"
         through = {a for c in document.known if c in taxonomy for a in (c, *taxonomy.ancestors(c))}
         return [
             Suggestion(
@@ -297,21 +192,38 @@ class Suggester:
                 float(f"{scored.score:.6g}"),
                 scored.path or taxonomy.path(scored.id, through),
                 scored.steps,
-                explain(scored.id, neighbours) if explain else None,
-                self.knowledge.seen(scored.id),
+                _evidence(states, scored.id, brief) if request.evidence else None,
+                self.index.seen(scored.id),
             )
             for scored in ranked
         ]
 
 
-def _demote(
-    document: Document, scores: dict[str, float], request: Request, explainer: Explainer
-) -> None:
+def _mentions(states: States, concept: str, brief: bool = False) -> Iterator[Mention]:
+    for signal, state in states.items():
+        yield from signal.mentions(state, concept, brief)
+
+
+def _evidence(states: States, concept: str, brief: bool) -> Evidence:
+    similar = [
+        found for signal, state in states.items() for found in signal.similar(state, concept)
+    ]
+    return gather(islice(_mentions(states, concept, brief), 1 if brief else None), similar)
+
+
+def _with_path(concept: str, score: float, states: States) -> Scored:
+    for signal, state in states.items():
+        if predicted := signal.path(state, concept):
+            return replace(predicted, score=score)
+    return Scored(concept, score)
+
+
+def _demote(document: Document, scores: dict[str, float], request: Request, states: States) -> None:
     """Finding evidence takes time, so it stops where the list is full."""
     room = request.top + len(document.known + document.rejected)
     for concept in sorted(scores, key=scores.__getitem__, reverse=True):
         if room and (request.among is None or concept in request.among):
-            if explainer.explain(concept, ()).absent:
+            if gather(_mentions(states, concept)).absent:
                 scores[concept] *= _ABSENT
             else:
                 room -= 1

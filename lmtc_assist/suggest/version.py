@@ -1,48 +1,60 @@
-"""Load a model version's folder into a suggester. Torch is imported only if there is a model."""
+"""A model version's folder: a folder for each neural model, and one for the ranker.
 
-from importlib import import_module
+The ranker's folder also holds the signals that were trained with it.
+"""
+
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from lmtc_assist.errors import UserError
-from lmtc_assist.models.base import Model
-from lmtc_assist.suggest import ranker
+from lmtc_assist.errors import UnavailableError, UserError
+from lmtc_assist.suggest import signals
 from lmtc_assist.suggest.engine import Suggester
-from lmtc_assist.suggest.knowledge import Knowledge
-from lmtc_assist.taxonomy import Taxonomy
+from lmtc_assist.suggest.index import CorpusIndex
+from lmtc_assist.suggest.ranking import storage
+from lmtc_assist.suggest.ranking.ranker import Ranker
+from lmtc_assist.suggest.signals import Signal, Training
 
 MANIFEST = "manifest.json"
 SCORES = "scores.json"
 RANKER = "ranker"
-FIXED_WEIGHTS = "fixed-weights"
-"""An empty file in place of a ranker that could not be trained, or did no better."""
-
-_MODELS = {
-    "meta-lmtc": "lmtc_assist.models.meta_lmtc.model",
-    "tamlec": "lmtc_assist.models.tamlec.model",
-}
+CARRYING_ON = "The other signals carry on without it."
 
 
-def load_version(folder: Path | None, knowledge: Knowledge, device: str = "cpu") -> Suggester:
+class Ranking(NamedTuple):
+    ranker: Ranker
+    signals: Sequence[Signal] = ()
+    """Those that were trained with it."""
+
+    def save(self, folder: Path) -> None:
+        storage.save(self.ranker, folder)
+        for signal in self.signals:
+            (folder / signal.name).mkdir()
+            signal.save(folder / signal.name)
+
+
+def load_version(folder: Path | None, index: CorpusIndex, device: str = "cpu") -> Suggester:
     """The suggester of a version, or of none. Raises UserError if any part cannot be loaded."""
     if folder is None:
-        return Suggester(knowledge)
-    if not any((folder / part).is_dir() for part in (*_MODELS, RANKER)):
+        return Suggester(index)
+    if not any((folder / part).is_dir() for part in (*signals.neural_models(), RANKER)):
         raise UserError(f"The model {folder.name} is missing from {folder.parent}.")
     notes: list[str] = []
     try:
-        models, trained = load_models(folder, knowledge.taxonomy, device), None
-        if (folder / RANKER).is_dir() and not (folder / RANKER / FIXED_WEIGHTS).exists():
-            trained = ranker.load(folder / RANKER, knowledge.taxonomy, notes.append)
+        ranker, trained = storage.load(folder / RANKER), []
+        for kind in signals.trained(Training.ONCE, Training.BY_FOLD):
+            try:
+                if kind.name in ranker.signals:
+                    trained.append(kind.load(folder / RANKER / kind.name, index, device))
+            except UnavailableError as error:
+                notes.append(f"{error} {CARRYING_ON}")
+        return Suggester(index, ranker, [*trained, *load_models(folder, index, device)], notes)
     except Exception as error:  # Damaged files and a broken torch fail in every possible way.
         cause = str(error).rstrip(".") if isinstance(error, UserError) else type(error).__name__
         raise UserError(f"The model {folder.name} could not be loaded ({cause}).") from error
-    return Suggester(knowledge, models, trained, notes)
 
 
-def load_models(folder: Path, taxonomy: Taxonomy, device: str) -> dict[str, Model]:
+def load_models(folder: Path, index: CorpusIndex, device: str) -> list[Signal]:
     """The neural models that a version has."""
-    return {
-        part: import_module(module).load(folder / part, taxonomy, device)
-        for part, module in _MODELS.items()
-        if (folder / part).is_dir()
-    }
+    models = signals.neural_models().items()
+    return [kind.load(folder / n, index, device) for n, kind in models if (folder / n).is_dir()]

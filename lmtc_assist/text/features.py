@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from lmtc_assist.compiled import compiled
-from lmtc_assist.documents import Document
 from lmtc_assist.text.lookup import Lookup
-from lmtc_assist.text.words import TITLE_BIT, analyzer, term_id
+from lmtc_assist.text.words import TITLE_BIT, stemmer, term_id
 
 TERM = np.dtype([("id", "<u4"), ("count", "u1")])
 Terms = NDArray[np.void]
@@ -22,14 +21,14 @@ _BATCH = 2_000
 SUBLINEAR = (1 + np.log(np.arange(256).clip(min=1))).astype(np.float32)
 
 
-def count_terms(title: str, text: str, language: str) -> Terms:
-    """Count a document's terms. The title's words count in the body block too."""
-    words = analyzer(language)
-    return count_ids(words.ids([title, text])[0], words.stems(title))
+def name_terms(label: str, others: str, language: str) -> Terms:
+    """The terms of a concept, as those of a document with its label for a title."""
+    title, body = map(stemmer(language).stems, (label, others))
+    return count_ids(np.array(list(map(term_id, title + body)), np.uint32), title)
 
 
 def count_ids(ids: NDArray[np.uint32], title: Sequence[str]) -> Terms:
-    """The same from the ids of all its words, and the stems of the title, which come first."""
+    """From the ids of all words, and the stems of the title, which come first and count twice."""
     pairs = [term_id(" ".join(pair), in_title=True) for pair in pairwise(title)]
     every = np.concatenate([ids, ids[: len(title)] + TITLE_BIT, np.array(pairs, np.uint32)])
     ids, counts = np.unique(every, return_counts=True)
@@ -53,11 +52,6 @@ class Indexed:
     accepted: tuple[str, ...]
     rejected: tuple[str, ...]
     terms: Terms
-
-    @classmethod
-    def of(cls, d: Document, language: str) -> "Indexed":
-        terms = count_terms(d.title, d.text, language)
-        return cls(d.id, d.fingerprint, d.done, d.accepted, d.rejected, terms)
 
 
 Entry = tuple[Indexed, str, str]

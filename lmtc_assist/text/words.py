@@ -1,29 +1,30 @@
-"""Cut text into sentences and stemmed words, in the project's language."""
+"""Words and their stems, in the project's language."""
 
 import re
 import threading
 import unicodedata
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 
 import numpy as np
-import Stemmer
 from numpy.typing import NDArray
+from Stemmer import Stemmer as Snowball
 
 TITLE_BIT = 1 << 31
 
 # Scripts written without spaces give one word a character.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]+[\u0300-\u036f]*)+")
-_NEEDS_WORD = re.compile(rf"[{_UNSPACED}\u0300-\u036f]")
-_PLAIN_WORD = re.compile(r"[^\W_]+")  # The same words, faster, in a text without those.
-_SPACES = bytes(c if c > 127 or chr(c).isalnum() else 32 for c in range(256))
-"""Turns into a space every byte of UTF-8 that can be in no word."""
+INVISIBLE = "\xad\u200b\u2060\ufeff"
+"""A soft hyphen and the spaces of no width, which break no word for a reader."""
+_INVISIBLE = re.compile(f"[{INVISIBLE}]")
+_PLAIN_WORD = re.compile(r"[^\W_]+")  # The same words, faster, in ASCII.
 _LONGEST_REMEMBERED, _MOST_REMEMBERED = 40, 300_000
-# It begins with a plain class of characters, which the search can skip ahead to.
-_SENTENCE_END = re.compile(r"[.!?;\n。](?:(?<=[.!?;])\s+|(?<=\n)\s*|(?<=。))")
-_LONGEST_SENTENCE = 600
+_SPELLINGS = {"œ": "oe", "æ": "ae", "ß": "ss", "ı": "i"}
+_SPELLED = re.compile("|".join(_SPELLINGS))
+_OWN_LETTERS = {"æ": ("da", "no", "nb", "nn", "is", "fo"), "ı": ("tr", "az"), "ß": ("de",)}
+"""The languages whose stemmers need a letter as it is."""
 
 # Only words that never tell two concepts apart: "without", "non" and "other" do.
 _FUNCTION_WORDS = {
@@ -45,81 +46,88 @@ def term_id(stem: str, in_title: bool = False) -> int:
     return zlib.crc32(stem.encode()) % TITLE_BIT + in_title * TITLE_BIT
 
 
-class _Hashes(dict[bytes, bytes]):
-    """The packed ids of the stems in each run of letters that has been met."""
+def respell(word: str) -> str:
+    """In lower case, and in one form for the spellings that a reader takes as the same."""
+    return _SPELLED.sub(lambda letter: _SPELLINGS[letter[0]], _lower(word))
 
-    def __init__(self, stems: Callable[[str], list[str]]) -> None:
-        self._stems = stems
 
-    def __missing__(self, run: bytes) -> bytes:
-        stems = self._stems(run.decode(errors="replace"))
-        packed = b"".join(term_id(stem).to_bytes(4, "little") for stem in stems)
+def spellings(word: str) -> list[str]:
+    """Those to search for: a word as it is, respelled, and with each letter such as œ put back."""
+    plain = respell(word)
+    others = (plain.replace(letters, one) for one, letters in _SPELLINGS.items() if one != "ı")
+    return list(dict.fromkeys([word, plain, *others]))
+
+
+def tidy(name: str) -> str:
+    """With composed accents and no invisible characters."""
+    return unicodedata.normalize("NFC", _INVISIBLE.sub("", name))
+
+
+def _lower(word: str) -> str:
+    return unicodedata.normalize("NFKC", word).replace("İ", "i").lower()
+
+
+class _Ids(dict[str, int]):
+    """The `term_id` of each word that has been met, or -1 for a function word."""
+
+    def __init__(self, stem: Callable[[str], str]) -> None:
+        self._stem = stem
+
+    def __missing__(self, word: str) -> int:
+        found = term_id(stem) if (stem := self._stem(word)) else -1
         if len(self) > _MOST_REMEMBERED:
             self.clear()
-        if len(run) <= _LONGEST_REMEMBERED:
-            self[run] = packed
-        return packed
+        if len(word) <= _LONGEST_REMEMBERED:
+            self[word] = found
+        return found
 
 
-class Analyzer:
+class Stemmer:
     """Lower-cases, stems and strips accents. A language with no stemmer keeps whole words."""
 
     def __init__(self, language: str) -> None:
         code = base_language(language)
         try:
-            self._stemmer = Stemmer.Stemmer(code, 0)
+            self._snowball = Snowball(code, 0)
         except KeyError:
-            self._stemmer = None
-        self._function_words = frozenset(_FUNCTION_WORDS.get(code, "").split())
+            self._snowball = None
+        self.function_words = frozenset(_FUNCTION_WORDS.get(code, "").split())
+        spellings = {a: b for a, b in _SPELLINGS.items() if code not in _OWN_LETTERS.get(a, ())}
+        self._spellings = str.maketrans(spellings)
         self._lock = threading.Lock()  # A Snowball stemmer keeps state between calls.
         self.stem = lru_cache(maxsize=_MOST_REMEMBERED)(self._stem)
-        self._hash = _Hashes(self.stems).__getitem__
+        self._id = _Ids(self._stem).__getitem__
 
     def _stem(self, word: str) -> str:
         """The stem of a word, or "" for a function word."""
-        word = unicodedata.normalize("NFKC", word).lower()
-        if word in self._function_words:
+        word = word.lower() if word.isascii() else _lower(word).translate(self._spellings)
+        if word in self.function_words:
             return ""
-        if self._stemmer is not None:
+        if self._snowball is not None:
             with self._lock:
-                word = self._stemmer.stemWord(word)
+                word = self._snowball.stemWord(word)
+        if word.isascii():
+            return word
         return "".join(
             c for c in unicodedata.normalize("NFD", word) if not unicodedata.combining(c)
         )
 
-    def stems(self, text: str) -> list[str]:
-        """The stems of a text in order, less function words."""
-        word = _PLAIN_WORD if text.isascii() or not _NEEDS_WORD.search(text) else WORD
-        return list(filter(None, map(self.stem, word.findall(text))))
+    def stems(self, name: str) -> list[str]:
+        """The stems of a concept's name in order, less function words. Documents are analysed."""
+        return list(filter(None, map(self.stem, words_of(name))))
 
-    def ids(self, texts: Iterable[str]) -> tuple[NDArray[np.uint32], NDArray[np.intp]]:
-        """The `term_id` of each of the texts' `stems`; and where each starts, and the last ends."""
-        runs = (text.encode(errors="replace").translate(_SPACES).split() for text in texts)
-        packed = [b"".join(map(self._hash, own)) for own in runs]
-        return np.frombuffer(b"".join(packed), "<u4"), np.cumsum([0, *map(len, packed)]) // 4
-
-    def spans(self, text: str, start: int, end: int) -> Iterator[tuple[str, int, int]]:
-        """Each stem of `text[start:end]` with its place in the text."""
-        for match in WORD.finditer(text, start, end):
-            if stem := self.stem(match.group()):
-                yield stem, match.start(), match.end()
+    def ids(self, words: Iterable[str]) -> NDArray[np.int64]:
+        """The `term_id` of each word's stem, or -1 for a function word."""
+        return np.fromiter(map(self._id, words), np.int64)
 
 
 @cache
-def analyzer(language: str) -> Analyzer:
-    return Analyzer(language)
+def stemmer(language: str) -> Stemmer:
+    return Stemmer(language)
 
 
-def sentences(text: str) -> Iterator[tuple[int, int]]:
-    """The start and end of each sentence. A text with no punctuation is cut at spaces."""
-    start = 0
-    ends = ((m.start() + (m[0][0] != "\n"), m.end()) for m in _SENTENCE_END.finditer(text))
-    for end, following in [*ends, (len(text), 0)]:
-        while end - start > _LONGEST_SENTENCE:
-            space = text.rfind(" ", start + 1, start + _LONGEST_SENTENCE)
-            cut = space if space > 0 else start + _LONGEST_SENTENCE
-            yield start, cut
-            start = cut + (space > 0)
-        if end > start:
-            yield start, end
-        start = following
+def words_of(name: str) -> list[str]:
+    """Of a name or a search, which has no layout."""
+    if name.isascii():
+        return _PLAIN_WORD.findall(name)
+    return WORD.findall(tidy(name))

@@ -3,7 +3,7 @@ import shutil
 import numpy as np
 import pytest
 
-from lmtc_assist.errors import InputError, ModelUnavailableError
+from lmtc_assist.errors import InputError, UnavailableError
 from lmtc_assist.models.runtime import Run
 from lmtc_assist.models.vectors import embed_texts, word_vectors
 from tests.models.small_transformer import build_transformer
@@ -21,7 +21,7 @@ def test_texts_are_embedded_whatever_their_neighbours_and_then_cached(transforme
     np.testing.assert_allclose(embed_texts(["oil"], transformer, run)[0], vectors[1], atol=1e-5)
     shutil.rmtree(transformer)
     np.testing.assert_array_equal(embed_texts(texts, transformer, run), vectors)
-    with pytest.raises(ModelUnavailableError, match="not on this machine"):
+    with pytest.raises(UnavailableError, match="not on this machine"):
         embed_texts(["cod"], transformer, run)
 
 
@@ -63,6 +63,6 @@ def test_the_recipes_real_encoder_places_synonyms_together():
     texts = ["heart attack", "myocardial infarction", "fishing quota"]
     try:
         vectors = embed_texts(texts, "sentence-transformers/all-MiniLM-L6-v2", Run())
-    except ModelUnavailableError as error:
+    except UnavailableError as error:
         pytest.skip(str(error))
     assert vectors[0] @ vectors[1] > vectors[0] @ vectors[2] + 0.3

@@ -62,8 +62,8 @@ def test_the_log_stays_and_the_same_id_starts_afresh(project):
 
 def test_a_running_server_stops_using_it_as_a_neighbour(project):
     def neighbours():
-        knowledge, query = server.suggesting.current().knowledge, Document("q", "Scrumpy in oak")
-        return {found.document.id for found in knowledge.nearest(query, knowledge.read(query))}
+        index, query = server.suggesting.current().index, Document("q", "Scrumpy in oak")
+        return {found.document.id for found in index.nearest(query, index.read(query))}
 
     with Project(project.folder) as server:
         assert {"secret", "d3"} <= neighbours()

@@ -221,7 +221,7 @@ def test_machine_labels_never_train_or_evaluate(project):
         with project.data.store.read() as db:
             taught = lessons.entries(db, 100)
             entries = [(d.id, d.done, d.accepted, d.rejected) for d, *_ in taught]
-        neighbours = project.suggesting.current().knowledge.finished()
+        neighbours = project.suggesting.current().index.finished()
         return entries, sorted((d.id, d.accepted) for d in neighbours)
 
     before = taught()

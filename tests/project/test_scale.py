@@ -70,7 +70,7 @@ def crowded(tmp_path):
 
 
 def test_past_the_limit_the_latest_documents_and_the_rare_concepts_are_learned(crowded):
-    learned = [d.id for d in crowded.suggesting.current().knowledge.finished()]
+    learned = [d.id for d in crowded.suggesting.current().index.finished()]
     assert learned == ["rare", *map(str, range(101, 200))]
     with crowded.data.store.read() as db:
         assert [indexed.id for indexed, *_ in lessons.entries(db, 100)] == learned
@@ -79,14 +79,14 @@ def test_past_the_limit_the_latest_documents_and_the_rare_concepts_are_learned(c
 
 
 def test_a_running_suggester_learns_at_once_and_stays_within_the_limit(crowded):
-    first = crowded.suggesting.current().knowledge
+    first = crowded.suggesting.current().index
     crowded.review.decide("open", "done", "ana")
-    assert (crowded.suggesting.current().knowledge, first.count()) == (first, 101)
+    assert (crowded.suggesting.current().index, first.count()) == (first, 101)
     crowded.add(*(Document(f"n{n}", f"A pear {n}", labels=("pear",)) for n in range(60)))
-    knowledge = crowded.suggesting.current().knowledge
-    assert (knowledge.count(), knowledge.seen("cider")) == (100, 1)
+    index = crowded.suggesting.current().index
+    assert (index.count(), index.seen("cider")) == (100, 1)
     crowded.settings.change(learning_limit=1_000)
-    assert crowded.suggesting.current().knowledge.count() == 262
+    assert crowded.suggesting.current().index.count() == 262
 
 
 @pytest.mark.parametrize("limit", [0, 99, 1e5, "all", True])
@@ -97,7 +97,7 @@ def test_a_bad_limit_is_refused(tmp_path, limit):
 
 def test_open_documents_never_displace_finished_ones(crowded):
     crowded.add(*(Document(f"k{n}", f"Half done {n}", known=("apple",)) for n in range(120)))
-    assert crowded.suggesting.current().knowledge.count() == 100
+    assert crowded.suggesting.current().index.count() == 100
 
 
 def test_a_double_review_shows_in_no_acceptance_until_it_has_ended(tmp_path):

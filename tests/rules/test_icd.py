@@ -4,7 +4,7 @@ from lmtc_assist.documents import Document
 from lmtc_assist.resources import BASE
 from lmtc_assist.rules.references import references
 from lmtc_assist.suggest.engine import Request, Suggester
-from lmtc_assist.suggest.knowledge import Knowledge
+from lmtc_assist.suggest.index import CorpusIndex
 
 
 def found(icd, kind, *labels, principal=None):
@@ -156,7 +156,7 @@ def test_the_manual_counts_the_excludes1_notes_with_no_code(icd):
 
 def test_a_denial_and_a_relatives_illness_are_flagged_on_the_real_codes(icd):
     note = Document("n", "There is no evidence of pneumonia. Her mother had breast cancer.")
-    suggester = Suggester(Knowledge(icd.taxonomy, "en"))
+    suggester = Suggester(CorpusIndex(icd.taxonomy, "en"))
     [found] = suggester.suggest([note], Request(among=["J18.9", "C50.919"]))
     assert {s.id: s.evidence.flags for s in found} == {
         "J18.9": ("negated",),

@@ -9,9 +9,9 @@ import pytest
 from lmtc_assist.models.runtime import Run
 from lmtc_assist.models.tamlec.adapt import adapt
 from lmtc_assist.models.tamlec.train import train
-from lmtc_assist.suggest.engine import Request, Suggester
+from lmtc_assist.suggest.engine import Request
 from tests.models.tamlec.corpus import TAXONOMY, documents, recipe
-from tests.suggest.test_ranker import knowing, scores
+from tests.suggest.test_ranker import knowing, scores, using
 
 FINISHED = documents(["a00", "a11", "b10", "b21"], 40)
 
@@ -22,7 +22,7 @@ def tamlec():
 
 
 def test_suggestions_carry_tamlecs_path_and_steps(tamlec):
-    suggester = Suggester(knowing(FINISHED, TAXONOMY), {"tamlec": tamlec})
+    suggester = using(knowing(FINISHED, TAXONOMY), models={"tamlec": tamlec})
     ((best,),) = suggester.suggest(documents(["a11"], 1, seed=1), Request(1))
     assert best.path == ("a", "a1", "a11")
     assert len(best.steps) == 3
@@ -33,7 +33,7 @@ def test_an_adapted_branch_raises_its_concepts(tamlec):
     finished, tested = FINISHED + documents(["c00", "c21"], 8, 2), documents(["c00", "c21"], 6, 3)
 
     def mean_score(models):
-        suggester = Suggester(knowing(finished, TAXONOMY), models)
+        suggester = using(knowing(finished, TAXONOMY), models=models)
         return fmean(scores(suggester, d)[d.labels[0]] for d in tested)
 
     adapted = mean_score({"tamlec": adapt(tamlec, "c", finished, Run())})
@@ -42,7 +42,7 @@ def test_an_adapted_branch_raises_its_concepts(tamlec):
 
 def test_texts_are_read_once_in_a_batch_and_a_decision_asks_only_tamlec(tamlec):
     models = {"meta-lmtc": Mock(wraps=tamlec), "tamlec": Mock(wraps=tamlec)}
-    suggester = Suggester(knowing(FINISHED, TAXONOMY), models)
+    suggester = using(knowing(FINISHED, TAXONOMY), models=models)
     tested = documents(["a00"], 3, seed=4)
     suggester.suggest(tested, Request())
     suggester.suggest([replace(tested[0], known=("b10",))], Request())

@@ -1,13 +1,14 @@
 import pytest
 
 from lmtc_assist.documents import Document
-from lmtc_assist.suggest import omikuji_tree
-from lmtc_assist.suggest.linear import LinearTree
-from lmtc_assist.text import Indexed, Tfidf, count_terms
+from lmtc_assist.suggest.signals import omikuji_tree
+from lmtc_assist.suggest.signals.linear import LinearTree
+from lmtc_assist.text import Tfidf, as_example
+from lmtc_assist.text.features import name_terms
 
 
 def indexed(*pairs):
-    return [Indexed.of(Document(text, text, labels=labels), "en") for text, labels in pairs]
+    return [as_example(Document(text, text, labels=labels), "en") for text, labels in pairs]
 
 
 def test_it_learns_words_and_is_saved_in_silence(tmp_path, capfd):
@@ -18,9 +19,9 @@ def test_it_learns_words_and_is_saved_in_silence(tmp_path, capfd):
         ("cellar door", ("a b,c",)),
         ("unique", ("lonely",)),
     )
-    LinearTree.train(documents, 1).save(tmp_path / "linear")
-    texts = [count_terms("", text, "en") for text in ("a barrel", "a cellar", "strange")]
-    found = LinearTree.load(tmp_path / "linear").predict(texts)
+    LinearTree.train(documents, 1).save(tmp_path)
+    texts = [name_terms("", text, "en") for text in ("a barrel", "a cellar", "strange")]
+    found = LinearTree.load(tmp_path).predict(texts)
     assert [next(iter(scores), None) for scores in found] == ["001.0", "a b,c", None]
     assert capfd.readouterr() == ("", "")
 
@@ -32,7 +33,7 @@ def test_documents_that_share_no_word_train_nothing():
 @pytest.mark.parametrize("flat_cells", [0, 10**9], ids=["tree", "flat"])
 def test_the_arrays_score_as_omikuji_does(monkeypatch, flat_cells):
     monkeypatch.setattr(omikuji_tree, "_FLAT_CELLS", flat_cells)
-    texts = [count_terms("", f"w{n % 300} x{n % 7} y{n % 11}", "en") for n in range(900)]
+    texts = [name_terms("", f"w{n % 300} x{n % 7} y{n % 11}", "en") for n in range(900)]
     tfidf = Tfidf.fit(texts)
     vectors = tfidf.transform(texts)
     tree = omikuji_tree.fit(vectors, [[n % 300] for n in range(900)], 300, 1)

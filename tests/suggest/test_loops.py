@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from lmtc_assist.suggest.arrays import cells, sum_rows
-from lmtc_assist.suggest.neighbours import cosines
-from lmtc_assist.text import Tfidf, analyzer, count_terms
+from lmtc_assist.text import Tfidf
+from lmtc_assist.text.cosines import cosines
+from lmtc_assist.text.features import name_terms
 from lmtc_assist.text.lookup import Lookup
-from lmtc_assist.text.words import term_id
 
 seeded = settings(deadline=None, derandomize=True, database=None)
 HASHES = st.integers(0, 2**32 - 1)
@@ -24,18 +24,9 @@ def test_a_lookup_finds_what_a_list_does(ids, others):
 
 
 @seeded
-@given(st.lists(st.text(st.characters() | st.sampled_from(" _-.e\u0301漢"))))
-def test_hashed_words_are_the_stems(texts):
-    words = analyzer("en")
-    ids, starts = words.ids(texts)
-    for n, text in enumerate(texts):
-        assert ids[starts[n] : starts[n + 1]].tolist() == list(map(term_id, words.stems(text)))
-
-
-@seeded
 @given(st.lists(st.tuples(TEXTS, TEXTS), min_size=1, max_size=6))
 def test_cosines_are_the_products_of_unit_rows(documents):
-    texts = [count_terms(title, text, "en") for title, text in documents]
+    texts = [name_terms(title, text, "en") for title, text in documents]
     tfidf = Tfidf.fit(texts)
     vectors = tfidf.transform(texts).toarray()
     whole = cosines(tfidf, texts).sum(axis=0)

@@ -1,3 +1,4 @@
+import json
 import random
 import sys
 from dataclasses import replace
@@ -6,16 +7,17 @@ import numpy as np
 import pytest
 
 from lmtc_assist.documents import Document, fingerprint, is_held_out
-from lmtc_assist.errors import InputError, UserError
+from lmtc_assist.errors import UserError
 from lmtc_assist.models.base import Scored
 from lmtc_assist.models.runtime import Run
-from lmtc_assist.suggest import ranker, training
 from lmtc_assist.suggest.engine import Request, Suggester
-from lmtc_assist.suggest.knowledge import Knowledge
-from lmtc_assist.suggest.linear import LinearTree
-from lmtc_assist.suggest.signals import Signals
+from lmtc_assist.suggest.index import CorpusIndex
+from lmtc_assist.suggest.signals import neural_models
+from lmtc_assist.suggest.training.settings import Settings
+from lmtc_assist.suggest.training.trainer import Trainer, reserved
+from lmtc_assist.suggest.version import RANKER, load_version
 from lmtc_assist.taxonomy import Concept, Taxonomy
-from lmtc_assist.text import Indexed
+from lmtc_assist.text import as_example
 
 LEAVES = [f"{group}{n}" for group in "abc" for n in range(6)]
 TAXONOMY = Taxonomy(
@@ -26,7 +28,7 @@ TAXONOMY = Taxonomy(
         *(Concept(f"new{n}", f"namenew{n}", ("c",)) for n in range(3)),
     ]
 )
-SETTINGS = training.Settings(trees=60, rate=0.2)
+SETTINGS = Settings(trees=60, rate=0.2)
 
 
 def cases(count, seed=0):
@@ -43,9 +45,30 @@ def cases(count, seed=0):
 
 
 def knowing(documents, taxonomy=TAXONOMY):
-    knowledge = Knowledge(taxonomy, "en")
-    knowledge.learn(Indexed.of(document, "en") for document in documents)
-    return knowledge
+    index = CorpusIndex(taxonomy, "en")
+    index.learn(as_example(document, "en") for document in documents)
+    return index
+
+
+def train(documents, settings=SETTINGS, models=None, notes=None, language="en"):
+    index = CorpusIndex(TAXONOMY, language)
+    run = Run() if notes is None else Run(note=notes.append)
+    return Trainer(index, documents, settings, run).train(as_signals(index, models))
+
+
+def as_signals(index, models):
+    return [neural_models()[name](index, model) for name, model in (models or {}).items()]
+
+
+def using(index, ranking=None, models=None):
+    trained = [*(ranking.signals if ranking else ()), *as_signals(index, models)]
+    return Suggester(index, ranking and ranking.ranker, trained)
+
+
+def saved(ranking, folder):
+    (folder / RANKER).mkdir(parents=True)
+    ranking.save(folder / RANKER)
+    return folder
 
 
 def scores(suggester, document, hidden=None, **options):
@@ -59,19 +82,18 @@ NOTE = Document("note", "We saw no namea1. We saw nameb2. We saw namec3.")
 
 @pytest.fixture(scope="module")
 def trained():
-    return training.train(TAXONOMY, FINISHED, "en", SETTINGS, Run())
+    return train(FINISHED)
 
 
 @pytest.fixture(scope="module")
-def with_tree(trained):
-    """The names leave a linear tree nothing to add here, so training drops it."""
-    tree = LinearTree.train([Indexed.of(document, "en") for document in FINISHED], threads=1)
-    return replace(trained, signals=Signals(TAXONOMY, tree, None))
+def with_tree():
+    """The names leave a linear tree nothing to add here, so only `prune` off keeps it."""
+    return train(FINISHED[:100], replace(SETTINGS, prune=False))
 
 
 @pytest.fixture
 def suggester(trained):
-    return Suggester(knowing(FINISHED), ranker=trained)
+    return using(knowing(FINISHED), trained)
 
 
 def test_it_learns_that_a_denied_concept_does_not_apply(suggester):
@@ -83,9 +105,9 @@ def test_it_learns_that_a_denied_concept_does_not_apply(suggester):
 def test_a_concept_taught_after_the_training_is_suggested_from_its_examples(trained):
     text = "A derelict upper stage drifts in a graveyard orbit"
     taught = [Document(f"t{n}", f"{text}, year {n}.", labels=("new0",)) for n in range(3)]
-    knowledge, note = knowing([*FINISHED, *taught]), Document("note", f"{text}. We saw nameb2.")
-    untrained = scores(Suggester(knowledge), note)["new0"]
-    assert scores(Suggester(knowledge, ranker=trained), note)["new0"] >= untrained * 0.999 > 0.1
+    index, note = knowing([*FINISHED, *taught]), Document("note", f"{text}. We saw nameb2.")
+    untrained = scores(Suggester(index), note)["new0"]
+    assert scores(using(index, trained), note)["new0"] >= untrained * 0.999 > 0.1
 
 
 def test_scores_are_the_chance_of_being_assigned(suggester):
@@ -107,9 +129,9 @@ def test_a_known_grouping_node_raises_what_lies_below_it(suggester):
 def test_a_rejection_lowers_a_concept_on_similar_documents_at_once(suggester):
     before = scores(suggester, NOTE)["b2"]
     twin = Document("twin", f"{NOTE.text} Again.", labels=("c3",))
-    suggester.knowledge.learn([Indexed.of(twin, "en")])
+    suggester.index.learn([as_example(twin, "en")])
     unassigned = scores(suggester, NOTE)["b2"]
-    suggester.knowledge.learn([Indexed.of(replace(twin, rejected=("b2",)), "en")])
+    suggester.index.learn([as_example(replace(twin, rejected=("b2",)), "en")])
     assert scores(suggester, NOTE)["b2"] < min(before, unassigned)
 
 
@@ -124,7 +146,7 @@ def test_among_ranks_unseen_concepts_and_ancestors_are_lifted(suggester):
 def test_neither_a_document_nor_hidden_ones_count_for_it(trained):
     def score(labels):
         twins = [replace(NOTE, id=name, labels=labels) for name in ("note", "twin")]
-        suggester = Suggester(knowing([*FINISHED, *twins]), ranker=trained)
+        suggester = using(knowing([*FINISHED, *twins]), trained)
         return scores(suggester, NOTE, lambda d: d.id == "twin")
 
     assert score(("a5",)) == score(("c1", "b2"))
@@ -132,14 +154,14 @@ def test_neither_a_document_nor_hidden_ones_count_for_it(trained):
 
 @pytest.mark.parametrize("text", ["", "Nothing familiar."])
 def test_a_text_without_clues_is_answered_even_with_no_finished_document(trained, text):
-    found = scores(Suggester(knowing([]), ranker=trained), Document("d", text), among=["a1"])
+    found = scores(using(knowing([]), trained), Document("d", text), among=["a1"])
     assert 0 < found["a1"] < 0.5
 
 
 def test_the_held_out_fold_is_not_learned():
     marked = [replace(d, labels=("new0",)) if is_held_out(d.text) else d for d in FINISHED[:100]]
     assert any(d.labels == ("new0",) for d in marked)
-    assert training.train(TAXONOMY, marked, "en", SETTINGS, Run()).learned == set(LEAVES)
+    assert train(marked).ranker.learned == set(LEAVES)
 
 
 def test_records_that_share_a_stock_text_are_each_learned():
@@ -147,7 +169,7 @@ def test_records_that_share_a_stock_text_are_each_learned():
         Document(f"r{n}", "No abstract available.", f"On topic{n % 3}", labels=(f"new{n % 3}",))
         for n in range(60)
     ]
-    learned = training.train(TAXONOMY, FINISHED[:100] + records, "en", SETTINGS, Run()).learned
+    learned = train(FINISHED[:100] + records).ranker.learned
     assert {"new0", "new1", "new2"} <= learned
 
 
@@ -156,34 +178,41 @@ def test_records_that_share_a_stock_text_are_each_learned():
 )
 def test_with_nothing_to_learn_from_the_fixed_weights_stay(documents):
     notes = []
-    assert training.train(TAXONOMY, documents, "en", SETTINGS, Run(note=notes.append)) is None
+    assert train(documents, notes=notes).ranker.first is None
     assert "fixed weights" in notes[0]
 
 
 def test_a_saved_ranker_follows_ids_into_another_release(trained, suggester, tmp_path):
-    trained.save(tmp_path)
+    saved(trained, tmp_path)
     later = Taxonomy([Concept("first", "added", ("b",)), *reversed(list(TAXONOMY))])
     for taxonomy, tolerance in ((TAXONOMY, 1e-5), (later, 0.1)):
-        loaded = Suggester(
-            knowing(FINISHED, taxonomy), ranker=ranker.load(tmp_path, taxonomy, print)
-        )
+        loaded = load_version(tmp_path, knowing(FINISHED, taxonomy))
         assert scores(loaded, NOTE) == pytest.approx(scores(suggester, NOTE), abs=tolerance)
 
 
 @pytest.mark.parametrize("name", ["first.txt", "linear/tree.npz", "linear/weights.npz"])
 def test_a_damaged_file_is_reported(with_tree, tmp_path, name):
-    with_tree.save(tmp_path)
-    (tmp_path / name).write_bytes((tmp_path / name).read_bytes()[:200])
-    with pytest.raises(InputError, match="damaged"):
-        ranker.load(tmp_path, TAXONOMY, print)
+    file = saved(with_tree, tmp_path) / RANKER / name
+    file.write_bytes(file.read_bytes()[:200])
+    with pytest.raises(UserError, match="could not be loaded"):
+        load_version(tmp_path, knowing([]))
+
+
+def test_a_version_keeps_its_weights_when_the_program_gets_others(tmp_path):
+    file = saved(train(FINISHED[:8]), tmp_path) / RANKER / "model.json"
+    before = scores(load_version(tmp_path, knowing([])), NOTE)["b2"]
+    assert before == scores(using(knowing([])), NOTE)["b2"]
+    about = json.loads(file.read_text())
+    about["parameters"]["blend"]["bias"] -= 3
+    file.write_text(json.dumps(about))
+    assert scores(load_version(tmp_path, knowing([])), NOTE)["b2"] < before / 5
 
 
 def test_a_trained_ranker_needs_no_omikuji(with_tree, tmp_path, monkeypatch):
-    with_tree.save(tmp_path)
+    saved(with_tree, tmp_path)
     monkeypatch.setitem(sys.modules, "omikuji", None)
-    notes = []
-    suggester = Suggester(knowing(FINISHED), ranker=ranker.load(tmp_path, TAXONOMY, notes.append))
-    assert notes == []
+    suggester = load_version(tmp_path, knowing(FINISHED))
+    assert [signal.name for signal in suggester.trained] == ["linear"]
     assert set(list(scores(suggester, NOTE))[:2]) == {"b2", "c3"}
 
 
@@ -207,24 +236,24 @@ class Mute:
 def test_a_signal_that_adds_nothing_gets_no_weight_and_is_not_run():
     notes, models = [], {"meta-lmtc": Oracle([*FINISHED, replace(NOTE, labels=())])}
     models["tamlec"] = Mute()
-    learned = training.train(TAXONOMY, FINISHED, "en", SETTINGS, Run(note=notes.append), models)
+    learned = train(FINISHED, SETTINGS, models, notes)
     assert [note.split(" added nothing")[0] for note in notes] == ["The linear tree", "TAMLEC"]
-    assert learned.signals.linear is None
-    alone = Suggester(knowing(FINISHED), {"meta-lmtc": models["meta-lmtc"]}, learned)
-    beside_a_broken_one = Suggester(knowing(FINISHED), models | {"tamlec": None}, learned)
+    assert learned.signals == []
+    alone = using(knowing(FINISHED), learned, {"meta-lmtc": models["meta-lmtc"]})
+    beside_a_broken_one = using(knowing(FINISHED), learned, models | {"tamlec": None})
     assert scores(beside_a_broken_one, NOTE) == scores(alone, NOTE)
 
 
 @pytest.mark.parametrize("prune", [True, False])
 def test_pruning_gives_no_weight_to_a_model_that_cannot_be_judged(prune):
     settings, models = replace(SETTINGS, prune=prune), {"tamlec": Mute()}
-    learned = training.train(TAXONOMY, FINISHED[:100], "en", settings, Run(), models)
-    assert learned.heeds("tamlec") is not prune
-    assert Suggester(knowing(FINISHED), models, learned).calibrated is prune
+    learned = train(FINISHED[:100], settings, models)
+    assert ("tamlec" in learned.ranker.signals) is not prune
+    assert using(knowing(FINISHED), learned, models).calibrated is prune
 
 
 def test_a_model_added_after_the_ranker_ends_the_calibration(trained):
-    assert not Suggester(knowing(FINISHED), {"tamlec": Mute()}, trained).calibrated
+    assert not using(knowing(FINISHED), trained, {"tamlec": Mute()}).calibrated
 
 
 def test_a_linear_tree_that_helps_is_kept():
@@ -234,18 +263,18 @@ def test_a_linear_tree_that_helps_is_kept():
         label, noise = chance.choice(LEAVES), (f"w{chance.randrange(400)}" for _ in range(60))
         documents.append(Document(str(number), f"clue{label} {' '.join(noise)}", labels=(label,)))
     settings = replace(SETTINGS, thorough=False)
-    assert training.train(TAXONOMY, documents, "en", settings, Run()).signals.linear is not None
+    assert train(documents, settings).signals[0].name == "linear"
 
 
 def test_a_model_is_judged_on_the_reserved_texts_and_a_good_one_is_believed():
     tested = [d for d in cases(20, seed=2) if "a0" in d.labels]
     models = {"meta-lmtc": Oracle(FINISHED + tested)}
-    learned = training.train(TAXONOMY, FINISHED, "en", SETTINGS, Run(), models)
-    assert models["meta-lmtc"].asked == training.reserved(FINISHED) != set()
-    suggester = Suggester(knowing(FINISHED), models, learned)
+    learned = train(FINISHED, SETTINGS, models)
+    assert models["meta-lmtc"].asked == reserved(FINISHED) != set()
+    suggester = using(knowing(FINISHED), learned, models)
     assert np.mean([scores(suggester, document)["a0"] for document in tested]) > 0.6
 
 
 def test_a_bad_setting_is_refused():
     with pytest.raises(UserError, match="leaves must be from 2"):
-        training.Settings(leaves=1)
+        Settings(leaves=1)

@@ -5,12 +5,15 @@ import pytest
 
 from lmtc_assist.documents import Document
 from lmtc_assist.models.runtime import Run
-from lmtc_assist.suggest import ranker, training
-from lmtc_assist.suggest.engine import Suggester
-from lmtc_assist.suggest.semantic import Semantic
+from lmtc_assist.suggest.index import CorpusIndex
+from lmtc_assist.suggest.signals.base import TrainingSet
+from lmtc_assist.suggest.signals.semantic import Semantic
+from lmtc_assist.suggest.training.settings import Settings
+from lmtc_assist.suggest.version import load_version
 from lmtc_assist.taxonomy import Concept, Taxonomy
+from lmtc_assist.text import analyze
 from tests.models.small_transformer import build_transformer
-from tests.suggest.test_ranker import FINISHED, NOTE, TAXONOMY, knowing, scores
+from tests.suggest.test_ranker import FINISHED, NOTE, knowing, saved, scores, train
 
 FRUIT = Taxonomy([Concept("p", "pippin", ("a",)), Concept("a", "apple"), Concept("l", "lemon")])
 
@@ -21,10 +24,15 @@ def encoder(tmp_path):
 
 
 def test_a_concept_with_no_room_borrows_its_ancestors_vector(encoder, tmp_path):
-    Semantic.build(FRUIT, encoder, 10, 100, Run()).save(tmp_path / "saved")
-    semantic = Semantic.load(tmp_path / "saved", Taxonomy([*FRUIT, Concept("n", "nut")]))
-    (cosines,) = semantic.compare([Document("d", "apple", title="lemon")])
-    closest, opening, _ = cosines[:, semantic.columns]
+    document = Document("d", "apple", title="lemon")
+    settings = Settings(encoder=encoder, name_characters=10, text_characters=100)
+    data = TrainingSet(CorpusIndex(FRUIT, "en"), [document], [], settings, Run())
+    Semantic.fit(data).save(tmp_path)
+    semantic = Semantic.load(
+        tmp_path, CorpusIndex(Taxonomy([*FRUIT, Concept("n", "nut")]), "en"), "cpu"
+    )
+    (state,) = semantic.encode([analyze(document, "en")])
+    closest, opening, _ = semantic.features(state, None, np.arange(4)).values()
     assert closest[:3] == pytest.approx(1, abs=1e-2)
     assert opening[0] == opening[1] < opening[2]
     assert np.isnan(closest[3])
@@ -32,16 +40,15 @@ def test_a_concept_with_no_room_borrows_its_ancestors_vector(encoder, tmp_path):
 
 def test_without_the_encoder_the_other_signals_carry_on(encoder, tmp_path):
     notes, finished = [], FINISHED[:60]
-    settings = training.Settings(linear=False, encoder=encoder, trees=20, prune=False)
-    pruned = training.train(TAXONOMY, finished, "en", replace(settings, prune=True), Run())
-    assert pruned.signals.semantic is None  # Its weights are random.
-    training.train(TAXONOMY, finished, "en", settings, Run()).save(tmp_path / "ranker")
-    assert ranker.load(tmp_path / "ranker", TAXONOMY, notes.append).signals.semantic
-    assert not training.train(TAXONOMY, finished, "es", settings, Run()).signals.semantic
+    settings = Settings(linear=False, encoder=encoder, trees=20, prune=False)
+    assert train(finished, replace(settings, prune=True)).signals == []  # Its weights are random.
+    version = saved(train(finished, settings), tmp_path / "v1")
+    assert [s.name for s in load_version(version, knowing(finished)).trained] == ["semantic"]
+    assert train(finished, settings, language="es").signals == []
 
     for file in (tmp_path / "encoder").iterdir():  # The folder stays, so no hub is asked.
         file.unlink()
-    loaded = ranker.load(tmp_path / "ranker", TAXONOMY, notes.append)
-    assert next(iter(scores(Suggester(knowing(finished), ranker=loaded), NOTE))) in ("b2", "c3")
-    assert training.train(TAXONOMY, finished, "en", settings, Run(note=notes.append))
-    assert ["carry on" in note for note in notes] == [True, True]
+    loaded = load_version(version, knowing(finished))
+    assert next(iter(scores(loaded, NOTE))) in ("b2", "c3")
+    assert train(finished, settings, notes=notes).ranker.first
+    assert ["carry on" in note for note in (*loaded.notes, *notes)] == [True, True]

@@ -2,12 +2,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.special import expit
 
 from lmtc_assist.project import Document, Project
-from lmtc_assist.suggest import blend
 from lmtc_assist.suggest.engine import Request
-from lmtc_assist.suggest.neighbours import NeighbourIndex
-from lmtc_assist.text import Indexed, count_terms
+from lmtc_assist.suggest.ranking import fixed
 from tests.samples import ORCHARD, make_project
 
 
@@ -29,9 +28,9 @@ def test_a_synonym_is_found_with_its_path_and_passage(project):
     text = "🍏 It rained. We stored the pippins."
     (found,) = suggest(project, text)
     assert (found.id, found.path) == ("apple", ("food", "fruit", "apple"))
-    (passage,) = found.evidence.passages
-    assert text[passage.start : passage.end] == "We stored the pippins."
-    assert (found.evidence.term, text[slice(*passage.words[0])]) == ("pippin", "pippins")
+    (mention,) = found.evidence.mentions
+    assert mention.sentence.of(Document("", text)) == "We stored the pippins."
+    assert (found.evidence.term, mention.spans[0].of(Document("", text))) == ("pippin", "pippins")
 
 
 def test_the_end_of_a_long_text_counts(project):
@@ -92,16 +91,6 @@ def test_with_ancestors_a_parent_outranks_its_children(project):
     assert ids(suggest(project, "An apple, a pear.", ancestors=True))[0] == "fruit"
 
 
-def test_a_large_index_takes_corrections_without_a_refit():
-    index = NeighbourIndex()
-    filler = (Document(f"n{n}", f"word{n} word{n + 1}", labels=("x",)) for n in range(600))
-    index.update(Indexed.of(document, "en") for document in filler)
-    index.update([Indexed.of(Document("n7", "word7 word8", labels=("y",)), "en")])
-    found = index.nearest(count_terms("", "word7 word8", "en"), lambda d: d.id == "n8")
-    assert [(n.document.id, n.document.accepted) for n in found] == [("n7", ("y",)), ("n6", ("x",))]
-    assert (index.frequency["x"], index.frequency["y"]) == (599, 1)
-
-
 def test_a_rejection_on_an_open_document_counts_at_once_and_after_a_restart(project):
     text = "Apple shares rose on the stock market, and so did the pear."
 
@@ -119,8 +108,8 @@ def test_a_rejection_on_an_open_document_counts_at_once_and_after_a_restart(proj
 
 
 def test_a_concept_that_is_always_rejected_is_doubted_on_unlike_documents():
-    scores, nobody = np.array([0.5, 0.5, 0.5]), np.array([[0.0], [0.0], [1.0]])
-    lowered = blend.doubt(scores, nobody, np.array([0, 9, 0]), np.array([9, 9, 9]))
+    features = {"vote": np.array([0, 0, 1]), "frequency": np.array([0, 9, 0]), "rejections": 9}
+    lowered = expit(-fixed.doubt(features))
     assert lowered[0] < 0.1 < lowered[1] < lowered[2] == 0.5
 
 

@@ -18,8 +18,8 @@ from lmtc_assist.models.meta_lmtc.settings import Settings
 from lmtc_assist.models.meta_lmtc.table import Table
 from lmtc_assist.models.runtime import Run
 from lmtc_assist.models.vectors import word_vectors
-from lmtc_assist.text import Terms
-from lmtc_assist.text.words import WORD, term_id
+from lmtc_assist.text import Terms, analyze
+from lmtc_assist.text.words import term_id, words_of
 
 PADDING = -1
 
@@ -62,12 +62,8 @@ class LabelAttention(nn.Module):
         return (self.output(self.dropout(pooled)).relu() * vectors).sum(dim=2)
 
 
-def _words(text: str) -> list[str]:
-    return WORD.findall(text.lower())
-
-
-def _opening(document: Document, most: int) -> list[str]:
-    return _words(f"{document.title}\n{document.text}")[:most]
+def _words(name: str) -> list[str]:
+    return words_of(name.lower())
 
 
 class Gru(Network):
@@ -111,7 +107,8 @@ class Gru(Network):
 
     @classmethod
     def fit(cls, settings: Settings, space: Space, corpus: Corpus, run: Run) -> "Gru":
-        counts = Counter(w for d in corpus.documents for w in _opening(d, settings.max_tokens))
+        texts = (analyze(document, space.language) for document in corpus.documents)
+        counts = Counter(word for text in texts for word in text.words(settings.max_tokens))
         common = [word for word, _ in counts.most_common(settings.vocabulary)]
         named = word_matrix([concept.label for concept in space.concepts], _words)[1]
         words = {term_id(word): word for word in (*common, *named)}
@@ -136,7 +133,8 @@ class Gru(Network):
 
     def read(self, documents: Sequence[Document], terms: Sequence[Terms]) -> Texts:
         other = len(self.rows)
-        openings = (_opening(document, self.settings.max_tokens) for document in documents)
+        language, most = self.space.language, self.settings.max_tokens
+        openings = (analyze(d, language).words(most) for d in documents)
         # An empty text gets one token, since attention over none is undefined.
         return padded(
             [[self.rows.get(term_id(w), other) for w in ws] or [other] for ws in openings]

@@ -15,7 +15,7 @@ from lmtc_assist.models.meta_lmtc.network import Arrays, Corpus, Indexes, Networ
 from lmtc_assist.models.meta_lmtc.settings import Settings
 from lmtc_assist.models.meta_lmtc.table import Table
 from lmtc_assist.models.runtime import Run
-from lmtc_assist.text import Terms, Tfidf, analyzer
+from lmtc_assist.text import Terms, Tfidf, stemmer
 from lmtc_assist.text.words import term_id
 
 _LEVELS = 6
@@ -95,5 +95,5 @@ class Bag(Network):
 def _stems(space: Space, concepts: Indexes) -> tuple[sparse.csr_array, NDArray[np.uint32]]:
     """Which stems the label of each concept holds, and the hashes of those stems."""
     labels = [space.concepts[number].label for number in concepts.tolist()]
-    matrix, stems = word_matrix(labels, analyzer(space.language).stems)
+    matrix, stems = word_matrix(labels, stemmer(space.language).stems)
     return matrix, np.array([term_id(stem) for stem in stems], np.uint32)

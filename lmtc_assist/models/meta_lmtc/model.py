@@ -29,7 +29,7 @@ from lmtc_assist.models.meta_lmtc.transformer import Transformer
 from lmtc_assist.models.runtime import pick_device, write_tensors
 from lmtc_assist.models.settings import from_table
 from lmtc_assist.taxonomy import Taxonomy
-from lmtc_assist.text import Tfidf, count_terms
+from lmtc_assist.text import Tfidf, analyze
 
 BASES: dict[str, type[Network]] = {
     "bag": Bag,
@@ -151,7 +151,7 @@ class MetaLmtc:
         step = min(settings.documents_at_once, max(1, _CELLS_AT_ONCE // len(self.space)))
         for start in range(0, len(documents), step):
             some = documents[start : start + step]
-            terms = [count_terms(d.title, d.text, self.space.language) for d in some]
+            terms = [analyze(d, self.space.language).terms for d in some]
             similarity = self._names.score(terms)
             scored = np.tile(allowed, (len(some), 1))
             if len(optional) > room:

@@ -10,7 +10,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from lmtc_assist.taxonomy import Concept
-from lmtc_assist.text import Terms, Tfidf, analyzer
+from lmtc_assist.text import Terms, Tfidf, stemmer
 from lmtc_assist.text.words import term_id
 
 _CELLS_AT_ONCE = 500_000
@@ -97,7 +97,7 @@ class NameSimilarity:
         groups = [(c.label, *c.alt_labels, *c.index_terms) for c in concepts]
         starts = np.cumsum([0, *map(len, groups)], dtype=np.int32)
         names = [name for group in groups for name in group]
-        matrix, stems = word_matrix(names, analyzer(language).stems)
+        matrix, stems = word_matrix(names, stemmer(language).stems)
         # The last entry, for words of no training document, is what column -1 finds.
         rarity = np.append(frequencies.idf, frequencies.idf.max(initial=1))
         ids, first = np.unique(np.array([term_id(s) for s in stems], np.uint32), return_index=True)

@@ -21,7 +21,7 @@ from lmtc_assist.models.meta_lmtc.settings import Settings
 from lmtc_assist.models.meta_lmtc.table import RowAdam
 from lmtc_assist.models.runtime import Run
 from lmtc_assist.taxonomy import Taxonomy
-from lmtc_assist.text import count_terms
+from lmtc_assist.text import analyze
 
 READING, META, TUNING = "Reading documents", "Meta-training", "Fine-tuning"
 
@@ -93,7 +93,7 @@ def _read(space: Space, documents: Sequence[Document], run: Run) -> Corpus:
     for number, document in enumerate(documents):
         if number % 500 == 0:
             run.report(Progress(READING, number, len(documents)))
-        terms.append(count_terms(document.title, document.text, space.language))
+        terms.append(analyze(document, space.language).terms)
     return Corpus(documents, terms, accepted, rejected)
 
 

@@ -14,7 +14,7 @@ from lmtc_assist.models.meta_lmtc.network import Arrays, Corpus, Indexes, Networ
 from lmtc_assist.models.meta_lmtc.settings import Settings
 from lmtc_assist.models.runtime import Run
 from lmtc_assist.models.vectors import load_transformer
-from lmtc_assist.text import Terms
+from lmtc_assist.text import Terms, analyze
 
 _LONGEST_LABEL = 48
 _CHARACTERS_A_TOKEN = 20
@@ -54,7 +54,7 @@ class Transformer(Network):
 
     def read(self, documents: Sequence[Document], terms: Sequence[Terms]) -> Texts:
         most = _CHARACTERS_A_TOKEN * self.settings.max_tokens
-        return self._tokens([f"{document.title}\n{document.text}"[:most] for document in documents])
+        return self._tokens([analyze(d, self.space.language).normal[:most] for d in documents])
 
     def _tokens(self, texts: Sequence[str]) -> NDArray[np.int32]:
         return padded([self.tokenizer.encode(text).ids or [0] for text in texts])

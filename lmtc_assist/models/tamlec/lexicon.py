@@ -13,8 +13,9 @@ from scipy import sparse
 from lmtc_assist.documents import Document
 from lmtc_assist.models.tamlec.settings import Settings
 from lmtc_assist.taxonomy import Concept, Taxonomy
-from lmtc_assist.text import Terms, Tfidf, analyzer, count_terms
-from lmtc_assist.text.words import WORD, term_id
+from lmtc_assist.text import Terms, Tfidf, analyze, stemmer
+from lmtc_assist.text.features import name_terms
+from lmtc_assist.text.words import term_id
 
 BUCKETS = 4_194_301  # A prime: a power of two would drop the bit that marks the title.
 _BATCH = 2_000
@@ -49,8 +50,8 @@ class Lexicon:
     def fit(
         cls, documents: Sequence[Document], taxonomy: Taxonomy, language: str, settings: Settings
     ) -> tuple["Lexicon", Texts, "Names"]:
-        terms = [count_terms(d.title, d.text, language) for d in documents]
-        names = [count_terms(*_name(concept), language) for concept in taxonomy]
+        terms, tokens = _analysed(documents, language, settings)
+        names = [name_terms(*_name(concept), language) for concept in taxonomy]
         if settings.reader == "bag":
             common = Tfidf.fit(terms, most=settings.vocabulary)
         else:
@@ -58,12 +59,12 @@ class Lexicon:
             common = Tfidf.fit(bodies, most=settings.vocabulary)
         vocabulary = np.unique(common.ids % BUCKETS).astype(np.int64)
         lexicon = cls(language, Tfidf.fit(terms + names, min_documents=2), vocabulary)
-        texts = Texts(lexicon.weigh(terms), lexicon._tokens(documents, settings))
+        texts = Texts(lexicon.weigh(terms), lexicon._tokens(tokens, settings))
         return lexicon, texts, Names(_checksums(taxonomy), lexicon.weigh(names))
 
     def read(self, documents: Sequence[Document], settings: Settings) -> Texts:
-        terms = [count_terms(d.title, d.text, self.language) for d in documents]
-        return Texts(self.weigh(terms), self._tokens(documents, settings))
+        terms, tokens = _analysed(documents, self.language, settings)
+        return Texts(self.weigh(terms), self._tokens(tokens, settings))
 
     def weigh(self, texts: Sequence[Terms]) -> sparse.csr_array:
         """Shape (texts, BUCKETS). A term that was rare or absent in training weighs the most."""
@@ -94,24 +95,32 @@ class Lexicon:
 
     def spellings(self, documents: Sequence[Document]) -> list[str]:
         """A word of the documents for each row of the vocabulary, to look up its vector."""
-        stem = analyzer(self.language).stem
+        stem = stemmer(self.language).stem
         found = [""] * len(self.vocabulary)
-        words = {word for d in documents for word in WORD.findall(f"{d.title} {d.text}".lower())}
+        words = {word for d in documents for word in analyze(d, self.language).words()}
         for word in sorted(words, key=lambda word: (len(word), word), reverse=True):
             if (row := self._rows[term_id(stem(word)) % BUCKETS]) >= 0:
                 found[row] = word
         return found
 
-    def _tokens(self, documents: Sequence[Document], settings: Settings) -> NDArray[np.int32]:
-        if settings.reader == "bag":
-            return np.empty((len(documents), 0), np.int32)
-        tokens = np.full((len(documents), settings.tokens), -1, np.int32)
-        for place, document in zip(tokens, documents, strict=True):
-            stems = analyzer(self.language).stems(f"{document.title} {document.text}")
-            rows = self._rows[[term_id(stem) % BUCKETS for stem in stems]]
-            rows = rows[rows >= 0][: settings.tokens]
+    def _tokens(self, texts: Sequence[NDArray[np.uint32]], settings: Settings) -> NDArray[np.int32]:
+        tokens = np.full((len(texts), settings.tokens * (settings.reader != "bag")), -1, np.int32)
+        for place, ids in zip(tokens, texts, strict=True):
+            rows = self._rows[ids % BUCKETS]
+            rows = rows[rows >= 0][: len(place)]
             place[: len(rows)] = rows
         return tokens
+
+
+def _analysed(
+    documents: Sequence[Document], language: str, settings: Settings
+) -> tuple[list[Terms], list[NDArray[np.uint32]]]:
+    """Each document's terms and, for a reader that needs them, the ids of its tokens in order."""
+    terms, tokens = [], []
+    for text in (analyze(document, language) for document in documents):
+        terms.append(text.terms)
+        tokens.append(np.empty(0, np.uint32) if settings.reader == "bag" else text.tokens.ids)
+    return terms, tokens
 
 
 @dataclass(frozen=True)
@@ -130,7 +139,7 @@ class Names:
         for concept, checksum in zip(taxonomy, checksums.tolist(), strict=True):
             rows.append(known.get(checksum, len(self.checksums) + len(fresh)))
             if checksum not in known:
-                fresh.append(count_terms(*_name(concept), lexicon.language))
+                fresh.append(name_terms(*_name(concept), lexicon.language))
         return Names(checksums, sparse.vstack([self.vectors, lexicon.weigh(fresh)], "csr")[rows])
 
     def match(self, documents: sparse.csr_array) -> NDArray[np.float32]:

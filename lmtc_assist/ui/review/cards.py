@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from lmtc_assist.project import Project
+from lmtc_assist.project import Document, Project
 from lmtc_assist.store.decisions import State
 from lmtc_assist.suggest.evidence import Evidence
 
@@ -62,21 +62,23 @@ class Cards:
         named = dict.fromkeys(self.taxonomy[concept_id].related)
         return [c for c in named if c in self.taxonomy and self.taxonomy[c].offered]
 
-    def evidence(self, concept_id: str, found: Evidence) -> Card:
+    def evidence(self, document: Document, concept_id: str, found: Evidence) -> Card:
         concept = self.taxonomy[concept_id]
         passages = [
             {
-                "in_title": p.in_title,
-                "start": p.start,
-                "end": p.end,
-                "words": p.words,
-                "flags": p.flags,
+                "in_title": mention.sentence.field == "title",
+                "start": mention.sentence.start,
+                "end": mention.sentence.end,
+                "words": [(span.start, span.end) for span in mention.spans],
+                "flags": mention.qualifiers,
             }
-            for p in found.passages
+            for mention in found.mentions
         ]
         card = {
             "term": found.term,
             "nonPreferred": found.term != concept.label and found.term in concept.alt_labels,
+            "words": [span.of(document) for m in found.mentions[:1] for span in m.spans],
+            "partial": any(not mention.whole for mention in found.mentions[:1]),
             "passages": passages,
             "flags": found.flags,
         }

@@ -140,7 +140,7 @@ def _view(
     if remembered is None or remembered[0] != state:
         source: dict[str, Any] = {"model": model}
         if model and assignment and assignment.without_model:
-            suggester, source = suggester.apart(None), {"model": None, "notes": [_WITHOUT_MODEL]}
+            suggester, source = suggester.untrained(), {"model": None, "notes": [_WITHOUT_MODEL]}
         engine = engine if engine and engine in suggester.engines else COMBINED
         view = views.view(cards, suggester, engine, assignment, curator) | source
         remembered = st.session_state["desk_view"] = (state, view)

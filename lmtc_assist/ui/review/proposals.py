@@ -19,21 +19,24 @@ def proposals(
 ) -> list[Card]:
     unfinished = replace(document, labels=None, known=document.accepted)
     (found,) = suggester.suggest([unfinished], Request(SUGGESTIONS, engine=engine))
-    rows = list(_suggested(cards, found, finished >= _RARITY_FROM))
+    rows = list(_suggested(cards, document, found, finished >= _RARITY_FROM))
     decided = {*document.accepted, *document.rejected}
     if engine == COMBINED:  # A single engine's scores only rank.
         offer_parents(cards, rows, document)
     by_id = {row["id"]: row for row in rows}
-    explainer = suggester.prepare(document).explainer
     first: dict[str, Card] = {}
     for concept, why in _urgent(cards, document):
         if concept in cards.taxonomy and cards.taxonomy[concept].offered and concept not in decided:
-            row = cards.full(concept) | cards.evidence(concept, explainer.explain(concept, []))
+            row = cards.full(concept) | cards.evidence(
+                document, concept, suggester.explain(document, concept)
+            )
             first.setdefault(concept, row | by_id.pop(concept, {}) | why)
     return [*first.values(), *by_id.values()]
 
 
-def _suggested(cards: Cards, found: list[Suggestion], mark_rare: bool) -> Iterator[Card]:
+def _suggested(
+    cards: Cards, document: Document, found: list[Suggestion], mark_rare: bool
+) -> Iterator[Card]:
     titles = cards.project.summaries(
         similar for s in found if s.evidence for similar, _ in s.evidence.similar
     )
@@ -43,7 +46,7 @@ def _suggested(cards: Cards, found: list[Suggestion], mark_rare: bool) -> Iterat
         if mark_rare and suggestion.seen < _RARE_BELOW:
             row |= {"rarity": "rare" if suggestion.seen else "unseen", "seen": suggestion.seen}
         if evidence := suggestion.evidence:
-            row |= cards.evidence(suggestion.id, evidence)
+            row |= cards.evidence(document, suggestion.id, evidence)
             row["similar"] = [
                 {"id": similar, "title": titles[similar].title, "similarity": similarity}
                 for similar, similarity in evidence.similar

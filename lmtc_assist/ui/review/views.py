@@ -32,9 +32,8 @@ def view(
     document, state, blind = assignment.document, assignment.state, assignment.blind
     labels = [cards.full(label) for label in document.accepted]
     if not blind:
-        explainer = suggester.prepare(document).explainer
         for card in labels:
-            card |= cards.evidence(card["id"], explainer.explain(card["id"], []))
+            card |= cards.evidence(document, card["id"], suggester.explain(document, card["id"]))
     undoable = [] if state.done else project.review.undoable(document.id, curator)
     return frame | {
         "suggestions": [] if blind else proposals(cards, suggester, document, engine, finished),

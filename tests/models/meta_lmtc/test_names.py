@@ -4,7 +4,8 @@ from scipy.special import expit
 
 from lmtc_assist.models.meta_lmtc.names import NameSimilarity, fit_weight
 from lmtc_assist.taxonomy import Concept
-from lmtc_assist.text import Tfidf, count_terms
+from lmtc_assist.text import Tfidf
+from lmtc_assist.text.features import name_terms
 
 
 def test_similarity_is_the_mean_of_the_best_name_and_of_all_names():
@@ -14,7 +15,7 @@ def test_similarity_is_the_mean_of_the_best_name_and_of_all_names():
         Concept("3", "cod"),
     ]
     names = NameSimilarity(concepts, "en", Tfidf.fit([]))
-    scores = names.score([count_terms("", text, "en") for text in ("Kippers!", "")])
+    scores = names.score([name_terms("", text, "en") for text in ("Kippers!", "")])
     np.testing.assert_allclose(scores, [[(1 + 0.5**0.5) / 2, 0, 0], [0, 0, 0]], rtol=1e-6)
 
 

@@ -1,0 +1,1 @@
+"""Find the names of concepts in a text."""

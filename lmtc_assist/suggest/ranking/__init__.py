@@ -1,0 +1,1 @@
+"""Turn the features of candidates into scores."""

@@ -1,0 +1,44 @@
+"""Every number, besides the trees, that a ranking depends on. A model version saves its own."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+LATEST = 1
+"""Of the files in `weights/`. A released one never changes: 0.2.0's versions load the first."""
+
+
+@dataclass(frozen=True)
+class Parameters:
+    lexical: Mapping[str, float]
+    """The weight of each feature of a name's match."""
+    blend: Mapping[str, float]
+    """The weight of each of `fixed.blend_terms`."""
+    sharpness: float
+    """How fast a neighbour's vote grows with its similarity."""
+    abstaining_similarity: float
+    """Of an imaginary neighbour, so that the nearest of a few unrelated ones does not decide."""
+    shared_label_gain: float
+    """How much more a neighbour weighs for each known label that it shares."""
+    rejection: float
+    """The log-odds that a concept loses if every neighbour rejected it."""
+    outside_branches: float
+    """What is left of the score of a concept that lies below no known grouping node."""
+    linear_share: float
+    """The linear tree's share of the prior in a very large project."""
+    linear_documents: float
+    """The number of finished documents at which it has half of that."""
+    linear_power: float
+    mixed: Mapping[str, float] = field(default_factory=dict)
+    """The share of the score for each signal that no trees have judged."""
+    depth: int = 200
+    """How many candidates to weigh at least."""
+    thorough: bool = True
+    """Whether to compare a document's neighbours with each other."""
+
+
+def fitted(number: int = LATEST) -> Parameters:
+    """One set serves every taxonomy. `python -m training.fit_blend` fits it."""
+    file = Path(__file__).with_name("weights") / f"{number}.json"
+    return Parameters(**json.loads(file.read_text(encoding="utf-8")))

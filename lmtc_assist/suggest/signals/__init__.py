@@ -1,0 +1,38 @@
+"""The registry of signals. A new signal is one module here, and one line of `SIGNALS`."""
+
+from lmtc_assist.suggest.signals.base import Signal, Training
+from lmtc_assist.suggest.signals.cooccurrence import Cooccurrence
+from lmtc_assist.suggest.signals.linear import Linear
+from lmtc_assist.suggest.signals.meta_lmtc import MetaLmtc
+from lmtc_assist.suggest.signals.names import Names
+from lmtc_assist.suggest.signals.neighbours import Neighbours
+from lmtc_assist.suggest.signals.neural import NeuralSignal
+from lmtc_assist.suggest.signals.relatives import Relatives
+from lmtc_assist.suggest.signals.semantic import Semantic
+from lmtc_assist.suggest.signals.tamlec import Tamlec
+
+SIGNALS: list[type[Signal]] = [
+    Names,
+    Neighbours,
+    Cooccurrence,
+    Relatives,
+    Linear,
+    Semantic,
+    MetaLmtc,
+    Tamlec,
+]
+"""Slower ones come later. Where either of two would do, training keeps the earlier."""
+
+
+def trained(*ways: Training) -> list[type[Signal]]:
+    return [signal for signal in SIGNALS if signal.training in ways]
+
+
+def neural_models() -> dict[str, type[NeuralSignal]]:
+    """By name, the signals that have a recipe table and an engine of their own."""
+    return {signal.name: signal for signal in SIGNALS if issubclass(signal, NeuralSignal)}
+
+
+def adaptable() -> type[NeuralSignal]:
+    """The model that `adapt` trains on one task."""
+    return next(model for model in neural_models().values() if model.adapts)

@@ -1,0 +1,132 @@
+"""How well a text's sentences match each concept's labels, synonyms and index entries."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lmtc_assist.suggest.arrays import Features, Rows, best, cells
+from lmtc_assist.suggest.evidence import Mention
+from lmtc_assist.suggest.index import CorpusIndex
+from lmtc_assist.suggest.matching.features import FEATURES, Matches, match
+from lmtc_assist.suggest.matching.mentions import MentionFinder
+from lmtc_assist.suggest.matching.name_cues import NameCues
+from lmtc_assist.suggest.matching.terms import Boilerplate
+from lmtc_assist.suggest.query import BRANCH_QUOTA, Query, Shortlist
+from lmtc_assist.suggest.signals.base import Candidates, Signal
+from lmtc_assist.text import AnalyzedText
+
+_QUALIFIED = ("denied", "hedged", "historical", "family")
+"""The share of a concept's mentions under each of `qualifiers.KINDS`."""
+_LEAST_COVER = 0.2
+"""A text with less of a name only has a word in common with it, however that is qualified."""
+_STAGED = 16
+"""How many texts take each step in turn. Its code then stays in the processor's caches."""
+
+
+@dataclass(frozen=True)
+class State:
+    matches: Matches
+    boilerplate: Boilerplate
+    """What the matches were weighed by."""
+    finder: MentionFinder
+
+
+@dataclass(frozen=True)
+class Weighed(State):
+    scores: NDArray[np.float32]
+    """Of the matched rows, under one version's weights."""
+
+
+class Names(Signal):
+    name = "names"
+    title = "The concepts' names"
+    blended = True
+    rising = ("lexical", "cover", "own")
+    costly = _QUALIFIED
+
+    def __init__(self, index: CorpusIndex) -> None:
+        super().__init__(index)
+        self.terms = index.terms
+        self._name_cues = NameCues(self.terms, index.language)
+        self._sampled = index.sample, self.terms.boilerplate(index.sample)
+
+    def encode(self, texts: Sequence[AnalyzedText]) -> list[State]:
+        boilerplate = self._boilerplate()
+        batches = (texts[n : n + _STAGED] for n in range(0, len(texts), _STAGED))
+        found = [own for some in batches for own in match(self.terms, some, boilerplate)]
+        return [
+            State(matches, boilerplate, MentionFinder(self.terms, self._name_cues, text, matches))
+            for text, matches in zip(texts, found, strict=True)
+        ]
+
+    def is_stale(self, state: State) -> bool:
+        return state.boilerplate is not self._boilerplate()
+
+    def condition(self, states: Sequence[State], queries: Sequence[Query]) -> list[Weighed]:
+        weighed = []
+        for state, query in zip(states, queries, strict=True):
+            if not isinstance(state, Weighed):
+                weights = [query.parameters.lexical.get(name, 0) for name in FEATURES]
+                scores = state.matches.features @ np.array(weights, np.float32)
+                state = Weighed(**vars(state), scores=scores)
+            weighed.append(state)
+        return weighed
+
+    def candidates(self, state: Weighed, query: Query) -> Candidates:
+        rows, scores = state.matches.rows, state.scores
+        pooled = [best(rows, scores, 2 * query.depth)]
+        pooled += [best(rows[at], scores[at], 2 * BRANCH_QUOTA) for at in query.branches[:, rows]]
+        return Candidates(pooled=np.concatenate(pooled))
+
+    def features(self, state: Weighed, query: Query, rows: Rows) -> Features:
+        """`_term` is the name that stands for each concept: the best matched, or else its label."""
+        matched, at = state.matches.find(rows)
+        lexical, terms = np.zeros(len(rows), np.float32), self.terms.first_term[rows]
+        lexical[matched], found = state.scores[at], state.matches.terms[at]
+        terms[matched] = np.where(found < 0, terms[matched], found)
+        return {"lexical": lexical, "_term": terms}
+
+    def tree_features(
+        self, state: Weighed, query: Query, found: Shortlist, wanted: Collection[str]
+    ) -> Features:
+        index, rows, terms = self.terms, found.rows, found["_term"]
+        matched, at = state.matches.find(rows)
+        table = np.zeros((len(FEATURES), len(rows)), np.float32)
+        table[:, matched] = state.matches.features.T.take(at, axis=1)
+        features: Features = dict(zip(FEATURES, table, strict=True))
+        labels = index.first_term[rows]
+        owners, columns, shares = cells(index.shares, np.append(terms, labels) % len(index.owner))
+        present = np.zeros(len(index.stems) + 1, bool)
+        present[state.matches.worded.columns] = True
+        covers = np.bincount(owners, shares * present[columns], minlength=2 * len(rows))
+        term_cover, label_cover = covers.reshape(2, -1)
+        features |= {
+            "term_kind": index.kind[terms],
+            "term_length": index.lengths[terms],
+            "term_cover": term_cover,
+            "term_missing": (1 - term_cover) * index.mass[terms],
+            "label_cover": label_cover,
+            "label_missing": (1 - label_cover) * index.mass[labels],
+        }
+        if (nameless := terms < 0).any():  # Such as "To be": those took the last term's values.
+            features = {name: np.where(nameless, 0, values) for name, values in features.items()}
+        if any(name in wanted for name in _QUALIFIED):
+            mentions = state.finder.find(rows, np.where(term_cover < _LEAST_COVER, -1, terms))
+            every = np.bincount(mentions.owner, minlength=len(rows)).clip(min=1)
+            for bit, name in enumerate(_QUALIFIED):
+                qualified = np.bincount(mentions.owner, mentions.qualifiers >> bit & 1, len(rows))
+                features[name] = qualified / every
+        return features | {"lexical_gap": found["lexical"] - state.scores.max(initial=0)}
+
+    def mentions(self, state: State, concept: str, brief: bool = False) -> Iterable[Mention]:
+        find = state.finder.first if brief else state.finder.mentions
+        return find(self.index.row[concept], self.name) if concept in self.index.row else ()
+
+    def _boilerplate(self) -> Boilerplate:
+        sample, boilerplate = self._sampled
+        if sample is not (latest := self.index.sample):
+            boilerplate = self.terms.boilerplate(latest)
+            self._sampled = latest, boilerplate
+        return boilerplate

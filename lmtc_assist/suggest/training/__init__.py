@@ -1,0 +1,1 @@
+"""Train a ranker and its signals out of sample."""

@@ -1,0 +1,113 @@
+"""What the ranker learns from: finished documents, scored by signals that never saw them."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lmtc_assist.documents import Document
+from lmtc_assist.suggest.arrays import Features, Rows
+from lmtc_assist.suggest.candidates import States, describe, shortlist
+from lmtc_assist.suggest.index import CorpusIndex
+from lmtc_assist.suggest.pipeline import untrained_ranker
+from lmtc_assist.suggest.query import Query
+from lmtc_assist.suggest.ranking import fixed
+from lmtc_assist.suggest.signals import Training
+from lmtc_assist.suggest.training.boosting import Examples, stack
+from lmtc_assist.taxonomy import Taxonomy
+
+_ALWAYS_KEPT = 0.03
+"""A wrong candidate with a lower prior is kept by chance, and weighs more for it."""
+_LEAST_CHANCE = 0.04
+
+
+def moments(document: Document, taxonomy: Taxonomy, random: np.random.Generator) -> list[Document]:
+    """A finished document as a curator might have left it on the way.
+
+    With no label; with about half of them; and sometimes with the grouping nodes above them.
+    """
+    labels = [label for label in document.accepted if label in taxonomy]
+    share = 0.5 if random.random() < 0.7 else random.uniform(0.2, 1.1)
+    some = [label for label in labels if random.random() < share]
+    states = [[], some] if some else [[]]
+    above = {a for label in labels for a in taxonomy.ancestors(label)}
+    if (groups := sorted(a for a in above if not taxonomy[a].assignable)) and random.random() < 0.6:
+        if random.random() < 0.75:
+            higher = {parent for group in groups for parent in taxonomy[group].parents}
+            groups = [group for group in groups if group not in higher]
+        else:
+            groups = [group for group in groups if not taxonomy[group].parents] or groups
+        if random.random() < 0.2:  # The branches that are known need not be all.
+            groups = [group for group in groups if random.random() < 0.5] or groups[:1]
+        states.append(groups + (some if random.random() < 0.2 else []))
+    return [replace(document, labels=None, known=tuple(known), rejected=()) for known in states]
+
+
+class Collected(NamedTuple):
+    examples: Examples
+    scores: dict[str, NDArray]
+    """The untrained ranker's and, for the documents that they were asked about, the models'."""
+
+
+class Collector:
+    """Two with the same random numbers keep the same candidates, so they compare closely."""
+
+    def __init__(self, index: CorpusIndex, random: np.random.Generator) -> None:
+        self._index = index
+        self._random = random
+        self._untrained = untrained_ranker()
+        self._names: dict[str, int] = {}
+        self._tables: list[tuple[list[int], NDArray[np.float32]]] = []
+        self._columns: dict[str, list[NDArray]] = defaultdict(list)
+        self.documents = 0
+
+    def add(self, labels: Collection[str], lists: Iterable[tuple[States, Query]]) -> None:
+        """Add a list for each of the moments of one finished document."""
+        for states, query in lists:
+            for name, values in self._rows(self._index.rows(labels), states, query):
+                self._columns[name].append(values)
+        self.documents += 1
+
+    def _rows(self, gold: Rows, states: States, query: Query) -> Iterator[tuple[str, NDArray]]:
+        draws = self._random.random(len(self._index.ids), np.float32)
+        found = shortlist(self._index, states, query)
+        if not len(found.rows):
+            return
+        hit = np.isin(found.rows, gold)
+        models = {s.name: found[s.name] for s in states if s.training is Training.RESERVED}
+        likeliest = np.max([found.prior, *models.values()], axis=0)
+        chance = np.where(hit, 1, (likeliest / _ALWAYS_KEPT).clip(_LEAST_CHANCE, 1))
+        kept = (draws[found.rows] < chance) & ~found.known
+        features = describe(states, query, found, [n for signal in states for n in signal.costly])
+        names = [n for n in features if n not in fixed.ONLY_FIXED and n not in models]
+        names = [name for name in names if not name.startswith("_")]
+        columns = [self._names.setdefault(name, len(self._names)) for name in names]
+        self._tables.append((columns, stack(features, names, len(hit))[kept]))
+        yield "hit", hit[kept]
+        yield "weight", (1 / chance[kept]).astype(np.float32)
+        yield "odds", fixed.starting_odds(features, query.parameters)[kept]
+        yield "document", np.full(kept.sum(), self.documents, np.int32)
+        yield "list_number", np.full(kept.sum(), len(self._tables), np.int32)
+        yield "untrained", self._to_beat(states, found.features)[kept]
+        yield from ((name, values[kept]) for name, values in models.items())
+
+    def _to_beat(self, states: States, features: Features) -> NDArray[np.float64]:
+        trained = {s.name for s in states if s.training is not Training.NONE}
+        features = {name: values for name, values in features.items() if name not in trained}
+        features["prior"] = fixed.prior(features, self._untrained.parameters)
+        return self._untrained.score([features])[0]
+
+    def finish(self) -> Collected | None:
+        columns = {name: np.concatenate(parts) for name, parts in self._columns.items()}
+        self._columns.clear()
+        if not columns or not columns["hit"].any() or columns["hit"].all():
+            return None
+        table, end = np.full((len(columns["hit"]), len(self._names)), np.nan, np.float32), 0
+        for places, own in self._tables:  # A list lacks the features of a signal that it lacked.
+            table[end : (end := end + len(own)), places] = own
+        self._tables.clear()
+        fields = ("hit", "weight", "odds", "document", "list_number")
+        return Collected(Examples(list(self._names), table, *map(columns.pop, fields)), columns)

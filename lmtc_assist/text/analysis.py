@@ -1,0 +1,130 @@
+"""One analysis of a document, which every signal and model reads."""
+
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lmtc_assist.documents import Document
+from lmtc_assist.text import qualifiers
+from lmtc_assist.text.features import Indexed, Terms, count_ids
+from lmtc_assist.text.normalization import normalize
+from lmtc_assist.text.qualifiers import KINDS, Scope
+from lmtc_assist.text.sections import Section, sections
+from lmtc_assist.text.sentences import sentences
+from lmtc_assist.text.tokens import tokenize, word_spans
+from lmtc_assist.text.words import respell, stemmer, tidy
+
+ANALYSER_VERSION = 2
+"""Raise it with any change to the terms or the searched words of a text, to have them rebuilt."""
+
+
+class Span(NamedTuple):
+    """In code points of the document's own title or text, the end excluded."""
+
+    field: Literal["title", "text"]
+    start: int
+    end: int
+
+    def of(self, document: Document) -> str:
+        return getattr(document, self.field)[self.start : self.end]
+
+
+class AnalyzedText:
+    """Each part is worked out when it is first asked for.
+
+    Places are offsets into `normal`, and `span` turns them into the document's own.
+    """
+
+    def __init__(self, title: str, text: str, language: str) -> None:
+        self.title, self.text, self.language = title, text, language
+        self._title, self._text = normalize(title, language, True), normalize(text, language)
+        self.normal = f"{self._title.text}\n{self._text.text}"
+        """The title on one line, and then the text."""
+        self.body = len(self._title.text) + 1
+        """The place where the text starts."""
+        self._mended = [*self._title.mended, *(self.body + at for at in self._text.mended)]
+        self.tokens = tokenize(self.normal, self._mended, language)
+
+    def span(self, start: int, end: int) -> Span:
+        if start < self.body:
+            return Span("title", self._title.original(start), self._title.original(end))
+        return Span("text", *(self._text.original(place - self.body) for place in (start, end)))
+
+    def words(self, most: int | None = None) -> list[str]:
+        """The first words in lower case, function words too."""
+        starts, ends = (places[:most].tolist() for places in word_spans(self.normal))
+        return [self.normal[start:end].lower() for start, end in zip(starts, ends, strict=True)]
+
+    @cached_property
+    def terms(self) -> Terms:
+        tokens, stem = self.tokens, stemmer(self.language).stem
+        in_title = tokens.starts.searchsorted(self.body)
+        places = zip(tokens.starts[:in_title].tolist(), tokens.ends.tolist(), strict=False)
+        return count_ids(tokens.ids, [stem(self.normal[start:end]) for start, end in places])
+
+    @cached_property
+    def respelled(self) -> str:
+        """The words that a search of the title and text as they are written would not find."""
+        written = f"{self.title} {self.text}"
+        if not self._mended and (written.isascii() or respell(tidy(written)) == written.lower()):
+            return ""
+        starts, ends = (places.tolist() for places in word_spans(written))
+        found = {written[start:end].lower() for start, end in zip(starts, ends, strict=True)}
+        return " ".join(sorted({respell(word) for word in set(self.words())} - found))
+
+    @cached_property
+    def sentences(self) -> list[tuple[int, int]]:
+        """The start and end of each. The first is the whole title, even if that is empty."""
+        return [(0, self.body - 1), *(own for own in self._sentences if own[0] >= self.body)]
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        return list(sections(self.normal, self.sentences[1:], self.language))
+
+    def section_at(self, place: int) -> str:
+        """The kind of section that a place is in, or ""."""
+        at = bisect_right(self.sections, place, key=lambda section: section.start)
+        return self.sections[at - 1].kind if at and place < self.sections[at - 1].end else ""
+
+    @cached_property
+    def scopes(self) -> list[Scope]:
+        """What each cue and each qualifying section governs."""
+        cued = qualifiers.scopes(self.normal, self._sentences, self.language)
+        return cued + qualifiers.section_scopes(self.sections)
+
+    @cached_property
+    def qualified(self) -> NDArray[np.uint8]:
+        """(2, tokens), with a bit for each of `KINDS`: what governs a token, and what it cues."""
+        bits = np.zeros((2, len(self.tokens.ids)), np.uint8)
+        places = [(scope.start, scope.end, *scope.cue) for scope in self.scopes]
+        bounds = self.tokens.ends.searchsorted(np.array(places, np.intp), "right").tolist()
+        for scope, (start, end, first, last) in zip(self.scopes, bounds, strict=True):
+            bits[0, start:end] |= 1 << KINDS.index(scope.kind)
+            bits[1, first:last] |= 1 << KINDS.index(scope.kind)
+        return bits
+
+    @cached_property
+    def _sentences(self) -> list[tuple[int, int]]:
+        return list(sentences(self.normal, self.language))
+
+
+@dataclass(frozen=True, slots=True)
+class AnalyzedDocument(Document):
+    """A document that brings its analysis along, so that a model does not repeat it."""
+
+    analysis: AnalyzedText | None = field(default=None, compare=False, repr=False)
+
+
+def analyze(document: Document, language: str) -> AnalyzedText:
+    if isinstance(document, AnalyzedDocument) and document.analysis:
+        return document.analysis
+    return AnalyzedText(document.title, document.text, language)
+
+
+def as_example(document: Document, language: str) -> Indexed:
+    decided = document.done, document.accepted, document.rejected
+    return Indexed(document.id, document.fingerprint, *decided, analyze(document, language).terms)
