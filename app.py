@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from lmtc_assist.ui import door
+from lmtc_assist.ui.auth import page_check
 
 
 def main() -> None:
@@ -16,8 +16,8 @@ def main() -> None:
         st.Page("pages/insights.py", title="Insights", icon=":material/insights:"),
         st.Page("pages/team.py", title="Team", icon=":material/group:"),
     ]
-    page = st.navigation(pages, position="hidden" if door.refusal() else "top")
-    door.check()
+    page = st.navigation(pages, position="hidden" if page_check.refusal() else "top")
+    page_check.check()
     page.run()
 
 

@@ -15,8 +15,8 @@ from benchmarks.processes import Command, Cost, run
 from benchmarks.systems import Setting, Training
 from lmtc_assist.documents import Document
 from lmtc_assist.errors import UserError
-from lmtc_assist.formats.annif_writing import CORPUS_WRITERS
-from lmtc_assist.formats.uris import from_uri, to_uri
+from lmtc_assist.formats.documents.annif_writing import CORPUS_WRITERS
+from lmtc_assist.formats.io.uris import from_uri, to_uri
 from lmtc_assist.taxonomy import Taxonomy
 
 PARABEL, MLLM, ENSEMBLE, YAKE = "annif-parabel", "annif-mllm", "annif-ensemble", "annif-yake"

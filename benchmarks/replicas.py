@@ -9,7 +9,7 @@ from pathlib import Path
 
 from lmtc_assist.documents import Document
 from lmtc_assist.project import Event, Project
-from lmtc_assist.store import log
+from lmtc_assist.store.review import log
 
 EVENTS_A_REVIEW = 10
 LEFT_OPEN = 200

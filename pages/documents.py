@@ -3,8 +3,16 @@
 import streamlit as st
 
 from lmtc_assist.project import Filter
-from lmtc_assist.ui import preindexing, session
-from lmtc_assist.ui.documents import adding, deleting, exporting, filtering, imports, listing
+from lmtc_assist.ui import session
+from lmtc_assist.ui.documents import (
+    adding,
+    deleting,
+    exporting,
+    filtering,
+    imports,
+    listing,
+    preindexing,
+)
 from lmtc_assist.ui.widgets import empty_state, heading, note
 
 project = session.enter_project()

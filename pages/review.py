@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from lmtc_assist.ui import identity, session
+from lmtc_assist.ui import session
+from lmtc_assist.ui.auth import identity
 from lmtc_assist.ui.review.desk import desk
 from lmtc_assist.ui.widgets import empty_state
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from lmtc_assist.project import Document, Project
-from lmtc_assist.project.auditing import Missing
+from lmtc_assist.project.insights.auditing import Missing
 from training.corpus import argument_parser, markdown_table
 
 HEADER = ("Findings", "Count", "Removed labels", "Precision", "Recall")

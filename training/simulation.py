@@ -97,16 +97,16 @@ class Outcome:
 
 
 def in_order(
-    project: Project, documents: Sequence[Document], by_worth_every: int | None
+    project: Project, documents: Sequence[Document], by_uncertainty_every: int | None
 ) -> Iterator[Document]:
     """The documents as given, or the most informative first, judged afresh at intervals."""
     waiting, request = list(documents), Request(uncertainty.SUGGESTIONS, evidence=False)
     while waiting:
-        if by_worth_every:
+        if by_uncertainty_every:
             judged = project.suggesting.suggest(map(unlabelled, waiting), request)
-            worths = {document.id: uncertainty.uncertainty(found) for document, found in judged}
-            waiting.sort(key=lambda document: -worths[document.id])
-        taken = by_worth_every or len(waiting)
+            priorities = {document.id: uncertainty.uncertainty(found) for document, found in judged}
+            waiting.sort(key=lambda document: -priorities[document.id])
+        taken = by_uncertainty_every or len(waiting)
         yield from waiting[:taken]
         del waiting[:taken]
 
@@ -117,7 +117,7 @@ def simulate(
     documents: Sequence[Document],
     held_apart: Sequence[Document],
     rejects: bool = True,
-    by_worth: bool = False,
+    by_uncertainty: bool = False,
 ) -> Outcome:
     """Orders are compared up to half way: at the end, both have finished the same documents."""
     outcome, k = Outcome(), options.k
@@ -127,7 +127,7 @@ def simulate(
         Project(shutil.copytree(unreviewed, Path(scratch) / "project")) as project,
     ):
         curator = Curator(project, k, options.patience, rejects)
-        queue = in_order(project, documents, options.reorder_every if by_worth else None)
+        queue = in_order(project, documents, options.reorder_every if by_uncertainty else None)
         for done, document in enumerate(queue, 1):
             outcome.reviewed[document.id] = curator.review(document)
             if options.retrain_every and done % options.retrain_every == 0:
@@ -137,7 +137,7 @@ def simulate(
                 outcome.held_apart[done] = {
                     d.id: score_ranking([s.id for s in found], d.accepted, k) for d, found in scored
                 }
-            if by_worth and done >= max(checks):
+            if by_uncertainty and done >= max(checks):
                 break
     return outcome
 
@@ -196,13 +196,13 @@ def tables(options: argparse.Namespace, folder: Path) -> Iterator[str]:
         )
         yield markdown_table(["Rejections", "Ignored", "Used", "Difference"], rows)
     if "order" in options.compare:
-        chosen = simulate(options, folder, documents, held_apart, by_worth=True)
+        chosen = simulate(options, folder, documents, held_apart, by_uncertainty=True)
         rows = (
             [f"{title} after {done:,}", *paired(before, chosen.held_apart[done], name)]
             for done, before in usual.held_apart.items()
             for name, title in titles.items()
         )
-        yield markdown_table(["Held apart", "As added", "By worth", "Difference"], rows)
+        yield markdown_table(["Held apart", "As added", "By uncertainty", "Difference"], rows)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

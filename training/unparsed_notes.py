@@ -9,7 +9,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from lmtc_assist.demo import icd_tabular_list
-from lmtc_assist.formats.taxonomies import read_taxonomy
+from lmtc_assist.formats.taxonomies.reading import read_taxonomy
 from lmtc_assist.rules.references import CODE, references
 
 _EXAMPLES = 4

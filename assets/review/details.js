@@ -26,19 +26,19 @@ function details(card, desk) {
       "dl",
       {},
       card.sided && fact("Side", `The text says ${card.side}: `, link(card.sided, take(card.sided, card)), el("kbd", {}, "T")),
-      card.covers && fact("Broader", covering(card.covers)),
+      card.covers && fact("Broader", broaderChance(card.covers)),
       matched(card),
       card.scope && fact("Scope", card.scope),
       tabularNotes(card, INSTRUCTIONS),
       related.length > 0 && fact("Related", parted(related)),
-      precedents(card, desk),
+      similarDocuments(card, desk),
       card.above.length > 0 && fact("Path", path(card, card.steps)),
       tabularNotes(card, OTHER_NOTES),
     ),
   ];
 }
 
-function covering({ chance, narrower }) {
+function broaderChance({ chance, narrower }) {
   return `Roughly ${percent(chance)} that it or one of these applies, though none is likely alone: ${narrower.join("; ")}.`;
 }
 
@@ -64,7 +64,7 @@ function tabularNotes({ notes = [] }, titles) {
   });
 }
 
-function precedents({ similar, term, rarity, seen }, desk) {
+function similarDocuments({ similar, term, rarity, seen }, desk) {
   const links = (similar ?? []).map((other) =>
     button("button.link.similar", `${percent(other.similarity)} · ${other.title}`, null, () => desk.open(other.id)),
   );

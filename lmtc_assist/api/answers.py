@@ -10,8 +10,8 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from lmtc_assist import __version__
-from lmtc_assist.api.messages import Batch, Lessons, Options, Text, read_form
-from lmtc_assist.formats.uris import to_uri
+from lmtc_assist.api.messages import Batch, Examples, Options, Text, read_form
+from lmtc_assist.formats.io.uris import to_uri
 from lmtc_assist.project import Home, Project, UserError
 
 Json = dict[str, Any]
@@ -48,7 +48,7 @@ class Answers:
         return _noting(project, [{"results": r, "document_id": t.document_id} for t, r in found])
 
     def learn(self, request: Request, body: bytes) -> Response:
-        project, documents = self._open(request), Lessons.model_validate_json(body).documents()
+        project, documents = self._open(request), Examples.model_validate_json(body).documents()
         if not documents:
             return Response(status_code=204)
         report = project.imports.add("REST API", documents)

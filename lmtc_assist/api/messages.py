@@ -7,8 +7,8 @@ from pydantic import BaseModel, Field, RootModel, ValidationError
 from starlette.exceptions import HTTPException
 
 from lmtc_assist.documents import Document, fingerprint
-from lmtc_assist.formats.files import clean
-from lmtc_assist.formats.uris import from_uri
+from lmtc_assist.formats.io.files import clean
+from lmtc_assist.formats.io.uris import from_uri
 
 MOST_BYTES = 8 * 2**20
 MOST_IN_A_BATCH = 32
@@ -50,7 +50,7 @@ class _Finished(Text):
     subjects: list[_Subject] = Field(fail_fast=True)
 
 
-class Lessons(RootModel[Annotated[list[_Finished], Field(fail_fast=True)]]):
+class Examples(RootModel[Annotated[list[_Finished], Field(fail_fast=True)]]):
     def documents(self) -> list[Document]:
         return [d.document(tuple(from_uri(s.uri) for s in d.subjects)) for d in self.root]
 

@@ -7,7 +7,7 @@ import click
 
 from lmtc_assist.cli.common import main, progress_bars, say, with_project
 from lmtc_assist.project import Project
-from lmtc_assist.project.auditing import LEAST_SCORE, PRIORITISED
+from lmtc_assist.project.insights.auditing import LEAST_SCORE, PRIORITISED
 
 
 @main.command()

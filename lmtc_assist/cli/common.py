@@ -15,7 +15,7 @@ from lmtc_assist import __version__
 from lmtc_assist.errors import is_disk_full
 from lmtc_assist.project import Project, UserError
 from lmtc_assist.project.home import system_user
-from lmtc_assist.project.importing import OnProgress
+from lmtc_assist.project.progress import OnProgress
 from lmtc_assist.threads import sleep_when_idle
 
 PATH = click.Path(path_type=Path)

@@ -11,8 +11,8 @@ from lmtc_assist.cli.common import PATH, ROW_NUMBER, main, progress_bars, say, w
 from lmtc_assist.cli.overwriting import may_overwrite
 from lmtc_assist.formats import EXPORT_FORMATS
 from lmtc_assist.project import Filter, Project
-from lmtc_assist.project.export_targets import Target
-from lmtc_assist.project.exporting import DOCUMENT_FORMATS, EMPTY_LOG
+from lmtc_assist.project.documents.export_targets import Target
+from lmtc_assist.project.documents.exporting import DOCUMENT_FORMATS, EMPTY_LOG
 
 _FILE = click.argument("file", type=PATH, required=False)
 _FORMAT_HELP = "[default: FILE's extension; jsonl if it has none]"

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from lmtc_assist.project import UserError
-from lmtc_assist.project.export_targets import WouldOverwriteError
+from lmtc_assist.project.documents.export_targets import WouldOverwriteError
 
 
 def may_overwrite(command: Callable[..., None]) -> Callable[..., None]:

@@ -7,7 +7,7 @@ import click
 
 from lmtc_assist.cli.common import ROW_NUMBER, login_name, main, progress_bars, say, with_project
 from lmtc_assist.project import Project
-from lmtc_assist.project.preindexing import SCORED, THRESHOLD
+from lmtc_assist.project.suggestions.preindexing import SCORED, THRESHOLD
 
 
 @main.command()

@@ -50,7 +50,7 @@ def _checked_server(
 ) -> Callable[[Home], None]:
     """Refuse before any work is done, and before any socket opens."""
     from lmtc_assist.ui import server
-    from lmtc_assist.ui.policy import Policy
+    from lmtc_assist.ui.auth.policy import Policy
 
     policy = Policy(address, access)
     server.check_port(port, address)

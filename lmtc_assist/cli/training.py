@@ -12,7 +12,7 @@ from lmtc_assist.cli.common import main, progress_bars, say, with_project
 from lmtc_assist.jobs import recipes
 from lmtc_assist.jobs.comparison import Comparison
 from lmtc_assist.project import Project, UserError
-from lmtc_assist.project.training import UNLESS_WORSE, Job, Version
+from lmtc_assist.project.training.training import UNLESS_WORSE, Job, Version
 from lmtc_assist.suggest.signals import neural_models
 
 

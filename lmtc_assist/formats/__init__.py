@@ -1,11 +1,16 @@
 """Readers and writers of documents and taxonomies. docs/formats.md is their reference."""
 
-from lmtc_assist.formats.columns import Chosen, Columns
-from lmtc_assist.formats.previews import Preview, previews
-from lmtc_assist.formats.reading import read_documents
-from lmtc_assist.formats.sources import DOCUMENT_SUFFIXES, Source, find_sources, with_subjects
-from lmtc_assist.formats.taxonomies import TAXONOMY_SUFFIXES, read_taxonomy
-from lmtc_assist.formats.writing import EXPORT_FORMATS, write_documents
+from lmtc_assist.formats.documents.columns import Chosen, Columns
+from lmtc_assist.formats.documents.previews import Preview, previews
+from lmtc_assist.formats.documents.reading import read_documents
+from lmtc_assist.formats.documents.sources import (
+    DOCUMENT_SUFFIXES,
+    Source,
+    find_sources,
+    with_subjects,
+)
+from lmtc_assist.formats.documents.writing import EXPORT_FORMATS, write_documents
+from lmtc_assist.formats.taxonomies.reading import TAXONOMY_SUFFIXES, read_taxonomy
 
 __all__ = [
     "DOCUMENT_SUFFIXES",

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from itertools import chain, dropwhile, islice
 from urllib.parse import unquote
 
-from lmtc_assist.formats import limits
-from lmtc_assist.formats.cells import Row, escape_csv, unescape_csv
-from lmtc_assist.formats.files import File, clean
-from lmtc_assist.formats.json_records import Record
-from lmtc_assist.formats.uris import from_uri
+from lmtc_assist.formats.io import limits
+from lmtc_assist.formats.io.cells import Row, escape_csv, unescape_csv
+from lmtc_assist.formats.io.files import File, clean
+from lmtc_assist.formats.io.json_records import Record
+from lmtc_assist.formats.io.uris import from_uri
 from lmtc_assist.taxonomy import Concept
 
 SUBJECT_SUFFIXES = (".tsv", ".key")

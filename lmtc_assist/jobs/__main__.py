@@ -24,7 +24,7 @@ def main(job: JobFolder) -> int:
         sys.exit(f"This machine has no folder {job.path}. It must share the project's folder.")
     heartbeat = Heartbeat(job, writes=first)
     try:
-        from lmtc_assist.jobs.worker import work  # Torch takes seconds: the heart beats first.
+        from lmtc_assist.jobs.worker.worker import work
 
         work(job, heartbeat)
         heartbeat.write()

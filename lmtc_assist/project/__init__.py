@@ -3,22 +3,22 @@
 from lmtc_assist.documents import Document
 from lmtc_assist.errors import UserError
 from lmtc_assist.formats import Columns, Preview
-from lmtc_assist.project.auditing import AuditRun, Missing
-from lmtc_assist.project.deleting import Deletion
-from lmtc_assist.project.export_targets import WouldOverwriteError
-from lmtc_assist.project.forecasts import Forecast
+from lmtc_assist.project.documents.deleting import Deletion
+from lmtc_assist.project.documents.export_targets import WouldOverwriteError
+from lmtc_assist.project.documents.replacing import Change
+from lmtc_assist.project.documents.report import Batch, ImportReport
 from lmtc_assist.project.home import Home
+from lmtc_assist.project.insights.auditing import AuditRun, Missing
+from lmtc_assist.project.insights.review_figures import Sample
 from lmtc_assist.project.project import Project
-from lmtc_assist.project.replacing import Change
-from lmtc_assist.project.report import Batch, ImportReport
-from lmtc_assist.project.review_figures import Sample
-from lmtc_assist.project.reviewing import Assignment
+from lmtc_assist.project.review.reviewing import Assignment
+from lmtc_assist.project.review.team import Agreement, Hold
 from lmtc_assist.project.settings import Preferences
-from lmtc_assist.project.team import Agreement, Hold
+from lmtc_assist.project.suggestions.forecasts import Forecast
 from lmtc_assist.rules.findings import Finding, Note
-from lmtc_assist.store.decisions import Event, Resolution, State
-from lmtc_assist.store.documents import Filter, Summary
-from lmtc_assist.store.machine import Run
+from lmtc_assist.store.documents.documents import Filter, Summary
+from lmtc_assist.store.review.decisions import Event, Resolution, State
+from lmtc_assist.store.review.machine import Run
 from lmtc_assist.suggest.engine import Suggestion
 
 __all__ = [

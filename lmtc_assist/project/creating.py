@@ -8,8 +8,8 @@ from pathlib import Path
 from lmtc_assist.errors import UserError
 from lmtc_assist.formats import read_taxonomy
 from lmtc_assist.project import own_files, privacy
-from lmtc_assist.project.importing import OnProgress, counting
 from lmtc_assist.project.own_files import DATABASE
+from lmtc_assist.project.progress import OnProgress, counting
 from lmtc_assist.scratch import ScratchFolder
 from lmtc_assist.store import concepts
 from lmtc_assist.store.database import Store, set_setting

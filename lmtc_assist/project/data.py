@@ -9,8 +9,9 @@ from typing import Any
 from lmtc_assist.errors import StorageError, UserError
 from lmtc_assist.project.own_files import DATABASE
 from lmtc_assist.project.privacy import make_private
-from lmtc_assist.store import analyses, concepts
+from lmtc_assist.store import concepts
 from lmtc_assist.store.database import Store, get_setting, set_setting
+from lmtc_assist.store.documents import analyses
 from lmtc_assist.taxonomy import Resolver, Task, Taxonomy, find_tasks
 
 

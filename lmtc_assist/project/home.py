@@ -14,9 +14,9 @@ from itertools import count
 from pathlib import Path
 
 from lmtc_assist.errors import UserError
-from lmtc_assist.project.importing import OnProgress, no_progress
 from lmtc_assist.project.overview import Overview, settled_state
 from lmtc_assist.project.own_files import DATABASE
+from lmtc_assist.project.progress import OnProgress, no_progress
 from lmtc_assist.project.project import Project
 
 MOST_KEPT = 8

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from lmtc_assist.project import training_plans
-from lmtc_assist.project.exporting import DONE
+from lmtc_assist.project.documents.exporting import DONE
 from lmtc_assist.project.project import Project
+from lmtc_assist.project.training import plans
 from lmtc_assist.store.read_only import file_state
 
 _SETTLING_NS = 2 * 10**9
@@ -27,7 +27,7 @@ class Overview:
 
     @classmethod
     def of(cls, project: Project) -> Self:
-        schedule = training_plans.schedule(project.data)
+        schedule = plans.schedule(project.data)
         return cls(
             project.name,
             project.count_concepts(),

@@ -8,28 +8,32 @@ from typing import Any, Literal, Self
 from lmtc_assist import formats
 from lmtc_assist.documents import Document
 from lmtc_assist.errors import UserError
-from lmtc_assist.project import evaluating, reading
-from lmtc_assist.project.auditing import Audit
-from lmtc_assist.project.checking import Checks
 from lmtc_assist.project.creating import create_folder
 from lmtc_assist.project.data import ProjectData
-from lmtc_assist.project.deleting import Deleter
-from lmtc_assist.project.editing import Editor
-from lmtc_assist.project.exploring import Explorer
-from lmtc_assist.project.export_targets import Target
-from lmtc_assist.project.exporting import DONE, Exporter
-from lmtc_assist.project.importing import Importer, OnProgress, counting, no_progress
-from lmtc_assist.project.insights import Insights
-from lmtc_assist.project.preindexing import Preindexing
-from lmtc_assist.project.reading import Input, Warn
-from lmtc_assist.project.report import ImportReport
-from lmtc_assist.project.reviewing import Review
+from lmtc_assist.project.documents import reading
+from lmtc_assist.project.documents.deleting import Deleter
+from lmtc_assist.project.documents.export_targets import Target
+from lmtc_assist.project.documents.exporting import DONE, Exporter
+from lmtc_assist.project.documents.importing import Importer
+from lmtc_assist.project.documents.reading import Input, Warn
+from lmtc_assist.project.documents.report import ImportReport
+from lmtc_assist.project.insights.auditing import Audit
+from lmtc_assist.project.insights.insights import Insights
+from lmtc_assist.project.progress import OnProgress, counting, no_progress
+from lmtc_assist.project.review.checking import Checks
+from lmtc_assist.project.review.reviewing import Review
+from lmtc_assist.project.review.team import Team
 from lmtc_assist.project.settings import Settings
-from lmtc_assist.project.suggesting import Suggesting
-from lmtc_assist.project.team import Team
-from lmtc_assist.project.training import Training
-from lmtc_assist.store import concepts, documents, log
-from lmtc_assist.store.documents import Filter, Summary
+from lmtc_assist.project.suggestions import evaluating
+from lmtc_assist.project.suggestions.preindexing import Preindexing
+from lmtc_assist.project.suggestions.suggesting import Suggesting
+from lmtc_assist.project.taxonomy.editing import Editor
+from lmtc_assist.project.taxonomy.exploring import Explorer
+from lmtc_assist.project.training.training import Training
+from lmtc_assist.store import concepts
+from lmtc_assist.store.documents import documents
+from lmtc_assist.store.documents.documents import Filter, Summary
+from lmtc_assist.store.review import log
 from lmtc_assist.suggest.engine import COMBINED, Request, Suggestion
 from lmtc_assist.taxonomy import Task, Taxonomy
 

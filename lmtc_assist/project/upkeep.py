@@ -13,10 +13,10 @@ from lmtc_assist.errors import InputError, UserError, needing_room
 from lmtc_assist.jobs.folder import flush, publish
 from lmtc_assist.project import own_files, privacy
 from lmtc_assist.project.data import ProjectData
-from lmtc_assist.project.export_targets import check_place
-from lmtc_assist.project.file_names import format_for
-from lmtc_assist.project.importing import OnProgress, counting, no_progress
+from lmtc_assist.project.documents.export_targets import check_place
+from lmtc_assist.project.documents.file_names import format_for
 from lmtc_assist.project.own_files import DATABASE
+from lmtc_assist.project.progress import OnProgress, counting, no_progress
 from lmtc_assist.project.project import Project
 from lmtc_assist.scratch import ScratchFolder, named_when_whole
 from lmtc_assist.store import upkeep, versions

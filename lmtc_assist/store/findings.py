@@ -79,12 +79,12 @@ def to_prioritise(db: Database, limit: int) -> list[str]:
     return list(dict.fromkeys(document for (document,) in best + drawn))[:limit]
 
 
-def set_priorities(db: Database, worths: Mapping[str, float]) -> int:
+def set_priorities(db: Database, priorities: Mapping[str, float]) -> int:
     """Replace them all, and return how many of the documents are still open."""
     db.execute("DELETE FROM priorities")
     db.conn.executemany(
         "INSERT INTO priorities (document, worth) SELECT key, ? FROM documents WHERE id = ?",
-        [(worth, document) for document, worth in worths.items()],
+        [(value, document) for document, value in priorities.items()],
     )
     return open_priorities(db)
 

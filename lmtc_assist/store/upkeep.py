@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from sqlite_utils import Database
 
 from lmtc_assist.documents import fingerprint
-from lmtc_assist.store import log, totals
-from lmtc_assist.store.decisions import derive
+from lmtc_assist.store import totals
+from lmtc_assist.store.review import log
+from lmtc_assist.store.review.decisions import derive
 
 
 def damage(db: Database) -> list[str]:

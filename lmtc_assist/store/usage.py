@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from sqlite_utils import Database
 
 from lmtc_assist.store.database import to_json
-from lmtc_assist.store.decisions import IMPORTER, Event
+from lmtc_assist.store.review.decisions import IMPORTER, Event
 
 _NEWEST = 2_000
 _LABELLED = "FROM labels JOIN documents ON key = document WHERE labels.accepted"

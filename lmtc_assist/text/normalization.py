@@ -43,7 +43,7 @@ class Normalized:
 
 
 def normalize(text: str, language: str, one_line: bool = False) -> Normalized:
-    edits = []
+    edits: list[_Edit] = []
     if not text.isascii():
         text = _SPACES.sub(" ", text)
         edits += _typography(text)

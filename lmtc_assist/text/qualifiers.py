@@ -53,7 +53,7 @@ def scopes(text: str, sentences: Iterable[tuple[int, int]], language: str) -> li
 
 
 def section_scopes(sections: Iterable[Section]) -> list[Scope]:
-    return [Scope(_SECTIONS[kind], *places) for kind, *places in sections if kind in _SECTIONS]
+    return [Scope(_SECTIONS[s.kind], s.start, s.end) for s in sections if s.kind in _SECTIONS]
 
 
 def _marks(text: str, sentences: Iterable[tuple[int, int]], language: str) -> list[Mark]:

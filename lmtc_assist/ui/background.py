@@ -13,7 +13,7 @@ from weakref import WeakSet
 import streamlit as st
 
 from lmtc_assist.project import Project, UserError
-from lmtc_assist.project.importing import OnProgress
+from lmtc_assist.project.progress import OnProgress
 from lmtc_assist.ui.widgets import note, notice
 
 Task = Callable[[OnProgress], object]

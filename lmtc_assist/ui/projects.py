@@ -4,7 +4,7 @@ import streamlit as st
 
 from lmtc_assist.formats import TAXONOMY_SUFFIXES
 from lmtc_assist.project import UserError
-from lmtc_assist.project.importing import OnProgress
+from lmtc_assist.project.progress import OnProgress
 from lmtc_assist.ui import background, session
 from lmtc_assist.ui.uploads import save_uploads
 from lmtc_assist.ui.widgets import figures, heading, note, notice

@@ -18,12 +18,13 @@ from starlette.middleware import Middleware
 from lmtc_assist import scratch
 from lmtc_assist.api.routes import rest_routes
 from lmtc_assist.project import Home, UserError
-from lmtc_assist.project.training_supervisor import Supervisor
+from lmtc_assist.project.training.supervisor import Supervisor
 from lmtc_assist.resources import BASE
-from lmtc_assist.ui import access, session
-from lmtc_assist.ui.gate import SignedInOnly
-from lmtc_assist.ui.guard import SameSiteOnly
-from lmtc_assist.ui.policy import LOOPBACK, Policy
+from lmtc_assist.ui import session
+from lmtc_assist.ui.auth import access
+from lmtc_assist.ui.auth.login_middleware import SignedInOnly
+from lmtc_assist.ui.auth.origin_middleware import SameSiteOnly
+from lmtc_assist.ui.auth.policy import LOOPBACK, Policy
 from lmtc_assist.ui.review.routes import ROUTES
 from lmtc_assist.ui.widgets import notice
 

@@ -9,7 +9,8 @@ import streamlit as st
 from lmtc_assist.project import Home, Project, UserError
 from lmtc_assist.project.home import default_home
 from lmtc_assist.resources import ASSETS
-from lmtc_assist.ui import background, door, identity
+from lmtc_assist.ui import background
+from lmtc_assist.ui.auth import identity, page_check
 from lmtc_assist.ui.insights import ordering
 from lmtc_assist.ui.widgets import empty_state, notice
 
@@ -31,7 +32,7 @@ def home() -> Home:
 
 def is_lead() -> bool:
     """Whether this browser may import, change the taxonomy, train, export and delete."""
-    person = door.person()
+    person = page_check.person()
     return person is None or person.lead
 
 
@@ -63,7 +64,7 @@ def go(page: str, **parameters: str) -> None:
 
 def enter() -> str | None:
     """The guard and the header of every page. Returns the current project's folder name."""
-    door.check()
+    page_check.check()
     st.html(ASSETS / "app.css")
     names = home().names()
     asked = st.query_params.get("project")

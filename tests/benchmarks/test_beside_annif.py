@@ -8,7 +8,7 @@ from benchmarks.annif_side import as_skos
 from benchmarks.beside_annif import main
 from benchmarks.processes import run
 from lmtc_assist.formats import read_taxonomy
-from lmtc_assist.formats.uris import to_uri
+from lmtc_assist.formats.io.uris import to_uri
 from lmtc_assist.project import Project
 from tests.benchmarks.orchard import arguments, needs_annif, results
 from tests.samples import FOOD, write_jsonl

@@ -2,8 +2,9 @@ import pytest
 from playwright.sync_api import expect
 
 from lmtc_assist.project import Document, Project
-from lmtc_assist.store import findings, log
-from lmtc_assist.store.decisions import Event
+from lmtc_assist.store import findings
+from lmtc_assist.store.review import log
+from lmtc_assist.store.review.decisions import Event
 from tests.browser.review_page import choosing, listed, on_view, ranked, review, saved
 from tests.samples import FOOD, LEGAL_DOCUMENTS, LEGAL_TAXONOMY, ORCHARD, make_project
 

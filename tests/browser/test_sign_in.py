@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 from benchmarks.served import Server, free_port, wait_for
 from lmtc_assist.project import Document, Project
-from lmtc_assist.project.training_plans import schedule
+from lmtc_assist.project.training.plans import schedule
 from lmtc_assist.resources import BASE
 from tests.access_files import CURATOR, LEAD, write_access
 from tests.browser.conftest import PROVIDER_STYLE

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from benchmarks.served import give_name
 from lmtc_assist.project import Document
-from tests.project.test_team import finish
+from tests.project.review.test_team import finish
 from tests.samples import FOOD, make_project
 
 pytestmark = pytest.mark.browser

@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from lmtc_assist.project import Document
-from lmtc_assist.project import training_plans as plans
+from lmtc_assist.project.training import plans as plans
 from tests.jobs.trained import add_copy, flip_a_byte, released_project, trained_project
 from tests.samples import FOOD, ORCHARD, legal_project, make_project
 

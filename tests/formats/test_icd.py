@@ -4,7 +4,7 @@ import pytest
 
 from lmtc_assist.errors import InputError, UserError
 from lmtc_assist.formats import read_taxonomy
-from lmtc_assist.formats.icd_titles import spellings
+from lmtc_assist.formats.taxonomies.icd_titles import spellings
 
 
 def code(name, label, inside=""):

@@ -11,7 +11,8 @@ import pytest
 
 from benchmarks import refusals
 from lmtc_assist.errors import InputError
-from lmtc_assist.formats import Source, limits, read_documents, read_taxonomy
+from lmtc_assist.formats import Source, read_documents, read_taxonomy
+from lmtc_assist.formats.io import limits
 from tests.formats.test_reading import pdf
 
 ROWS = b'{"text": "x"}\n' * 10**5

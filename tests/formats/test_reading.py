@@ -8,7 +8,7 @@ from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
 from lmtc_assist.documents import Document
 from lmtc_assist.errors import InputError
-from lmtc_assist.project.reading import records
+from lmtc_assist.project.documents.reading import records
 
 RECORDS = [
     {"id": 1, "text": "x", "title": "T", "labels": [], "rejected": [2], "codes": ["kept"]},

@@ -6,7 +6,7 @@ import rdflib
 
 from lmtc_assist.errors import InputError
 from lmtc_assist.formats import read_taxonomy
-from lmtc_assist.formats.skos import SKOS
+from lmtc_assist.formats.taxonomies.skos import SKOS
 from lmtc_assist.taxonomy import Concept
 
 PREFIXES = """@prefix : <urn:t:> . @prefix s: <http://www.w3.org/2004/02/skos/core#> .

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 
 from lmtc_assist.documents import Document
 from lmtc_assist.errors import UserError
-from lmtc_assist.formats import EXPORT_FORMATS, limits, write_documents
-from lmtc_assist.formats.files import clean
+from lmtc_assist.formats import EXPORT_FORMATS, write_documents
+from lmtc_assist.formats.io import limits
+from lmtc_assist.formats.io.files import clean
 from tests.formats.properties import SEEDED
 
 AWKWARD = [*"=+-@'\",;|\t\n []<>\x0b\x1f\x85é😀\uffff1", "_x000D_", "_x005F_", "A1", "1.0", "#N/A"]

@@ -27,7 +27,7 @@ from lmtc_assist.errors import StorageError, UserError
 from lmtc_assist.jobs import launching
 from lmtc_assist.jobs.folder import Outcome
 from lmtc_assist.project import Document, Project, upkeep
-from lmtc_assist.ui.review.recording import record
+from lmtc_assist.project.review.recording import record
 from tests.jobs.trained import IDLE, add_copy, folder_of, hand_in_copy, trained_project, until
 from tests.samples import legal_project, write_jsonl
 from tests.store.test_migration import copy_into_older_schema

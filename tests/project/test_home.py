@@ -7,8 +7,9 @@ import psutil
 import pytest
 
 from lmtc_assist.errors import StorageError
-from lmtc_assist.project import Document, Home, Project, UserError, training_plans, upkeep
-from lmtc_assist.project.training_supervisor import Supervisor
+from lmtc_assist.project import Document, Home, Project, UserError, upkeep
+from lmtc_assist.project.training import plans
+from lmtc_assist.project.training.supervisor import Supervisor
 from tests.jobs.trained import until
 from tests.samples import ORCHARD, legal_project, make_project
 
@@ -129,7 +130,7 @@ def test_jobs_and_schedules_of_closed_projects_run_and_leave_them_closed(
     with legal_project(home.folder / "queued") as project:
         project.training.start("tiny")
     with legal_project(home.folder / "scheduled") as project:
-        training_plans.set_schedule(project.data, training_plans.Schedule(1, recipe="tiny"))
+        plans.set_schedule(project.data, plans.Schedule(1, recipe="tiny"))
     with supervised(home):
         until(lambda: ended("queued") and ended("scheduled"))
     assert open_names(home) == set()

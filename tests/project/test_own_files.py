@@ -3,7 +3,8 @@ import shutil
 import pytest
 
 from lmtc_assist import demo
-from lmtc_assist.project import Document, Home, Project, UserError, deleting
+from lmtc_assist.project import Document, Home, Project, UserError
+from lmtc_assist.project.documents import deleting
 from tests.jobs.trained import IDLE
 from tests.samples import FOOD, ORCHARD, legal_project, make_project, write_jsonl
 

@@ -4,10 +4,10 @@ import pytest
 
 from lmtc_assist.documents import is_held_out
 from lmtc_assist.project import Document, Filter, Project, UserError
-from lmtc_assist.project import training_plans as plans
-from lmtc_assist.project.tally import Tally
+from lmtc_assist.project.taxonomy.tally import Tally
+from lmtc_assist.project.training import plans as plans
 from lmtc_assist.project.upkeep import check
-from lmtc_assist.store import lessons
+from lmtc_assist.store.documents import examples
 from tests.samples import make_project
 from tests.store.test_migration import copy_into_older_schema
 
@@ -73,7 +73,7 @@ def test_past_the_limit_the_latest_documents_and_the_rare_concepts_are_learned(c
     learned = [d.id for d in crowded.suggesting.current().index.finished()]
     assert learned == ["rare", *map(str, range(101, 200))]
     with crowded.data.store.read() as db:
-        assert [indexed.id for indexed, *_ in lessons.entries(db, 100)] == learned
+        assert [indexed.id for indexed, *_ in examples.entries(db, 100)] == learned
     ((_, found),) = crowded.suggest(Document("q", "Scrumpy in oak barrels"))
     assert found[0].id == "cider"
 

@@ -1,7 +1,7 @@
 import pytest
 
 from lmtc_assist.demo import icd_tabular_list
-from lmtc_assist.formats.taxonomies import read_taxonomy
+from lmtc_assist.formats.taxonomies.reading import read_taxonomy
 from lmtc_assist.rules import Checker
 
 

@@ -1,4 +1,4 @@
-from lmtc_assist.store import documents
+from lmtc_assist.store.documents import documents
 from tests.samples import ORCHARD, make_project
 
 

@@ -1,4 +1,4 @@
-from lmtc_assist.store.decisions import IMPORTER, Event, State, derive
+from lmtc_assist.store.review.decisions import IMPORTER, Event, State, derive
 
 
 def by(curator, kind, **payload):

@@ -16,11 +16,12 @@ from lmtc_assist.api.routes import rest_routes
 from lmtc_assist.cli import main
 from lmtc_assist.project import Home, UserError
 from lmtc_assist.resources import BASE
-from lmtc_assist.ui import access, door, session
-from lmtc_assist.ui.access import Person, RefusedError
-from lmtc_assist.ui.gate import SignedInOnly
-from lmtc_assist.ui.guard import SameSiteOnly
-from lmtc_assist.ui.policy import Policy
+from lmtc_assist.ui import session
+from lmtc_assist.ui.auth import access, page_check
+from lmtc_assist.ui.auth.access import Person, RefusedError
+from lmtc_assist.ui.auth.login_middleware import SignedInOnly
+from lmtc_assist.ui.auth.origin_middleware import SameSiteOnly
+from lmtc_assist.ui.auth.policy import Policy
 from tests.access_files import CURATOR, LEAD, PUBLIC_URL, TOKEN, claims, cookie, write_access
 
 
@@ -145,7 +146,7 @@ def test_the_code_that_acts_refuses_a_curator(monkeypatch):
 
         act(lambda: st.session_state.update(acted=True))
 
-    monkeypatch.setattr(door, "person", lambda: Person(CURATOR, lead=False))
+    monkeypatch.setattr(page_check, "person", lambda: Person(CURATOR, lead=False))
     app = AppTest.from_function(script, default_timeout=60).run()
     assert "acted" not in app.session_state
     assert session.LEADS_ONLY in app.get("html")[0].proto.body

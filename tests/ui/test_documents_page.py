@@ -3,10 +3,11 @@ from streamlit.testing.v1 import AppTest
 
 from lmtc_assist.project import Document, Home
 from lmtc_assist.resources import BASE
-from lmtc_assist.store import log
-from lmtc_assist.store.decisions import Event
-from lmtc_assist.ui import background, door, session
-from lmtc_assist.ui.access import Person
+from lmtc_assist.store.review import log
+from lmtc_assist.store.review.decisions import Event
+from lmtc_assist.ui import background, session
+from lmtc_assist.ui.auth import page_check
+from lmtc_assist.ui.auth.access import Person
 from lmtc_assist.ui.documents import exporting, listing
 from tests.samples import make_project
 
@@ -15,7 +16,7 @@ from tests.samples import make_project
 def opened(tmp_path, monkeypatch):
     monkeypatch.setattr(session, "_home", Home(tmp_path))
     monkeypatch.setattr(background, "warm", lambda _: None)
-    monkeypatch.setattr(door, "refusal", lambda: None)
+    monkeypatch.setattr(page_check, "refusal", lambda: None)
     return AppTest.from_file(BASE / "pages" / "documents.py", default_timeout=120).run
 
 
@@ -52,7 +53,7 @@ def test_a_label_filter_tells_a_curator_nothing_that_the_list_hides(tmp_path, op
     project.settings.change(blind_share=1)
     page = opened()
     assert listed(page, "fruit") == ["blind", "double", "sighted"]
-    monkeypatch.setattr(door, "person", lambda: Person("bo", False))
+    monkeypatch.setattr(page_check, "person", lambda: Person("bo", False))
     assert listed(page.run()) == ["sighted"]
     project.settings.change(blind_share=0)
     assert listed(page.run()) == ["blind", "sighted"]

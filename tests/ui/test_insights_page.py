@@ -8,7 +8,7 @@ from lmtc_assist.store import findings
 from lmtc_assist.ui import background, session
 from lmtc_assist.ui.insights import missing
 from tests.jobs.trained import until
-from tests.project.test_insights import review
+from tests.project.insights.test_insights import review
 from tests.samples import FLAT, ORCHARD, make_project
 
 MARKUP = '<a href="x">![pear](x)</a>'

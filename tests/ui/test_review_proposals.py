@@ -1,8 +1,8 @@
 import pytest
 
 from lmtc_assist.project import Document
-from lmtc_assist.ui.review.cards import Cards
-from lmtc_assist.ui.review.proposals import offer_parents
+from lmtc_assist.project.review.cards import Cards
+from lmtc_assist.project.review.suggestion_list import offer_parents
 from tests.samples import make_project
 
 

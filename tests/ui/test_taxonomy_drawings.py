@@ -4,7 +4,7 @@ from itertools import pairwise
 import pytest
 
 from lmtc_assist.project import Document
-from lmtc_assist.project.exploring import Explorer
+from lmtc_assist.project.taxonomy.exploring import Explorer
 from lmtc_assist.ui.taxonomy import card, icicle, network
 from lmtc_assist.ui.taxonomy.place import COLOURINGS
 from lmtc_assist.ui.taxonomy.scene import Scene

@@ -3,8 +3,9 @@ from streamlit.testing.v1 import AppTest
 
 from lmtc_assist.project import Document, Home
 from lmtc_assist.resources import ASSETS
-from lmtc_assist.ui import background, door, session
-from lmtc_assist.ui.access import Person
+from lmtc_assist.ui import background, session
+from lmtc_assist.ui.auth import page_check
+from lmtc_assist.ui.auth.access import Person
 from tests.samples import make_project
 
 
@@ -14,7 +15,7 @@ def project(tmp_path, monkeypatch):
     project.review.decide("a", "hold", "ana", comment="Which pear?")
     monkeypatch.setattr(session, "_home", Home(tmp_path))
     monkeypatch.setattr(background, "warm", lambda _: None)
-    monkeypatch.setattr(door, "refusal", lambda: None)
+    monkeypatch.setattr(page_check, "refusal", lambda: None)
     return project
 
 
@@ -26,7 +27,7 @@ def opened(tab):
 
 
 def test_a_curator_has_no_lead_action_and_no_history(project, monkeypatch):
-    monkeypatch.setattr(door, "person", lambda: Person("bo", False))
+    monkeypatch.setattr(page_check, "person", lambda: Person("bo", False))
     page = opened("On hold")
     assert [tab.label for tab in page.tabs] == ["Agreement", "On hold", "Settings"]
     assert [button.label for button in page.tabs[1].button] == ["Open in Review"]
@@ -34,9 +35,9 @@ def test_a_curator_has_no_lead_action_and_no_history(project, monkeypatch):
 
 
 def test_a_button_drawn_for_a_lead_is_refused_once_they_are_a_curator(project, monkeypatch):
-    monkeypatch.setattr(door, "person", lambda: Person("bo", True))
+    monkeypatch.setattr(page_check, "person", lambda: Person("bo", True))
     page = opened("On hold")
-    monkeypatch.setattr(door, "person", lambda: Person("bo", False))
+    monkeypatch.setattr(page_check, "person", lambda: Person("bo", False))
     page.button(key="release-a").click().run()
     assert any(session.LEADS_ONLY in shown.proto.body for shown in page.get("html"))
     assert project.review.state("a").hold == "Which pear?"

@@ -13,8 +13,8 @@ from torch import Tensor
 from lmtc_assist.documents import Document
 from lmtc_assist.errors import UserError
 from lmtc_assist.models.runtime import Run
-from lmtc_assist.models.tamlec.lessons import Lesson, concepts_taught
-from lmtc_assist.models.tamlec.lexicon import Examples
+from lmtc_assist.models.tamlec.examples import Example, concepts_taught
+from lmtc_assist.models.tamlec.lexicon import ExampleVectors
 from lmtc_assist.models.tamlec.loop import optimise
 from lmtc_assist.models.tamlec.loss import batch_loss
 from lmtc_assist.models.tamlec.model import Tamlec
@@ -42,9 +42,9 @@ def adapt(
     inside, outside = _choose(model, task_root, documents, run)
     chosen = inside[: settings.adapt_documents] + outside[:_MOST_OUTSIDE]
     split = min(len(inside), settings.adapt_documents)
-    lessons = [Lesson.of(document, space) for document in chosen]
+    examples = [Example.of(document, space) for document in chosen]
     is_new = task_root not in model.generators
-    if not inside or (is_new and not any(task_root in lesson.tasks for lesson in lessons)):
+    if not inside or (is_new and not any(task_root in example.tasks for example in examples)):
         raise UserError(
             f"No document has a label under {space.taxonomy[task_root].label!r} yet. "
             "Label a few, then adapt."
@@ -59,27 +59,27 @@ def adapt(
         generator = next(
             g for g in network.modules() if isinstance(g, Generator) and g.root == task_root
         )
-    generator.extend(sorted(concepts_taught(lessons) & members))
+    generator.extend(sorted(concepts_taught(examples) & members))
     generator.state, generator.documents = "adapted", len(inside)
     adapted = Tamlec(space, settings, model.lexicon, model.names, network.to(run.device))
 
     texts = model.lexicon.read(chosen, settings)
-    took = _options_taken(adapted, task_root, lessons)
-    generator.examples = examples = Examples(sparse.csr_array(took) @ texts.vectors)
+    took = _options_taken(adapted, task_root, examples)
+    generator.examples = vectors = ExampleVectors(sparse.csr_array(took) @ texts.vectors)
 
     def read(rows: Sequence[int]) -> Reading:
         reading = adapted.read(texts[rows])
-        reading.likeness[task_root] = examples.likeness(reading.vectors, own=took[:, rows])
+        reading.likeness[task_root] = vectors.likeness(reading.vectors, own=took[:, rows])
         return reading
 
     def loss_of(rows: Sequence[int]) -> Tensor:
-        return batch_loss(adapted, read(rows), [lessons[row] for row in rows], [task_root])
+        return batch_loss(adapted, read(rows), [examples[row] for row in rows], [task_root])
 
     batches = _batches(split, len(chosen), len(outside) / len(inside), settings.adapt_steps, run)
     network.eval().requires_grad_(False)
     if took.any():
         odds = adapted.enter(read(batches[0]), task_root).cpu().numpy()
-        entered = sum(task_root in lessons[row].tasks for row in batches[0])
+        entered = sum(task_root in examples[row].tasks for row in batches[0])
         shift = _entry_shift(odds, entered)
         generator.entry[-1] += shift if outside else min(shift, 0)
     trained = generator if freeze else network
@@ -109,16 +109,16 @@ def _choose(
     return inside, outside
 
 
-def _options_taken(model: Tamlec, task: str, lessons: Sequence[Lesson]) -> NDArray[np.float32]:
+def _options_taken(model: Tamlec, task: str, examples: Sequence[Example]) -> NDArray[np.float32]:
     """1 where a document takes the option of a generator's row, shape (rows, documents).
 
     Paths to concepts that the full training taught are left out: a sample would only blur those.
     """
     space, rows, generator = model.space, model.rows[task], model.generators[task]
     gained = set(generator.concepts[generator.settled :])
-    took = np.zeros((len(generator.free), len(lessons)), np.float32)
-    for document, lesson in enumerate(lessons):
-        for path in lesson.accepted:
+    took = np.zeros((len(generator.free), len(examples)), np.float32)
+    for document, example in enumerate(examples):
+        for path in example.accepted:
             if path[-1] in gained:
                 took[rows[[*map(space.step, path), space.end(path[-1])]], document] = 1
     took[0] = 0
@@ -128,7 +128,7 @@ def _options_taken(model: Tamlec, task: str, lessons: Sequence[Lesson]) -> NDArr
 def _entry_shift(odds: NDArray[np.float32], entered: int) -> float:
     """What to add to some documents' log-odds so that about `entered` of them are let in.
 
-    Examples raise every document's odds, by more than a few small steps could take back.
+    ExampleVectors raise every document's odds, by more than a few small steps could take back.
     """
     share = (entered + 0.5) / (len(odds) + 1)
     reach = np.abs(odds).max() + 20

@@ -152,7 +152,7 @@ class Names:
 
 
 @dataclass(frozen=True)
-class Examples:
+class ExampleVectors:
     """For each row of an adapted generator, the sum of the documents that took that option.
 
     The shared encoder is frozen, and blind to words that it never met. This is not.

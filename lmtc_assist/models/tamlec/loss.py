@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from lmtc_assist.models.tamlec.lessons import Lesson, moves
+from lmtc_assist.models.tamlec.examples import Example, moves
 from lmtc_assist.models.tamlec.predictor import (
     Predictor,
     Query,
@@ -35,15 +35,15 @@ def tat_loss(logits: Tensor, true: Tensor, widths: Tensor, smoothing: float) -> 
 
 
 def batch_loss(
-    predictor: Predictor, reading: Reading, lessons: Sequence[Lesson], tasks: Sequence[str]
+    predictor: Predictor, reading: Reading, examples: Sequence[Example], tasks: Sequence[str]
 ) -> Tensor:
     """The summed loss of some documents on some tasks."""
-    targets = _Targets(predictor, lessons, tasks)
+    targets = _Targets(predictor, examples, tasks)
     tensor = predictor.tensor
-    done = np.array([lesson.done for lesson in lessons])
+    done = np.array([example.done for example in examples])
 
     entries = torch.stack([predictor.enter(reading, task).float() for task in tasks], dim=1)
-    entered = np.array([[task in lesson.tasks for task in tasks] for lesson in lessons])
+    entered = np.array([[task in example.tasks for task in tasks] for example in examples])
     loss = _binary_loss(entries, tensor(entered), tensor(entered | done[:, None]))
 
     # The log-probability of each rejected path, less the steps that an accepted one shares.
@@ -79,7 +79,7 @@ class _Targets:
     """The queries that a batch needs, and where its decisions fall among their options."""
 
     def __init__(
-        self, predictor: Predictor, lessons: Sequence[Lesson], tasks: Sequence[str]
+        self, predictor: Predictor, examples: Sequence[Example], tasks: Sequence[str]
     ) -> None:
         self.queries: dict[Query, int] = {}
         self.true: list[tuple[int, int]] = []
@@ -91,17 +91,17 @@ class _Targets:
         """(rejection, query, place of the option)"""
         self._space = space = predictor.space
         places = {task: place for place, task in enumerate(tasks)}
-        for document, lesson in enumerate(lessons):
-            taken = lesson.taken(space)
+        for document, example in enumerate(examples):
+            taken = example.taken(space)
             for prefix, options in taken.items():
                 for task in space.tasks_of(prefix[-1]):
                     if task in places:
                         query = Query(document, task, prefix)
                         self.true.extend(self._find(query, option) for option in options)
-            for path in lesson.rejected:
+            for path in example.rejected:
                 if (task := path[0]) not in places or not space.taxonomy[path[-1]].offered:
                     continue
-                if task not in lesson.tasks:
+                if task not in example.tasks:
                     self.false_entries.append((self.rejections, document, places[task]))
                 self.false_steps.extend(
                     (self.rejections, *self._find(Query(document, task, prefix), option))

@@ -17,7 +17,7 @@ from lmtc_assist.models.base import Scored
 from lmtc_assist.models.runtime import pick_device, write_tensors
 from lmtc_assist.models.settings import from_table
 from lmtc_assist.models.tamlec.beam import Beam, Hypothesis, Known, Tally
-from lmtc_assist.models.tamlec.lexicon import Examples, Lexicon, Names, from_arrays, to_arrays
+from lmtc_assist.models.tamlec.lexicon import ExampleVectors, Lexicon, Names, from_arrays, to_arrays
 from lmtc_assist.models.tamlec.network import Generator, Network
 from lmtc_assist.models.tamlec.predictor import Predictor
 from lmtc_assist.models.tamlec.settings import Settings
@@ -156,7 +156,7 @@ def load(folder: Path, taxonomy: Taxonomy, device: str | torch.device = "cpu") -
         generator.state = tasks[generator.root]["state"]
         generator.documents = tasks[generator.root]["documents"]
         if generator.state == "adapted":
-            generator.examples = Examples(from_arrays(f"examples.{number}", arrays))
+            generator.examples = ExampleVectors(from_arrays(f"examples.{number}", arrays))
         network.generators.append(generator)
     network.load_state_dict(weights)
     space = LabelSpace(taxonomy, description["task_level"])

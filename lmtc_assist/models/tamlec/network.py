@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from lmtc_assist.models.tamlec.layers import DecoderBlock, Encoder, Prefixes
-from lmtc_assist.models.tamlec.lexicon import Examples
+from lmtc_assist.models.tamlec.lexicon import ExampleVectors
 from lmtc_assist.models.tamlec.settings import Settings
 
 State = Literal["trained", "adapted"]
@@ -30,7 +30,7 @@ class Generator(nn.Module):
         """The concepts after this many came by adaptation, and lean on their examples."""
         self.state: State = "trained"
         self.documents = 0
-        self.examples: Examples | None = None
+        self.examples: ExampleVectors | None = None
         self.shortcut = settings.shortcut
         width = settings.word_width
         self.block = DecoderBlock(settings) if settings.task_blocks else None

@@ -13,7 +13,7 @@ from lmtc_assist.documents import Document
 from lmtc_assist.errors import UserError
 from lmtc_assist.models.base import Progress
 from lmtc_assist.models.runtime import Run
-from lmtc_assist.models.tamlec.lessons import Lesson, concepts_taught
+from lmtc_assist.models.tamlec.examples import Example, concepts_taught
 from lmtc_assist.models.tamlec.lexicon import Lexicon, Texts
 from lmtc_assist.models.tamlec.loop import optimise
 from lmtc_assist.models.tamlec.loss import batch_loss
@@ -41,18 +41,18 @@ def train(
     """Learn from finished documents, and from what was decided about open ones."""
     space = LabelSpace(taxonomy, task_level)
     documents = [d for d in documents if d.done or d.known or d.rejected]
-    lessons = []
+    examples = []
     for number, document in enumerate(documents):
         if number % 2_000 == 0:
             run.report(Progress("Completing paths", number, len(documents)))
-        lessons.append(Lesson.of(document, space))
-    counts = Counter(task for lesson in lessons for task in lesson.tasks)
+        examples.append(Example.of(document, space))
+    counts = Counter(task for example in examples for task in example.tasks)
     if not counts:
         raise UserError("TAMLEC has nothing to learn from: no document has an accepted concept.")
     lexicon, texts, names = Lexicon.fit(documents, taxonomy, language, settings)
 
     run.seed_torch(PHASE)
-    taught = concepts_taught(lessons)
+    taught = concepts_taught(examples)
     network = Network(settings, len(lexicon.vocabulary), sorted(taught))
     tasks = sorted(task for task in counts if counts[task] >= settings.min_task_documents)
     for task in tasks:
@@ -73,7 +73,7 @@ def train(
     _start_entries(model, texts)
 
     def loss_of(rows: Sequence[int]) -> Tensor:
-        return batch_loss(model, model.read(texts[rows]), [lessons[row] for row in rows], tasks)
+        return batch_loss(model, model.read(texts[rows]), [examples[row] for row in rows], tasks)
 
     rates = {"": settings.learning_rate} | dict.fromkeys(
         ("words", "labels", "free", "entry"), settings.table_rate

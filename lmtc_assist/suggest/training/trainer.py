@@ -114,7 +114,8 @@ class Trainer:
         parameters = replace(parameters, mixed={signal.name: signal.weight for signal in unjudged})
         run.report(Progress(FITTING, 0, 1))
         trained = self._fit(None, fitted.dropped)
-        names = [s.name for s in (*signals.trained(Training.NONE), *map(type, trained), *unjudged)]
+        names = [signal.name for signal in (*signals.trained(Training.NONE), *unjudged)]
+        names += [signal.name for signal in trained]
         names += [m.name for m in judged if fitted.second and owned(fitted.second.used, m.name)]
         learned = frozenset(concept for d in self._examples for concept in d.accepted)
         ranker = Ranker(tuple(names), parameters, fitted.first, fitted.second, learned)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from lmtc_assist.project import Project
-from lmtc_assist.project.importing import OnProgress
+from lmtc_assist.project.progress import OnProgress
 from lmtc_assist.ui import background, session
 from lmtc_assist.ui.documents import mapping
 from lmtc_assist.ui.uploads import save_uploads

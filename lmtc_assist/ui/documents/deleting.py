@@ -5,7 +5,7 @@ from textwrap import shorten
 import streamlit as st
 
 from lmtc_assist.project import Project
-from lmtc_assist.ui import identity
+from lmtc_assist.ui.auth import identity
 from lmtc_assist.ui.documents.adding import start_telling
 from lmtc_assist.ui.widgets import counted, note, notice
 

@@ -9,7 +9,7 @@ from typing import Any, BinaryIO, Literal
 import streamlit as st
 
 from lmtc_assist.project import Filter, Project, UserError
-from lmtc_assist.project.exporting import EMPTY_LOG
+from lmtc_assist.project.documents.exporting import EMPTY_LOG
 from lmtc_assist.ui import session
 from lmtc_assist.ui.documents.listing import MOST_LISTED, is_capped
 from lmtc_assist.ui.widgets import counted, note, notice

@@ -9,7 +9,8 @@ import streamlit as st
 
 from lmtc_assist.project import Filter, Project, Summary
 from lmtc_assist.taxonomy import Taxonomy
-from lmtc_assist.ui import identity, session
+from lmtc_assist.ui import session
+from lmtc_assist.ui.auth import identity
 from lmtc_assist.ui.documents.filtering import ORDERS, View
 from lmtc_assist.ui.widgets import counted, empty_state, grid_height, note
 

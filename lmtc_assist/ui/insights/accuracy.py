@@ -7,8 +7,8 @@ import streamlit as st
 from lmtc_assist.evaluation.groups import FREQUENT, GROUPS
 from lmtc_assist.evaluation.shares import Share
 from lmtc_assist.project import Project
-from lmtc_assist.project.review_figures import Accuracy, Sample, Trouble
-from lmtc_assist.project.review_lists import NO_MODEL, THEN
+from lmtc_assist.project.insights.review_figures import Accuracy, Sample, Trouble
+from lmtc_assist.project.insights.review_lists import NO_MODEL, THEN
 from lmtc_assist.suggest.engine import COMBINED
 from lmtc_assist.ui.training.display import ENGINE_TITLES, percent, table
 from lmtc_assist.ui.widgets import counted, note

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 import plotly.graph_objects as go
 import streamlit as st
 
-from lmtc_assist.project.review_figures import Calibration
+from lmtc_assist.project.insights.review_figures import Calibration
 
 _HEIGHT = 170
 _COLOURS = {"Shown": "#4b7bec", "Blind": "#d9930d"}

@@ -6,9 +6,9 @@ from pathlib import Path
 import streamlit as st
 
 from lmtc_assist.project import Filter, Project
-from lmtc_assist.project.audit_process import audit_apart
-from lmtc_assist.project.auditing import AuditRun
-from lmtc_assist.project.importing import OnProgress
+from lmtc_assist.project.insights.audit_process import audit_apart
+from lmtc_assist.project.insights.auditing import AuditRun
+from lmtc_assist.project.progress import OnProgress
 from lmtc_assist.ui import background, session
 from lmtc_assist.ui.insights.accuracy import concept_name
 from lmtc_assist.ui.training.display import act, moment, table

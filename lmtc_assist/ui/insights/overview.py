@@ -5,8 +5,8 @@ from statistics import fmean
 import streamlit as st
 
 from lmtc_assist.project import Project
-from lmtc_assist.project.insights import WINDOW
-from lmtc_assist.project.review_figures import Sample
+from lmtc_assist.project.insights.insights import WINDOW
+from lmtc_assist.project.insights.review_figures import Sample
 from lmtc_assist.suggest.engine import COMBINED
 from lmtc_assist.ui import session
 from lmtc_assist.ui.insights import charts

@@ -14,14 +14,15 @@ from typing import Any
 import streamlit as st
 
 from lmtc_assist.project import Project
-from lmtc_assist.project.reviewing import Assignment
+from lmtc_assist.project.review import views
+from lmtc_assist.project.review.cards import Cards
+from lmtc_assist.project.review.choices import choices
+from lmtc_assist.project.review.recording import record, seen_of
+from lmtc_assist.project.review.reviewing import Assignment
 from lmtc_assist.suggest.engine import COMBINED
-from lmtc_assist.ui import access, identity, session
+from lmtc_assist.ui import session
+from lmtc_assist.ui.auth import access, identity
 from lmtc_assist.ui.insights import ordering
-from lmtc_assist.ui.review import views
-from lmtc_assist.ui.review.cards import Cards
-from lmtc_assist.ui.review.choices import choices
-from lmtc_assist.ui.review.recording import record, seen_of
 from lmtc_assist.ui.widgets import component
 
 _SCRIPTS = (

@@ -5,9 +5,10 @@ from starlette.responses import JSONResponse
 from starlette.routing import Route
 
 from lmtc_assist.project import UserError
-from lmtc_assist.ui import access, session
-from lmtc_assist.ui.review.cards import Cards
-from lmtc_assist.ui.review.choices import choices
+from lmtc_assist.project.review.cards import Cards
+from lmtc_assist.project.review.choices import choices
+from lmtc_assist.ui import session
+from lmtc_assist.ui.auth import access
 
 
 def _concepts(request: Request) -> JSONResponse:

@@ -9,11 +9,12 @@ from starlette.responses import JSONResponse
 from starlette.routing import Route
 
 from lmtc_assist.project import UserError
-from lmtc_assist.store.decisions import resolve
-from lmtc_assist.ui import access, session
+from lmtc_assist.project.review.cards import Cards
+from lmtc_assist.project.review.recording import record
+from lmtc_assist.store.review.decisions import resolve
+from lmtc_assist.ui import session
+from lmtc_assist.ui.auth import access
 from lmtc_assist.ui.review import lookup
-from lmtc_assist.ui.review.cards import Cards
-from lmtc_assist.ui.review.recording import record
 
 _BODY = {"project": str, "curator": str, "language": str, "events": list}
 _EVENT = {"id": str, "kind": str, "document": str, "payload": dict}

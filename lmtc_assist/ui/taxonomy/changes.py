@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import pandas as pd
 import streamlit as st
 
-from lmtc_assist.project.editing import STALE, Editor, Preview
-from lmtc_assist.project.importing import OnProgress
+from lmtc_assist.project.progress import OnProgress
+from lmtc_assist.project.taxonomy.editing import STALE, Editor, Preview
 from lmtc_assist.taxonomy.changes import KINDS
 from lmtc_assist.ui import background, session
 from lmtc_assist.ui.taxonomy import forms

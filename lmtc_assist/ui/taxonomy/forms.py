@@ -7,7 +7,7 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from lmtc_assist.project import UserError
-from lmtc_assist.project.editing import Editor, Preview
+from lmtc_assist.project.taxonomy.editing import Editor, Preview
 from lmtc_assist.ui.taxonomy.scene import Scene
 from lmtc_assist.ui.uploads import save_uploads
 from lmtc_assist.ui.widgets import note

@@ -7,7 +7,7 @@ from typing import Any
 
 from lmtc_assist.evaluation.groups import FREQUENT, use_of
 from lmtc_assist.project import Project
-from lmtc_assist.project.exploring import Explorer
+from lmtc_assist.project.taxonomy.exploring import Explorer
 from lmtc_assist.taxonomy import ROOT
 from lmtc_assist.ui.taxonomy.place import Place
 from lmtc_assist.ui.widgets import counted

@@ -4,7 +4,7 @@ import math
 
 import streamlit as st
 
-from lmtc_assist.project.training import Version
+from lmtc_assist.project.training.training import Version
 from lmtc_assist.taxonomy import ROOT, Task
 from lmtc_assist.ui import session
 from lmtc_assist.ui.taxonomy import browser

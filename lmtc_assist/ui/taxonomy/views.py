@@ -3,7 +3,8 @@
 import streamlit as st
 
 from lmtc_assist.project import Project
-from lmtc_assist.ui import identity, session
+from lmtc_assist.ui import session
+from lmtc_assist.ui.auth import identity
 from lmtc_assist.ui.taxonomy import browser, card, changes, icicle, network, tasks
 from lmtc_assist.ui.taxonomy.place import COLOURINGS, VIEWS
 from lmtc_assist.ui.taxonomy.scene import Json, Scene

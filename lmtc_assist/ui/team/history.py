@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from lmtc_assist.project import Project
-from lmtc_assist.store.decisions import (
+from lmtc_assist.store.review.decisions import (
     AGREED,
     APART,
     DISPUTED,
@@ -15,7 +15,7 @@ from lmtc_assist.store.decisions import (
     Resolution,
     standing,
 )
-from lmtc_assist.ui import identity
+from lmtc_assist.ui.auth import identity
 from lmtc_assist.ui.team import display
 from lmtc_assist.ui.training.display import moment, table
 from lmtc_assist.ui.widgets import counted, note, notice

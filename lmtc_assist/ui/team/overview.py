@@ -5,8 +5,9 @@ from functools import partial
 import streamlit as st
 
 from lmtc_assist.project import Filter, Project
-from lmtc_assist.store.decisions import AGREED, APART, DISPUTED, SETTLED
-from lmtc_assist.ui import identity, session
+from lmtc_assist.store.review.decisions import AGREED, APART, DISPUTED, SETTLED
+from lmtc_assist.ui import session
+from lmtc_assist.ui.auth import identity
 from lmtc_assist.ui.team import display
 from lmtc_assist.ui.training.display import moment, table
 from lmtc_assist.ui.widgets import empty_state, figures, heading, note, notice

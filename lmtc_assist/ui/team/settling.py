@@ -10,8 +10,8 @@ from typing import Any
 import streamlit as st
 
 from lmtc_assist.project import Project, UserError
-from lmtc_assist.store.decisions import APART, DISPUTED, Resolution, State
-from lmtc_assist.ui import identity
+from lmtc_assist.store.review.decisions import APART, DISPUTED, Resolution, State
+from lmtc_assist.ui.auth import identity
 from lmtc_assist.ui.team import display
 from lmtc_assist.ui.widgets import empty_state, note, notice
 

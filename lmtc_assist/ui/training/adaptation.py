@@ -5,8 +5,8 @@ from typing import Literal
 import streamlit as st
 
 from lmtc_assist.project import Project
-from lmtc_assist.project.training import Job, Version
-from lmtc_assist.project.training_plans import COUNTED, task_examples
+from lmtc_assist.project.training.plans import COUNTED, task_examples
+from lmtc_assist.project.training.training import Job, Version
 from lmtc_assist.taxonomy import ROOT
 from lmtc_assist.ui.session import lead_button
 from lmtc_assist.ui.training import progress

@@ -23,7 +23,7 @@ def _search() -> Future[str]:
 
 
 def _ask() -> str:
-    command = [sys.executable, "-P", "-m", "lmtc_assist.jobs.devices"]
+    command = [sys.executable, "-P", "-m", "lmtc_assist.jobs.worker.devices"]
     try:
         answer = subprocess.run(
             command, capture_output=True, text=True, timeout=_PATIENCE_SECONDS, check=True

@@ -11,7 +11,7 @@ from plotly.subplots import make_subplots
 from lmtc_assist.jobs.comparison import Comparison
 from lmtc_assist.jobs.heartbeat import Status
 from lmtc_assist.project import Project
-from lmtc_assist.project.training import Job
+from lmtc_assist.project.training.training import Job
 from lmtc_assist.ui.session import lead_button
 from lmtc_assist.ui.training.display import act, duration, moment, purpose, table
 from lmtc_assist.ui.widgets import counted, heading, note, notice

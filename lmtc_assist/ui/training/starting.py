@@ -4,8 +4,8 @@ import streamlit as st
 
 from lmtc_assist.jobs import recipes
 from lmtc_assist.project import Project, UserError
-from lmtc_assist.project import training_plans as plans
-from lmtc_assist.project.activation import ENOUGH_HELD_OUT
+from lmtc_assist.project.training import plans as plans
+from lmtc_assist.project.training.activation import ENOUGH_HELD_OUT
 from lmtc_assist.ui.session import lead_button
 from lmtc_assist.ui.training import device
 from lmtc_assist.ui.training.display import act, duration

@@ -8,8 +8,8 @@ import streamlit as st
 
 from lmtc_assist.jobs.comparison import Comparison
 from lmtc_assist.project import Project
-from lmtc_assist.project.training import Version
-from lmtc_assist.project.versions import REMEDY
+from lmtc_assist.project.training.training import Version
+from lmtc_assist.project.training.versions import REMEDY
 from lmtc_assist.suggest.engine import COMBINED
 from lmtc_assist.ui.session import lead_button
 from lmtc_assist.ui.training.display import (

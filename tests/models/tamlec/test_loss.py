@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from lmtc_assist.documents import Document
-from lmtc_assist.models.tamlec.lessons import Lesson
+from lmtc_assist.models.tamlec.examples import Example
 from lmtc_assist.models.tamlec.loss import batch_loss, tat_loss
 from lmtc_assist.models.tamlec.predictor import IMPOSSIBLE, Query, step_odds
 from tests.models.tamlec.corpus import documents
@@ -47,7 +47,7 @@ def test_uncalibrated_steps_are_the_softmax():
 def pushes(model, document):
     """Which way a document moves the biases of the steps in task c, and each task's entry."""
     reading = model.read(model.lexicon.read([document], model.settings))
-    loss = batch_loss(model, reading, [Lesson.of(document, model.space)], list("abc"))
+    loss = batch_loss(model, reading, [Example.of(document, model.space)], list("abc"))
     wanted = [model.generators["c"].free, *(model.generators[task].entry for task in "abc")]
     free, *entries = torch.autograd.grad(loss, wanted)
     moved = {c: free[model.rows["c"][model.space.step(c)], -1] for c in model.space.ids}

@@ -1,0 +1,155 @@
+"""Make documents of JSON objects and table rows."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from lmtc_assist.documents import Document, Origin, fingerprint
+from lmtc_assist.formats.documents.columns import (
+    LISTS,
+    OWN_HEADINGS,
+    PROSE,
+    Roles,
+    plain_heading,
+    split_names,
+)
+from lmtc_assist.formats.io import limits
+from lmtc_assist.formats.io.json_records import Record, RecordError, as_name
+
+METADATA = "metadata"
+"""The key of an object whose members are metadata: Annif's form, and ours for awkward names."""
+
+_ACT_KEYS = {"celex_id", "header", "recitals", "main_body"}
+_CONCEPT_KEYS = {"uri", "id", "label"}
+
+
+def made_id(title: str, text: str) -> str:
+    """The id of a record that has none. Many may share a text such as "No abstract available"."""
+    return fingerprint(f"{title} {text}")[:12]
+
+
+def from_eurlex(record: Record, folder: str) -> Record:
+    """An act of EURLEX57K in our own form. Any other record is returned as it is."""
+    if not record.keys() >= _ACT_KEYS:
+        return record
+    body = record["main_body"] if isinstance(record["main_body"], list) else [record["main_body"]]
+    parts = [record["header"], record["recitals"], *body, record.get("attachments")]
+    header, recitals, *rest = (_prose(part, "main_body") for part in parts)
+    return {
+        "id": record["celex_id"],
+        "title": _prose(record.get("title"), "title").strip(),
+        "text": "\n".join(filter(None, (header + recitals, *rest))).strip(),
+        "labels": record.get("concepts"),
+        **{key: record[key] for key in ("type", "uri") if key in record},
+        **({"split": folder} if folder in ("train", "dev", "test") else {}),
+    }
+
+
+def to_document(
+    record: Record,
+    roles: Roles,
+    separator: str | None,
+    line: int,
+    origin: Origin,
+    default_id: str = "",
+) -> Document:
+    roles = {
+        role: keys
+        for role, keys in roles.items()
+        if all(_can_be(role, key, record.get(key)) for key in keys)
+    }
+    key = {role: keys[0] for role, keys in roles.items()}
+    value = {role: record.get(name) for role, name in key.items()}
+    text, title, hold = (_prose(value.get(role), key.get(role, "")) for role in PROSE)
+    if len(text) > limits.TEXT_CHARACTERS:
+        raise RecordError(limits.TOO_LONG)
+    document_id = "" if value.get("id") is None else as_name(value["id"], key["id"])
+
+    def names(role: str) -> tuple[str, ...]:
+        if role == "principal" and isinstance(value.get(role), str):
+            return split_names([value[role]], key[role])
+        lists = (split_names(record.get(name), name, separator) for name in roles.get(role, ()))
+        return tuple(dict.fromkeys(name for listed in lists for name in listed))
+
+    labels, known, rejected, machine, principal = map(names, LISTS)
+    if len(principal) > 1:
+        raise RecordError(f"{key['principal']!r} must name one concept.")
+    done = bool(labels) or isinstance(value.get("labels"), list)
+    if not text.strip() and not title.strip():
+        listed = done or isinstance(value.get("known"), list)
+        if not (listed or known or rejected or machine or principal):
+            raise RecordError("the record has neither text nor labels.")
+        if not document_id:
+            raise RecordError("the record has labels, but no text and no id to attach them to.")
+
+    used = {name for keys in roles.values() for name in keys}
+    metadata = {name: item for name, item in record.items() if name not in used}
+    if isinstance(metadata.get(METADATA), dict):
+        metadata |= metadata.pop(METADATA)
+    return Document(
+        document_id or default_id or made_id(title, text),
+        text if text.strip() else "",
+        title,
+        labels if done else None,
+        known,
+        rejected,
+        metadata,
+        line,
+        principal[0] if principal else None,
+        machine,
+        hold if hold.strip() else None,
+        replace(origin, path="") if document_id and origin.path else origin,
+    )
+
+
+def united(first: Document, second: Document) -> Document:
+    """One document of two records with its id: the first, with what the second adds."""
+
+    def both(part: str) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((getattr(first, part) or ()) + (getattr(second, part) or ())))
+
+    return replace(
+        first,
+        text=first.text or second.text,
+        title=first.title or second.title,
+        labels=both("labels") if first.done or second.done else None,
+        known=both("known"),
+        rejected=both("rejected"),
+        principal=first.principal or second.principal,
+        machine=both("machine"),
+        hold=first.hold or second.hold,
+    )
+
+
+def extended(metadata: Mapping[str, Any], key: str, values: Iterable[Any]) -> dict[str, Any]:
+    """The metadata, with more values in one of its lists."""
+    if not (values := list(values)):
+        return dict(metadata)
+    before = metadata.get(key, [])
+    listed = list(before) if isinstance(before, list) else [before]
+    for value in values:
+        if value not in listed:
+            listed.append(value)
+    return {**metadata, key: listed}
+
+
+def _can_be(role: str, key: str, value: Any) -> bool:
+    """False for a JSON key that only shares a name with a part, such as a loan's principal."""
+    if role == "principal":
+        return isinstance(value, str | list | None)
+    if role not in ("labels", "title") or plain_heading(key) == OWN_HEADINGS[role]:
+        return True
+    items = value if isinstance(value, list) and role == "labels" else [value]
+    return not any(
+        isinstance(item, bool | list)
+        or (isinstance(item, dict) and (role == "title" or not item.keys() & _CONCEPT_KEYS))
+        for item in items
+    )
+
+
+def _prose(value: object, key: str) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, bool | list | dict):
+        raise RecordError(f"{key!r} must hold text.")
+    return str(value)

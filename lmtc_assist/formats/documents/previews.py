@@ -1,0 +1,63 @@
+"""The start of a table or of JSON records, for the user to map its columns."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import chain, islice
+
+from lmtc_assist.errors import InputError
+from lmtc_assist.formats.documents.columns import Chosen, Columns, find_roles
+from lmtc_assist.formats.documents.layouts import Layout, open_layouts
+from lmtc_assist.formats.documents.reading import read_records
+from lmtc_assist.formats.documents.sources import Source
+from lmtc_assist.formats.io.archives import is_archive
+from lmtc_assist.formats.io.files import File, within_memory
+from lmtc_assist.formats.io.json_records import encode
+from lmtc_assist.formats.io.tables import TABLE_SUFFIXES
+
+_RECORDS_FOR_KEYS = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Preview:
+    """The start of a table, and the columns that would be read if none were chosen."""
+
+    columns: list[str]
+    rows: list[dict[str, str]]
+    guess: Columns
+    sheet: str = ""
+    has_header: bool | None = None
+    """None for records with keys, such as JSON's."""
+
+
+def previews(source: Source, rows: int = 5, chosen: Chosen = None) -> list[Preview]:
+    """One for each sheet or table, or one of JSON records; none for any other source."""
+    file = File.at(source.path, source.name)
+    with within_memory(file.name):
+        if is_archive(file):
+            return []
+        if (records := read_records(file)) is not None:
+            sample = [record for _, record in islice(records, rows)]
+            later = (record for _, record in islice(records, _RECORDS_FOR_KEYS))
+            keys = list(dict.fromkeys(key for record in chain(sample, later) for key in record))
+            shown = [{key: _shown(record.get(key)) for key in keys} for record in sample]
+            return [Preview(keys, shown, Columns.of(find_roles(keys, {}, is_table=False)))]
+        if file.suffix not in TABLE_SUFFIXES:
+            return []
+        with open_layouts(file, chosen) as layouts:
+            return [_of_table(layout, rows) for layout in layouts]
+
+
+def _of_table(layout: Layout, rows: int) -> Preview:
+    table = layout.table
+    shown: list[dict[str, str]] = []
+    with suppress(InputError):  # One ragged sheet must not hide the others. Import reports it.
+        shown.extend({k: str(v) for k, v in row.items()} for _, row in islice(table.rows(), rows))
+    # A sheet that is passed over shows nothing mapped, though it may have a known heading.
+    guess = Columns.of({} if layout.has_documents and not layout.is_read else layout.roles)
+    return Preview(table.headings, shown, guess, table.sheet, table.has_header)
+
+
+def _shown(value: object) -> str:
+    if value is None:
+        return ""
+    return value if isinstance(value, str) else encode(value)

@@ -1,0 +1,151 @@
+"""Read the documents of a source, whatever its format."""
+
+import unicodedata
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from functools import lru_cache
+from itertools import chain, islice
+
+from lmtc_assist.documents import Document, Origin
+from lmtc_assist.formats import annif
+from lmtc_assist.formats.documents.columns import (
+    STATUS,
+    Chosen,
+    Roles,
+    choices,
+    find_roles,
+    named_columns,
+)
+from lmtc_assist.formats.documents.document_records import from_eurlex, to_document
+from lmtc_assist.formats.documents.document_tables import read_table
+from lmtc_assist.formats.documents.layouts import check_readable, open_layouts
+from lmtc_assist.formats.documents.prose import PROSE_SUFFIXES, read_prose
+from lmtc_assist.formats.documents.sources import Source, document_files, passed_over, shared_names
+from lmtc_assist.formats.io.archives import is_archive, unpack
+from lmtc_assist.formats.io.files import File, within_memory
+from lmtc_assist.formats.io.json_records import JSON_SUFFIXES, Record, RecordError, read_json
+from lmtc_assist.formats.io.office import refuse_old_format
+from lmtc_assist.formats.io.tables import TABLE_SUFFIXES
+
+Note = Callable[[str, str], None]
+"""Takes a kind of finding for the import's report, and an example that quotes no document."""
+
+
+def no_note(_kind: str, _example: str) -> None:
+    pass
+
+
+def read_documents(
+    source: Source, columns: Chosen = None, note: Note = no_note
+) -> Iterator[Document]:
+    """Stream a source's documents, with labels named as its file names them."""
+    for name in source.passed_over:
+        note("format", name)
+    file = File.at(source.path, source.name)
+    empty = True
+    with within_memory(file.name), ExitStack() as stack:
+        if is_archive(file):
+            members = document_files(files := unpack(file, stack))
+            for name in passed_over(files):
+                note("format", name)
+        else:
+            file.measure()
+            beside = source.subjects
+            members = [(file, File.at(beside, beside.name) if beside else None)]
+        shared = {file.path} if source.shares_name else shared_names(m.path for m, _ in members)
+        for member, subjects in members:
+            if member.suffix in PROSE_SUFFIXES:
+                found = iter([_own_document(member, subjects, member.path in shared)])
+            else:
+                found = _read(member, columns, note)
+            for document in found:
+                empty = False
+                yield document
+    if empty:
+        raise file.error("it holds no documents.")
+
+
+def _own_document(file: File, subjects: File | None, shares_name: bool) -> Document:
+    title, text = read_prose(file)
+    path, stem = _own_names(file)
+    origin = Origin(file.name, path)
+    if subjects:
+        name = path if shares_name else annif.id_of_stem(stem)
+        return Document(name, text, "", annif.read_subjects(subjects), origin=origin)
+    return Document(path if shares_name else stem, text, title, origin=origin)
+
+
+def _read(file: File, columns: Chosen, note: Note) -> Iterator[Document]:
+    refuse_old_format(file)
+    if (records := read_records(file)) is not None:
+        yield from _from_records(file, records, columns, note)
+    elif file.suffix in TABLE_SUFFIXES:
+        yield from _from_tables(file, columns, note)
+    else:
+        raise file.error(
+            "its name does not end like a format that is read: "
+            ".txt, .md, .pdf, .docx, .html, .csv, .tsv, .xlsx, .jsonl, .json or .zip."
+        )
+
+
+def _from_tables(file: File, columns: Chosen, note: Note) -> Iterator[Document]:
+    with open_layouts(file, columns) as layouts:
+        check_readable(layouts)
+        for layout in layouts:
+            table = layout.table
+            if not layout.is_read:
+                note("sheet", table.name)
+                continue
+            for line, cells in table.above:
+                if not cells[0].startswith("sep="):  # Excel's hint, which it does not show.
+                    note("above", f"{table.name}, line {line}")
+            yield from read_table(layout)
+
+
+def read_records(file: File) -> Iterator[tuple[int, Record]] | None:
+    """The objects of JSON or the lines of Annif's corpus; None for any other file."""
+    if file.suffix in JSON_SUFFIXES:
+        return _json_records(file)
+    return annif.read_corpus(file) if file.suffix == ".tsv" and annif.is_corpus(file) else None
+
+
+def _json_records(file: File) -> Iterator[tuple[int, Record]]:
+    for line, found in read_json(file):
+        # An API wraps its list, as in {"documents": [...]}.
+        inner = next(iter(found.values())) if len(found) == 1 else None
+        is_wrapped = isinstance(inner, list) and all(isinstance(item, dict) for item in inner)
+        for record in inner if inner and is_wrapped else [found]:
+            try:
+                yield line, from_eurlex(annif.with_title(record), file.path.parent.name)
+            except RecordError as error:
+                raise file.error(str(error), line) from None
+
+
+def _from_records(
+    file: File, records: Iterator[tuple[int, Record]], columns: Chosen, note: Note
+) -> Iterator[Document]:
+    first = list(islice(records, 2))
+    path, stem = _own_names(file) if file.suffix == ".json" and len(first) == 1 else ("", "")
+    choice, origin = choices(columns), Origin(file.name, path)
+    separator = choice.get("separator")
+    unseen = {name for names in named_columns(choice).values() for name in names}
+
+    @lru_cache(maxsize=64)
+    def roles(keys: tuple[str, ...]) -> Roles:
+        unseen.difference_update(keys)
+        return find_roles(keys, {**choice, STATUS: ""}, is_table=False)
+
+    for line, record in chain(first, records):
+        try:
+            yield to_document(record, roles(tuple(record)), separator, line, origin, stem)
+        except RecordError as error:
+            raise file.error(str(error), line) from None
+    for key in sorted(unseen):
+        note("key", f"{key} ({file.name})")
+
+
+def _own_names(file: File) -> tuple[str, str]:
+    """A file's relative path, with and without its extension."""
+    # macOS stores a name's accents apart from their letters; a table of labels does not.
+    path = unicodedata.normalize("NFC", str(file.path))
+    return path, path.removesuffix(file.path.suffix)

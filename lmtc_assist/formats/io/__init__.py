@@ -1,0 +1,1 @@
+"""From bytes to text, rows and records, within the limits."""

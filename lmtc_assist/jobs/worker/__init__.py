@@ -1,0 +1,1 @@
+"""A job's own process. All of `jobs` that imports torch is here."""

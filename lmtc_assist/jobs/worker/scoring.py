@@ -1,0 +1,150 @@
+"""Score a new version, and the one that it started from, on the held-out documents."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import asdict, replace
+from statistics import fmean
+from typing import Any
+
+from lmtc_assist.documents import Document, fingerprint
+from lmtc_assist.errors import UserError
+from lmtc_assist.evaluation.groups import GROUPS, use_of
+from lmtc_assist.evaluation.metrics import mean_scores, score_ranking
+from lmtc_assist.jobs import checksums
+from lmtc_assist.jobs.comparison import compare
+from lmtc_assist.jobs.snapshot import Snapshot
+from lmtc_assist.jobs.worker.parts import Inputs
+from lmtc_assist.models.base import Progress
+from lmtc_assist.models.runtime import Run
+from lmtc_assist.suggest.engine import COMBINED, Request, Suggester, engine_titles
+from lmtc_assist.suggest.index import CorpusIndex
+from lmtc_assist.suggest.version import load_version
+from lmtc_assist.taxonomy import find_tasks
+
+Rankings = dict[str, list[str]]
+"""Concept ids, best first, by the fingerprint of a held-out document."""
+Gold = Mapping[str, Collection[str]]
+
+_MOST = 1_000
+_MOST_FOR_AN_ADAPTATION = 200
+_LISTED = 50
+_K = 5
+_GROUP_K = 10
+_BATCH = 64
+
+
+def score(inputs: Inputs, run: Run) -> tuple[dict[str, Any], dict[str, dict[str, float]]]:
+    """The version's metrics, and by engine each document's nDCG@5, for later comparisons."""
+    data, adapted = inputs.snapshot, inputs.order.task
+    offered = set(data.taxonomy.offered)
+    tasks = {t.root: t.concepts for t in find_tasks(data.taxonomy, data.origin.task_level)}
+    # In the order of their fingerprints, so that successive versions take much the same sample.
+    gold = {key: offered.intersection(d.accepted) for key, d in sorted(data.held_out.items())}
+    gold = {key: labels for key, labels in gold.items() if labels}
+    most = _MOST if adapted is None else _MOST_FOR_AN_ADAPTATION
+    sample = list(gold)[:most]
+    own = [] if adapted is None else [key for key in gold if gold[key] & tasks[adapted]][:most]
+    documents = {key: data.held_out[key] for key in sample + own}
+
+    index = _index(data)
+    new = load_version(inputs.version, index, str(run.device))
+    after = {e: _rank(new, e, documents, "the new version", run) for e in new.engines}
+    if (only := inputs.order.only) and only not in new.ranker.signals:
+        run.note(
+            f"The ranker gives {engine_titles()[only]} no weight, so the combined engine is as "
+            "before. A full training judges it again."
+        )
+    del new
+    old, against = _starting(inputs, index, run)
+    compared = [e for e in old.engines if e == COMBINED or (own and e == inputs.order.only)]
+    before = {e: _rank(old, e, documents, "the starting version", run) for e in compared}
+
+    seen = Counter(concept for document in data.training for concept in document.accepted)
+    sampled = {key: gold[key] for key in sample}
+    scores = {engine: _by_document(rankings, sampled) for engine, rankings in after.items()}
+    gate = compare(_by_document(before[COMBINED], sampled), scores[COMBINED])
+    metrics = {
+        "documents": len(sample),
+        "engines": {
+            engine: {
+                "overall": mean_scores((rankings[key] for key in sample), sampled.values(), _K),
+                "groups": _by_group(rankings, sampled, seen),
+                "tasks": {root: _in_task(rankings, gold, tasks[root]) for root in tasks},
+            }
+            for engine, rankings in after.items()
+        },
+        "gate": gate and asdict(gate),
+        "against": against,
+    }
+    if adapted is not None:
+        metrics["adaptation"] = {
+            when: {e: _in_task(by_engine[e], gold, tasks[adapted]) for e in compared}
+            for when, by_engine in (("before", before), ("after", after))
+        }
+    return metrics, scores
+
+
+def _index(data: Snapshot) -> CorpusIndex:
+    """Without the held-out fold, so that it is hidden from neighbours and frequencies alike."""
+    index = CorpusIndex(data.taxonomy, data.origin.language)
+    index.teach(data.indexed)
+    return index
+
+
+def _starting(inputs: Inputs, index: CorpusIndex, run: Run) -> tuple[Suggester, str | None]:
+    try:
+        if inputs.base:
+            checksums.verify(inputs.base)
+            return load_version(inputs.base, index, str(run.device)), inputs.base.name
+    except UserError as error:  # Training again is how a damaged version is replaced.
+        run.note(f"{error} The new version was compared with having no model.")
+    return load_version(None, index), None
+
+
+def _rank(
+    suggester: Suggester, engine: str, documents: Mapping[str, Document], whose: str, run: Run
+) -> Rankings:
+    blank = [replace(d, labels=None, known=(), rejected=()) for d in documents.values()]
+    request = Request(_LISTED, engine=engine, evidence=False)
+    lists: list[list[str]] = []
+    for start in range(0, len(blank), _BATCH):
+        run.report(Progress(f"Scoring {whose} ({engine})", start, len(blank)))
+        found = suggester.suggest(blank[start : start + _BATCH], request)
+        lists.extend([suggestion.id for suggestion in listed] for listed in found)
+    return dict(zip(documents, lists, strict=True))
+
+
+def _by_document(rankings: Rankings, gold: Gold) -> dict[str, float]:
+    """A document whose labels were corrected since counts as another."""
+    return {
+        fingerprint(f"{key} {sorted(labels)}"): score_ranking(rankings[key], labels, _K)["nDCG"]
+        for key, labels in gold.items()
+    }
+
+
+def _by_group(rankings: Rankings, gold: Gold, seen: Counter[str]) -> dict[str, Any]:
+    """The share of each group's labels among the first ten suggestions of any group."""
+    found: dict[str, list[bool]] = {group: [] for group in GROUPS}
+    for key, labels in gold.items():
+        for label in labels:
+            found[use_of(seen[label])].append(label in rankings[key][:_GROUP_K])
+    return {group: {"labels": len(hits), "recall": _mean(hits)} for group, hits in found.items()}
+
+
+def _in_task(rankings: Rankings, gold: Gold, members: frozenset[str]) -> dict[str, Any]:
+    """Over the documents with a label in a task.
+
+    `accuracy` is how often the first suggestion within the task is right; `recall` is the share
+    of their labels in the task that are among the first five suggestions of any task.
+    """
+    right: list[bool] = []
+    found: list[bool] = []
+    for key, ranked in rankings.items():
+        if labels := members.intersection(gold[key]):
+            right.append(next((c for c in ranked if c in members), None) in labels)
+            found.extend(label in ranked[:_K] for label in labels)
+    return {"documents": len(right), "accuracy": _mean(right), "recall": _mean(found)}
+
+
+def _mean(hits: Sequence[bool]) -> float | None:
+    return fmean(hits) if hits else None

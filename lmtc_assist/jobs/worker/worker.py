@@ -1,0 +1,200 @@
+"""Train each part of a version, score the whole on held-out documents, and describe it."""
+
+import os
+import shutil
+import socket
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import psutil
+import torch
+import torch.distributed as dist
+
+from lmtc_assist import __version__
+from lmtc_assist.jobs import checksums, snapshot, trained_texts
+from lmtc_assist.jobs.folder import JobFolder, flush, read_json, write_json
+from lmtc_assist.jobs.heartbeat import Heartbeat
+from lmtc_assist.jobs.worker import scoring
+from lmtc_assist.jobs.worker.devices import describe
+from lmtc_assist.jobs.worker.parts import Inputs, Part, fixed_ranking, parts_of
+from lmtc_assist.models.runtime import Run, pick_device
+from lmtc_assist.suggest.signals import neural_models
+from lmtc_assist.suggest.version import MANIFEST, RANKER, SCORES
+
+_READING, _SCORING = "Reading", "Scoring"
+
+
+def work(job: JobFolder, heartbeat: Heartbeat) -> None:
+    order = job.order()
+    device = _own_device(order.device)
+    heartbeat.enter(_READING)
+    resumed = job.model.exists()
+    data = snapshot.read(job)
+    base = job.versions / data.origin.base if data.origin.base else None
+    inputs = Inputs(order, data, base, job.model)
+    parts = list(_possible(inputs, heartbeat))
+    trained = [part for part in parts if part.wanted]
+    heartbeat.plan([_READING, *(part.title for part in trained), _SCORING], describe(device))
+    # Settled before the processes meet, since afterwards the first one changes the folder.
+    missing = [part for part in parts if not (job.model / part.name).exists()]
+
+    def run_of(name: str) -> Run:
+        checkpoints = job.checkpoints / name
+        return Run(
+            device,
+            order.seed,
+            heartbeat.report,
+            checkpoints,
+            job.cache,
+            heartbeat.note,
+            order.checkpoint_seconds,
+        )
+
+    def make(part: Part, rank: int) -> None:
+        if part in trained:
+            heartbeat.enter(part.title)
+            _train(part, inputs, run_of(part.name))
+        elif rank == 0 and base and (base / part.name).exists():
+            with _publishing(job.model / part.name) as folder:
+                shutil.copytree(base / part.name, folder, copy_function=_link, dirs_exist_ok=True)
+
+    with _meeting(job, device) as (rank, processes):
+        job.model.mkdir(exist_ok=True)
+        for part in (part for part in missing if part.shared):
+            make(part, rank)
+            if processes > 1:
+                dist.barrier()
+    if rank:
+        return
+    for part in (part for part in missing if not part.shared):
+        make(part, rank)
+    if not (job.model / RANKER).exists():
+        with _publishing(job.model / RANKER) as folder:
+            fixed_ranking().save(folder)
+            write_json(folder / "part.json", {"title": "Ranker", "seconds": 0, "cpu_seconds": 0})
+
+    heartbeat.enter(_SCORING)
+    began = time.monotonic()
+    metrics, scores = scoring.score(inputs, run_of("scoring"))
+    write_json(job.model / SCORES, scores)
+    inherited = trained_texts.read(job.snapshot) or ()
+    trained_texts.write(job.model, [*inherited, *(d.fingerprint for d in data.indexed)])
+    (job.model / MANIFEST).unlink(missing_ok=True)  # An earlier attempt's is no part of this one.
+    manifest = _describe(inputs, trained) | {
+        "files": checksums.compute(job.model),
+        "metrics": metrics,
+        "device": describe(device),
+        "processes": processes,
+        "resumed": resumed,
+        "seconds": time.time() - psutil.Process().create_time(),
+        "scoring_seconds": time.monotonic() - began,
+        "peak_memory": heartbeat.peak_memory(),
+        "peak_gpu_memory": torch.cuda.max_memory_allocated() if device.type == "cuda" else 0,
+        "notes": heartbeat.status.notes,
+    }
+    write_json(job.model / MANIFEST, manifest)
+    flush(job.model)  # A version must be on disk before the database names it.
+
+
+def _possible(inputs: Inputs, heartbeat: Heartbeat) -> Iterator[Part]:
+    for part in parts_of(inputs):
+        if inputs.order.only is None and not inputs.order.settings.get(part.name):
+            continue
+        if part.obstacle:
+            heartbeat.note(f"{part.title} was skipped: it {part.obstacle}.")
+        else:
+            yield part
+
+
+def _train(part: Part, inputs: Inputs, run: Run) -> None:
+    began, worked = time.monotonic(), time.process_time()
+    model = part.train(inputs, run)
+    if run.rank == 0:
+        with _publishing(inputs.version / part.name) as folder:
+            model.save(folder)
+            times = {
+                "seconds": time.monotonic() - began,
+                "cpu_seconds": time.process_time() - worked,
+            }
+            write_json(folder / "part.json", {"title": part.title, **times})
+
+
+def _describe(inputs: Inputs, trained: list[Part]) -> dict[str, Any]:
+    data, version = inputs.snapshot, inputs.version
+    new = {part.name for part in trained}
+    manifest = {
+        "program": __version__,
+        **asdict(inputs.order),
+        "snapshot": asdict(data.origin)
+        | {
+            "digest": data.digest,
+            "documents": len(data.training),
+            "finished": sum(document.done for document in data.training),
+            "held_out": len(data.held_out),
+        },
+        "parts": {
+            part.name: about | {"kept": part.name not in new}
+            for part in parts_of(inputs)
+            if (about := read_json(version / part.name / "part.json"))
+        },
+        "task_level": data.origin.task_level,
+        "tasks": {},
+    }
+    for name, kind in neural_models().items():
+        manifest |= kind.describe(version / name) if (version / name).is_dir() else {}
+    return manifest
+
+
+def _own_device(name: str) -> torch.device:
+    """Under torchrun, each process on a machine takes another of its GPUs."""
+    device = pick_device(name)
+    if device.type == "cuda":
+        if device.index is None:
+            device = pick_device(f"cuda:{os.environ.get('LOCAL_RANK', 0)}")
+        torch.cuda.set_device(device)
+    return device
+
+
+@contextmanager
+def _meeting(job: JobFolder, device: torch.device) -> Iterator[tuple[int, int]]:
+    """Join the other processes of torchrun, if any. Gives this one's rank, and their number."""
+    env = os.environ
+    if (size := int(env.get("WORLD_SIZE", 1))) == 1:
+        yield 0, 1
+        return
+    place = "env://"
+    if size == int(env.get("LOCAL_WORLD_SIZE", 0)):
+        # On one machine, meet in a file and talk on loopback: torch's TCP store would listen on
+        # every interface, with no authentication.
+        place = (job.path / f"meeting-{os.getppid()}-{env['MASTER_PORT']}").as_uri()
+        for name in ("GLOO_SOCKET_IFNAME", "NCCL_SOCKET_IFNAME"):
+            env.setdefault(name, socket.if_indextoname(1))
+    backend = "nccl" if device.type == "cuda" else "gloo"
+    dist.init_process_group(backend, place, rank=int(env["RANK"]), world_size=size)
+    yield dist.get_rank(), dist.get_world_size()
+    dist.destroy_process_group()  # Not after a failure, whose cause must be written first.
+
+
+@contextmanager
+def _publishing(folder: Path) -> Iterator[Path]:
+    """A part's folder exists only when it is whole, so a resumed job can trust it."""
+    partial = folder.with_name(f"{folder.name}.partial")
+    shutil.rmtree(partial, ignore_errors=True)
+    partial.mkdir()
+    try:
+        yield partial
+        partial.rename(folder)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
+
+
+def _link(source: str, target: str) -> None:
+    """Versions never change, so they can share a file."""
+    try:
+        os.link(source, target)
+    except OSError:
+        shutil.copy2(source, target)

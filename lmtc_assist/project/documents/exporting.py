@@ -1,0 +1,131 @@
+"""Export documents, the decision log and the vocabulary."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from lmtc_assist.documents import Document
+from lmtc_assist.errors import UserError
+from lmtc_assist.formats import EXPORT_FORMATS, write_documents
+from lmtc_assist.formats.documents.annif_writing import CORPUS_WRITERS, write_vocabulary
+from lmtc_assist.formats.documents.writing import write_log
+from lmtc_assist.formats.io.json_records import Record
+from lmtc_assist.formats.io.sheets import check_excel_rows
+from lmtc_assist.project.data import ProjectData
+from lmtc_assist.project.documents.export_targets import Target, format_of, opened
+from lmtc_assist.project.progress import OnProgress, counting, no_progress
+from lmtc_assist.store.documents import documents
+from lmtc_assist.store.documents.documents import Filter
+from lmtc_assist.store.review import log
+from lmtc_assist.taxonomy import Taxonomy
+
+DOCUMENT_FORMATS = (*EXPORT_FORMATS, *CORPUS_WRITERS)
+DONE = Filter(done=True)
+EMPTY_LOG = "The log is empty: nothing has been imported or decided yet."
+
+
+class Exporter:
+    """Each export streams from one consistent view, and returns how many records it wrote."""
+
+    def __init__(self, data: ProjectData) -> None:
+        self._data = data
+
+    def documents(
+        self,
+        target: Target,
+        format: str | None = None,
+        which: Filter = DONE,
+        text: bool = True,
+        ancestors: bool = False,
+        progress: OnProgress = no_progress,
+        overwrite: bool = False,
+    ) -> int:
+        """Documents with what was decided about them. A path's name may tell the format."""
+        format = format_of(target, format, DOCUMENT_FORMATS)
+        if format in CORPUS_WRITERS and not text:
+            raise UserError("Annif's corpora need the text. Include it, or choose another format.")
+        with self._data.store.read() as db:
+            total = documents.count(db, which)
+            taxonomy = self._data.release.taxonomy  # After the view, so that it has every label.
+            if format == "xlsx":
+                check_excel_rows(total)
+            found = counting(documents.stream(db, which), "Exporting", total, progress)
+            with opened(target, format, self._data, "documents", overwrite) as stream:
+                if format in CORPUS_WRITERS:
+                    corpus = _corpus(found, taxonomy, ancestors)
+                    return CORPUS_WRITERS[format](corpus, stream, taxonomy)
+                if ancestors:
+                    found = _with_ancestors(found, taxonomy)
+                return write_documents(found, stream, format, text=text, taxonomy=taxonomy)
+
+    def why_empty(self, which: Filter = DONE, format: str | None = None) -> str | None:
+        """Why `documents` would write no record; None if it would write some."""
+        status = "finished" if which.done else "open"
+        narrowing = [
+            (Filter(), "The project has no documents."),
+            (Filter(batch=which.batch), f"Batch {which.batch} holds no documents."),
+            (
+                Filter(batch=which.batch, since=which.since),
+                f"None of the documents has changed since {which.since}.",
+            ),
+            (replace(which, done=None), "No document matches the filters."),
+            (which, f"None of the documents is {status}. Export all of them instead."),
+        ]
+        with self._data.store.read() as db:
+            if not documents.count(db, which):
+                return next(why for wider, why in narrowing if not documents.count(db, wider))
+            if format in CORPUS_WRITERS and not any(d.labels for d in documents.stream(db, which)):
+                return "Annif's corpora hold finished documents with a label, and there are none."
+        return None
+
+    def log(
+        self,
+        target: Target,
+        format: str | None = None,
+        progress: OnProgress = no_progress,
+        overwrite: bool = False,
+    ) -> int:
+        """Every event of the decision log, oldest first, undone ones too."""
+        format = format_of(target, format, EXPORT_FORMATS)
+        with self._data.store.read() as db:
+            total = log.latest(db)
+            if format == "xlsx":
+                check_excel_rows(total)
+
+            def events() -> Iterator[Record]:
+                for event in counting(log.all_events(db), "Exporting", total, progress):
+                    yield {
+                        "event": event.id,
+                        "time": event.time,
+                        "document_id": event.document,
+                        "curator": event.curator,
+                        "kind": event.kind,
+                        "payload": event.payload,
+                    }
+
+            with opened(target, format, self._data, "log", overwrite) as stream:
+                return write_log(events, stream, format, self._data.release.taxonomy)
+
+    def vocabulary(self, target: Target, overwrite: bool = False) -> int:
+        """The concepts that can be assigned, as Annif's CSV vocabulary."""
+        format = format_of(target, None, ["csv"])
+        with opened(target, format, self._data, "vocabulary", overwrite) as stream:
+            return write_vocabulary(self._data.release.taxonomy, self._data.language, stream)
+
+
+def _above(document: Document, taxonomy: Taxonomy) -> list[str]:
+    return sorted(set().union(*map(taxonomy.ancestors, document.accepted)) - set(document.accepted))
+
+
+def _with_ancestors(found: Iterator[Document], taxonomy: Taxonomy) -> Iterator[Document]:
+    """They go under a key of their own, so that an import never takes them for labels."""
+    return (replace(d, metadata={**d.metadata, "ancestors": _above(d, taxonomy)}) for d in found)
+
+
+def _corpus(found: Iterator[Document], taxonomy: Taxonomy, ancestors: bool) -> Iterator[Document]:
+    """Annif takes every list of subjects as complete, and has no other place for ancestors."""
+    for document in found:
+        if document.labels:
+            above = (
+                [c for c in _above(document, taxonomy) if taxonomy[c].offered] if ancestors else []
+            )
+            yield replace(document, labels=(*document.labels, *above))

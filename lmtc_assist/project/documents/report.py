@@ -1,0 +1,107 @@
+"""What came of importing one file."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from lmtc_assist.store.documents.unresolved import Unresolved
+
+PROBLEMS = ("unknown", "ambiguous", "retired")
+"""The findings about labels that are left unresolved."""
+
+_EXAMPLES = 5
+_LONGEST_LABEL = 80
+_FINDINGS = {
+    "unknown": "Labels that the taxonomy lacks, kept as metadata",
+    "ambiguous": "Labels that fit several concepts, kept as metadata",
+    "retired": "Labels of retired concepts, kept as metadata",
+    "unlabelled": "Records left with no label, which finish no document",
+    "renumbered": "Codes that a spreadsheet seems to have turned into numbers, restored",
+    "numbered": "Codes that a spreadsheet seems to have turned into numbers, beyond recall",
+    "format": "Files in the same folder or archive whose format is not read",
+    "sheet": "Sheets not read; map their columns if they hold documents",
+    "above": "Lines above the table, not read",
+    "key": "Keys that were chosen, and that no record has",
+    "repeated": "Records that repeat an id in the file, merged",
+    "retitled": "Records that repeat an id with another title, kept as metadata",
+    "textless": "Documents with a title and no text",
+    "extension": "Files named like another, whose ids keep their extension",
+    "twin": "Documents with the same text as another",
+    "missing": "Labels for documents that are not in the project, not imported",
+    "curated": "Documents that a curator had worked on, whose decisions stand",
+    "conflict": "Ids already in the project with another text",
+    "title": "Ids already in the project with another title",
+    "removal": "Ids already in the project with labels that the file would remove",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Batch:
+    """The documents that one file or archive brought."""
+
+    number: int
+    source: str
+    time: str
+    documents: int
+
+
+@dataclass
+class Finding:
+    count: int = 0
+    examples: list[str] = field(default_factory=list)
+
+
+@dataclass
+class ImportReport:
+    source: str
+    error: str | None = None
+    """Why the file was refused. Nothing of it went in."""
+    added: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    findings: dict[str, Finding] = field(default_factory=dict)
+    waiting: int = 0
+    """Records that would replace a text, a title or labels, and wait for an answer."""
+    unresolved: int = 0
+    """Labels that `imports.write_unresolved` lists."""
+
+    def note(self, kind: str, example: str) -> None:
+        finding = self.findings.setdefault(kind, Finding())
+        finding.count += 1
+        if len(finding.examples) < _EXAMPLES and example not in finding.examples:
+            finding.examples.append(example)
+
+    def note_unresolved(self, found: Unresolved) -> None:
+        self.unresolved += 1
+        label = found.label[:_LONGEST_LABEL] + "…" * (len(found.label) > _LONGEST_LABEL)
+        shown = self.findings.get(found.problem, Finding()).examples
+        # One label on many rows must leave room for the others.
+        example = next((e for e in shown if e == label or e.startswith(f"{label} (")), None)
+        place = [found.file] * (found.file not in ("", self.source))
+        place += [f"line {found.line}"] * bool(found.line)
+        self.note(found.problem, example or (f"{label} ({', '.join(place)})" if place else label))
+
+    @property
+    def summary(self) -> str:
+        if self.error:
+            return self.error
+        others = {"updated": self.updated, "already there": self.unchanged}
+        others["waiting for an answer"] = self.waiting
+        counts = [f"{self.added:,} added", *(f"{n:,} {what}" for what, n in others.items() if n)]
+        return f"{self.source}: {', '.join(counts)}."
+
+    @property
+    def warnings(self) -> list[str]:
+        return [
+            f"{_FINDINGS[kind]} ({found.count:,})"
+            + (f": {', '.join(found.examples)}" if found.examples else "")
+            + (", …" if found.count > len(found.examples) == _EXAMPLES else "")
+            for kind, found in self.findings.items()
+        ]
+
+    def to_record(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any]) -> "ImportReport":
+        findings = {kind: Finding(**found) for kind, found in record["findings"].items()}
+        return cls(**{**record, "findings": findings})

@@ -1,0 +1,1 @@
+"""How suggestions fare, and the audit of finished documents."""

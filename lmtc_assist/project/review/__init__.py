@@ -1,0 +1,1 @@
+"""Hand out documents, compose what Review shows, and record decisions."""

@@ -1,0 +1,101 @@
+"""Concepts and warnings, as the JSON that the desk draws."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from lmtc_assist.project import Document, Project
+from lmtc_assist.store.review.decisions import State
+from lmtc_assist.suggest.evidence import Evidence
+
+Card = dict[str, Any]
+
+
+class Cards:
+    """Names concepts in one language, or in the project's where they have no such name."""
+
+    def __init__(self, project: Project, language: str | None = None) -> None:
+        self.project = project
+        self.taxonomy = project.taxonomy
+        own = project.data.language
+        self.languages = [own, *sorted(self.taxonomy.languages - {own})]
+        wishes = (language, project.settings.get().display_language, own)
+        self.language = next(code for code in wishes if code in self.languages)
+
+    def label(self, concept_id: str) -> str:
+        concept = self.taxonomy[concept_id]
+        if self.language == self.project.data.language:
+            return concept.label
+        return concept.translations.get(self.language) or concept.label
+
+    def brief(self, concept_id: str, path: Sequence[str] = ()) -> Card:
+        """Enough to list a concept and to choose it."""
+        taxonomy, concept = self.taxonomy, self.taxonomy[concept_id]
+        return {
+            "id": concept.id,
+            "label": self.label(concept_id),
+            "code": concept.notation,
+            "above": [self.label(step) for step in (path or taxonomy.path(concept_id))[:-1]],
+            "offered": concept.offered,
+            "retired": concept.retired,
+            "billable": concept.billable,
+            "narrower": any(not taxonomy[c].retired for c in taxonomy.children(concept_id)),
+        }
+
+    def full(self, concept_id: str, path: Sequence[str] = ()) -> Card:
+        """With what the taxonomy says about it."""
+        taxonomy = self.taxonomy
+        notes = [
+            {
+                "kind": note.kind,
+                "text": note.text,
+                "on": "" if note.stated_on == concept_id else taxonomy[note.stated_on].notation,
+            }
+            for note in self.project.checks.notes(concept_id)
+        ]
+        return self.brief(concept_id, path) | {
+            "scope": taxonomy[concept_id].scope_note,
+            "related": [self.brief(other) for other in self.related(concept_id)],
+            "notes": notes,
+        }
+
+    def related(self, concept_id: str) -> list[str]:
+        named = dict.fromkeys(self.taxonomy[concept_id].related)
+        return [c for c in named if c in self.taxonomy and self.taxonomy[c].offered]
+
+    def evidence(self, document: Document, concept_id: str, found: Evidence) -> Card:
+        concept = self.taxonomy[concept_id]
+        passages = [
+            {
+                "in_title": mention.sentence.field == "title",
+                "start": mention.sentence.start,
+                "end": mention.sentence.end,
+                "words": [(span.start, span.end) for span in mention.spans],
+                "flags": mention.qualifiers,
+            }
+            for mention in found.mentions
+        ]
+        card = {
+            "term": found.term,
+            "nonPreferred": found.term != concept.label and found.term in concept.alt_labels,
+            "words": [span.of(document) for m in found.mentions[:1] for span in m.spans],
+            "partial": any(not mention.whole for mention in found.mentions[:1]),
+            "passages": passages,
+            "flags": found.flags,
+        }
+        if found.side and (sided := self.project.checks.sided(concept_id, found.side)):
+            card |= {"side": found.side, "sided": self.brief(sided)}
+        return card
+
+    def warnings(self, state: State) -> list[Card]:
+        """Each with the reason for its override, if it has one."""
+        return [
+            {
+                "key": found.key,
+                "kind": found.kind,
+                "concepts": found.concepts,
+                "message": found.message,
+                "choices": [self.brief(choice) for choice in found.choices],
+                "reason": state.overrides.get(found.key),
+            }
+            for found in self.project.checks.warnings(state.accepted, state.principal)
+        ]

@@ -1,0 +1,109 @@
+"""Refuse a decision that would overwrite, or vouch for, what its curator has not seen."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from lmtc_assist.errors import UserError
+from lmtc_assist.store.review.decisions import IMPORTER, Event, State, resolve, same_person
+from lmtc_assist.taxonomy import Taxonomy
+
+
+@dataclass(frozen=True, slots=True)
+class Seen:
+    """How much of a document's log one browser tab, or one program, has on view."""
+
+    events: int
+    own: Collection[str] | None = None
+    """The ids of the decisions that a tab has made since. None for all under the curator's name."""
+
+    def missed(self, history: Sequence[Event], curator: str) -> list[Event]:
+        later = [event for event in history[self.events :] if event.curator != IMPORTER]
+        if self.own is None:
+            return [event for event in later if not same_person(event.curator, curator)]
+        return [event for event in later if event.id not in self.own]
+
+
+def check(event: Event, history: Sequence[Event], seen: Seen, taxonomy: Taxonomy) -> None:
+    """Work on other labels than those that changed may go ahead."""
+    curator = event.curator
+    if event.kind == "done":
+        _check_no_unseen_import(event, history, seen.events)
+    if not (missed := seen.missed(history, curator)):
+        return
+    believed, actual = _states(history, missed, curator)
+    theirs = _changes(believed, actual)
+    mine = _changes(actual, resolve([*history, event]).seen_by(curator))
+    reordered = believed.accepted != actual.accepted
+    if event.kind == "order":
+        clash = reordered
+    elif event.kind == "done":
+        clash = bool(theirs - {"done"} or theirs & mine or (reordered and seen.own is not None))
+    else:
+        # Done vouches for the whole set, whichever of the two said it.
+        clash = bool(theirs & mine or (theirs and mine and "done" in theirs | mine))
+    if clash:
+        raise UserError(
+            f"{news(history, seen, curator, taxonomy)} Your last decision was not saved, and your "
+            "earlier ones stand. Look at it again, and repeat the decision if you still mean it."
+        )
+
+
+def news(history: Sequence[Event], seen: Seen, curator: str, taxonomy: Taxonomy) -> str | None:
+    """Who has changed what since, if anything has changed."""
+    if not (missed := seen.missed(history, curator)):
+        return None
+    if not (what := "; ".join(_described(*_states(history, missed, curator), taxonomy))):
+        return None
+    names = dict.fromkeys(
+        f"{curator}, in another tab or browser," if same_person(e.curator, curator) else e.curator
+        for e in missed
+    )
+    return f"{' and '.join(names)} changed {missed[0].document} meanwhile: {what}."
+
+
+def _states(history: Sequence[Event], missed: Sequence[Event], curator: str) -> tuple[State, State]:
+    """As the curator believes it to be, and as it is."""
+    ids = {event.id for event in missed}
+    known = [event for event in history if event.id not in ids]
+    return resolve(known).seen_by(curator), resolve(history).seen_by(curator)
+
+
+def _check_no_unseen_import(event: Event, history: Sequence[Event], seen: int) -> None:
+    imports = [later for later in history[seen:] if later.kind == "import"]
+    believed, actual = _states(history, imports, event.curator)
+    if set(actual.accepted) - set(believed.accepted):
+        raise UserError(
+            f"An import added labels to {event.document} meanwhile. Look at it again, then finish."
+        )
+
+
+def _changes(old: State, new: State) -> set[Any]:
+    fields = {n for n in ("done", "principal", "hold") if getattr(old, n) != getattr(new, n)}
+    labels = (set(old.accepted) ^ set(new.accepted)) | (set(old.rejected) ^ set(new.rejected))
+    warnings = {key for key, _ in old.overrides.items() ^ new.overrides.items()}
+    return fields | {("label", c) for c in labels} | {("warning", key) for key in warnings}
+
+
+def _described(old: State, new: State, taxonomy: Taxonomy) -> Iterator[str]:
+    def name(concept: str) -> str:
+        return taxonomy[concept].notation or taxonomy[concept].label
+
+    decided_before, decided = {*old.accepted, *old.rejected}, {*new.accepted, *new.rejected}
+    concepts = {
+        "added": [c for c in new.accepted if c not in old.accepted],
+        "removed": [c for c in old.accepted if c not in new.accepted],
+        "rejected": [c for c in new.rejected if c not in decided_before],
+        "took back the rejection of": [c for c in old.rejected if c not in decided],
+    }
+    yield from (f"{verb} {', '.join(map(name, ids))}" for verb, ids in concepts.items() if ids)
+    if old.accepted != new.accepted and set(old.accepted) == set(new.accepted):
+        yield "reordered the labels"
+    if old.principal != new.principal:
+        yield f"made {name(new.principal)} principal" if new.principal else "cleared the principal"
+    if old.overrides != new.overrides:
+        yield "changed the overrides"
+    if old.hold != new.hold:
+        yield "ended the hold" if new.hold is None else "put it on hold"
+    if old.done != new.done:
+        yield "marked it done" if new.done else "reopened it"

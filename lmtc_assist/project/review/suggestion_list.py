@@ -1,0 +1,82 @@
+"""The rows of the suggestion list: the engine's, and those that need a curator's look first."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from lmtc_assist.project import Document, Suggestion
+from lmtc_assist.project.review.cards import Card, Cards
+from lmtc_assist.suggest.broader import broader_offers
+from lmtc_assist.suggest.engine import COMBINED, Request, Suggester
+
+SUGGESTIONS = 20
+_RARE_BELOW = 5
+_RARITY_FROM = 100
+"""With fewer finished documents nearly every concept is rare, and a mark would say nothing."""
+
+
+def proposals(
+    cards: Cards, suggester: Suggester, document: Document, engine: str, finished: int
+) -> list[Card]:
+    unfinished = replace(document, labels=None, known=document.accepted)
+    (found,) = suggester.suggest([unfinished], Request(SUGGESTIONS, engine=engine))
+    rows = list(_suggested(cards, document, found, finished >= _RARITY_FROM))
+    decided = {*document.accepted, *document.rejected}
+    if engine == COMBINED:  # A single engine's scores only rank.
+        offer_parents(cards, rows, document)
+    by_id = {row["id"]: row for row in rows}
+    first: dict[str, Card] = {}
+    for concept, why in _urgent(cards, document):
+        if concept in cards.taxonomy and cards.taxonomy[concept].offered and concept not in decided:
+            row = cards.full(concept) | cards.evidence(
+                document, concept, suggester.explain(document, concept)
+            )
+            first.setdefault(concept, row | by_id.pop(concept, {}) | why)
+    return [*first.values(), *by_id.values()]
+
+
+def _suggested(
+    cards: Cards, document: Document, found: list[Suggestion], mark_rare: bool
+) -> Iterator[Card]:
+    titles = cards.project.summaries(
+        similar for s in found if s.evidence for similar, _ in s.evidence.similar
+    )
+    for suggestion in found:
+        row = cards.full(suggestion.id, suggestion.path)
+        row |= {"score": suggestion.score, "steps": suggestion.steps}
+        if mark_rare and suggestion.seen < _RARE_BELOW:
+            row |= {"rarity": "rare" if suggestion.seen else "unseen", "seen": suggestion.seen}
+        if evidence := suggestion.evidence:
+            row |= cards.evidence(document, suggestion.id, evidence)
+            row["similar"] = [
+                {"id": similar, "title": titles[similar].title, "similarity": similarity}
+                for similar, similarity in evidence.similar
+                if similar in titles
+            ]
+        yield row
+
+
+def offer_parents(cards: Cards, rows: list[Card], document: Document) -> None:
+    """A parent goes below its best child, so that the first key still takes the engine's choice."""
+    above = set().union(*map(cards.taxonomy.ancestors, document.accepted))
+    decided = {*document.accepted, *document.rejected, *above}
+    for offer in broader_offers(cards.taxonomy, {r["id"]: r["score"] for r in rows}, decided):
+        ids = [row["id"] for row in rows]
+        below = ids.index(offer.narrower[0]) + 1
+        if offer.concept in ids:
+            place = ids.index(offer.concept)
+            parent, below = rows.pop(place), min(place, below)
+        else:
+            parent = cards.full(offer.concept)
+        narrower = [cards.label(child) for child in offer.narrower]
+        rows.insert(below, parent | {"covers": {"chance": offer.chance, "narrower": narrower}})
+
+
+def _urgent(cards: Cards, document: Document) -> Iterator[tuple[str, Card]]:
+    if document.done:
+        for concept, score in cards.project.audit.missing(document.id):
+            # The audit's score, since the model in use may have learned from this very document.
+            yield concept, {"reason": "missing", "score": score}
+    for label in document.accepted:
+        if cards.taxonomy[label].retired:
+            yield from ((c, {"reason": "successor"}) for c in cards.taxonomy[label].replaced_by)
+    yield from ((concept, {"reason": "machine"}) for concept in document.machine)

@@ -1,0 +1,1 @@
+"""Suggest, evaluate and pre-index."""

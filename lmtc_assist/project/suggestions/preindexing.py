@@ -1,0 +1,229 @@
+"""Label a backlog by machine, above a threshold, in runs that can be undone."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+from sqlite_utils import Database
+
+from lmtc_assist.documents import HELD_OUT_FOLD, Document, fold
+from lmtc_assist.errors import UserError
+from lmtc_assist.project.data import ProjectData
+from lmtc_assist.project.documents.reading import Warn
+from lmtc_assist.project.progress import OnProgress, no_progress
+from lmtc_assist.project.review import validation
+from lmtc_assist.project.review.reviewing import Review
+from lmtc_assist.project.suggestions import machine_labels
+from lmtc_assist.project.suggestions.forecasts import UNCALIBRATED, Forecast, Proposal, spread
+from lmtc_assist.project.suggestions.screening import passing
+from lmtc_assist.project.suggestions.suggesting import Suggesting
+from lmtc_assist.rules import Checker
+from lmtc_assist.store import findings
+from lmtc_assist.store.database import now
+from lmtc_assist.store.documents import documents
+from lmtc_assist.store.documents.documents import Filter
+from lmtc_assist.store.review import machine
+from lmtc_assist.store.review.decisions import IMPORTER
+from lmtc_assist.store.review.machine import Run
+from lmtc_assist.suggest.engine import Request, Suggester, Suggestion
+from lmtc_assist.suggest.evidence import Evidence
+from lmtc_assist.text import Indexed
+
+THRESHOLD = 0.8
+SCORED = 100
+
+_REQUEST = Request(top=20)
+"""With full evidence, which alone tells what the text denies."""
+_A_TRANSACTION = 32
+"""Documents. A curator's decision waits for the transaction in progress."""
+_LONGEST_TITLE = 160
+
+
+class Preindexing:
+    def __init__(self, data: ProjectData, suggesting: Suggesting) -> None:
+        self._data = data
+        self._suggesting = suggesting
+        self._checks = lru_cache(maxsize=1)(Checker)
+
+    def forecast(
+        self, batch: int | None = None, most: int = SCORED, progress: OnProgress = no_progress
+    ) -> Forecast:
+        """Score up to `most` open documents, and as many held-out ones. Nothing is stored.
+
+        `forecast().at(threshold)` is the preview. Without a batch, all open documents count.
+        """
+        with self._data.store.read() as db:
+            waiting = _eligible(db, batch)
+            held_out = {m: d for d, m in findings.finished(db) if fold(m) == HELD_OUT_FOLD}
+        progress("Loading the model", 0, None)
+        suggester, checker = self._suggesting.intact(), self._checker()
+        sample, tests = spread(waiting, most), spread([*held_out.values()], most if waiting else 0)
+        proposals = [
+            self._proposals(checker, document, found)
+            for read in self._read(sample, "Scoring a sample", progress)
+            for document, found in zip(read, suggester.suggest(read, _REQUEST), strict=True)
+        ]
+        verdicts = []
+        for read in self._read(tests, "Measuring on held-out documents", progress):
+            finished = [document for document in read if document.done]
+            blank = [Document(d.id, d.text, d.title) for d in finished]
+            scored = suggester.suggest(blank, _REQUEST, _held_out)
+            for document, found in zip(finished, scored, strict=True):
+                passed = passing(checker, _affirmed(found), ())
+                verdicts.append([(score, c in document.accepted) for c, score in passed.items()])
+        return Forecast(suggester.calibrated, len(waiting), proposals, verdicts, suggester.notes)
+
+    def apply(
+        self,
+        threshold: float,
+        curator: str,
+        batch: int | None = None,
+        progress: OnProgress = no_progress,
+        warn: Warn = warnings.warn,
+    ) -> Run:
+        """Assign the suggestions scored `threshold` or more that are affirmed and pass the checks.
+
+        What is stored before an interruption stays, and can be undone. Another run adds the rest.
+        """
+        if not 0 < threshold <= 1:
+            raise UserError(f"The threshold must be above 0 and at most 1, not {threshold}.")
+        validation.check_name(curator)
+        with self._data.store.read() as db:
+            if not (waiting := _eligible(db, batch)):
+                raise UserError("There is no open document to pre-index.")
+        first = self._suggesting.intact()
+        for caveat in (*first.notes, *[UNCALIBRATED] * (not first.calibrated)):
+            warn(caveat)
+        with self._data.store.write() as db:
+            model = self._suggesting.version
+            run = machine.begin(
+                db, Run(0, now(), curator, threshold, batch, model, logs_repeats=True)
+            )
+        for read in self._read(waiting, "Pre-indexing", progress):
+            scored = self._as_good_as(first, run).suggest(read, _REQUEST)
+            model, checker = self._suggesting.version, self._checker()
+            with self._data.store.write() as db:
+                if (run := _run(db, run.id)).undone:
+                    return run
+                for document, found in zip(read, scored, strict=True):
+                    run = _assign(db, checker, run, document, found, model)
+                machine.save(db, run)
+        with self._data.store.write() as db:
+            run = replace(_run(db, run.id), complete=True)
+            machine.save(db, run)
+        return run
+
+    def runs(self) -> list[Run]:
+        """Newest first."""
+        with self._data.store.read() as db:
+            return machine.runs(db)[::-1]
+
+    def undo(self, run: int, curator: str, progress: OnProgress = no_progress) -> Run:
+        """Take back a run's labels, and stop it if it is going on. Curators' decisions stay.
+
+        Each other run is left with the labels that it would have assigned without this one.
+        """
+        validation.check_name(curator)
+        done: set[str] = set()
+        checker = self._checker()
+        while True:
+            # Look again until nothing is left: the run may be adding to its events meanwhile.
+            with self._data.store.write() as db:
+                found = _run(db, run)
+                events = [event for event in machine.events(db, run) if event[0] not in done]
+                if not events:
+                    found = replace(found, undone=True)
+                    machine.save(db, found)
+                    return found
+            for start in range(0, len(events), _A_TRANSACTION):
+                with self._data.store.write() as db:
+                    found = _run(db, run)
+                    for target, name in events[start : start + _A_TRANSACTION]:
+                        found = machine_labels.take_back(db, checker, found, target, name, curator)
+                        done.add(target)
+                    machine.save(db, found)
+                progress("Undoing", len(done), max(len(done), found.documents))
+
+    def _checker(self) -> Checker:
+        return self._checks(self._data.release.taxonomy)
+
+    def _as_good_as(self, first: Suggester, run: Run) -> Suggester:
+        """The latest suggester, unless it has a caveat that the lead was not told of."""
+        latest = self._suggesting.intact()
+        if first.calibrated > latest.calibrated or not set(latest.notes) <= set(first.notes):
+            raise UserError(
+                f"{run.summary} It then stopped, since the active model changed to one whose "
+                "scores mean something else. Preview again before you go on."
+            )
+        return latest
+
+    def _proposals(
+        self, checker: Checker, document: Document, found: list[Suggestion]
+    ) -> list[Proposal]:
+        alone = passing(checker, _affirmed(found), document.accepted)
+        passed = passing(checker, alone, (*document.accepted, *document.machine))
+        new = [(s, passed.get(s.id, 0.0)) for s in found if s.id not in document.machine]
+        if Review(self._data).conceals(document.id, IMPORTER, lead=True):
+            return [Proposal("", "", "", "", s.score, "", (), passes_to) for s, passes_to in new]
+        return [_proposal(document, *one) for one in new]
+
+    def _read(
+        self, ids: Sequence[str], stage: str, progress: OnProgress
+    ) -> Iterator[list[Document]]:
+        """A transaction's worth at a time, less the documents deleted meanwhile."""
+        for start in range(0, len(ids), _A_TRANSACTION):
+            progress(stage, start, len(ids))
+            with self._data.store.read() as db:
+                read = [documents.get(db, name) for name in ids[start : start + _A_TRANSACTION]]
+            yield [document for document in read if document]
+        progress(stage, len(ids), len(ids))
+
+
+def _eligible(db: Database, batch: int | None) -> list[str]:
+    if batch is not None and not documents.count(db, Filter(batch=batch)):
+        raise UserError(f"Batch {batch} has no documents. `lmtc-assist batches` lists the batches.")
+    return machine.eligible(db, batch)
+
+
+def _run(db: Database, number: int) -> Run:
+    for run in machine.runs(db):
+        if run.id == number:
+            return run
+    raise UserError(f"There is no pre-indexing run {number}.")
+
+
+def _held_out(document: Indexed) -> bool:
+    return fold(document.fingerprint) == HELD_OUT_FOLD
+
+
+def _affirmed(found: list[Suggestion]) -> dict[str, float]:
+    return {s.id: s.score for s in found if not (s.evidence and s.evidence.absent)}
+
+
+def _proposal(document: Document, found: Suggestion, passes_to: float) -> Proposal:
+    evidence = found.evidence or Evidence()
+    title = " ".join((document.title or document.text)[:_LONGEST_TITLE].split())
+    passage = "".join(evidence.quoted(document))
+    return Proposal(
+        document.id, title, found.id, found.label, found.score, passage, evidence.flags, passes_to
+    )
+
+
+def _assign(
+    db: Database,
+    checker: Checker,
+    run: Run,
+    scored: Document,
+    found: list[Suggestion],
+    model: str | None,
+) -> Run:
+    # While it was being scored, a curator may have decided, finished or replaced it.
+    current = documents.get(db, scored.id) if machine.is_eligible(db, scored.id) else None
+    if current is None or current.text != scored.text:
+        return run
+    likely = [suggestion for suggestion in found if suggestion.score >= run.threshold]
+    affirmed = _affirmed(likely)
+    denied = {suggestion.id for suggestion in likely}.difference(affirmed, current.machine)
+    run = replace(run, withheld=run.withheld + len(denied))
+    return machine_labels.assign(db, checker, run, current, affirmed, model)

@@ -1,0 +1,142 @@
+"""Keep a suggester in step with a project, whichever process changes it."""
+
+import threading
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+
+from lmtc_assist.documents import Document
+from lmtc_assist.errors import UserError
+from lmtc_assist.jobs import checksums
+from lmtc_assist.project import settings
+from lmtc_assist.project.data import ProjectData
+from lmtc_assist.project.documents.reading import Warn
+from lmtc_assist.project.suggestions.live_index import LiveIndex
+from lmtc_assist.project.training.versions import REMEDY, Versions
+from lmtc_assist.suggest.bulk import rank_all
+from lmtc_assist.suggest.engine import Request, Suggester, Suggestion
+from lmtc_assist.suggest.index import CorpusIndex, Hidden
+
+_CARRYING_ON = "Suggestions come from names and similar documents until you roll back or train."
+
+
+@dataclass(frozen=True)
+class _Loaded:
+    suggester: Suggester
+    active: str | None
+    """The version that was to be loaded."""
+    failure: str | None = None
+    files: dict[str, checksums.Stamp] | None = None
+    """Of a version that failed, so that it is tried again once they are mended."""
+
+
+class Suggesting:
+    def __init__(self, data: ProjectData) -> None:
+        self.processes = 1
+        """How many share a long `suggest`. More than one is safe only with no other threads."""
+        self._data = data
+        self._versions = Versions(data)
+        self._index = LiveIndex(data, self._forget_texts)
+        self._loading = threading.Lock()
+        self._loaded: _Loaded | None = None
+
+    @property
+    def ready(self) -> bool:
+        """Whether the indexes are built and the active model is loaded, which takes seconds."""
+        return self._loaded is not None and self._is_latest(
+            self._loaded, self._versions.active_name()
+        )
+
+    @property
+    def version(self) -> str | None:
+        """The name of the version that the latest suggester uses."""
+        loaded = self._loaded
+        return loaded.active if loaded and not loaded.failure else None
+
+    @property
+    def notes(self) -> list[str]:
+        """What a curator should know about the latest suggester."""
+        if (loaded := self._loaded) is None:
+            return []
+        return [f"{loaded.failure} {_CARRYING_ON}"] if loaded.failure else [*loaded.suggester.notes]
+
+    @property
+    def fault(self) -> str | None:
+        """Why the active version cannot be used, as far as is known without loading it."""
+        loaded, active = self._loaded, self._versions.active_name()
+        failure = loaded.failure if loaded and self._is_latest(loaded, active) else None
+        return failure or self._versions.damage(active)
+
+    def current(self, wait: bool = True) -> Suggester:
+        """The suggester for Review, knowing what was decided up to this moment.
+
+        If the active model cannot be loaded it has none, and `notes` says so. Without `wait`,
+        the version before a new one serves until `preload` has loaded that.
+        """
+        return self._current(wait).suggester
+
+    def intact(self) -> Suggester:
+        """The suggester with the active model, or else a UserError."""
+        loaded = self._current(wait=True)
+        if fault := loaded.failure or self._versions.damage(loaded.active):
+            raise UserError(f"{fault} {REMEDY}")
+        return loaded.suggester
+
+    def trained_on(self) -> set[str]:
+        """The fingerprints of the texts that the active model learned."""
+        self.intact()
+        return self._versions.trained_on(self.version)
+
+    def preload(self) -> None:
+        """Load a newly activated version, if suggestions are in use."""
+        if self._loaded and not self.ready:
+            self.current()
+
+    def suggest(
+        self,
+        records: Iterable[Document],
+        request: Request,
+        hidden: Hidden | None = None,
+        warn: Warn = warnings.warn,
+    ) -> Iterator[tuple[Document, list[Suggestion]]]:
+        """Stream suggestions for documents whose known labels are concept ids."""
+        suggester = self.intact()
+        for note in suggester.notes:
+            warn(note)
+        rank = partial(suggester.suggest, request=request, hidden=hidden)
+        yield from rank_all(rank, records, self.processes)
+
+    def _current(self, wait: bool) -> _Loaded:
+        index = self._index.current()
+        loaded = self._loaded
+        if wait or not loaded or loaded.suggester.index is not index:
+            with self._loading:
+                loaded, active = self._loaded, self._versions.active_name()
+                fits = loaded and loaded.suggester.index is index
+                if not loaded or not fits or not self._is_latest(loaded, active):
+                    loaded = self._loaded = self._load(active, index)
+        loaded.suggester.demote_absent = settings.Settings(self._data).get().demote_absent
+        return loaded
+
+    def _is_latest(self, loaded: _Loaded, active: str | None) -> bool:
+        return loaded.active == active and (
+            not loaded.failure or loaded.files == self._files(active)
+        )
+
+    def _load(self, name: str | None, index: CorpusIndex) -> _Loaded:
+        files = self._files(name)
+        try:
+            return _Loaded(self._versions.load(name, index), name)
+        except UserError as error:
+            return _Loaded(self._versions.load(None, index), name, str(error), files)
+
+    def _files(self, name: str | None) -> dict[str, checksums.Stamp] | None:
+        with suppress(OSError):
+            return checksums.stamps(self._versions.folder / name) if name else None
+        return None
+
+    def _forget_texts(self) -> None:
+        if loaded := self._loaded:
+            loaded.suggester.forget()

@@ -1,0 +1,1 @@
+"""Explore and change the taxonomy."""

@@ -1,0 +1,1 @@
+"""Training jobs, their schedule and the versions that they make."""

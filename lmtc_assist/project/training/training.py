@@ -1,0 +1,179 @@
+"""Ask for training and adaptation, and follow the jobs that do it."""
+
+import os
+import re
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from lmtc_assist.errors import StorageError, UserError
+from lmtc_assist.jobs import launching, recipes
+from lmtc_assist.jobs.folder import Order
+from lmtc_assist.jobs.heartbeat import Status
+from lmtc_assist.project.data import ProjectData
+from lmtc_assist.project.training import plans as plans
+from lmtc_assist.project.training.activation import UNLESS_WORSE, Activate
+from lmtc_assist.project.training.queue import Queue, adaptation_obstacle, require_intact
+from lmtc_assist.project.training.versions import REMEDY, Versions
+from lmtc_assist.store import versions
+from lmtc_assist.store.review import log
+from lmtc_assist.store.versions import Job, Version
+from lmtc_assist.suggest.signals import adaptable, neural_models
+
+_POLL_SECONDS = 0.25
+
+
+class Training:
+    """Asking returns at once. The app starts queued jobs; without it, `wait` or `advance` does."""
+
+    def __init__(self, data: ProjectData) -> None:
+        self._data = data
+        self._queue = Queue(data)
+        self.versions = Versions(data)
+
+    def start(
+        self,
+        recipe: str | Path = recipes.DEFAULT,
+        device: str = "auto",
+        *,
+        only: str | None = None,
+        seed: int = 0,
+        activate: Activate = None,
+        launch: Sequence[str] | None = None,
+    ) -> Job:
+        """Queue a training. Unless `activate` is given, the held-out gate decides that."""
+        if only is not None:
+            if only not in (models := neural_models()):
+                raise UserError(f"Unknown model {only!r}. The models are: {', '.join(models)}.")
+            if obstacle := models[only].obstacle(self._data.release.taxonomy):
+                raise UserError(f"{models[only].title} {obstacle}.")
+        chosen = recipes.load(recipe)
+        if shortfall := plans.shortfall(self._data, chosen):
+            raise UserError(shortfall)
+        if only:
+            require_intact(self.versions, self.versions.active_name())
+        pause = chosen.about.checkpoint_seconds
+        order = Order(chosen.name, chosen.settings, device, seed, only, checkpoint_seconds=pause)
+        return self._enqueue(order, activate, launch)
+
+    def adapt(
+        self,
+        task_root: str,
+        device: str = "auto",
+        *,
+        seed: int = 0,
+        activate: Activate = None,
+        launch: Sequence[str] | None = None,
+    ) -> Job:
+        """Queue the training of one task's generator, with the rest of the active model frozen."""
+        if obstacle := self.cannot_adapt(task_root):
+            raise UserError(obstacle)
+        require_intact(self.versions, self.versions.active_name())
+        base = self.versions.get(self.versions.active_name() or "").manifest
+        order = Order(base["recipe"], base["settings"], device, seed, adaptable().name, task_root)
+        return self._enqueue(order, activate, launch)
+
+    def cannot_adapt(self, task_root: str) -> str | None:
+        """Why a task cannot be adapted now, if it cannot."""
+        if obstacle := adaptation_obstacle(self._data, self.active(), task_root):
+            return obstacle
+        if damage := self.versions.damage(self.versions.active_name()):
+            return f"{damage} {REMEDY}"
+        examples, held_out = plans.task_examples(self._data, task_root)
+        if examples:
+            return None
+        which = "Every document with a label in this task is held out" if held_out else None
+        return f"{which or 'No document has a label in this task yet'}. Label a few, then adapt."
+
+    def resume(
+        self, job_id: int, *, activate: Activate = None, launch: Sequence[str] | None = None
+    ) -> Job:
+        """Queue a failed or cancelled job again. It goes on from its last checkpoint."""
+        request = self.job(job_id).request | _terms(activate, launch)
+        with self._data.store.write() as db:
+            if not versions.requeue_job(db, job_id, request):
+                raise UserError("Only a job that failed or was cancelled can be resumed.")
+            if launch:
+                self._queue.commands[job_id] = launch
+        return self.job(job_id)
+
+    def cancel(self, job_id: int) -> None:
+        """Ask a job to stop. A running one does within seconds, and keeps its checkpoint."""
+        self._queue.cancel(job_id)
+
+    def active(self) -> Version | None:
+        return self.versions.active()
+
+    def job(self, job_id: int) -> Job:
+        with self._data.store.read() as db:
+            if (found := versions.job(db, job_id)) is None:
+                raise UserError(f"The project has no job {job_id}.")
+        return found
+
+    def jobs(self, limit: int = 50) -> list[Job]:
+        """The latest jobs, newest first."""
+        self.collect()
+        with self._data.store.read() as db:
+            return versions.latest_jobs(db, limit)
+
+    def unfinished(self) -> list[Job]:
+        """The running job, then those that wait."""
+        return self._queue.unfinished()
+
+    def status(self, job_id: int) -> Status:
+        """A job's phase, notes and loss curves, as its worker last wrote them."""
+        return Status.read(self._queue.folder(job_id))
+
+    def log_file(self, job_id: int) -> Path:
+        return self._queue.folder(job_id).log
+
+    def collect(self) -> None:
+        """Publish a job that has ended, perhaps while no app was running."""
+        # On a disk that is still full the project must open all the same.
+        with suppress(StorageError, OSError):
+            self._queue.advance(start=False)
+
+    def advance(self) -> None:
+        """`collect`, then start the next job. Writing its snapshot can take seconds."""
+        self._queue.advance(start=True)
+
+    def wait(self, job_id: int, watch: Callable[[Job], None] = lambda _: None) -> Job:
+        """Move the queue along until a job has ended."""
+        while True:
+            self.advance()
+            if (job := self.job(job_id)).finished:
+                return job
+            watch(job)
+            time.sleep(_POLL_SECONDS)
+
+    def stop_all(self) -> None:
+        """Cancel every job, and wait until no worker is left."""
+        waiting = self.unfinished()
+        for job in reversed(waiting):
+            self.cancel(job.id)
+        for job in waiting:
+            self.wait(job.id)
+
+    def _enqueue(self, order: Order, activate: Activate, launch: Sequence[str] | None) -> Job:
+        if not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", order.device):
+            raise UserError(
+                f"Unknown device {order.device!r}. The devices are: auto, cpu, cuda, cuda:N, mps."
+            )
+        request = {"order": asdict(order), **_terms(activate, launch)}
+        with self._data.store.write() as db:
+            job_id = versions.add_job(db, request, log.latest(db))
+            if launch:
+                self._queue.commands[job_id] = launch
+        return self.job(job_id)
+
+
+def _terms(activate: Activate, launch: Sequence[str] | None) -> dict[str, Any]:
+    """A job with a launch command of its own can be started only by its `owner`."""
+    if activate not in (None, True, False, UNLESS_WORSE):
+        raise UserError(f"activate must be True, False, None or {UNLESS_WORSE!r}.")
+    if launch is not None:
+        launching.checked(launch)
+    return {"activate": activate, "owner": os.getpid() if launch else None}

@@ -1,0 +1,1 @@
+"""Queries about documents, their texts and their imports."""

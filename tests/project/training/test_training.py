@@ -1,0 +1,187 @@
+from datetime import datetime, timedelta
+
+import pytest
+
+from lmtc_assist.jobs import recipes
+from lmtc_assist.project import Filter, Project, UserError
+from lmtc_assist.project.training import plans as plans
+from tests.jobs.trained import IDLE, add_copy, flip_a_byte, folder_of, hand_in_copy, trained_project
+from tests.samples import ORCHARD, make_project
+
+BETTER = {"documents": 20, "before": 0.5, "after": 0.6}
+
+
+@pytest.fixture
+def project(tmp_path_factory, tmp_path):
+    with trained_project(tmp_path_factory, tmp_path / "legal") as opened:
+        yield opened
+
+
+def finish(project, count):
+    for document in project.review.queue(count):
+        project.review.decide(document, "done", "ana")
+
+
+@pytest.mark.parametrize(
+    ("gate", "active", "words"),
+    [
+        (BETTER, "v2", "was activated"),
+        (BETTER | {"after": 0.5}, "v2", "was activated"),
+        (BETTER | {"after": 0.49}, "v1", "did worse, by -1.0 points of nDCG@5 on 20 held-out"),
+        (
+            BETTER | {"documents": 19},
+            "v1",
+            "takes 20 held-out documents to judge it, and it had 19",
+        ),
+    ],
+)
+def test_the_gate(project, gate, active, words):
+    job = add_copy(project, gate)
+    assert (job.version, project.status()["model"]) == ("v2", active)
+    assert words in job.message
+
+
+def test_the_gate_holds_if_the_starting_version_is_no_longer_active(project):
+    add_copy(project, activate=False)
+    job = hand_in_copy(project, BETTER)
+    project.training.versions.activate("v2")
+    assert "the active version changed" in project.training.wait(job.id).message
+    assert project.status()["model"] == "v2"
+
+
+def test_rolling_back_retraces_activations_and_pauses_the_gate(project):
+    versions = project.training.versions
+    add_copy(project, BETTER)
+    assert versions.roll_back() == "v1"
+    assert "paused" in add_copy(project, BETTER).message
+    versions.pause(False)
+    assert add_copy(project, BETTER).version == versions.active_name() == "v4"
+    versions.activate("v2")
+    assert versions.paused
+    assert [versions.roll_back(), versions.roll_back()] == ["v1", None]
+    with pytest.raises(UserError, match="nothing to roll back"):
+        versions.roll_back()
+
+
+def test_a_crash_between_the_rename_and_the_transaction_loses_nothing(project):
+    job = hand_in_copy(project, activate=True)
+    folder_of(project, job).model.rename(project.folder / "models" / "v2")
+    assert project.training.wait(job.id).version == project.status()["model"] == "v2"
+
+
+def test_a_folder_that_the_database_does_not_list_is_set_aside(project):
+    (project.folder / "models" / "v2" / "tamlec").mkdir(parents=True)
+    assert add_copy(project).version == "v2"
+    assert len(list(project.folder.glob("models/v2-unlisted-*/tamlec"))) == 1
+
+
+def test_a_deleted_versions_name_is_not_given_again(project):
+    add_copy(project, activate=False)
+    with pytest.raises(UserError, match="v1 is active"):
+        project.training.versions.delete("v1")
+    project.training.versions.delete("v2")
+    assert not (project.folder / "models" / "v2").exists()
+    assert add_copy(project).version == "v3"
+
+
+def test_suggestions_follow_an_activation_made_elsewhere(project):
+    suggesting = project.suggesting
+    first = suggesting.current()
+    assert (suggesting.version, first.engines) == ("v1", ["combined", "meta-lmtc", "tamlec"])
+    with Project(project.folder) as other:
+        other.training.versions.roll_back()
+    assert not suggesting.ready
+    assert suggesting.current(wait=False) is first
+    assert (suggesting.current().engines, suggesting.version) == (["combined"], None)
+
+
+def test_a_model_that_was_damaged_on_its_way_in_is_not_published(project):
+    job = hand_in_copy(project, activate=True)
+    flip_a_byte(folder_of(project, job).model / "tamlec" / "weights.safetensors")
+    assert project.training.wait(job.id).message == "The job's model is missing or damaged."
+    assert [path.name for path in (project.folder / "models").iterdir()] == ["v1"]
+
+
+def test_too_few_documents_are_counted(tmp_path):
+    with make_project(tmp_path / "few", documents=ORCHARD[:1]) as few:
+        with pytest.raises(UserError, match=r"needs 3 finished documents.*has 1. Finish 2 more"):
+            few.training.start()
+        with pytest.raises(UserError, match="needs an active TAMLEC"):
+            few.training.adapt("food")
+        assert few.training.jobs() == []
+
+
+def test_asking_writes_no_snapshot(project):
+    job = project.training.start("tiny")
+    assert project.training.jobs()[0].state == "queued"
+    assert not folder_of(project, job).path.exists()
+
+
+def test_only_the_asker_starts_a_job_with_its_own_launch_command(project):
+    job = project.training.start("tiny", launch=IDLE)
+    with Project(project.folder) as other:
+        other.training.advance()
+    assert project.training.job(job.id).state == "queued"
+
+
+def test_a_changed_task_level_needs_training_before_adapting(project):
+    assert project.training.cannot_adapt(project.tasks[0].root) is None
+    project.data.set_setting("task_level", 2)
+    assert plans.news(project.data).level_changed
+    assert "Train again first" in project.training.cannot_adapt(project.tasks[0].root)
+
+
+def test_news_and_the_estimate_start_from_the_last_training(project):
+    assert plans.news(project.data) == plans.News(0, 0, 0, False, False)
+    took = project.training.active().manifest["seconds"]
+    assert plans.estimate(project.data, recipes.load("tiny")) == plans.Estimate(took, "v1")
+    assert plans.estimate(project.data, recipes.load("gpu")) is None
+    (document,), (yes, no) = project.review.queue(), project.taxonomy.offered[:2]
+    project.review.decide(document, "accept", "ana", concept=yes)
+    project.review.decide(document, "reject", "ana", concept=no)
+    finish(project, 2)
+    assert plans.news(project.data) == plans.News(2, 1, 1, False, False)
+
+
+def test_what_was_undone_is_no_news_and_starts_no_training(project):
+    plans.set_schedule(project.data, plans.Schedule(every=1, recipe="tiny"))
+    decide, (document,), (one, other) = (
+        project.review.decide,
+        project.review.queue(),
+        project.taxonomy.offered[:2],
+    )
+    finished = project.ids(Filter(done=True))[0]
+    for name, kind, about in [
+        (document, "accept", {"concept": one}),
+        (document, "reject", {"concept": other}),
+        (finished, "reopen", {}),
+    ]:
+        decide(name, "undo", "ana", target=decide(name, kind, "ana", **about).id)
+    assert plans.news(project.data) == plans.News(0, 0, 0, False, False)
+    assert not plans.is_due(project.data, datetime.now().astimezone())
+    decide(document, "accept", "ana", concept=one)
+    decide(document, "add", "ana", concept=other, instead_of=one)
+    assert plans.news(project.data) == plans.News(0, 1, 1, False, False)
+    project.team.delete([document], "lead")
+    assert plans.news(project.data) == plans.News(0, 0, 0, False, False)
+
+
+def test_a_schedule_by_count_does_not_retry_a_stopped_job(project):
+    now = datetime.now().astimezone()
+    plans.set_schedule(project.data, plans.Schedule(every=2, recipe="tiny"))
+    finish(project, 1)
+    assert not plans.is_due(project.data, now)
+    finish(project, 1)
+    assert plans.is_due(project.data, now)
+    project.training.cancel(project.training.start("tiny").id)
+    assert not plans.is_due(project.data, now)
+
+
+def test_a_nightly_schedule_runs_once_a_night_if_there_is_news(project):
+    night = datetime.now().astimezone().replace(hour=3) + timedelta(days=2)
+    plans.set_schedule(project.data, plans.Schedule(nightly=True))
+    assert not plans.is_due(project.data, night)
+    finish(project, 1)
+    assert plans.is_due(project.data, night)
+    assert not plans.is_due(project.data, night.replace(hour=14))
+    assert not plans.is_due(project.data, night - timedelta(days=4))  # Trained since that night.
