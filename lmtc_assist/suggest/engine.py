@@ -18,6 +18,7 @@ from lmtc_assist.suggest.signals import NeuralSignal, Signal, neural_models
 COMBINED = "combined"
 
 _BATCH = 64
+_MOST_SIMILAR = 3
 _ABSENT = 0.02
 """What is left of a demoted score."""
 
@@ -205,10 +206,11 @@ def _mentions(states: States, concept: str, brief: bool = False) -> Iterator[Men
 
 
 def _evidence(states: States, concept: str, brief: bool) -> Evidence:
-    similar = [
-        found for signal, state in states.items() for found in signal.similar(state, concept)
-    ]
-    return gather(islice(_mentions(states, concept, brief), 1 if brief else None), similar)
+    similar: tuple[tuple[str, float], ...] = ()
+    for signal, state in states.items():
+        similar += tuple(signal.similar(state, concept))
+    mentions, similar = _mentions(states, concept, brief), similar[:_MOST_SIMILAR]
+    return Evidence(tuple(islice(mentions, 1)), similar) if brief else gather(mentions, similar)
 
 
 def _with_path(concept: str, score: float, states: States) -> Scored:

@@ -2,19 +2,18 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from lmtc_assist.documents import Document
 from lmtc_assist.text import Span
 from lmtc_assist.text.qualifiers import FAMILY, KINDS, NEGATED
 
 _MOST_PASSAGES = 3
-_MOST_SIMILAR = 3
 _MOST_SIDED = 50
 _ABSENT = frozenset((NEGATED, FAMILY))
 
 
-@dataclass(frozen=True, slots=True)
-class Mention:
+class Mention(NamedTuple):
     """Words of one sentence that a signal took for a concept."""
 
     spans: tuple[Span, ...]
@@ -56,7 +55,7 @@ class Evidence:
         return [mention.sentence.of(document) for mention in self.mentions[:1]]
 
 
-def gather(mentions: Iterable[Mention], similar: Iterable[tuple[str, float]] = ()) -> Evidence:
+def gather(mentions: Iterable[Mention], similar: tuple[tuple[str, float], ...] = ()) -> Evidence:
     """From a concept's mentions, best first. It reads on only while one could change the result."""
     shown: list[Mention] = []
     affirmed: list[Mention] = []
@@ -74,7 +73,7 @@ def gather(mentions: Iterable[Mention], similar: Iterable[tuple[str, float]] = (
     sides = {mention.side for mention in affirmed} - {""}
     return Evidence(
         tuple(shown),
-        tuple(similar)[:_MOST_SIMILAR],
+        similar,
         tuple(kind for kind in KINDS if kind in common) if shown else (),
         bool(shown) and not affirmed,
         sides.pop() if len(sides) == 1 else "",

@@ -12,12 +12,14 @@ from lmtc_assist.text.layout import LIST_MARKER, wraps
 from lmtc_assist.text.words import INVISIBLE
 
 _HYPHENS = "-\u2010\u2011"
-# Combining accents and Hangul's loose letters join the character before them.
-_TYPOGRAPHIC = re.compile(
-    rf"[\u0300-\u036f\u1160-\u11ff\u3099\u309a]+|[{INVISIBLE}]+|[\ufb00-\ufb06\u2010\u2011]"
-)
 _SPACES = re.compile(r"[\xa0\u2000-\u200a\u202f]")
-_RUN_OF_SPACES = re.compile(r"  +")
+_RUN_OF_SPACES = re.compile(r"   *")
+# Combining accents and Hangul's loose letters join the character before them.
+_COMBINING = "\u0300-\u036f\u1160-\u11ff\u3099\u309a"
+# It begins with a plain class of characters, which the search can skip ahead to.
+_TYPOGRAPHIC = re.compile(
+    rf"[{_COMBINING}{INVISIBLE}\ufb00-\ufb06\u2010\u2011](?:(?<=[{_COMBINING}])[{_COMBINING}]*)?"
+)
 
 
 class _Edit(NamedTuple):
@@ -47,8 +49,7 @@ def normalize(text: str, language: str, one_line: bool = False) -> Normalized:
     if not text.isascii():
         text = _SPACES.sub(" ", text)
         edits += _typography(text)
-    if "  " in text:
-        edits += [_Edit(*run.span(), " ") for run in _RUN_OF_SPACES.finditer(text)]
+    edits += [_Edit(*run.span(), " ") for run in _RUN_OF_SPACES.finditer(text)]
     edits += _line_breaks(text, language, one_line)
     pieces, mended, places, shifts, done = [], [], [], [0], 0
     for start, end, replacement, mends in sorted(edits, key=lambda edit: (edit.start, -edit.end)):
@@ -80,11 +81,15 @@ def _line_breaks(text: str, language: str, one_line: bool) -> Iterator[_Edit]:
     """Each with the white space around it."""
     raw = text.splitlines(keepends=True)
     lines = [line.strip() for line in raw]
-    goes_on = [True] * len(lines) if one_line or len(lines) < 2 else wraps(lines, language)
+    if len(lines) < 2:
+        return
+    wrapped = range(len(lines)) if one_line else wraps(lines, language)
     starts = [0, *accumulate(map(len, raw))]
-    written = [n for n, line in enumerate(lines) if line]
-    for n, following in pairwise(written):
+    for n, following in pairwise(n for n, line in enumerate(lines) if line):
         line, first = lines[n], lines[following]
+        is_plain = raw[n][len(line) :] == "\n" and raw[n + 1][0] == first[0]
+        if is_plain and n not in wrapped and line[-1] not in f"\xad{_HYPHENS}":
+            continue
         start = starts[n] + len(raw[n].rstrip())
         end = starts[following + 1] - len(raw[following].lstrip())
         if line[-1] == "\xad":
@@ -95,9 +100,9 @@ def _line_breaks(text: str, language: str, one_line: bool) -> Iterator[_Edit]:
                 yield _Edit(start - 1, end, "", mends=True)
             else:
                 yield _Edit(start - 1, end, "-")
-        elif goes_on[n]:
+        elif n in wrapped:
             yield _Edit(start, end, " ")
-        elif text[start:end] != "\n":
+        else:
             yield _Edit(start, end, "\n" if following == n + 1 else "\n\n")
 
 

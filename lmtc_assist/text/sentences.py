@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 import sentencex
 
@@ -10,10 +11,19 @@ from lmtc_assist.text.words import base_language
 
 # It begins with a plain class of characters, which the search can skip ahead to.
 _END = re.compile(r"""[.!?;\n。](?:(?<=[.!?;])["'”’)]?\s+|(?<=\n)\s*|(?<=。))""")
-_EPITHET = re.compile(r"(?:Coli|Aureus|Pylori|Diff(?:icile)?|Faecalis|Pneumoniae|Aeruginosa)\b")
+_FIRST_WORD = re.compile(r"\d|[^\W\d]+")
+_EPITHETS = (
+    "Coli",
+    "Aureus",
+    "Pylori",
+    "Diff",
+    "Difficile",
+    "Faecalis",
+    "Pneumoniae",
+    "Aeruginosa",
+)
 """People capitalise these after a genus's initial."""
-_UNPAIRED = str.maketrans(dict.fromkeys("\"'“”‘’«»„()[]", " "))
-_LONGEST, _LONGEST_ABBREVIATION = 600, 12
+_LONGEST, _LONGEST_WORD = 600, 12
 
 
 def sentences(text: str, language: str) -> Iterator[tuple[int, int]]:
@@ -36,28 +46,23 @@ def _ends(text: str, language: str) -> Iterator[tuple[int, int]]:
     The library decides on a full stop before a small letter or a digit. Before a capital it would
     run on from "hepatitis B.", "5 mm." or "Asthma: no.", and carry a denial along.
     """
-    abbreviations = cues(language).abbreviations
     for match in _END.finditer(text):
         (start, following), gap = match.span(), match[0]
         if gap[0] == "." and "\n" not in gap:
-            before = text[max(0, start - _LONGEST_ABBREVIATION) : start]
-            word, after = _last_word(before), text[following : following + 1]
-            if word.lower() in abbreviations or (
-                len(word) == 1 and _EPITHET.match(text, following)
-            ):
+            before = text[max(0, start - _LONGEST_WORD) : start].rsplit(None, 1) or [""]
+            after = _FIRST_WORD.match(text, following, following + _LONGEST_WORD)
+            if _runs_on(before[-1], after[0] if after else "", language):
                 continue
-            if after.islower() or after.isdigit():
-                around = f"{before}. {text[following : following + _LONGEST_ABBREVIATION]}"
-                if _runs_on(around, len(before) + 1, language):
-                    continue
         yield start + len(gap.rstrip()), following
 
 
-def _last_word(text: str) -> str:
-    return text[max(text.rfind(" "), text.rfind("\n")) + 1 :].lstrip("(\"'“‘")
-
-
-def _runs_on(around: str, place: int, language: str) -> bool:
-    # It would also keep whole whatever stands in quotation marks or brackets.
-    found = sentencex.get_sentence_boundaries(base_language(language), around.translate(_UNPAIRED))
-    return not any(place <= sentence["end_index"] <= place + 1 for sentence in found)
+@lru_cache(maxsize=10_000)
+def _runs_on(word: str, following: str, language: str) -> bool:
+    """Whether a full stop between two words is an abbreviation's."""
+    word = word.lstrip("(\"'“‘")
+    if word.lower() in cues(language).abbreviations or (len(word) == 1 and following in _EPITHETS):
+        return True
+    if not (following[:1].islower() or following.isdigit()):
+        return False
+    found = sentencex.get_sentence_boundaries(base_language(language), f"{word}. {following}")
+    return len(found) == 1

@@ -4,11 +4,8 @@ import re
 import threading
 import unicodedata
 import zlib
-from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 
-import numpy as np
-from numpy.typing import NDArray
 from Stemmer import Stemmer as Snowball
 
 TITLE_BIT = 1 << 31
@@ -20,7 +17,7 @@ INVISIBLE = "\xad\u200b\u2060\ufeff"
 """A soft hyphen and the spaces of no width, which break no word for a reader."""
 _INVISIBLE = re.compile(f"[{INVISIBLE}]")
 _PLAIN_WORD = re.compile(r"[^\W_]+")  # The same words, faster, in ASCII.
-_LONGEST_REMEMBERED, _MOST_REMEMBERED = 40, 300_000
+_MOST_REMEMBERED = 300_000
 _SPELLINGS = {"œ": "oe", "æ": "ae", "ß": "ss", "ı": "i"}
 _SPELLED = re.compile("|".join(_SPELLINGS))
 _OWN_LETTERS = {"æ": ("da", "no", "nb", "nn", "is", "fo"), "ı": ("tr", "az"), "ß": ("de",)}
@@ -67,21 +64,6 @@ def _lower(word: str) -> str:
     return unicodedata.normalize("NFKC", word).replace("İ", "i").lower()
 
 
-class _Ids(dict[str, int]):
-    """The `term_id` of each word that has been met, or -1 for a function word."""
-
-    def __init__(self, stem: Callable[[str], str]) -> None:
-        self._stem = stem
-
-    def __missing__(self, word: str) -> int:
-        found = term_id(stem) if (stem := self._stem(word)) else -1
-        if len(self) > _MOST_REMEMBERED:
-            self.clear()
-        if len(word) <= _LONGEST_REMEMBERED:
-            self[word] = found
-        return found
-
-
 class Stemmer:
     """Lower-cases, stems and strips accents. A language with no stemmer keeps whole words."""
 
@@ -96,7 +78,6 @@ class Stemmer:
         self._spellings = str.maketrans(spellings)
         self._lock = threading.Lock()  # A Snowball stemmer keeps state between calls.
         self.stem = lru_cache(maxsize=_MOST_REMEMBERED)(self._stem)
-        self._id = _Ids(self._stem).__getitem__
 
     def _stem(self, word: str) -> str:
         """The stem of a word, or "" for a function word."""
@@ -115,10 +96,6 @@ class Stemmer:
     def stems(self, name: str) -> list[str]:
         """The stems of a concept's name in order, less function words. Documents are analysed."""
         return list(filter(None, map(self.stem, words_of(name))))
-
-    def ids(self, words: Iterable[str]) -> NDArray[np.int64]:
-        """The `term_id` of each word's stem, or -1 for a function word."""
-        return np.fromiter(map(self._id, words), np.int64)
 
 
 @cache

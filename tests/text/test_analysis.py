@@ -121,3 +121,11 @@ def test_every_token_leads_back_to_its_own_letters(title, text):
         if word.isascii() and letters.isascii():
             assert stemmer("en").stem(letters) == stemmer("en").stem(word)
         assert any(a <= start < b for a, b in found.sentences)
+
+
+def test_cached_ids_are_those_of_the_stems():
+    """More words than fit in the cache without displacing each other, in a very long text."""
+    words = [f"{'wW'[n % 2]}{n:x}é"[: 2 + n % 7] for n in range(60_000)]
+    expected = [term_id(stemmer("en").stem(word)) for word in words]
+    assert stems(" ".join(words)) == expected
+    assert stems(" of ".join(words[::-50])) == expected[::-50]

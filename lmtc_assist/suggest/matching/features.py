@@ -1,6 +1,5 @@
 """How well a document's words match each concept's names."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -160,10 +159,11 @@ def _add_mentions(
 ) -> None:
     """`at` is the place of each mention's concept among the matches."""
     in_title, phrase, own = mentions.sentence == 0, mentions.phrase, mentions.own
-    verbatim = own.copy()
-    spelled = zip(mentions.term[own].tolist(), mentions.sentence[own].tolist(), strict=True)
-    normal, sentences = text.normal, text.sentences
-    verbatim[own] = [_is_verbatim(index.names[t], normal[slice(*sentences[n])]) for t, n in spelled]
+    verbatim, sentences = own.copy(), [text.normal[start:end] for start, end in text.sentences]
+    names = map(index.names.__getitem__, mentions.term[own].tolist())
+    spelled = zip(names, map(sentences.__getitem__, mentions.sentence[own].tolist()), strict=True)
+    # It tells "Marches" from "March". Some taxonomies begin every name with a capital.
+    verbatim[own] = [name in sentence or name.lower() in sentence for name, sentence in spelled]
     for name, holds in {
         "phrase": phrase,
         "title_phrase": phrase & in_title,
@@ -179,14 +179,8 @@ def _add_mentions(
     # Backwards, so that each concept keeps its first mention's.
     feature["early"][at[::-1]] = (1 + mentions.sentence[::-1]) ** -0.5
     feature["rivals"][at[::-1]] = np.log(mentions.rivals[::-1])
-    said = set(zip(at[phrase].tolist(), mentions.sentence[phrase].tolist(), strict=True))
-    repeats = Counter(place for place, _ in said)
-    feature["repeats"][list(repeats)] = np.log1p(list(repeats.values()))
-
-
-def _is_verbatim(name: str, sentence: str) -> bool:
-    """Tells "Marches" from "March". Some taxonomies begin every name with a capital."""
-    return name in sentence or name.lower() in sentence
+    said = np.unique(at[phrase] * len(sentences) + mentions.sentence[phrase]) // len(sentences)
+    feature["repeats"][said] = np.log1p(np.bincount(said)[said])
 
 
 def _add_graph(feature: dict[str, NDArray], rows: NDArray[np.intp], index: TermIndex) -> None:

@@ -18,6 +18,9 @@ _WHOLE_TERMS_A_SENTENCE = 200
 _LEAST_COVER = 0.4
 _WHOLE = 0.999
 _BITS = np.uint64(1) << np.arange(_WINDOW, dtype=np.uint64)[:, None]
+_DE_BRUIJN = np.uint64(0x03F79D71B4CB0A89)
+"""Times a single bit, it has six leading bits that no other gives."""
+_BIT_NUMBERS = np.argsort(_BITS.ravel() * _DE_BRUIJN >> np.uint64(58))
 
 
 @dataclass(frozen=True)
@@ -82,7 +85,7 @@ def cover(index: TermIndex, worded: Worded) -> Covers:
         tried = np.flatnonzero(bound >= _LEAST_COVER)
         if len(tried) > _TERMS_A_WINDOW:
             tried = tried[np.argsort(-bound[tried], kind="stable")[:_TERMS_A_WINDOW]]
-        whole = _cover(*shares, tried, holders, len(starts) - 1, first, best, where, in_title)
+        whole = _cover(*shares, tried, holders, first, best, where, in_title)
         tried, whole = tried[whole > 0], whole[whole > 0]
         order = np.argsort(-index.mass[tried], kind="stable")
         sentence, which = np.nonzero(whole[order] & _BITS[: len(starts) - 1])
@@ -114,29 +117,33 @@ def _cover(
     shares: NDArray,
     terms: NDArray,
     holders: NDArray,
-    sentences: int,
     first: int,
     best: NDArray,
     where: NDArray,
     in_title: NDArray,
 ) -> NDArray[np.uint64]:
     """Improve the last three from one window. For each term, a bit for each whole mention."""
-    whole, cover = np.zeros(len(terms), np.uint64), np.zeros(sentences, np.float32)
+
+    def lowest(bits: np.uint64) -> int:
+        return _BIT_NUMBERS[((bits & (~bits + np.uint64(1))) * _DE_BRUIJN) >> np.uint64(58)]
+
+    whole, cover = np.zeros(len(terms), np.uint64), np.zeros(_WINDOW, np.float32)
     for n in range(len(terms)):
-        term = terms[n]
+        term, touched = terms[n], np.uint64(0)
         for at in range(starts[term], starts[term + 1]):
-            bits, share = holders[stems[at]], shares[at]
-            if bits:
-                for sentence in range(sentences):
-                    held = (bits >> np.uint64(sentence)) & np.uint64(1)
-                    cover[sentence] += share * np.float32(np.int32(held))
+            bits = holders[stems[at]]
+            touched |= bits
+            while bits:
+                cover[lowest(bits)] += shares[at]
+                bits &= bits - np.uint64(1)
         if first == 0:
             in_title[term] = cover[0]
-        for sentence in range(sentences):
+        while touched:
+            sentence = lowest(touched)
             if cover[sentence] > best[term]:
                 best[term], where[term] = cover[sentence], first + sentence
             whole[n] |= np.uint64(cover[sentence] >= _WHOLE) << np.uint64(sentence)
-            cover[sentence] = 0
+            cover[sentence], touched = 0, touched & (touched - np.uint64(1))
     return whole
 
 

@@ -32,7 +32,7 @@ class Parameters:
     linear_power: float
     mixed: Mapping[str, float] = field(default_factory=dict)
     """The share of the score for each signal that no trees have judged."""
-    depth: int = 200
+    depth: int = 100
     """How many candidates to weigh at least."""
     thorough: bool = True
     """Whether to compare a document's neighbours with each other."""
