@@ -1,7 +1,8 @@
-"""Navigation. Start the app with `lmtc-assist serve` or `lmtc-assist demo`."""
+"""Navigation. Start the app with `lmtc-assist serve` or `demo`, or with `streamlit run`."""
 
 import streamlit as st
 
+from lmtc_assist.ui import server
 from lmtc_assist.ui.auth import page_check
 
 
@@ -21,5 +22,6 @@ def main() -> None:
     page.run()
 
 
-if __name__ == "__main__":
-    main()
+# `streamlit run` looks for this very assignment in the source, then imports the file as `app`.
+if __name__ == "app":
+    app = st.App(main, **server.options_for_streamlit_run())

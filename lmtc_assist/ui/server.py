@@ -7,7 +7,7 @@ import socket
 import sys
 import traceback
 import webbrowser
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from threading import Timer
 from typing import Any
@@ -24,7 +24,7 @@ from lmtc_assist.ui import session
 from lmtc_assist.ui.auth import access
 from lmtc_assist.ui.auth.login_middleware import SignedInOnly
 from lmtc_assist.ui.auth.origin_middleware import SameSiteOnly
-from lmtc_assist.ui.auth.policy import LOOPBACK, Policy
+from lmtc_assist.ui.auth.policy import LOOPBACK, Policy, is_loopback
 from lmtc_assist.ui.review.routes import ROUTES
 from lmtc_assist.ui.widgets import notice
 
@@ -59,6 +59,10 @@ _CONFIG: dict[str, Any] = {
     "theme.dark.textColor": "#e4e8f0",
     "theme.dark.borderColor": "#303949",
 }
+_NOT_LOOPBACK = (
+    "`streamlit run` has no sign-in, so it needs --server.address 127.0.0.1. "
+    "To share the app, start it with `lmtc-assist serve` and an access file."
+)
 
 
 def check_port(port: int, address: str = LOOPBACK) -> None:
@@ -73,13 +77,37 @@ def check_port(port: int, address: str = LOOPBACK) -> None:
 
 def serve(home: Home, port: int, browser: bool, policy: Policy | None = None) -> None:
     policy = policy or Policy()
-    sign_in, url = policy.sign_in, policy.url(port)
+    url = policy.url(port)
 
-    @asynccontextmanager
-    async def lifespan(_app: object) -> AsyncIterator[None]:
+    def announce() -> None:
         print(f"lmtc-assist is at {url}", flush=True)
         if browser and sys.stderr.isatty():
             Timer(0.5, webbrowser.open, [url]).start()
+
+    # A callable, since Streamlit would run a file in pages/ by itself for a cold deep link.
+    main = runpy.run_path(str(BASE / "app.py"))["main"]
+    app = st.App(main, **_options(home, policy, announce))
+    place = {"address": policy.address, "port": port, "allowedHosts": list(policy.hosts)}
+    app.run(config=_CONFIG | {f"server.{key}": value for key, value in place.items()})
+
+
+def options_for_streamlit_run() -> dict[str, Any]:
+    """That command has no sign-in, so it serves this machine or nobody."""
+    address = st.get_option("server.address")
+    if not is_loopback(address):
+        sys.exit(_NOT_LOOPBACK)
+    return _options(session.home(), Policy(address))
+
+
+def _options(
+    home: Home, policy: Policy, on_start: Callable[[], None] = lambda: None
+) -> dict[str, Any]:
+    """Set this process up to serve a home, and give the arguments of `st.App`."""
+    sign_in = policy.sign_in
+
+    @asynccontextmanager
+    async def lifespan(_app: object) -> AsyncIterator[None]:
+        on_start()
         supervisor = Supervisor(home)
         supervisor.start()
         yield
@@ -95,18 +123,13 @@ def serve(home: Home, port: int, browser: bool, policy: Policy | None = None) ->
     middleware = [Middleware(SameSiteOnly, policy)]
     if sign_in:
         middleware.append(Middleware(SignedInOnly, sign_in.public_url))
-    # A callable, since Streamlit would run a file in pages/ by itself for a cold deep link.
-    main = runpy.run_path(str(BASE / "app.py"))["main"]
-    app = st.App(
-        main,
-        lifespan=lifespan,
-        secrets={"auth": sign_in.for_streamlit()} if sign_in else None,
-        routes=[*ROUTES, *rest_routes(home, policy.token, private=sign_in is not None)],
-        middleware=middleware,
-        on_script_error=_show_error,
-    )
-    place = {"address": policy.address, "port": port, "allowedHosts": list(policy.hosts)}
-    app.run(config=_CONFIG | {f"server.{key}": value for key, value in place.items()})
+    return {
+        "lifespan": lifespan,
+        "secrets": {"auth": sign_in.for_streamlit()} if sign_in else None,
+        "routes": [*ROUTES, *rest_routes(home, policy.token, private=sign_in is not None)],
+        "middleware": middleware,
+        "on_script_error": _show_error,
+    }
 
 
 def _show_error(error: Exception) -> bool:
