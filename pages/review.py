@@ -4,7 +4,7 @@ import streamlit as st
 
 from lmtc_assist.ui import session
 from lmtc_assist.ui.auth import identity
-from lmtc_assist.ui.review.desk import desk
+from lmtc_assist.ui.review.component import review_component
 from lmtc_assist.ui.widgets import empty_state
 
 project = session.enter_project()
@@ -20,4 +20,4 @@ if not project.suggesting.ready:
     with st.spinner("Indexing the taxonomy and the finished documents…"):
         project.suggesting.current()
     st.rerun()
-desk(project)
+review_component(project)

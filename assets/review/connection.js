@@ -1,5 +1,5 @@
-// Whether the server can be reached. Streamlit's own box about that would cover the desk and take
-// its keys, so it is closed, and the desk says it instead.
+// Whether the server can be reached. Streamlit's own box about that would cover the component and take
+// its keys, so it is closed, and the component says it instead.
 class Connection {
   constructor(onChange) {
     this.app = document.querySelector("[data-testid=stApp]");

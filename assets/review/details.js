@@ -1,27 +1,18 @@
 // All that is known about the focused concept: why it is here, and what the taxonomy says of it.
-const INSTRUCTIONS = {
-  excludes1: "Excludes1",
-  code_first: "Code first",
-  use_additional_code: "Use additional",
-  code_also: "Code also",
-  seventh_character: "7th character",
-};
-// These run to paragraphs at a chapter, so they come last.
-const OTHER_NOTES = { includes: "Includes", excludes2: "Excludes2", notes: "Note" };
-
 const fact = (title, ...value) => [el("dt", {}, title), el("dd", {}, value)];
 const parted = (parts) => parts.map((part, place) => [place > 0 && el("span.dot", {}, " · "), part]);
 
-function details(card, desk) {
+function details(card, component) {
   if (!card) return el("p.muted", {}, "Move to a concept to see its path, notes and evidence.");
   const take = (other, ...insteadOf) => () => {
-    if (desk.picker.query) desk.picker.close();
-    desk.choose(other, ...insteadOf);
+    if (component.picker.query) component.picker.close();
+    component.choose(other, ...insteadOf);
   };
   const link = (other, action) => button("button.link", `${other.code} ${other.label}`.trim(), null, action);
   const related = (card.related ?? []).map((other) => link(other, take(other)));
+  const { noteKinds } = component.view.system;
   return [
-    name(card),
+    name(card, incompleteTag(card, component)),
     el(
       "dl",
       {},
@@ -29,11 +20,11 @@ function details(card, desk) {
       card.covers && fact("Broader", broaderChance(card.covers)),
       matched(card),
       card.scope && fact("Scope", card.scope),
-      tabularNotes(card, INSTRUCTIONS),
+      notesOf(card, noteKinds.filter(({ instruction }) => instruction)),
       related.length > 0 && fact("Related", parted(related)),
-      similarDocuments(card, desk),
+      similarDocuments(card, component),
       card.above.length > 0 && fact("Path", path(card, card.steps)),
-      tabularNotes(card, OTHER_NOTES),
+      notesOf(card, noteKinds.filter(({ instruction }) => !instruction)),
     ),
   ];
 }
@@ -53,8 +44,8 @@ function matched({ term, words = [], partial, nonPreferred, passages = [] }) {
   return term && fact("Matched", `“${written}”`, name, nonPreferred && el("span.muted", {}, ", a non-preferred term"), context);
 }
 
-function tabularNotes({ notes = [] }, titles) {
-  return Object.entries(titles).map(([kind, title]) => {
+function notesOf({ notes = [] }, kinds) {
+  return kinds.map(({ kind, title }) => {
     const stated = notes.filter((note) => note.kind === kind);
     const lines = Array.from(new Set(stated.map(({ on }) => on)), (node) => {
       const texts = stated.filter(({ on }) => on === node).map(({ text }) => text);
@@ -64,9 +55,9 @@ function tabularNotes({ notes = [] }, titles) {
   });
 }
 
-function similarDocuments({ similar, term, rarity, seen }, desk) {
+function similarDocuments({ similar, term, rarity, seen }, component) {
   const links = (similar ?? []).map((other) =>
-    button("button.link.similar", `${percent(other.similarity)} · ${other.title}`, null, () => desk.open(other.id)),
+    button("button.link.similar", `${percent(other.similarity)} · ${other.title}`, null, () => component.open(other.id)),
   );
   return [
     links.length > 0 && fact("Also on", links),

@@ -1,5 +1,5 @@
 // The keyboard. Keys typed ahead of a search's results are kept, and played when those arrive.
-const KEYS = [
+const keyList = ({ principal, side, complete }) => [
   ["A or Enter", "Accept the suggestion"],
   ["X", "Reject it, or remove a label"],
   ["J K or ↓ ↑", "Move through the suggestions and labels"],
@@ -9,9 +9,9 @@ const KEYS = [
   ["R", "Add a related concept"],
   ["/", "Search and add any concept"],
   ["[ ]", "Move a label earlier or later"],
-  ["P", "Mark the principal diagnosis", "icd"],
-  ["T", "Take the side that the text states", "icd"],
-  ["Shift A", "Accept a code that is not billable as it is", "icd"],
+  principal && ["P", `Mark the ${principal}`],
+  side && ["T", `Take the ${side} that the text states`],
+  complete && ["Shift A", `Accept a code that is not ${complete} as it is`],
   ["W", "Show the warnings"],
   ["C", "Confirm every machine-assigned label"],
   ["U", "Undo, also after moving on"],
@@ -20,59 +20,59 @@ const KEYS = [
   ["S", "Skip to the end of the queue"],
   ["H", "Put on hold with a comment, or resume"],
   ["G", "Show the labels on the taxonomy graph"],
-];
+].filter(Boolean);
 const SAME_AS = { ArrowDown: "j", ArrowUp: "k", Enter: "a" };
 const PAUSE_MS = 800;
 
 class Keys {
-  constructor(desk) {
-    this.desk = desk;
+  constructor(component) {
+    this.component = component;
     this.ahead = [];
   }
 
   // Returns false for a key that is not ours.
   act(key, shift = false) {
-    const { desk } = this;
-    const { sheet, picker } = desk;
-    const card = sheet.focused;
-    const position = sheet.labels.indexOf(card);
+    const { component } = this;
+    const { state, picker } = component;
+    const card = state.focused;
+    const position = state.labels.indexOf(card);
     const browse = (mode, from, insteadOf) => {
-      if (desk.mayChange()) picker.open(mode, from, insteadOf);
+      if (component.mayChange()) picker.open(mode, from, insteadOf);
       else if (mode === "search") this.droppedAt = Date.now(); // The O or D of a word is no command.
     };
     const actions = {
-      a: () => card && (shift ? desk.accept(card) : desk.choose(card)),
-      x: () => card && desk.reject(card),
-      j: () => desk.move(1),
-      k: () => desk.move(-1),
-      l: () => desk.focusOn((position >= 0 ? sheet.suggestions : sheet.labels)[0]?.id),
-      m: () => (sheet.unfolded = !sheet.unfolded),
+      a: () => card && (shift ? component.accept(card) : component.choose(card)),
+      x: () => card && component.reject(card),
+      j: () => component.move(1),
+      k: () => component.move(-1),
+      l: () => component.focusOn((position >= 0 ? state.suggestions : state.labels)[0]?.id),
+      m: () => (state.unfolded = !state.unfolded),
       b: () => card && browse("broader", card, card),
       n: () => card && browse(card.narrower ? "narrower" : "beside", card, card),
       r: () => card && browse("related", card),
       "/": () => browse("search"),
-      "[": () => card && desk.place(card, position - 1),
-      "]": () => card && desk.place(card, position + 1),
-      p: () => desk.view.icd && position >= 0 && desk.markPrincipal(card),
-      t: () => card?.sided && desk.choose(card.sided, card),
-      w: () => desk.checklist.show(),
-      c: () => desk.confirmAll(),
-      d: () => desk.finish(),
-      o: () => sheet.done && desk.record("reopen", {}, () => (sheet.done = false)),
-      s: () => desk.skip(),
-      h: () => desk.holdOrResume(),
-      g: () => desk.view.graph && desk.leave("taxonomy"),
-      "?": () => desk.layout.help.showModal(),
+      "[": () => card && component.place(card, position - 1),
+      "]": () => card && component.place(card, position + 1),
+      p: () => component.actions.principal && position >= 0 && component.markPrincipal(card),
+      t: () => card?.sided && component.choose(card.sided, card),
+      w: () => component.checklist.show(),
+      c: () => component.confirmAll(),
+      d: () => component.finish(),
+      o: () => state.done && component.record("reopen", {}, () => (state.done = false)),
+      s: () => component.skip(),
+      h: () => component.holdOrResume(),
+      g: () => component.view.graph && component.leave("taxonomy"),
+      "?": () => component.layout.help.showModal(),
     };
-    if (key === "u") desk.undo();
+    if (key === "u") component.undo();
     else if (!Object.hasOwn(actions, key)) return false;
-    else if (desk.shown && !desk.busy) actions[key]();
-    desk.layout.draw();
+    else if (component.shown && !component.busy) actions[key]();
+    component.layout.draw();
     return true;
   }
 
   onKey(event) {
-    const { picker, layout, prompt } = this.desk;
+    const { picker, layout, prompt } = this.component;
     // Some keyboards type [ and ] with AltGr or Option.
     const shortcut = event.metaKey || ((event.ctrlKey || event.altKey) && !"[]".includes(event.key));
     if (shortcut || event.isComposing || event.key === "Shift") return;
@@ -95,15 +95,15 @@ class Keys {
       this.droppedAt = Date.now();
       return true;
     }
-    const keeps = this.ahead.length > 0 || this.desk.picker.entered || (this.desk.busy && key === "/");
+    const keeps = this.ahead.length > 0 || this.component.picker.entered || (this.component.busy && key === "/");
     if (keeps && key === "Escape") {
-      if (this.desk.line.down) this.desk.problem = "The search was cancelled, with the keys typed after it.";
+      if (this.component.client.down) this.component.problem = "The search was cancelled, with the keys typed after it.";
       this.ahead = [];
       return false;
     }
     if (keeps) {
-      this.ahead.push({ key, shiftKey, repeat, unseen: this.desk.busy });
-      this.desk.layout.draw();
+      this.ahead.push({ key, shiftKey, repeat, unseen: this.component.busy });
+      this.component.layout.draw();
     }
     return keeps;
   }
@@ -112,26 +112,26 @@ class Keys {
   dropAhead() {
     if (this.ahead.length) {
       this.droppedAt = Date.now();
-      this.desk.problem = `${this.desk.problem ?? ""} What you typed ahead was not applied.`.trim();
-      this.desk.layout.draw();
+      this.component.problem = `${this.component.problem ?? ""} What you typed ahead was not applied.`.trim();
+      this.component.layout.draw();
     }
     this.ahead = [];
   }
 
   catchUp() {
-    const { desk } = this;
-    while (this.ahead.length && !desk.picker.entered && !(desk.busy && this.ahead[0].key === "/")) {
+    const { component } = this;
+    while (this.ahead.length && !component.picker.entered && !(component.busy && this.ahead[0].key === "/")) {
       const stroke = this.ahead.shift();
-      const isCommand = !desk.picker.query && !desk.prompt.node.open;
-      if (isCommand && stroke.key === "/" && (!desk.shown || !desk.mayChange())) return this.dropAhead();
+      const isCommand = !component.picker.query && !component.prompt.node.open;
+      if (isCommand && stroke.key === "/" && (!component.shown || !component.mayChange())) return this.dropAhead();
       if (isCommand && stroke.unseen && /^([axtc]|enter)$/i.test(stroke.key)) continue;
-      if (desk.prompt.node.open) desk.prompt.type(stroke.key);
-      else if (!this.press(stroke) && desk.picker.query) desk.picker.type(stroke.key);
+      if (component.prompt.node.open) component.prompt.type(stroke.key);
+      else if (!this.press(stroke) && component.picker.query) component.picker.type(stroke.key);
     }
   }
 
   press(stroke) {
-    const { picker, checklist } = this.desk;
+    const { picker, checklist } = this.component;
     if (picker.query) return picker.onKey(stroke);
     const key = SAME_AS[stroke.key] ?? stroke.key.toLowerCase();
     if (stroke.repeat && key !== "j" && key !== "k") return key.length === 1; // A held key decides once.

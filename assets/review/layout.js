@@ -1,4 +1,4 @@
-// The desk's frame, and drawing the desk's state into it.
+// The component's frame, and drawing the component's state into it.
 const ENGINE_NAMES = { combined: "Combined", "meta-lmtc": "Meta-LMTC", tamlec: "TAMLEC" };
 
 function languageName(code) {
@@ -19,8 +19,8 @@ function menu(label, values, chosen, describe, choose) {
 }
 
 class Layout {
-  constructor(desk) {
-    this.desk = desk;
+  constructor(component) {
+    this.component = component;
     this.text = new DocumentView();
     for (const part of ["about", "progress", "source", "tools", "moves", "notice", "alerts"]) this[part] = el(`.${part}`);
     this.saved = el("span.saved", { role: "status" });
@@ -41,63 +41,63 @@ class Layout {
       ".pane.right",
       {},
       el("header", {}, el("h2", {}, "Suggestions"), this.source),
-      el(".stack", {}, this.suggestions, this.tools, desk.checklist.node, desk.picker.node),
+      el(".stack", {}, this.suggestions, this.tools, component.checklist.node, component.picker.node),
       el("section.decided", {}, this.labelsHead, el(".scroll", {}, this.labels, this.refused), this.alerts),
       el("footer", {}, this.saved, this.moves),
     );
     this.panes = el(".panes", {}, left, right);
-    this.node = el(".desk", {}, this.offline, this.problem, this.panes, this.finished, this.help, desk.prompt.node, this.spoken);
+    this.node = el(".component", {}, this.offline, this.problem, this.panes, this.finished, this.help, component.prompt.node, this.spoken);
   }
 
   press(selector, label, key, enabled = true) {
     const action = () => {
-      if (this.desk.picker.query) this.desk.picker.close();
-      this.desk.keys.act(key.toLowerCase());
+      if (this.component.picker.query) this.component.picker.close();
+      this.component.keys.act(key.toLowerCase());
     };
     return button(selector, label, key, action, { disabled: !enabled && "" });
   }
 
   draw() {
-    const { desk } = this;
-    const { view, shown, sheet, line } = desk;
-    const unsaved = desk.outbox.events.length;
-    this.node.dataset.document = desk.waiting ? "" : (shown?.id ?? "");
+    const { component } = this;
+    const { view, shown, state, client } = component;
+    const unsaved = component.outbox.events.length;
+    this.node.dataset.document = component.waiting ? "" : (shown?.id ?? "");
     this.node.dataset.unsaved = unsaved;
-    this.node.dataset.ranked = line.answered === line.turn;
-    this.node.setAttribute("aria-busy", String(desk.busy));
+    this.node.dataset.ranked = client.answered === client.turn;
+    this.node.setAttribute("aria-busy", String(component.busy));
     this.drawSaved();
-    fill(this.problem, desk.blocked ?? desk.problem);
+    fill(this.problem, component.blocked ?? component.problem);
     this.panes.hidden = !shown;
-    this.finished.hidden = Boolean(shown) || desk.waiting;
+    this.finished.hidden = Boolean(shown) || component.waiting;
     if (!shown) return view && this.drawFinished();
 
-    this.node.classList.toggle("icd", view.icd);
-    this.node.classList.toggle("final", !desk.editable);
+    this.node.classList.toggle("long-labels", view.system.longLabels);
+    this.node.classList.toggle("final", !component.editable);
     this.drawHeading();
     this.drawSource();
     this.drawSuggestions();
     this.drawLabels();
     this.drawButtons();
-    desk.checklist.draw();
-    const inText = desk.checklist.focused ?? sheet.focused;
-    const focused = desk.picker.focused ?? inText;
-    redraw(this.why, focused ?? null, () => details(focused, desk));
+    component.checklist.draw();
+    const inText = component.checklist.focused ?? state.focused;
+    const focused = component.picker.focused ?? inText;
+    redraw(this.why, focused ?? null, () => details(focused, component));
     if (this.explained !== focused?.id) {
       this.why.scrollTop = 0;
       fill(this.spoken, focused && `${focused.code} ${focused.label}`);
     }
     this.explained = focused?.id;
-    this.text.mark(inText, sheet.labels);
-    if (this.followed !== sheet.focus) this.node.querySelector(":is(.suggestion, .chosen)[aria-selected=true]")?.scrollIntoView({ block: "nearest" });
-    this.followed = sheet.focus;
-    redraw(this.keys, view.icd, () => KEYS.filter(([, , icd]) => !icd || view.icd).map(([key, action]) => fact(key, action)));
+    this.text.mark(inText, state.labels);
+    if (this.followed !== state.focus) this.node.querySelector(":is(.suggestion, .chosen)[aria-selected=true]")?.scrollIntoView({ block: "nearest" });
+    this.followed = state.focus;
+    redraw(this.keys, component.actions, () => keyList(component.actions).map(([key, action]) => fact(key, action)));
   }
 
   drawSaved() {
-    const { outbox, searches, picker, keys, line, finishing, waiting } = this.desk;
+    const { outbox, searches, picker, keys, client, finishing, waiting } = this.component;
     const unsaved = outbox.events.length;
-    const searching = searches.all.length > 0 || picker.entered || keys.ahead.length > 0 || (line.down && picker.pending);
-    const saving = line.down ? `${unsaved} kept in this browser` : `Saving ${unsaved}…`;
+    const searching = searches.all.length > 0 || picker.entered || keys.ahead.length > 0 || (client.down && picker.pending);
+    const saving = client.down ? `${unsaved} kept in this browser` : `Saving ${unsaved}…`;
     fill(this.saved, unsaved ? saving : searching ? "Search waiting…" : finishing ? "Checking…" : "Saved");
     const notes = [
       "The server cannot be reached. Your decisions are kept in this browser, and saved when it is back.",
@@ -106,82 +106,82 @@ class Layout {
       finishing && "Done waits for its checks; U takes that back.",
       waiting && "The next document comes then.",
     ];
-    redraw(this.offline, line.down && notes, () => line.down && notes.filter(Boolean).join(" "));
+    redraw(this.offline, client.down && notes, () => client.down && notes.filter(Boolean).join(" "));
   }
 
   drawHeading() {
-    const { view, shown, sheet } = this.desk;
+    const { view, shown, state } = this.component;
     const { done, total } = view.progress;
     const meter = el("progress", { value: done, max: total, "aria-label": "Documents done" });
     if (view.auditing) fill(this.progress, `Labels probably missing: ${counted(view.doubted, "document")}`);
     else fill(this.progress, `${done.toLocaleString()} of ${total.toLocaleString()} done`, meter);
-    const held = sheet.hold !== null;
+    const held = state.hold !== null;
     fill(
       this.about,
-      sheet.done ? el("span.tag.done", {}, "Done") : held ? el("span.tag.warn", {}, "On hold") : el("span.tag", {}, "Open"),
+      state.done ? el("span.tag.done", {}, "Done") : held ? el("span.tag.warn", {}, "On hold") : el("span.tag", {}, "Open"),
       el("span.id", {}, shown.id),
       shown.fictional && el("span.muted", {}, "fictional"),
       view.double && el("span.tag", { title: "Another curator labels it too, and neither sees the other's work." }, "Double review"),
     );
-    redraw(this.notice, [view.readOnly, sheet.hold, view.auditing && sheet.done], () => {
+    redraw(this.notice, [view.readOnly, state.hold, view.auditing && state.done], () => {
       if (view.readOnly) return el("span", {}, view.readOnly);
-      if (view.auditing && sheet.done) return el("span", {}, "O reopens it to decide on the marked concepts. D goes on to the next.");
-      return held && [el("span", {}, `On hold: ${sheet.hold}`), this.press("button", "Resume", "H")];
+      if (view.auditing && state.done) return el("span", {}, "O reopens it to decide on the marked concepts. D goes on to the next.");
+      return held && [el("span", {}, `On hold: ${state.hold}`), this.press("button", "Resume", "H")];
     });
   }
 
   drawSource() {
-    const { desk } = this;
-    const { engine, engines, model, calibrated, notes, language, languages, blind } = desk.view;
+    const { component } = this;
+    const { engine, engines, model, calibrated, notes, language, languages, blind } = component.view;
     redraw(this.source, [engine, engines, model, calibrated, notes, language, languages, blind], () => {
       const scores = engine !== "combined" ? "scores only rank" : calibrated ? "calibrated" : "scores not calibrated yet";
       const source = `${model ? `Model ${model}` : notes.length ? "No model" : "No model trained"} · ${scores}`;
       const ranking = [
         notes.length > 0 && el("span.tag.warn", { title: notes.join("\n") }, notes[0]),
         el("span.muted", { title: source }, source),
-        menu("Engine", engines, engine, (e) => ENGINE_NAMES[e], (e) => desk.prefer(sessionStorage, "engine", e)),
+        menu("Engine", engines, engine, (e) => ENGINE_NAMES[e], (e) => component.prefer(sessionStorage, "engine", e)),
       ];
       return [
         blind ? el("span.tag", {}, "Blind review") : ranking,
-        menu("Language of the concepts", languages, language, languageName, (code) => desk.prefer(localStorage, "language", code)),
+        menu("Language of the concepts", languages, language, languageName, (code) => component.prefer(localStorage, "language", code)),
       ];
     });
   }
 
   drawSuggestions() {
-    const { desk } = this;
-    const { listed, suggestions, focus, unfolded, cutOff } = desk.sheet;
-    const { blind } = desk.view;
+    const { component } = this;
+    const { listed, suggestions, focus, unfolded, cutOff } = component.state;
+    const { blind } = component.view;
     const folded = suggestions.length - listed.length;
     redraw(this.suggestions, [listed, folded, focus, unfolded, blind], () => {
       const why = blind ? "This document is reviewed blind, to measure the suggestions fairly." : "No suggestions.";
       if (!listed.length) return el("li.hint.muted", {}, `${why} Press / to search the taxonomy.`);
       const more = unfolded ? "Fewer" : folded > 0 && `${folded} more below ${percent(cutOff)}`;
       return [
-        listed.map((card) => suggestionRow(card, card.id === focus, desk)),
+        listed.map((card) => suggestionRow(card, card.id === focus, component)),
         more && el("li.hint", {}, this.press("button.link", more, "M")),
       ];
     });
   }
 
   drawLabels() {
-    const { desk } = this;
-    const { labels, rejected, focus, principal, unresolved, unconfirmed } = desk.sheet;
+    const { component } = this;
+    const { labels, rejected, focus, principal, unresolved, unconfirmed } = component.state;
     redraw(this.labels, [labels, focus, principal, unresolved], () =>
-      labels.length ? labels.map((card, position) => labelRow(card, position, desk)) : el("li.muted", {}, "None yet"),
+      labels.length ? labels.map((card, position) => labelRow(card, position, component)) : el("li.muted", {}, "None yet"),
     );
-    redraw(this.refused, rejected, () => rejected.map((card) => rejectedRow(card, desk)));
+    redraw(this.refused, rejected, () => rejected.map((card) => rejectedRow(card, component)));
     const toggle = () => {
       this.refused.hidden = !this.refused.hidden;
       this.refused.scrollIntoView({ block: "nearest" });
     };
-    const unmarked = desk.view.icd && labels.length > 0 && !principal;
+    const unmarked = component.actions.principal && labels.length > 0 && !principal;
     redraw(this.labelsHead, [labels.length, rejected.length, unmarked], () => [
       el("h2", {}, "Labels", labels.length > 0 && el("span.count", {}, labels.length)),
-      unmarked && el("span.muted", {}, "No principal diagnosis: select a code and press P"),
+      unmarked && el("span.muted", {}, `No ${component.actions.principal}: select a code and press P`),
       el("span", {}, rejected.length > 0 && button("button.link", `${rejected.length} rejected`, null, toggle)),
     ]);
-    const { items, pending } = desk.checklist;
+    const { items, pending } = component.checklist;
     redraw(this.alerts, [items, unconfirmed.length], () => {
       if (unconfirmed.length) return this.press("button.alert", `Confirm ${counted(unconfirmed.length, "machine-assigned label")}`, "C");
       if (!pending) return items.length > 0 && this.press("button.link", counted(items.length, "overridden warning"), "W");
@@ -190,8 +190,8 @@ class Layout {
   }
 
   drawButtons() {
-    const { sheet, view, canUndo, locked, editable } = this.desk;
-    const { focused, labels, done, hold } = sheet;
+    const { state, view, actions, canUndo, locked, editable } = this.component;
+    const { focused, labels, done, hold } = state;
     const position = labels.indexOf(focused);
     const related = focused?.related?.length > 0;
     redraw(this.tools, [Boolean(focused), position, labels.length, related, view.graph, editable], () => [
@@ -199,13 +199,13 @@ class Layout {
       editable && position < 0 && [
         this.press("button", "Broader", "B", Boolean(focused)),
         this.press("button", "Narrower", "N", Boolean(focused)),
-        !view.icd && this.press("button", "Related", "R", related),
+        !actions.principal && this.press("button", "Related", "R", related),
         this.press("button", "Graph", "G", view.graph),
       ],
       editable && position >= 0 && [
         this.press("button", "Earlier", "[", position > 0),
         this.press("button", "Later", "]", position < labels.length - 1),
-        view.icd ? this.press("button", "Principal", "P") : this.press("button", "Related", "R", related),
+        actions.principal ? this.press("button", "Principal", "P") : this.press("button", "Related", "R", related),
         this.press("button", "Narrower", "N"),
       ],
       this.press("button", "Keys", "?"),
@@ -219,24 +219,24 @@ class Layout {
   }
 
   drawFinished() {
-    const { desk } = this;
-    const { auditing, progress, held } = desk.view;
+    const { component } = this;
+    const { auditing, progress, held } = component.view;
     const open = progress.total - progress.done;
     const [title, advice] = auditing
       ? ["No more labels in doubt", "You have seen every finished document with a label probably missing."]
       : open
         ? ["Nothing is waiting for you", `${counted(open, "open document")}: on hold, or with another curator.`]
         : ["Every document is done", "Export the labels or add more documents, or train a model on what you have decided."];
-    redraw(this.finished, [title, advice, held, desk.canUndo], () => [
+    redraw(this.finished, [title, advice, held, component.canUndo], () => [
       el("h1", {}, title),
       el("p.muted", {}, advice),
-      held.map(({ id, hold }) => button("button.link", `${id}, on hold: ${hold}`, null, () => desk.open(id))),
+      held.map(({ id, hold }) => button("button.link", `${id}, on hold: ${hold}`, null, () => component.open(id))),
       el(
         ".moves",
         {},
-        desk.canUndo && button("button", "Undo", "U", () => desk.undo()),
-        open && !auditing ? button("button", "Look again", null, () => desk.open(null)) : button("button", "Training", null, () => desk.leave("training")),
-        button("button.primary", "Documents", null, () => desk.leave("documents")),
+        component.canUndo && button("button", "Undo", "U", () => component.undo()),
+        open && !auditing ? button("button", "Look again", null, () => component.open(null)) : button("button", "Training", null, () => component.leave("training")),
+        button("button.primary", "Documents", null, () => component.leave("documents")),
       ),
     ]);
   }

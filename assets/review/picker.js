@@ -5,15 +5,14 @@ const PICKER_TITLES = {
   narrower: "Narrower than",
   beside: "Beside",
   related: "Related to",
-  billable: "Choose a billable code under",
 };
 
-const leadsDown = (card) => !card.offered || (card.billable === false && card.narrower);
-const downFrom = (card) => (card.billable === false ? "billable" : "narrower");
+const leadsDown = (card) => !card.offered || (card.incomplete && card.narrower);
+const downFrom = (card) => (card.incomplete ? "complete" : "narrower");
 
 class Picker {
-  constructor(desk) {
-    Object.assign(this, { desk, query: null, asked: 0, cards: [] });
+  constructor(component) {
+    Object.assign(this, { component, query: null, asked: 0, cards: [] });
     this.heading = el("h2");
     this.list = el("ul.list", { role: "listbox", "aria-label": "Concepts" });
     this.hint = el("p.hint.muted", { role: "status" });
@@ -50,8 +49,9 @@ class Picker {
 
   walk(mode, card) {
     Object.assign(this, { origin: card, cards: [] });
-    fill(this.heading, PICKER_TITLES[mode], card && ` ${card.code} ${card.label}`);
-    this.keep.hidden = !(mode === "billable" && card.offered);
+    const title = mode === "complete" ? `Choose a ${this.component.actions.complete} code under` : PICKER_TITLES[mode];
+    fill(this.heading, title, card && ` ${card.code} ${card.label}`);
+    this.keep.hidden = !(mode === "complete" && card.offered);
     this.input.value = "";
     this.input.placeholder = mode === "search" ? "Label, synonym or code" : "Filter";
     this.input.focus();
@@ -61,7 +61,7 @@ class Picker {
   }
 
   close() {
-    if (this.resumed) this.desk.finishing = false; // D counted on this search.
+    if (this.resumed) this.component.finishing = false; // D counted on this search.
     this.hide();
   }
 
@@ -69,7 +69,7 @@ class Picker {
     Object.assign(this, { query: null, entered: false, moved: false, resumed: false });
     this.input.blur();
     this.node.hidden = true;
-    this.desk.layout.draw();
+    this.component.layout.draw();
   }
 
   type(key) {
@@ -80,7 +80,7 @@ class Picker {
   request(query) {
     this.query = { ...query, token: String(++this.asked) };
     this.node.setAttribute("aria-busy", "true");
-    this.desk.line.lookUp();
+    this.component.client.lookUp();
   }
 
   receive(choices) {
@@ -89,11 +89,11 @@ class Picker {
     Object.assign(this, { answered: choices.token, cards: choices.cards, place: 0, entered: false, moved: false });
     const { mode, typed } = this.query;
     // The way down begins on the code that is suggested most strongly, if one is.
-    const likeliest = mode === "billable" && !typed && this.desk.sheet.suggestions.find((card) => isIn(this.cards, card));
+    const likeliest = mode === "complete" && !typed && this.component.state.suggestions.find((card) => isIn(this.cards, card));
     if (likeliest) this.place = this.cards.findIndex(({ id }) => id === likeliest.id);
     this.node.setAttribute("aria-busy", "false");
     this.draw();
-    const nothing = typed ? "Nothing matches." : mode === "search" ? "" : `There is nothing ${mode} to assign.`;
+    const nothing = typed ? "Nothing matches." : mode === "search" ? "" : `There is nothing ${this.component.actions[mode] ?? mode} to assign.`;
     const more = choices.more ? `${choices.more} more: type to filter. ` : "";
     fill(this.hint, this.cards.length ? `${more}↑ ↓ move · Enter chooses · → narrower · ← broader` : nothing);
     // Only a typed word, or asking for the parent, says that the first of an unseen list is meant.
@@ -102,22 +102,22 @@ class Picker {
 
   draw() {
     const typed = this.query.typed.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
-    const below = ["billable", "narrower"].includes(this.query.mode);
+    const below = ["complete", "narrower"].includes(this.query.mode);
     const rows = this.cards.map((card, place) => {
       const viaCode = card.term?.startsWith(typed) && !card.term.includes(" ") && /\d/.test(card.term);
       const via = card.term && card.term !== card.label && !viaCode && el(".via", {}, `for “${card.term}”`);
-      // A seventh character repeats its code's whole title, and differs only in the last words.
+      // A code's extension repeats its whole title, and differs only in the last words.
       const repeats = below && card.label.startsWith(`${this.origin.label}, `);
       const label = repeats ? `…${card.label.slice(this.origin.label.length + 1)}` : card.label;
       return row(
         card.offered ? ".choice" : ".choice.group", card, place === this.place, onFirstClick(() => this.pick(card)),
-        el(".what", {}, name({ ...card, label }), via, !below && path(card)),
+        el(".what", {}, name({ ...card, label }, incompleteTag(card, this.component)), via, !below && path(card)),
         card.narrower && iconButton("", "›", "Narrower concepts", () => this.walk(downFrom(card), card)),
       );
     });
     fill(this.list, rows);
     rows[this.place]?.scrollIntoView({ block: "nearest" });
-    this.desk.layout.draw();
+    this.component.layout.draw();
   }
 
   pick(card) {
@@ -126,7 +126,7 @@ class Picker {
   }
 
   take(card) {
-    this.desk.accept(card, this.insteadOf);
+    this.component.accept(card, this.insteadOf);
     this.hide();
   }
 
@@ -146,8 +146,8 @@ class Picker {
       if (shiftKey && !this.keep.hidden) this.take(this.origin);
       else if (card) this.pick(card);
       else this.entered = !this.current;
-      if (this.entered && !this.desk.line.connection.up) this.desk.searches.keep();
-      this.desk.layout.draw();
+      if (this.entered && !this.component.client.connection.up) this.component.searches.keep();
+      this.component.layout.draw();
     } else if (key === "ArrowRight" && card?.narrower && atEnd) this.walk(downFrom(card), card);
     else if (key === "ArrowLeft" && card && !this.input.value) this.walk("broader", card);
     else if (key === "/" && !this.input.value) this.open("search");

@@ -1,6 +1,7 @@
 // How concepts look: as suggestions, labels and choices.
 const percent = (share) => (share < 0.005 ? "<1%" : share > 0.995 ? "99%" : `${Math.round(share * 100)}%`);
 const counted = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
+const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
 
 const REASONS = { successor: "successor", machine: "machine-assigned", missing: "probably missing" };
 // Weightiest first.
@@ -29,19 +30,20 @@ function iconButton(selector, sign, label, action) {
   return button(`button.icon${selector}`, sign, null, action, { title: label, "aria-label": label, tabindex: -1 });
 }
 
-function name(card, tagged = true, ...tags) {
+const incompleteTag = (card, component) => card.offered && card.incomplete && el("span.tag.quiet", {}, `not ${component.actions.complete}`);
+
+function name(card, ...tags) {
   return el(
     "span.name",
     {},
     card.code && el("span.code", {}, card.code),
     el("span.label", {}, card.label),
     card.retired && el("span.tag.warn", {}, "retired"),
-    tagged && card.offered && card.billable === false && el("span.tag.quiet", {}, "not billable"),
     tags,
   );
 }
 
-// With `steps`, each node has TAMLEC's probability beside it. ICD's titles are so long that a row
+// With `steps`, each node has TAMLEC's probability beside it. Where labels are long, a row
 // has room for only the `nearest` two.
 function path(card, steps = [], nearest = false) {
   const labels = steps.length ? [...card.above, card.label] : card.above.slice(nearest ? -2 : 0);
@@ -65,11 +67,11 @@ function score(card) {
   return el(".score", {}, percent(card.score), bar);
 }
 
-function suggestionRow(card, focused, desk) {
-  // An act that forbids something is still about it, so only a coder's list shows a flag.
-  const { icd } = desk.view;
-  const flag = icd && Object.keys(FLAGS).find((kind) => card.flags?.includes(kind));
+function suggestionRow(card, focused, component) {
+  const { showsContext, longLabels } = component.view.system;
+  const flag = showsContext && Object.keys(FLAGS).find((kind) => card.flags?.includes(kind));
   const tags = [
+    incompleteTag(card, component),
     card.reason && el("span.tag", {}, REASONS[card.reason]),
     card.covers && el("span.tag", {}, "broader"),
     flag && el("span.tag.warn", {}, FLAGS[flag]),
@@ -77,23 +79,23 @@ function suggestionRow(card, focused, desk) {
     card.rarity && el("span.tag.quiet", {}, card.rarity),
   ];
   return row(
-    ".suggestion", card, focused, () => desk.focusOn(card.id),
+    ".suggestion", card, focused, () => component.focusOn(card.id),
     score(card),
-    el(".what", {}, name(card, true, tags), path(card, [], icd)),
-    iconButton(".yes", "✓", "Accept", () => desk.choose(card)),
-    iconButton(".no", "✕", "Reject", () => desk.reject(card)),
+    el(".what", {}, name(card, tags), path(card, [], longLabels)),
+    iconButton(".yes", "✓", "Accept", () => component.choose(card)),
+    iconButton(".no", "✕", "Reject", () => component.reject(card)),
   );
 }
 
-function labelRow(card, position, desk) {
-  const { sheet } = desk;
-  const warned = sheet.unresolved.some((warning) => warning.concepts.includes(card.id));
+function labelRow(card, position, component) {
+  const { state } = component;
+  const warned = state.unresolved.some((warning) => warning.concepts.includes(card.id));
   const chip = row(
-    warned ? ".chosen.warned" : ".chosen", card, card.id === sheet.focus, () => desk.focusOn(card.id),
-    sheet.principal === card.id && el("span.principal", { role: "img", "aria-label": "Principal diagnosis" }, "★"),
+    warned ? ".chosen.warned" : ".chosen", card, card.id === state.focus, () => component.focusOn(card.id),
+    state.principal === card.id && el("span.principal", { role: "img", "aria-label": capitalised(component.actions.principal ?? "principal") }, "★"),
     warned && el("span.alarm", { role: "img", "aria-label": "Has a warning" }, "!"),
-    name(card, false),
-    iconButton(".no", "✕", "Remove", () => desk.reject(card)),
+    name(card),
+    iconButton(".no", "✕", "Remove", () => component.reject(card)),
   );
   return Object.assign(chip, {
     title: card.label,
@@ -102,13 +104,13 @@ function labelRow(card, position, desk) {
     ondragover: (event) => event.preventDefault(),
     ondrop: (event) => {
       event.preventDefault();
-      const dragged = sheet.labels.find(({ id }) => id === event.dataTransfer.getData("application/x-concept"));
-      if (dragged) desk.place(dragged, position);
+      const dragged = state.labels.find(({ id }) => id === event.dataTransfer.getData("application/x-concept"));
+      if (dragged) component.place(dragged, position);
     },
   });
 }
 
-function rejectedRow(card, desk) {
-  const restore = card.offered && button("button.link", "Accept after all", null, () => desk.choose(card));
-  return el("li.refused", { "data-id": card.id }, name(card, false), restore);
+function rejectedRow(card, component) {
+  const restore = card.offered && button("button.link", "Accept after all", null, () => component.choose(card));
+  return el("li.refused", { "data-id": card.id }, name(card), restore);
 }

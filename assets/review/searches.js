@@ -1,9 +1,9 @@
 // Searches that were entered with the server out of reach. They outlive a reload, leave the list
 // free meanwhile, and are put to the picker in turn once the server is back.
 class WaitingSearches {
-  constructor(desk) {
-    this.desk = desk;
-    this.key = `lmtc-searches-${desk.project}`;
+  constructor(component) {
+    this.component = component;
+    this.key = `lmtc-searches-${component.project}`;
     this.all = JSON.parse(sessionStorage.getItem(this.key)) ?? [];
   }
 
@@ -18,7 +18,7 @@ class WaitingSearches {
 
   // The picker's search, if Enter waits for its results.
   keep() {
-    const { picker, shown } = this.desk;
+    const { picker, shown } = this.component;
     const { mode, typed } = picker.query;
     if (!typed) return void (picker.entered = false);
     const search = { document: shown.id, mode, typed, origin: picker.origin, insteadOf: picker.insteadOf, moved: picker.moved };
@@ -27,20 +27,20 @@ class WaitingSearches {
   }
 
   resume() {
-    const { desk } = this;
+    const { component } = this;
     const [search, ...rest] = this.all;
-    if (!search || desk.waiting || desk.picker.query || desk.prompt.node.open) return;
-    const here = search.document === desk.shown?.id;
+    if (!search || component.waiting || component.picker.query || component.prompt.node.open) return;
+    const here = search.document === component.shown?.id;
     if (!here && this.sought !== search) {
       this.sought = search;
-      return desk.open(search.document);
+      return component.open(search.document);
     }
     this.set(rest);
-    if (here && desk.editable) {
-      desk.picker.open(search.mode, search.origin, search.insteadOf);
-      desk.picker.input.value = search.typed;
-      desk.picker.type("");
-      Object.assign(desk.picker, { entered: true, moved: search.moved, resumed: true });
-    } else desk.problem = `Your search for “${search.typed}” added nothing, since ${search.document} can no longer be changed.`;
+    if (here && component.editable) {
+      component.picker.open(search.mode, search.origin, search.insteadOf);
+      component.picker.input.value = search.typed;
+      component.picker.type("");
+      Object.assign(component.picker, { entered: true, moved: search.moved, resumed: true });
+    } else component.problem = `Your search for “${search.typed}” added nothing, since ${search.document} can no longer be changed.`;
   }
 }

@@ -12,7 +12,8 @@ from lmtc_assist.project.privacy import make_private
 from lmtc_assist.store import concepts
 from lmtc_assist.store.database import Store, get_setting, set_setting
 from lmtc_assist.store.documents import analyses
-from lmtc_assist.taxonomy import Resolver, Task, Taxonomy, find_tasks
+from lmtc_assist.systems import CodeSystem, Resolver, system_of
+from lmtc_assist.taxonomy import Task, Taxonomy, find_tasks
 
 
 class Release:
@@ -26,6 +27,10 @@ class Release:
     @cached_property
     def resolver(self) -> Resolver:
         return Resolver(self.taxonomy)
+
+    @cached_property
+    def system(self) -> CodeSystem:
+        return system_of(self.taxonomy)
 
     def tasks(self, level: int) -> list[Task]:
         if level not in self._tasks:

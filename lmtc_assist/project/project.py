@@ -21,6 +21,7 @@ from lmtc_assist.project.insights.auditing import Audit
 from lmtc_assist.project.insights.insights import Insights
 from lmtc_assist.project.progress import OnProgress, counting, no_progress
 from lmtc_assist.project.review.checking import Checks
+from lmtc_assist.project.review.page import ReviewPage
 from lmtc_assist.project.review.reviewing import Review
 from lmtc_assist.project.review.team import Team
 from lmtc_assist.project.settings import Settings
@@ -29,12 +30,14 @@ from lmtc_assist.project.suggestions.preindexing import Preindexing
 from lmtc_assist.project.suggestions.suggesting import Suggesting
 from lmtc_assist.project.taxonomy.editing import Editor
 from lmtc_assist.project.taxonomy.exploring import Explorer
+from lmtc_assist.project.taxonomy.searching import search_concepts
 from lmtc_assist.project.training.training import Training
 from lmtc_assist.store import concepts
 from lmtc_assist.store.documents import documents
 from lmtc_assist.store.documents.documents import Filter, Summary
 from lmtc_assist.store.review import log
 from lmtc_assist.suggest.engine import COMBINED, Request, Suggestion
+from lmtc_assist.systems import CodeSystem
 from lmtc_assist.taxonomy import Task, Taxonomy
 
 ALL = Filter()
@@ -61,6 +64,7 @@ class Project:
         self.checks = Checks(self.data)
         self.insights = Insights(self.data)
         self.audit = Audit(self.data, self.suggesting)
+        self.review_page = ReviewPage(self.data, self.review, self.suggesting, self.audit)
         self.preindexing = Preindexing(self.data, self.suggesting)
         self.imports.recover()
         self.training.collect()
@@ -100,6 +104,11 @@ class Project:
     @property
     def taxonomy(self) -> Taxonomy:
         return self.data.release.taxonomy
+
+    @property
+    def system(self) -> CodeSystem:
+        """The conventions of the current taxonomy."""
+        return self.data.release.system
 
     @property
     def taxonomy_warnings(self) -> list[str]:
@@ -191,10 +200,7 @@ class Project:
 
     def search_concepts(self, typed: str, limit: int = 20) -> list[concepts.Hit]:
         """Current concepts by label, synonym, index entry or code, closest first."""
-        taxonomy = self.taxonomy
-        with self.data.store.read() as db:
-            hits = concepts.search(db, typed, self.data.language)
-        return [hit for hit in hits if not taxonomy[hit.concept].retired][:limit]
+        return search_concepts(self.data, typed, limit)
 
     def suggest(
         self,

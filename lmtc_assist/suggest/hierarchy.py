@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from lmtc_assist.suggest.arrays import cells
+from lmtc_assist.systems import system_of
 from lmtc_assist.taxonomy import Taxonomy
 
 _UNSPECIFIED = re.compile(r"\b(?:[Uu]nspecified|NOS)\b")
@@ -37,11 +38,12 @@ class Hierarchy:
             self.group[climbing] = first[self.group[climbing]]
 
         labels = [taxonomy[concept].label for concept in taxonomy.offered]
+        is_incomplete = system_of(taxonomy).is_incomplete
         self.traits = {
             "ancestors": np.diff(above.indptr),
             "descendants": np.diff(self._below.indptr)[:offered],
             "siblings": np.bincount(self.parent)[self.parent],
-            "billable": np.array([taxonomy[c].billable is not False for c in taxonomy.offered]),
+            "billable": np.array([not is_incomplete(taxonomy[c]) for c in taxonomy.offered]),
             "unspecified": np.array([bool(_UNSPECIFIED.search(label)) for label in labels]),
             "residual": np.array([bool(_RESIDUAL.search(label)) for label in labels]),
         }

@@ -2,7 +2,6 @@
 
 from lmtc_assist.taxonomy.concept import Concept
 from lmtc_assist.taxonomy.graph import ROOT, Taxonomy
-from lmtc_assist.taxonomy.names import Resolver
 from lmtc_assist.taxonomy.tasks import Task, find_tasks
 
-__all__ = ["ROOT", "Concept", "Resolver", "Task", "Taxonomy", "find_tasks"]
+__all__ = ["ROOT", "Concept", "Task", "Taxonomy", "find_tasks"]

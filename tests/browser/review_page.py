@@ -4,15 +4,15 @@ from playwright.sync_api import expect
 
 
 def on_view(page, document):
-    expect(page.locator(".desk")).to_have_attribute("data-document", document)
+    expect(page.locator(".component")).to_have_attribute("data-document", document)
 
 
 def saved(page):
-    expect(page.locator(".desk")).to_have_attribute("data-unsaved", "0")
+    expect(page.locator(".component")).to_have_attribute("data-unsaved", "0")
 
 
 def ranked(page):
-    expect(page.locator(".desk[data-unsaved='0']")).to_have_attribute("data-ranked", "true")
+    expect(page.locator(".component[data-unsaved='0']")).to_have_attribute("data-ranked", "true")
 
 
 def listed(page, kind):

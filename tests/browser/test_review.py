@@ -9,12 +9,13 @@ from tests.samples import FOOD, LEGAL_DOCUMENTS, LEGAL_TAXONOMY, make_project, w
 
 pytestmark = pytest.mark.browser
 
-# Notes the focused suggestion as each key goes down, before the desk handles it.
+# Notes the focused suggestion as each key goes down, before the component handles it.
 WATCH_KEYS = """() => {
   window.shown = [];
   addEventListener("keydown", () => {
-    const desk = [...document.querySelectorAll("*")].find((n) => n.shadowRoot?.desk).shadowRoot;
-    window.shown.push(desk.querySelector(".suggestion[aria-selected=true]")?.dataset.id);
+    const host = [...document.querySelectorAll("*")].find((n) => n.shadowRoot?.component);
+    const focused = host.shadowRoot.querySelector(".suggestion[aria-selected=true]");
+    window.shown.push(focused?.dataset.id);
   }, true);
 }"""
 
@@ -51,7 +52,7 @@ def test_upload_review_by_keyboard_restart_and_export(server, new_page, tmp_path
     server.kill()
     offline = listed(page, ".suggestion")[0]
     page.keyboard.press("a")
-    expect(page.locator(".desk")).to_have_attribute("data-unsaved", "1")
+    expect(page.locator(".component")).to_have_attribute("data-unsaved", "1")
     server.start()
     page.reload()
     on_view(page, "law-002")
@@ -59,7 +60,7 @@ def test_upload_review_by_keyboard_restart_and_export(server, new_page, tmp_path
 
     page.get_by_role("link", name="Documents").click()
     page.get_by_role("button", name="Export").click()
-    page.get_by_text("All documents (3)").click()
+    page.get_by_text("All documents", exact=True).click()
     expect(page.get_by_role("radio", name="All documents")).to_be_checked()
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
     with page.expect_download() as download:
@@ -191,7 +192,7 @@ def test_html_and_markdown_appear_as_typed(server, page):
     expect(page.locator(".body")).to_have_text(document.text)
     expect(page.locator(".suggestion[data-id=m] .label")).to_have_text(f"quince {markup}")
     expect(page.locator(".title mark.word").first).to_have_text("img")
-    assert page.locator(".desk img").count() == 0
+    assert page.locator(".component img").count() == 0
     page.get_by_role("link", name="Documents").click()
     expect(page.locator("[role=gridcell]").filter(has_text=document.title)).to_have_count(1)
     page.get_by_role("link", name="Projects").click()

@@ -79,7 +79,8 @@ def test_machine_assigned_labels_are_confirmed_or_dropped_knowingly(server, page
     page.keyboard.type("1d")
     expect(page.get_by_text("Every document is done")).to_be_visible()
     assert project.document("one").labels == ("cider", "ladder")
-    assert [e.payload["rank"] for e in project.review.history("one")[2:5]] == [1, 1, 1]
+    for event in project.review.history("one")[2:5]:
+        assert event.payload.get("rank") == (1 if "score" in event.payload else None)
 
 
 def test_the_queue_of_labels_probably_missing(server, page):

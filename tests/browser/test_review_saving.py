@@ -16,7 +16,7 @@ TEXTS = [Document("one", "An apple."), Document("two", "A pear.")]
 
 
 class PlainStreamlit(Server):
-    """`streamlit run app.py`, which has none of the app's own routes."""
+    """`streamlit run app.py`, with the checkout's settings."""
 
     def __init__(self, home):
         super().__init__(home, env={"LMTC_HOME": str(home), "HF_HUB_OFFLINE": "1"})
@@ -44,7 +44,7 @@ def test_a_decision_is_confirmed_without_waiting_for_the_ranking(server, new_pag
     page.keyboard.type("ad")
     on_view(page, "")
     saved(page)
-    expect(page.locator(".desk")).to_have_attribute("data-ranked", "false")
+    expect(page.locator(".component")).to_have_attribute("data-ranked", "false")
     assert project.document("one").labels == ("apple",)
 
 
@@ -59,7 +59,7 @@ def test_a_refusing_disk_blocks_and_loses_nothing(server, page):
         page.keyboard.type("au")
         expect(page.get_by_role("alert")).to_contain_text("could not be written")
         page.reload()
-        expect(page.locator(".desk")).to_have_attribute("data-unsaved", "2")
+        expect(page.locator(".component")).to_have_attribute("data-unsaved", "2")
     finally:
         process.rlimit(psutil.RLIMIT_FSIZE, usual)
     saved(page)
@@ -111,7 +111,20 @@ def test_the_route_replays_harmlessly_and_refuses_other_input(server, page):
     assert kinds(project) == ["accept"]
 
 
-def test_plain_streamlit_carries_decisions_searches_and_warnings(page, tmp_path):
+def test_a_route_that_fails_once_is_asked_again(server, new_page):
+    page = new_page
+    project = make_project(server.home / "again", documents=TEXTS)
+    review(page, server, "again", "one")
+    for route in ("**/lookup/concepts?*typed=f*", "**/review/decisions"):
+        page.route(route, lambda asked: asked.fulfill(status=502), times=1)
+    page.keyboard.press("/")
+    page.keyboard.insert_text("fruit")
+    page.keyboard.type("\nd")
+    on_view(page, "two")
+    assert kinds(project) == ["add", "done"]
+
+
+def test_streamlit_run_has_the_routes_and_guards(page, tmp_path):
     project = make_project(tmp_path / "plain", documents=TEXTS)
     with PlainStreamlit(tmp_path) as server:
         review(page, server, "plain", "one")
@@ -119,4 +132,6 @@ def test_plain_streamlit_carries_decisions_searches_and_warnings(page, tmp_path)
         expect(page.locator(".warning[data-kind=ancestor]")).to_be_visible()
         page.keyboard.press("Shift+D")
         on_view(page, "two")
+        proxied = {"X-Forwarded-For": "127.0.0.1"}
+        assert page.request.get(f"{server.origin}/lookup/concepts", headers=proxied).status == 403
     assert kinds(project) == ["accept", "add", "done"]

@@ -27,8 +27,7 @@ def register():
 
 
 def first_in_review(project):
-    sheet = project.review.sheet(project.review.open(NOTE.id, "ana"), "ana")
-    first = sheet["suggestions"][0]
+    first = project.review_page.view("ana", NOTE.id, {"document": NOTE.id})["suggestions"][0]
     (passage,) = first["passages"]
     return first["id"], first["score"], [NOTE.text[a:b] for a, b in passage["words"]]
 

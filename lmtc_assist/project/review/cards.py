@@ -1,9 +1,12 @@
-"""Concepts and warnings, as the JSON that the desk draws."""
+"""Concepts and warnings, as the JSON that the Review page draws."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
-from lmtc_assist.project import Document, Project
+from lmtc_assist.documents import Document
+from lmtc_assist.project.data import ProjectData
+from lmtc_assist.project.settings import Settings
 from lmtc_assist.store.review.decisions import State
 from lmtc_assist.suggest.evidence import Evidence
 
@@ -13,17 +16,19 @@ Card = dict[str, Any]
 class Cards:
     """Names concepts in one language, or in the project's where they have no such name."""
 
-    def __init__(self, project: Project, language: str | None = None) -> None:
-        self.project = project
-        self.taxonomy = project.taxonomy
-        own = project.data.language
+    def __init__(self, data: ProjectData, language: str | None = None) -> None:
+        self.data = data
+        self.release = data.release
+        self.taxonomy, self.system = self.release.taxonomy, self.release.system
+        self.settings = Settings(data).get()
+        own = data.language
         self.languages = [own, *sorted(self.taxonomy.languages - {own})]
-        wishes = (language, project.settings.get().display_language, own)
-        self.language = next(code for code in wishes if code in self.languages)
+        wanted = (language, self.settings.display_language, own)
+        self.language = next(code for code in wanted if code in self.languages)
 
     def label(self, concept_id: str) -> str:
         concept = self.taxonomy[concept_id]
-        if self.language == self.project.data.language:
+        if self.language == self.data.language:
             return concept.label
         return concept.translations.get(self.language) or concept.label
 
@@ -37,7 +42,7 @@ class Cards:
             "above": [self.label(step) for step in (path or taxonomy.path(concept_id))[:-1]],
             "offered": concept.offered,
             "retired": concept.retired,
-            "billable": concept.billable,
+            "incomplete": self.system.is_incomplete(concept),
             "narrower": any(not taxonomy[c].retired for c in taxonomy.children(concept_id)),
         }
 
@@ -50,7 +55,7 @@ class Cards:
                 "text": note.text,
                 "on": "" if note.stated_on == concept_id else taxonomy[note.stated_on].notation,
             }
-            for note in self.project.checks.notes(concept_id)
+            for note in self.system.notes(concept_id)
         ]
         return self.brief(concept_id, path) | {
             "scope": taxonomy[concept_id].scope_note,
@@ -82,7 +87,7 @@ class Cards:
             "passages": passages,
             "flags": found.flags,
         }
-        if found.side and (sided := self.project.checks.sided(concept_id, found.side)):
+        if found.side and (sided := self.system.sided(concept_id, found.side)):
             card |= {"side": found.side, "sided": self.brief(sided)}
         return card
 
@@ -92,10 +97,11 @@ class Cards:
             {
                 "key": found.key,
                 "kind": found.kind,
+                **asdict(self.system.kind_of(found)),
                 "concepts": found.concepts,
                 "message": found.message,
                 "choices": [self.brief(choice) for choice in found.choices],
                 "reason": state.overrides.get(found.key),
             }
-            for found in self.project.checks.warnings(state.accepted, state.principal)
+            for found in self.system.warnings(state.accepted, state.principal)
         ]

@@ -2,6 +2,7 @@
 
 from lmtc_assist.project.review.cards import Card, Cards
 from lmtc_assist.project.review.filtering import matching
+from lmtc_assist.project.taxonomy.searching import search_concepts
 
 _MOST_CHOICES = 100
 _SEARCH_RESULTS = 25
@@ -10,7 +11,7 @@ _SEARCH_RESULTS = 25
 def choices(cards: Cards, query: Card) -> Card:
     typed = str(query.get("typed", ""))
     if query["mode"] == "search":
-        hits = cards.project.search_concepts(typed, _SEARCH_RESULTS)
+        hits = search_concepts(cards.data, typed, _SEARCH_RESULTS)
         found = [cards.full(hit.concept) | {"term": hit.term} for hit in hits]
         return {"token": query["token"], "cards": found, "more": 0}
     words = typed.casefold().split()
@@ -37,4 +38,4 @@ def _around(cards: Cards, mode: str, concept: str, filtered: bool) -> list[str]:
     # Typing reaches every level below: a coder who knows the code need not walk to it.
     deeper = sorted(c for c in taxonomy.descendants(concept) if taxonomy[c].offered)
     below = dict.fromkeys(children + deeper)
-    return [c for c in below if mode != "billable" or taxonomy[c].billable]
+    return [c for c in below if mode != "complete" or cards.system.completes(taxonomy[c])]

@@ -5,30 +5,27 @@ from collections.abc import Sequence
 
 from lmtc_assist.project.review.cards import Cards
 
-_FULL_LENGTH = 7
-"""The characters of an ICD-10-CM code that has a seventh, without its dot."""
-
 
 def matching(cards: Cards, ids: Sequence[str], origin: str, words: Sequence[str]) -> list[str]:
     """Those that have every word, the closest first."""
-    stem, is_icd = _code(cards.taxonomy[origin].notation), cards.project.checks.is_icd
+    stem = _code(cards.taxonomy[origin].notation)
     codes = {c: _code(cards.taxonomy[c].notation) for c in ids}
     labels = {c: cards.label(c).casefold() for c in ids}
     terms = {c: set(re.findall(r"\w+", label)) for c, label in labels.items()}
     shared = set.intersection(*terms.values()) if ids else set()
-    sevenths = {c: code[-1] for c, code in codes.items() if is_icd and len(code) == _FULL_LENGTH}
-    # Among the visits for one injury a letter is a seventh character, never a part of a word.
-    one_injury = len(sevenths) == len(ids) and len({code[:-1] for code in codes.values()}) == 1
+    extensions = {c: last for c in ids if (last := cards.system.extension(cards.taxonomy[c]))}
+    # Among the variants of one code a letter is an extension, never a part of a word.
+    one_code = len(extensions) == len(ids) and len({code[:-1] for code in codes.values()}) == 1
 
     def distance(concept: str, word: str) -> int | None:
         code, typed, own = codes[concept], _code(word), terms[concept] - shared
         rest = code.removeprefix(stem)
-        if one_injury and len(word) == 1:
-            return 0 if word == sevenths[concept] else None
+        if one_code and len(word) == 1:
+            return 0 if word == extensions[concept] else None
         closest_first = (
             typed and typed in (code, rest, rest.lstrip("x")),
             typed and (code.startswith(typed) or rest.startswith(typed)) and not typed.isalpha(),
-            word == sevenths.get(concept),
+            word == extensions.get(concept),
             word in own,
             any(term.startswith(word) for term in own),
             any(term.startswith(word) for term in shared),

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from lmtc_assist.project import Document, Suggestion
+from lmtc_assist.documents import Document
+from lmtc_assist.project.insights.auditing import Audit
 from lmtc_assist.project.review.cards import Card, Cards
+from lmtc_assist.store.documents import documents
 from lmtc_assist.suggest.broader import broader_offers
-from lmtc_assist.suggest.engine import COMBINED, Request, Suggester
+from lmtc_assist.suggest.engine import COMBINED, Request, Suggester, Suggestion
 
 SUGGESTIONS = 20
 _RARE_BELOW = 5
@@ -15,7 +17,7 @@ _RARITY_FROM = 100
 
 
 def proposals(
-    cards: Cards, suggester: Suggester, document: Document, engine: str, finished: int
+    cards: Cards, suggester: Suggester, audit: Audit, document: Document, engine: str, finished: int
 ) -> list[Card]:
     unfinished = replace(document, labels=None, known=document.accepted)
     (found,) = suggester.suggest([unfinished], Request(SUGGESTIONS, engine=engine))
@@ -25,7 +27,7 @@ def proposals(
         offer_parents(cards, rows, document)
     by_id = {row["id"]: row for row in rows}
     first: dict[str, Card] = {}
-    for concept, why in _urgent(cards, document):
+    for concept, why in _urgent(cards, audit, document):
         if concept in cards.taxonomy and cards.taxonomy[concept].offered and concept not in decided:
             row = cards.full(concept) | cards.evidence(
                 document, concept, suggester.explain(document, concept)
@@ -37,9 +39,9 @@ def proposals(
 def _suggested(
     cards: Cards, document: Document, found: list[Suggestion], mark_rare: bool
 ) -> Iterator[Card]:
-    titles = cards.project.summaries(
-        similar for s in found if s.evidence for similar, _ in s.evidence.similar
-    )
+    ids = [similar for s in found if s.evidence for similar, _ in s.evidence.similar]
+    with cards.data.store.read() as db:
+        titles = {summary.id: summary for summary in documents.summaries(db, ids)}
     for suggestion in found:
         row = cards.full(suggestion.id, suggestion.path)
         row |= {"score": suggestion.score, "steps": suggestion.steps}
@@ -71,9 +73,9 @@ def offer_parents(cards: Cards, rows: list[Card], document: Document) -> None:
         rows.insert(below, parent | {"covers": {"chance": offer.chance, "narrower": narrower}})
 
 
-def _urgent(cards: Cards, document: Document) -> Iterator[tuple[str, Card]]:
+def _urgent(cards: Cards, audit: Audit, document: Document) -> Iterator[tuple[str, Card]]:
     if document.done:
-        for concept, score in cards.project.audit.missing(document.id):
+        for concept, score in audit.missing(document.id):
             # The audit's score, since the model in use may have learned from this very document.
             yield concept, {"reason": "missing", "score": score}
     for label in document.accepted:

@@ -10,7 +10,6 @@ from lmtc_assist.project.data import ProjectData
 from lmtc_assist.project.documents import deleting
 from lmtc_assist.project.review import validation
 from lmtc_assist.project.review.checking import Checks
-from lmtc_assist.rules import Finding
 from lmtc_assist.store.documents import documents
 from lmtc_assist.store.review import log, queue, teamwork
 from lmtc_assist.store.review.decisions import (
@@ -24,6 +23,7 @@ from lmtc_assist.store.review.decisions import (
     same_person,
     standing,
 )
+from lmtc_assist.systems import Finding
 
 
 @dataclass(frozen=True, slots=True)

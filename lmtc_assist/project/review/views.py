@@ -1,57 +1,102 @@
-"""What the desk shows a curator."""
+"""What the Review page shows a curator."""
 
 import zlib
+from dataclasses import asdict
+from typing import Any
 
-from lmtc_assist.project import Document, Filter, Project
+from lmtc_assist.documents import Document
+from lmtc_assist.project.insights.auditing import Audit
 from lmtc_assist.project.review.cards import Card, Cards
-from lmtc_assist.project.review.reviewing import Assignment
+from lmtc_assist.project.review.reviewing import Assignment, Review
 from lmtc_assist.project.review.suggestion_list import proposals
+from lmtc_assist.project.suggestions.suggesting import Suggesting
+from lmtc_assist.store.documents import documents
+from lmtc_assist.store.documents.documents import Filter
+from lmtc_assist.store.review import log
 from lmtc_assist.suggest.engine import COMBINED, Suggester
+from lmtc_assist.systems import SYSTEMS, CodeSystem
 
 _MOST_HELD = 10
+_WITHOUT_MODEL = "The model is left out: it may have learned the first review."
 
 
-def view(
-    cards: Cards, suggester: Suggester, engine: str, assignment: Assignment | None, curator: str
-) -> Card:
-    project = cards.project
-    finished = project.count(Filter(done=True))
-    frame = {
-        "engine": engine,
-        "engines": suggester.engines,
-        "calibrated": suggester.calibrated,
-        "notes": project.suggesting.notes,
-        "release": project.data.release.number,
-        "language": cards.language,
-        "languages": cards.languages,
-        "icd": project.checks.is_icd,
-        "progress": {"done": finished, "total": project.count()},
-    }
-    if assignment is None:
-        return frame | {"held": _held(project)}
-    document, state, blind = assignment.document, assignment.state, assignment.blind
-    labels = [cards.full(label) for label in document.accepted]
-    if not blind:
-        for card in labels:
-            card |= cards.evidence(document, card["id"], suggester.explain(document, card["id"]))
-    undoable = [] if state.done else project.review.undoable(document.id, curator)
-    return frame | {
-        "suggestions": [] if blind else proposals(cards, suggester, document, engine, finished),
-        "cutOff": project.settings.get().cut_off if engine == COMBINED else 0,
-        "labels": labels,
-        "rejected": [cards.brief(concept) for concept in document.rejected],
-        "warnings": cards.warnings(state),
-        "principal": state.principal,
-        "hold": state.hold,
-        "done": state.done,
-        "blind": blind,
-        "double": assignment.double,
-        "readOnly": _why_read_only(assignment),
-        # The graph draws suggestions, and the labels that both curators of a double review chose.
-        "graph": not (blind or assignment.double),
-        "undoable": [event.id for event in undoable],
-        "events": assignment.events,
-    }
+class Views:
+    def __init__(self, review: Review, suggesting: Suggesting, audit: Audit) -> None:
+        self._review = review
+        self._suggesting = suggesting
+        self._audit = audit
+
+    def view(
+        self,
+        cards: Cards,
+        engine: str | None,
+        assignment: Assignment | None,
+        curator: str,
+        cache: dict[str, Any],
+    ) -> Card:
+        """The last view is kept in `cache`, since a rerun of the page changes none of it."""
+        suggester, model = self._suggesting.current(wait=False), self._suggesting.version
+        with cards.data.store.read() as db:
+            revision = log.latest(db)
+        inputs = (suggester, engine, assignment, revision, curator, cards.language, cards.settings)
+        if cache.get("inputs") != inputs:
+            source = {"model": model, "notes": self._suggesting.notes}
+            if model and assignment and assignment.without_model:
+                suggester = suggester.untrained()
+                source = {"model": None, "notes": [_WITHOUT_MODEL]}
+            engine = engine if engine and engine in suggester.engines else COMBINED
+            view = self._compose(cards, suggester, engine, assignment, curator)
+            cache.update(inputs=inputs, view=view | source)
+        return cache["view"]
+
+    def _compose(
+        self,
+        cards: Cards,
+        suggester: Suggester,
+        engine: str,
+        assignment: Assignment | None,
+        curator: str,
+    ) -> Card:
+        with cards.data.store.read() as db:
+            finished, total = documents.count(db, Filter(done=True)), documents.count(db, Filter())
+        frame = {
+            "engine": engine,
+            "engines": suggester.engines,
+            "calibrated": suggester.calibrated,
+            "release": cards.release.number,
+            "language": cards.language,
+            "languages": cards.languages,
+            "system": _system_card(cards.system),
+            "progress": {"done": finished, "total": total},
+        }
+        if assignment is None:
+            return frame | {"held": _held(cards)}
+        document, state, blind = assignment.document, assignment.state, assignment.blind
+        labels = [cards.full(label) for label in document.accepted]
+        suggestions = []
+        if not blind:
+            for card in labels:
+                found = suggester.explain(document, card["id"])
+                card |= cards.evidence(document, card["id"], found)
+            suggestions = proposals(cards, suggester, self._audit, document, engine, finished)
+        undoable = [] if state.done else self._review.undoable(document.id, curator)
+        return frame | {
+            "suggestions": suggestions,
+            "cutOff": cards.settings.cut_off if engine == COMBINED else 0,
+            "labels": labels,
+            "rejected": [cards.brief(concept) for concept in document.rejected],
+            "warnings": cards.warnings(state),
+            "principal": state.principal,
+            "hold": state.hold,
+            "done": state.done,
+            "blind": blind,
+            "double": assignment.double,
+            "readOnly": _why_read_only(assignment),
+            # The graph draws suggestions, and the labels of both curators of a double review.
+            "graph": not (blind or assignment.double),
+            "undoable": [event.id for event in undoable],
+            "events": assignment.events,
+        }
 
 
 def document_card(document: Document, have: int | None) -> Card:
@@ -77,5 +122,17 @@ def _why_read_only(assignment: Assignment) -> str | None:
     return None
 
 
-def _held(project: Project) -> list[Card]:
-    return [{"id": s.id, "hold": s.hold} for s in project.page(Filter(held=True), _MOST_HELD)]
+def _system_card(system: CodeSystem) -> Card:
+    note_kinds = {name: kind for other in SYSTEMS for name, kind in other.note_kinds.items()}
+    return {
+        "actions": dict(system.actions),
+        "noteKinds": [{"kind": name, **asdict(kind)} for name, kind in note_kinds.items()],
+        "showsContext": system.shows_context,
+        "longLabels": system.long_labels,
+    }
+
+
+def _held(cards: Cards) -> list[Card]:
+    with cards.data.store.read() as db:
+        held = documents.page(db, Filter(held=True), _MOST_HELD, 0)
+    return [{"id": summary.id, "hold": summary.hold} for summary in held]

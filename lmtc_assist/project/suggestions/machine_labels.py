@@ -13,18 +13,18 @@ from sqlite_utils import Database
 
 from lmtc_assist.documents import Document
 from lmtc_assist.project.suggestions.screening import passing
-from lmtc_assist.rules import Checker
 from lmtc_assist.store.documents import documents
 from lmtc_assist.store.review import log, machine
 from lmtc_assist.store.review.decisions import Event, standing
 from lmtc_assist.store.review.machine import Run
+from lmtc_assist.systems import CodeSystem
 
 _FINISHED = ("done", "settle", "reopen")
 
 
 def assign(
     db: Database,
-    checker: Checker,
+    system: CodeSystem,
     run: Run,
     document: Document,
     scores: Mapping[str, float],
@@ -33,9 +33,9 @@ def assign(
     """Give a document the concepts that pass the checks. Returns the run with its new counts."""
     decided = {*document.accepted, *document.rejected}
     alone = passing(
-        checker, {c: s for c, s in scores.items() if c not in decided}, document.accepted
+        system, {c: s for c, s in scores.items() if c not in decided}, document.accepted
     )
-    beside = passing(checker, alone, (*document.accepted, *document.machine))
+    beside = passing(system, alone, (*document.accepted, *document.machine))
     added = {c: scores[c] for c in beside}
     also = {c: scores[c] for c in alone if c not in beside}
     is_first = not any(event.payload["concepts"] for event in _events(db, run.id, document.id))
@@ -51,7 +51,7 @@ def assign(
 
 
 def take_back(
-    db: Database, checker: Checker, run: Run, event_id: str, document_id: str, curator: str
+    db: Database, system: CodeSystem, run: Run, event_id: str, document_id: str, curator: str
 ) -> Run:
     """Undo one of a run's events. Returns the run with its new counts."""
     if (before := documents.get(db, document_id)) is None:
@@ -63,13 +63,13 @@ def take_back(
         return run  # Finishing a document drops every run's labels.
     for other in machine.runs(db):
         if other.id != run.id and not other.undone:
-            _fill_in(db, checker, other, since[0])
+            _fill_in(db, system, other, since[0])
     own = since[0].payload["concepts"].keys() & before.machine
     left = own.intersection((documents.get(db, document_id) or before).machine)
     return replace(run, removed=run.removed + len(own - left), kept=run.kept + len(left))
 
 
-def _fill_in(db: Database, checker: Checker, run: Run, undone: Event) -> None:
+def _fill_in(db: Database, system: CodeSystem, run: Run, undone: Event) -> None:
     """Assign what `run` left out for the sake of an event that is now undone."""
     events = _events(db, run.id, undone.document)
     scores = {
@@ -83,7 +83,7 @@ def _fill_in(db: Database, checker: Checker, run: Run, undone: Event) -> None:
     document = documents.get(db, undone.document)
     if document and scores.keys() - {*document.machine, *document.accepted, *document.rejected}:
         model = events[0].payload["model"] if events else run.model
-        filled = assign(db, checker, run, document, scores, model)
+        filled = assign(db, system, run, document, scores, model)
         machine.save(db, replace(filled, withheld=run.withheld))
 
 

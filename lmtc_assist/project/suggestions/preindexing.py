@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
 
 from sqlite_utils import Database
 
@@ -18,7 +17,6 @@ from lmtc_assist.project.suggestions import machine_labels
 from lmtc_assist.project.suggestions.forecasts import UNCALIBRATED, Forecast, Proposal, spread
 from lmtc_assist.project.suggestions.screening import passing
 from lmtc_assist.project.suggestions.suggesting import Suggesting
-from lmtc_assist.rules import Checker
 from lmtc_assist.store import findings
 from lmtc_assist.store.database import now
 from lmtc_assist.store.documents import documents
@@ -28,6 +26,7 @@ from lmtc_assist.store.review.decisions import IMPORTER
 from lmtc_assist.store.review.machine import Run
 from lmtc_assist.suggest.engine import Request, Suggester, Suggestion
 from lmtc_assist.suggest.evidence import Evidence
+from lmtc_assist.systems import CodeSystem
 from lmtc_assist.text import Indexed
 
 THRESHOLD = 0.8
@@ -44,7 +43,6 @@ class Preindexing:
     def __init__(self, data: ProjectData, suggesting: Suggesting) -> None:
         self._data = data
         self._suggesting = suggesting
-        self._checks = lru_cache(maxsize=1)(Checker)
 
     def forecast(
         self, batch: int | None = None, most: int = SCORED, progress: OnProgress = no_progress
@@ -57,10 +55,10 @@ class Preindexing:
             waiting = _eligible(db, batch)
             held_out = {m: d for d, m in findings.finished(db) if fold(m) == HELD_OUT_FOLD}
         progress("Loading the model", 0, None)
-        suggester, checker = self._suggesting.intact(), self._checker()
+        suggester, system = self._suggesting.intact(), self._data.release.system
         sample, tests = spread(waiting, most), spread([*held_out.values()], most if waiting else 0)
         proposals = [
-            self._proposals(checker, document, found)
+            self._proposals(system, document, found)
             for read in self._read(sample, "Scoring a sample", progress)
             for document, found in zip(read, suggester.suggest(read, _REQUEST), strict=True)
         ]
@@ -70,7 +68,7 @@ class Preindexing:
             blank = [Document(d.id, d.text, d.title) for d in finished]
             scored = suggester.suggest(blank, _REQUEST, _held_out)
             for document, found in zip(finished, scored, strict=True):
-                passed = passing(checker, _affirmed(found), ())
+                passed = passing(system, _affirmed(found), ())
                 verdicts.append([(score, c in document.accepted) for c, score in passed.items()])
         return Forecast(suggester.calibrated, len(waiting), proposals, verdicts, suggester.notes)
 
@@ -102,12 +100,12 @@ class Preindexing:
             )
         for read in self._read(waiting, "Pre-indexing", progress):
             scored = self._as_good_as(first, run).suggest(read, _REQUEST)
-            model, checker = self._suggesting.version, self._checker()
+            model, system = self._suggesting.version, self._data.release.system
             with self._data.store.write() as db:
                 if (run := _run(db, run.id)).undone:
                     return run
                 for document, found in zip(read, scored, strict=True):
-                    run = _assign(db, checker, run, document, found, model)
+                    run = _assign(db, system, run, document, found, model)
                 machine.save(db, run)
         with self._data.store.write() as db:
             run = replace(_run(db, run.id), complete=True)
@@ -126,7 +124,7 @@ class Preindexing:
         """
         validation.check_name(curator)
         done: set[str] = set()
-        checker = self._checker()
+        system = self._data.release.system
         while True:
             # Look again until nothing is left: the run may be adding to its events meanwhile.
             with self._data.store.write() as db:
@@ -140,13 +138,10 @@ class Preindexing:
                 with self._data.store.write() as db:
                     found = _run(db, run)
                     for target, name in events[start : start + _A_TRANSACTION]:
-                        found = machine_labels.take_back(db, checker, found, target, name, curator)
+                        found = machine_labels.take_back(db, system, found, target, name, curator)
                         done.add(target)
                     machine.save(db, found)
                 progress("Undoing", len(done), max(len(done), found.documents))
-
-    def _checker(self) -> Checker:
-        return self._checks(self._data.release.taxonomy)
 
     def _as_good_as(self, first: Suggester, run: Run) -> Suggester:
         """The latest suggester, unless it has a caveat that the lead was not told of."""
@@ -159,10 +154,10 @@ class Preindexing:
         return latest
 
     def _proposals(
-        self, checker: Checker, document: Document, found: list[Suggestion]
+        self, system: CodeSystem, document: Document, found: list[Suggestion]
     ) -> list[Proposal]:
-        alone = passing(checker, _affirmed(found), document.accepted)
-        passed = passing(checker, alone, (*document.accepted, *document.machine))
+        alone = passing(system, _affirmed(found), document.accepted)
+        passed = passing(system, alone, (*document.accepted, *document.machine))
         new = [(s, passed.get(s.id, 0.0)) for s in found if s.id not in document.machine]
         if Review(self._data).conceals(document.id, IMPORTER, lead=True):
             return [Proposal("", "", "", "", s.score, "", (), passes_to) for s, passes_to in new]
@@ -212,7 +207,7 @@ def _proposal(document: Document, found: Suggestion, passes_to: float) -> Propos
 
 def _assign(
     db: Database,
-    checker: Checker,
+    system: CodeSystem,
     run: Run,
     scored: Document,
     found: list[Suggestion],
@@ -226,4 +221,4 @@ def _assign(
     affirmed = _affirmed(likely)
     denied = {suggestion.id for suggestion in likely}.difference(affirmed, current.machine)
     run = replace(run, withheld=run.withheld + len(denied))
-    return machine_labels.assign(db, checker, run, current, affirmed, model)
+    return machine_labels.assign(db, system, run, current, affirmed, model)

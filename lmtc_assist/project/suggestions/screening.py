@@ -2,14 +2,11 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from lmtc_assist.rules import Checker
-from lmtc_assist.rules.findings import CANNOT_LEAD, CODE_FIRST, USE_ADDITIONAL, Finding
-
-_WANTS_PARTNER = (CODE_FIRST, USE_ADDITIONAL)
+from lmtc_assist.systems import CodeSystem, Finding
 
 
 def passing(
-    checker: Checker, scores: Mapping[str, float], labels: Sequence[str]
+    system: CodeSystem, scores: Mapping[str, float], labels: Sequence[str]
 ) -> dict[str, float]:
     """The concepts that raise no new warning beside `labels`, and up to which threshold.
 
@@ -21,28 +18,29 @@ def passing(
     for concept in sorted(scores, key=scores.__getitem__, reverse=True):
         if concept in labels:
             continue
-        findings = _findings(checker, labels, [*kept, concept])
-        if all(finding.kind in _WANTS_PARTNER for finding in findings):
+        findings = _findings(system, labels, [*kept, concept])
+        if all(system.kind_of(finding).remedy == "add" for finding in findings):
             kept.append(concept)
-            for ready in _with_partners(checker, labels, kept, findings):
+            for ready in _with_partners(system, labels, kept, findings):
                 passed.setdefault(ready, scores[concept])
     return passed
 
 
 def _with_partners(
-    checker: Checker, labels: Sequence[str], added: list[str], findings: list[Finding]
+    system: CodeSystem, labels: Sequence[str], added: list[str], findings: list[Finding]
 ) -> list[str]:
     """Leaving one code out may take the partner of another."""
     while findings:
         added = [c for c in added if not any(c in finding.concepts for finding in findings)]
-        findings = _findings(checker, labels, added)
+        findings = _findings(system, labels, added)
     return added
 
 
-def _findings(checker: Checker, labels: Sequence[str], added: Collection[str]) -> list[Finding]:
+def _findings(system: CodeSystem, labels: Sequence[str], added: Collection[str]) -> list[Finding]:
     """The warnings about added concepts. Those have no order, so none of them comes first."""
     return [
         finding
-        for finding in checker.warnings([*labels, *added])
-        if finding.kind != CANNOT_LEAD and any(concept in added for concept in finding.concepts)
+        for finding in system.warnings([*labels, *added])
+        if system.kind_of(finding).remedy != "reorder"
+        and any(concept in added for concept in finding.concepts)
     ]

@@ -1,7 +1,6 @@
 """A taxonomy's labels, synonyms and index entries, as weighted sets of stems."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,18 +9,14 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from lmtc_assist.suggest.hierarchy import links
-from lmtc_assist.taxonomy import Concept, Taxonomy
+from lmtc_assist.systems import system_of
+from lmtc_assist.systems.base import LABEL
+from lmtc_assist.taxonomy import Taxonomy
 from lmtc_assist.text import Terms, stemmer
 from lmtc_assist.text.features import joined
 from lmtc_assist.text.lookup import Lookup
 from lmtc_assist.text.words import term_id
 
-# By ICD's conventions these need not be in a text. In a thesaurus, brackets hold a qualifier.
-_NOT_IN_TEXTS = re.compile(
-    r"\([^()]*\)|\[[^\[\]]*\]|\b(?:NOS|NEC|(?i:unspecified|not elsewhere classified))\b"
-)
-
-LABEL, SYNONYM, INDEX_ENTRY = range(3)
 _KEY_STEMS = 4
 
 
@@ -46,11 +41,10 @@ class TermIndex:
         self.names: list[str] = []
         columns: list[int] = []
         starts, owners, kinds = [0], [], []
+        system = system_of(taxonomy)
         for row, concept_id in enumerate(self.ids):
             seen = set()
-            concept = taxonomy[concept_id]
-            for name, kind in _names(concept):
-                essential = name if concept.billable is None else _NOT_IN_TEXTS.sub(" ", name)
+            for name, kind, essential in system.terms(taxonomy[concept_id]):
                 stems = self.words.stems(essential)
                 if stems and (key := frozenset(stems)) not in seen:
                     seen.add(key)
@@ -128,12 +122,6 @@ class TermIndex:
         labels = (owns * (self.kind == LABEL)) @ has
         self.labels_by_stem = _unit_rows(labels * self.idf).T.tocsr()
         self.term_counts: NDArray[np.intp] = np.bincount(self.owner, minlength=concepts)
-
-
-def _names(concept: Concept) -> Iterator[tuple[str, int]]:
-    yield concept.label, LABEL
-    yield from ((name, SYNONYM) for name in concept.alt_labels)
-    yield from ((name, INDEX_ENTRY) for name in concept.index_terms)
 
 
 def _unit_rows(matrix: sparse.sparray) -> sparse.csr_array:

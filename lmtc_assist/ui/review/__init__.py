@@ -1,1 +1,1 @@
-"""The Review page's desk: a browser component, and the server's half of its conversation."""
+"""The Review page: a browser component, and the HTTP routes that it calls."""

@@ -1,4 +1,8 @@
-"""The desk's plain HTTP routes. A decision is confirmed here without waiting for re-ranking."""
+"""Review's plain HTTP routes.
+
+A decision is confirmed here without waiting for re-ranking, and the picker is answered here since a
+Streamlit rerun for every letter typed is too slow.
+"""
 
 from collections.abc import Mapping
 from typing import Any
@@ -9,12 +13,8 @@ from starlette.responses import JSONResponse
 from starlette.routing import Route
 
 from lmtc_assist.project import UserError
-from lmtc_assist.project.review.cards import Cards
-from lmtc_assist.project.review.recording import record
-from lmtc_assist.store.review.decisions import resolve
 from lmtc_assist.ui import session
 from lmtc_assist.ui.auth import access
-from lmtc_assist.ui.review import lookup
 
 _BODY = {"project": str, "curator": str, "language": str, "events": list}
 _EVENT = {"id": str, "kind": str, "document": str, "payload": dict}
@@ -34,7 +34,7 @@ async def _decisions(request: Request) -> JSONResponse:
     if person and person.name != body["curator"]:  # A tab that the last person left open.
         return JSONResponse({"error": "Those are another curator's decisions."}, 403)
     try:
-        return JSONResponse(await run_in_threadpool(_receipt, body, body["curator"]))
+        return JSONResponse(await run_in_threadpool(_hand_in, body))
     except UserError as error:
         return JSONResponse({"error": str(error)}, 404)
 
@@ -43,14 +43,21 @@ def _has(value: object, types: Mapping[str, type]) -> bool:
     return isinstance(value, dict) and all(isinstance(value.get(k), t) for k, t in types.items())
 
 
-def _receipt(body: dict[str, Any], curator: str) -> dict[str, Any]:
-    """With the warnings as they now stand, so that marking done need not wait for re-ranking."""
-    project = session.home().open(body["project"])
-    receipt = record(project, curator, body["events"])
-    document = body["events"][-1]["document"]
-    state = resolve(project.review.history(document)).seen_by(curator)
-    warnings = Cards(project, body["language"]).warnings(state)
-    return receipt | {"checked": document, "warnings": warnings}
+def _hand_in(body: dict[str, Any]) -> dict[str, Any]:
+    page = session.home().open(body["project"]).review_page
+    return page.hand_in(body["curator"], body["events"], body["language"])
 
 
-ROUTES = [lookup.ROUTE, Route("/review/decisions", _decisions, methods=["POST"])]
+def _concepts(request: Request) -> JSONResponse:
+    access.identify(request)
+    query = dict(request.query_params)
+    try:
+        return JSONResponse(session.home().open(query["project"]).review_page.choices(query))
+    except (KeyError, UserError):
+        return JSONResponse({"error": "No such project or concept."}, 404)
+
+
+ROUTES = [
+    Route("/lookup/concepts", _concepts),
+    Route("/review/decisions", _decisions, methods=["POST"]),
+]

@@ -14,7 +14,6 @@ _PATHS = 8
 _MOST_LISTED = 200
 _MOST_USED = 6
 _OPENING = 900
-_NOTE_TITLES = {"excludes1": "Excludes1", "excludes2": "Excludes2"}
 
 
 def card(scene: Scene, document: Document | None) -> Json:
@@ -94,7 +93,7 @@ def _concept(scene: Scene) -> Json:
         },
         {"title": "Synonyms", "chips": concept.alt_labels[:_MOST_LISTED]},
         *(
-            {"title": _NOTE_TITLES.get(kind, kind.replace("_", " ")), "texts": notes}
+            {"title": kind.replace("_", " "), "texts": notes}
             for kind, notes in concept.notes.items()
             if not set(notes) <= set(concept.alt_labels)
         ),
@@ -136,8 +135,7 @@ def _tags(scene: Scene, concept: Concept, documents: int) -> list[Json]:
     else:
         use = use_of(documents)
         tags.append({"text": use.capitalize(), "colour": USE_COLOURS[use]})
-        if concept.billable is not None:
-            tags.append({"text": "Billable" if concept.billable else "Not billable"})
+        tags += [{"text": text} for text in scene.project.system.tags(concept)]
     return tags + [
         {
             "text": "Open its TAT" if root == concept.id else f"TAT: {scene.label(root)}",

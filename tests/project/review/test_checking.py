@@ -1,4 +1,6 @@
 from lmtc_assist.project import Project
+from lmtc_assist.systems.icd10cm import Icd10cm
+from lmtc_assist.systems.thesaurus import Thesaurus
 from tests.samples import make_project
 
 LOOKS_LIKE_ICD = [
@@ -26,19 +28,21 @@ def test_a_concept_with_its_ancestor_warns_in_any_taxonomy(tmp_path):
 
 
 def test_icd_rules_leave_other_taxonomies_alone(tmp_path):
-    checks = make_project(tmp_path / "p", LOOKS_LIKE_ICD).checks
-    assert not checks.is_icd
+    project = make_project(tmp_path / "p", LOOKS_LIKE_ICD)
+    checks = project.checks
+    assert isinstance(project.system, Thesaurus)
     assert checks.warnings(["V01"], "V01") == []
     assert checks.warnings(["V01.1", "V01.2"], "V01.1") == []
-    assert checks.sided("V01.1", "right") is None
+    assert project.system.sided("V01.1", "right") is None
 
 
 def test_a_stored_tabular_list_keeps_its_rules(tmp_path):
     (tmp_path / "t.xml").write_text(TABULAR)
-    checks = Project.create(tmp_path / "p", [tmp_path / "t.xml"]).checks
-    assert checks.is_icd
+    project = Project.create(tmp_path / "p", [tmp_path / "t.xml"])
+    checks = project.checks
+    assert isinstance(project.system, Icd10cm)
     assert checks.warnings(["A00"])[0].choices == ("A00.1", "A00.2")
     assert [warning.kind for warning in checks.warnings(["A01", "A00.1"])] == ["excludes1"]
     assert checks.warnings(["A00.1", "A00.2"]) == []  # The note's range takes in its own node.
     assert [(note.kind, note.stated_on) for note in checks.notes("A00.1")] == [("excludes1", "A00")]
-    assert checks.sided("A00.1", "right") == "A00.2"
+    assert project.system.sided("A00.1", "right") == "A00.2"

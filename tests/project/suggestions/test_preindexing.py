@@ -9,7 +9,6 @@ from lmtc_assist.documents import is_held_out
 from lmtc_assist.project import Document, Event, Filter, Project, Run, UserError
 from lmtc_assist.project.suggestions.forecasts import Forecast, Proposal
 from lmtc_assist.project.suggestions.screening import passing
-from lmtc_assist.rules import Checker
 from lmtc_assist.store.documents import examples
 from lmtc_assist.store.review import log, machine
 from tests.jobs.trained import released_project
@@ -129,10 +128,10 @@ def test_nothing_is_assigned_that_is_denied_or_raises_a_warning(coding):
 
 
 def test_the_likelier_of_two_that_clash_passes_and_a_code_waits_for_its_partner(coding):
-    checker = Checker(coding.taxonomy)
+    system = coding.system
     scores = {"A00": 0.95, "A03": 0.9, "A00.1": 0.8, "A01": 0.7, "A02": 0.6}
-    assert passing(checker, scores, ()) == {"A00.1": 0.8, "A03": 0.6, "A02": 0.6}
-    assert passing(checker, scores, ("A01", "A02")) == {"A03": 0.9}
+    assert passing(system, scores, ()) == {"A00.1": 0.8, "A03": 0.6, "A02": 0.6}
+    assert passing(system, scores, ("A01", "A02")) == {"A03": 0.9}
 
 
 def test_the_preview_counts_a_blind_document_and_shows_nothing_of_it(project):

@@ -1,13 +1,8 @@
-"""What a check reports."""
+"""What a check reports, and the notes of a taxonomy."""
 
 from dataclasses import dataclass
+from typing import Literal
 
-NOT_BILLABLE = "not-billable"
-SEVENTH_CHARACTER = "seventh-character"
-EXCLUDES1 = "excludes1"
-CODE_FIRST = "code-first"
-USE_ADDITIONAL = "use-additional"
-CANNOT_LEAD = "cannot-lead"
 ANCESTOR = "ancestor"
 
 
@@ -23,17 +18,31 @@ class Finding:
     choices: tuple[str, ...] = ()
     """Concepts or groups that would resolve it."""
     captions: tuple[str, ...] = ()
-    """For a seventh character: each choice's character and meaning."""
+    """What tells each choice from the others, where their labels hardly do."""
+
+
+@dataclass(frozen=True, slots=True)
+class FindingKind:
+    title: str
+    remedy: Literal["remove", "complete", "add", "reorder"]
+    """Remove a finding's concept, lead down from it, add a choice, or let another come first."""
 
 
 @dataclass(frozen=True, slots=True)
 class Note:
-    """A note of the tabular list that is in force at a concept."""
+    """A note that is in force at a concept."""
 
     kind: str
     text: str
     stated_on: str
     """The concept itself, or the ancestor that it inherits the note from."""
+
+
+@dataclass(frozen=True, slots=True)
+class NoteKind:
+    title: str
+    instruction: bool = False
+    """Instructions are shown first. Other notes run to paragraphs at a chapter."""
 
 
 def key(kind: str, *parts: str) -> str:

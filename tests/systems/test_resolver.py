@@ -1,7 +1,8 @@
 import pytest
 
 from lmtc_assist.errors import AmbiguousConceptError
-from lmtc_assist.taxonomy import Concept, Resolver, Taxonomy
+from lmtc_assist.systems import Resolver
+from lmtc_assist.taxonomy import Concept, Taxonomy
 
 RESOLVER = Resolver(
     Taxonomy(

@@ -1,6 +1,6 @@
 import pytest
 
-from lmtc_assist.rules.references import references
+from lmtc_assist.systems.icd10cm.references import references
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,9 @@
-// The review desk. It applies each decision at once to what is on view, and tells the server after.
-class Desk {
+// Review's component. It applies each decision at once to what is on view, and tells the server after.
+class ReviewComponent {
   constructor(root, project) {
     this.project = project;
-    this.line = new Line(this);
-    this.outbox = this.line.outbox;
+    this.client = new Client(this);
+    this.outbox = this.client.outbox;
     this.picker = new Picker(this);
     this.searches = new WaitingSearches(this);
     this.checklist = new Checklist(this);
@@ -25,19 +25,19 @@ class Desk {
       if (this.outbox.stored || this.searches.all.length || this.keys.ahead.length || this.finishing) event.preventDefault();
     };
     this.path = location.pathname;
-    this.timer = setInterval(whileOnPage(() => this.line.resend()), RESEND_MS / 3);
+    this.timer = setInterval(whileOnPage(() => this.client.resend()), RESEND_MS / 3);
   }
 
   close() {
     this.stop.abort();
     clearInterval(this.timer);
-    this.line.connection.observer.disconnect();
+    this.client.connection.observer.disconnect();
     this.layout.node.remove();
   }
 
   // ---- What the server is asked, and what it says
 
-  get wishes() {
+  get request() {
     return {
       document: this.waiting ? this.wanted : this.shown?.id,
       onView: this.shown?.id,
@@ -65,7 +65,7 @@ class Desk {
   acknowledge(receipt) {
     this.note(receipt);
     if (receipt.checked && !receipt.refused.length && receipt.checked === this.shown?.id && !this.outbox.events.length) {
-      this.sheet.warnings = receipt.warnings;
+      this.state.warnings = receipt.warnings;
       this.checked = true;
     }
     this.proceed();
@@ -79,7 +79,7 @@ class Desk {
     if (!reply.document) window.history.replaceState({ queueEnded: true }, "");
     const unsaved = this.outbox.events.length > 0;
     if (reply.document && !(same && !this.waiting && unsaved)) {
-      this.sheet.adopt(reply, this.waiting || this.reorder);
+      this.state.adopt(reply, this.waiting || this.reorder);
       this.undoable = [...reply.undoable];
       if (reply.news && reply.events !== this.seen.get(this.shown.id)?.events) {
         this.problem ??= reply.news;
@@ -94,7 +94,7 @@ class Desk {
 
   // Go on with whatever was waiting for the server.
   proceed() {
-    if (this.line.connection.up) this.searches.resume();
+    if (this.client.connection.up) this.searches.resume();
     else if (this.picker.entered) this.searches.keep();
     if (this.finishing && this.checked && !this.searching) {
       this.finishing = false;
@@ -105,13 +105,18 @@ class Desk {
   }
 
   show(shown) {
-    Object.assign(this, { shown, sheet: new Sheet(), undoable: [], scores: new Map(), finishing: false });
+    Object.assign(this, { shown, state: new DocumentState(), undoable: [], scores: new Map(), finishing: false });
     this.checklist.open = false;
     if (shown) this.layout.text.show(shown);
     this.layout.suggestions.scrollTop = 0;
   }
 
   // ---- Decisions
+
+  // What the code system offers besides accepting and rejecting, each with its word for it.
+  get actions() {
+    return this.view.system.actions;
+  }
 
   get busy() {
     return this.waiting || this.finishing;
@@ -123,7 +128,7 @@ class Desk {
   }
 
   get editable() {
-    return !this.locked && !this.sheet.done;
+    return !this.locked && !this.state.done;
   }
 
   get searching() {
@@ -136,7 +141,7 @@ class Desk {
 
   // Whether the document may be changed. If it is finished, the curator is told how.
   mayChange() {
-    if (this.sheet.done && !this.locked) {
+    if (this.state.done && !this.locked) {
       this.problem = "This document is done. Reopen it with O to change it.";
       this.layout.draw();
     }
@@ -147,11 +152,11 @@ class Desk {
     // A search that was entered before D goes in before it.
     if (this.waiting || (this.finishing && !this.picker.resumed) || !this.shown) return;
     if (kind === "reopen" ? this.locked : !this.mayChange()) return;
-    const event = this.send(kind, this.shown.id, { ...this.sheet.source, release: this.view.release, ...payload });
-    this.history.push({ event, before: { ...this.sheet } });
+    const event = this.send(kind, this.shown.id, { ...this.state.source, release: this.view.release, ...payload });
+    this.history.push({ event, before: { ...this.state } });
     this.noteScores();
     this.problem = null;
-    change(this.sheet);
+    change(this.state);
     this.changed();
   }
 
@@ -163,12 +168,12 @@ class Desk {
   }
 
   noteScores() {
-    for (const { id, score } of this.sheet.listed) if (score !== undefined) this.scores.set(id, score);
+    for (const { id, score } of this.state.listed) if (score !== undefined) this.scores.set(id, score);
   }
 
   changed() {
     this.checked = false;
-    this.line.send();
+    this.client.send();
     this.layout.draw();
   }
 
@@ -176,62 +181,62 @@ class Desk {
   choose(card, insteadOf = null) {
     if (this.busy || !this.mayChange()) return;
     if (!leadsDown(card)) return this.accept(card, insteadOf);
-    const onView = isIn([...this.sheet.suggestions, ...this.sheet.labels], card);
+    const onView = isIn([...this.state.suggestions, ...this.state.labels], card);
     this.picker.open(downFrom(card), card, insteadOf ?? (onView ? card : null));
   }
 
   accept(card, insteadOf) {
     const old = insteadOf?.id === card.id ? null : insteadOf;
-    if (!old && isIn(this.sheet.labels, card)) return;
-    const about = { ...this.sheet.about(card), instead_of: old?.id };
-    this.record(about.score !== undefined && !old ? "accept" : "add", about, (sheet) => {
-      if (old?.id === sheet.principal) sheet.principal = card.id;
-      const placed = [...sheet.labels.map((label) => (label.id === old?.id ? card : label)), card];
-      const onLabel = old?.id === sheet.focus && isIn(sheet.labels, old);
-      sheet.take(card, old);
-      if (onLabel) sheet.focus = card.id;
-      sheet.labels = placed.filter((label, n) => placed.findIndex(({ id }) => id === label.id) === n);
-      if (old) sheet.rejected = [...sheet.rejected, old];
+    if (!old && isIn(this.state.labels, card)) return;
+    const about = { ...this.state.about(card), instead_of: old?.id };
+    this.record(about.score !== undefined && !old ? "accept" : "add", about, (state) => {
+      if (old?.id === state.principal) state.principal = card.id;
+      const placed = [...state.labels.map((label) => (label.id === old?.id ? card : label)), card];
+      const onLabel = old?.id === state.focus && isIn(state.labels, old);
+      state.take(card, old);
+      if (onLabel) state.focus = card.id;
+      state.labels = placed.filter((label, n) => placed.findIndex(({ id }) => id === label.id) === n);
+      if (old) state.rejected = [...state.rejected, old];
     });
     this.layout.labels.lastChild?.scrollIntoView({ block: "nearest" });
   }
 
   reject(card) {
-    this.record("reject", this.sheet.about(card), (sheet) => {
-      if (card.id === sheet.principal) sheet.principal = null;
-      sheet.take(card);
-      sheet.rejected = [...sheet.rejected, card];
+    this.record("reject", this.state.about(card), (state) => {
+      if (card.id === state.principal) state.principal = null;
+      state.take(card);
+      state.rejected = [...state.rejected, card];
     });
   }
 
   confirmAll() {
-    for (const card of this.sheet.unconfirmed) this.accept(card);
+    for (const card of this.state.unconfirmed) this.accept(card);
   }
 
   place(card, position) {
-    const { labels } = this.sheet;
+    const { labels } = this.state;
     if (!isIn(labels, card) || !labels[position] || labels[position].id === card.id) return;
     const ordered = labels.filter(({ id }) => id !== card.id).toSpliced(position, 0, card);
-    this.record("order", { concepts: ordered.map(({ id }) => id) }, (sheet) => (sheet.labels = ordered));
+    this.record("order", { concepts: ordered.map(({ id }) => id) }, (state) => (state.labels = ordered));
   }
 
   markPrincipal(card) {
-    const concept = this.sheet.principal === card.id ? null : card.id;
-    this.record("principal", { concept }, (sheet) => (sheet.principal = concept));
+    const concept = this.state.principal === card.id ? null : card.id;
+    this.record("principal", { concept }, (state) => (state.principal = concept));
   }
 
   override(warning) {
     if (!this.mayChange()) return;
     this.prompt.ask("Override the warning", warning.message, "Reason", "Override", (reason) =>
-      this.record("override", { warning: warning.key, reason }, (sheet) => {
-        sheet.warnings = sheet.warnings.map((other) => (other.key === warning.key ? { ...other, reason } : other));
+      this.record("override", { warning: warning.key, reason }, (state) => {
+        state.warnings = state.warnings.map((other) => (other.key === warning.key ? { ...other, reason } : other));
       }),
     );
   }
 
   holdOrResume() {
     if (!this.mayChange()) return;
-    if (this.sheet.hold !== null) return this.record("resume", {}, (sheet) => (sheet.hold = null));
+    if (this.state.hold !== null) return this.record("resume", {}, (state) => (state.hold = null));
     this.prompt.ask("Put on hold", "It leaves the queue until someone resumes it.", "Comment", "Hold", (comment) =>
       this.record("hold", { comment }, () => this.await(null)),
     );
@@ -247,7 +252,7 @@ class Desk {
     } else {
       this.noteScores();
       const shown = Array.from(this.scores, ([id, score]) => ({ id, score }));
-      const warnings = this.sheet.unresolved.map(({ key }) => key);
+      const warnings = this.state.unresolved.map(({ key }) => key);
       const about = { shown, warnings, fingerprint: this.shown.fingerprint, ...(this.view.blind && { blind: true }) };
       this.record("done", about, () => this.pass());
     }
@@ -273,7 +278,7 @@ class Desk {
     this.problem = null;
     if (documentId !== this.shown?.id) this.await(documentId);
     else if (target) {
-      Object.assign(this.sheet, target.before);
+      Object.assign(this.state, target.before);
       this.waiting = false;
     } else this.reorder = true;
     this.changed();
@@ -292,7 +297,7 @@ class Desk {
   open(documentId, addressed = false) {
     this.await(documentId);
     Object.assign(this, { visiting: documentId !== null, addressed });
-    this.line.send();
+    this.client.send();
     this.layout.draw();
   }
 
@@ -319,32 +324,32 @@ class Desk {
 
   leave(page) {
     this.leaving = page;
-    this.line.send();
+    this.client.send();
   }
 
   prefer(storage, what, value) {
     storage.setItem(`lmtc-${what}-${this.project}`, value);
     this.reorder = true;
-    this.line.send();
+    this.client.send();
   }
 
   focusOn(id) {
-    this.sheet.focus = id ?? this.sheet.focus;
+    this.state.focus = id ?? this.state.focus;
     this.layout.draw();
   }
 
   move(step) {
-    const cards = [...this.sheet.listed, ...this.sheet.labels];
-    const place = cards.findIndex((card) => card.id === this.sheet.focus);
+    const cards = [...this.state.listed, ...this.state.labels];
+    const place = cards.findIndex((card) => card.id === this.state.focus);
     this.focusOn((place < 0 && step < 0 ? cards.at(-1) : cards[place + step])?.id);
   }
 }
 
 export default function ({ data, parentElement, setStateValue }) {
-  if (parentElement.desk?.project !== data.project || !parentElement.desk.layout.node.isConnected) {
-    parentElement.desk?.close();
-    parentElement.desk = new Desk(parentElement, data.project);
+  if (parentElement.component?.project !== data.project || !parentElement.component.layout.node.isConnected) {
+    parentElement.component?.close();
+    parentElement.component = new ReviewComponent(parentElement, data.project);
   }
-  parentElement.desk.line.setStateValue = setStateValue;
-  parentElement.desk.line.receive(data);
+  parentElement.component.client.setStateValue = setStateValue;
+  parentElement.component.client.receive(data);
 }

@@ -1,8 +1,8 @@
 """What holds in any taxonomy: a concept implies its ancestors, and inherits their notes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from lmtc_assist.rules.findings import ANCESTOR, Finding, Note, key
+from lmtc_assist.systems.findings import ANCESTOR, Finding, Note, key
 from lmtc_assist.taxonomy import Concept, Taxonomy
 
 
@@ -23,15 +23,13 @@ def notes(taxonomy: Taxonomy, concept: str) -> list[Note]:
     ]
 
 
-def redundant_ancestors(taxonomy: Taxonomy, labels: Sequence[str]) -> Iterator[Finding]:
+def redundant_ancestors(
+    taxonomy: Taxonomy, labels: Sequence[str], name: Callable[[Concept], str]
+) -> Iterator[Finding]:
     """Each pair of a chosen concept and a chosen ancestor of it, the ancestor first."""
     for concept in labels:
         above = taxonomy.ancestors(concept)
         for ancestor in (label for label in labels if label in above):
-            broad, narrow = (_name(taxonomy[c]) for c in (ancestor, concept))
+            broad, narrow = (name(taxonomy[c]) for c in (ancestor, concept))
             message = f"{narrow} is narrower than {broad}. Keep the most specific one that fits."
             yield Finding(key(ANCESTOR, ancestor, concept), ANCESTOR, (ancestor, concept), message)
-
-
-def _name(concept: Concept) -> str:
-    return f"“{concept.label}”" if concept.billable is None else concept.id

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from lmtc_assist.rules.findings import CODE_FIRST, USE_ADDITIONAL
-from lmtc_assist.rules.references import Reference, references
+from lmtc_assist.systems.icd10cm.kinds import CODE_FIRST, USE_ADDITIONAL
+from lmtc_assist.systems.icd10cm.references import Reference, references
 from lmtc_assist.taxonomy import Concept
 
 _WORDING = {CODE_FIRST: "Code first", USE_ADDITIONAL: "Use additional"}

@@ -8,7 +8,7 @@ from tests.samples import make_project
 
 @pytest.fixture
 def offered(tmp_path):
-    cards = Cards(make_project(tmp_path / "food"))
+    cards = Cards(make_project(tmp_path / "food").data)
 
     def rows(scores, **decided):
         found = [{"id": concept, "score": score} for concept, score in scores.items()]

@@ -3,7 +3,7 @@ const FEWEST_LISTED = 3;
 
 const isIn = (cards, card) => cards.some(({ id }) => id === card?.id);
 
-class Sheet {
+class DocumentState {
   suggestions = [];
   labels = [];
   rejected = [];

@@ -2,10 +2,10 @@ import pytest
 
 from lmtc_assist.demo import icd_tabular_list
 from lmtc_assist.formats.taxonomies.reading import read_taxonomy
-from lmtc_assist.rules import Checker
+from lmtc_assist.systems import system_of
 
 
 @pytest.fixture(scope="session")
 def icd():
     """The checks on the real 2026 tabular list."""
-    return Checker(read_taxonomy([icd_tabular_list()])[0])
+    return system_of(read_taxonomy([icd_tabular_list()])[0])

@@ -5,18 +5,18 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 
-from lmtc_assist.rules.findings import (
+from lmtc_assist.systems.billing import states_billing
+from lmtc_assist.systems.findings import Finding, key
+from lmtc_assist.systems.hierarchy import lineage
+from lmtc_assist.systems.icd10cm.kinds import (
     CANNOT_LEAD,
     CODE_FIRST,
     EXCLUDES1,
     NOT_BILLABLE,
     SEVENTH_CHARACTER,
-    Finding,
-    key,
 )
-from lmtc_assist.rules.hierarchy import lineage
-from lmtc_assist.rules.partners import EXTERNAL_CAUSES, Instruction, instructions
-from lmtc_assist.rules.references import CODE, Reference, references
+from lmtc_assist.systems.icd10cm.partners import EXTERNAL_CAUSES, Instruction, instructions
+from lmtc_assist.systems.icd10cm.references import CODE, Reference, references
 from lmtc_assist.taxonomy import Concept, Taxonomy
 
 _MOST_PARTNERS = 6
@@ -28,7 +28,11 @@ _Lineages = dict[str, list[Concept]]
 
 def is_code(concept: Concept) -> bool:
     """An id that looks like a code is not enough: MeSH and ICD-9 have such ids too."""
-    return concept.billable is not None and CODE.fullmatch(concept.id) is not None
+    return states_billing(concept) and CODE.fullmatch(concept.id) is not None
+
+
+def is_category(concept: Concept) -> bool:
+    return len(concept.id) == 3 and is_code(concept)
 
 
 class Tabular:
@@ -37,7 +41,7 @@ class Tabular:
 
     @cached_property
     def categories(self) -> list[str]:
-        return [c.id for c in self._taxonomy if len(c.id) == 3 and is_code(c)]
+        return [c.id for c in self._taxonomy if is_category(c)]
 
     def check(self, labels: Sequence[str], principal: str | None) -> Iterator[Finding]:
         codes = {c: lineage(self._taxonomy, c) for c in labels if is_code(self._taxonomy[c])}

@@ -5,10 +5,8 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from lmtc_assist.errors import AmbiguousConceptError, UnknownConceptError
-from lmtc_assist.taxonomy.concept import Concept
-from lmtc_assist.taxonomy.graph import Taxonomy
-
-_ICD_CODE = re.compile(r"[a-z][0-9a-z]{2}\.?[0-9a-z]{0,4}|\d{3}\.?\d{0,2}")
+from lmtc_assist.systems.registry import SYSTEMS
+from lmtc_assist.taxonomy import Concept, Taxonomy
 
 
 def _plain(name: str) -> str:
@@ -25,30 +23,19 @@ def _last_segment(name: str) -> str:
     return re.split(r"[/#:]", uri.rstrip("/"))[-1] if is_uri else uri
 
 
-def _undotted(name: str) -> str:
-    code = _plain(name)
-    return code.replace(".", "") if _ICD_CODE.fullmatch(code) else ""
+_Kind = tuple[Callable[[Concept], str], Callable[[str], tuple[str, ...]]]
+"""A kind of name: what a concept offers, and the forms in which both sides are compared."""
 
-
-def _unpadded(name: str) -> str:
-    """A code without the X that pads it, at its end or before a seventh character."""
-    code = _undotted(name)
-    return code[:3] + re.sub(r"x+(?=[^x]?$)", "", code[3:])
-
-
-# Each kind of name, in the order tried: what a concept offers, and how both sides are spelled.
-_KINDS: tuple[tuple[Callable[[Concept], str], Callable[[str], str]], ...] = (
-    (lambda c: c.id, _uri),
-    (lambda c: c.id, _last_segment),
-    (lambda c: c.notation, _plain),
-    (lambda c: c.label, _plain),
-    (lambda c: c.id, _undotted),
-    (lambda c: c.id, _unpadded),
+_KINDS: tuple[_Kind, ...] = (
+    (lambda c: c.id, lambda name: (_uri(name),)),
+    (lambda c: c.id, lambda name: (_last_segment(name),)),
+    (lambda c: c.notation, lambda name: (_plain(name),)),
+    (lambda c: c.label, lambda name: (_plain(name),)),
 )
 
 
 class Resolver:
-    """Tries id, URI, last URI segment, notation, preferred label, then ICD spellings.
+    """Tries id, URI, last URI segment, notation, preferred label, then each system's spellings.
 
     The first kind that matches wins, in any letter case. Within it a current, assignable concept
     wins, and only a tie that is left is an error.
@@ -56,16 +43,18 @@ class Resolver:
 
     def __init__(self, taxonomy: Taxonomy) -> None:
         self._taxonomy = taxonomy
-        self._indexes: dict[int, dict[str, list[str]]] = {}
+        self._kinds: list[_Kind] = [*_KINDS, *((lambda c: c.id, s.normalize) for s in SYSTEMS)]
+        self._indexes: dict[tuple[int, int], dict[str, list[str]]] = {}
 
     def matches(self, name: str) -> list[str]:
         """The ids of the concepts that a name fits best."""
         if name in self._taxonomy:
             return [name]
-        for kind, (_, spell) in enumerate(_KINDS):
-            if found := self._index(kind).get(spell(name)):
-                best = max(map(self._standing, found))
-                return [concept for concept in found if self._standing(concept) == best]
+        for kind, (_, spell) in enumerate(self._kinds):
+            for form, spelling in enumerate(spell(name)):
+                if found := self._index(kind, form).get(spelling):
+                    best = max(map(self._standing, found))
+                    return [concept for concept in found if self._standing(concept) == best]
         return []
 
     def find(self, name: str) -> str | None:
@@ -91,12 +80,13 @@ class Resolver:
     def _standing(self, concept: str) -> tuple[bool, bool]:
         return not self._taxonomy[concept].retired, self._taxonomy[concept].assignable
 
-    def _index(self, kind: int) -> dict[str, list[str]]:
-        if kind not in self._indexes:
-            offer, spell = _KINDS[kind]
+    def _index(self, kind: int, form: int) -> dict[str, list[str]]:
+        if (kind, form) not in self._indexes:
+            offer, spell = self._kinds[kind]
             index = defaultdict(list)
             for concept in self._taxonomy:
-                if key := spell(offer(concept)):
-                    index[key].append(concept.id)
-            self._indexes[kind] = dict(index)
-        return self._indexes[kind]
+                forms = spell(offer(concept))
+                if form < len(forms) and forms[form]:
+                    index[forms[form]].append(concept.id)
+            self._indexes[kind, form] = dict(index)
+        return self._indexes[kind, form]

@@ -2,9 +2,9 @@ import pytest
 
 from lmtc_assist.documents import Document
 from lmtc_assist.resources import BASE
-from lmtc_assist.rules.references import references
 from lmtc_assist.suggest.engine import Request, Suggester
 from lmtc_assist.suggest.index import CorpusIndex
+from lmtc_assist.systems.icd10cm.references import references
 
 
 def found(icd, kind, *labels, principal=None):

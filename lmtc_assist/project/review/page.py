@@ -1,0 +1,102 @@
+"""All that the Review page asks of a project, as the JSON that its browser component draws."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from lmtc_assist.project.data import ProjectData
+from lmtc_assist.project.insights.auditing import Audit
+from lmtc_assist.project.review.cards import Card, Cards
+from lmtc_assist.project.review.choices import choices
+from lmtc_assist.project.review.recording import Recorder, seen_of
+from lmtc_assist.project.review.reviewing import Review
+from lmtc_assist.project.review.views import Views, document_card
+from lmtc_assist.project.suggestions.suggesting import Suggesting
+from lmtc_assist.store.documents import documents
+from lmtc_assist.store.review.decisions import resolve
+
+_AHEAD = 3
+_preparing = ThreadPoolExecutor(1, "prepare")
+
+
+class ReviewPage:
+    def __init__(
+        self, data: ProjectData, review: Review, suggesting: Suggesting, audit: Audit
+    ) -> None:
+        self._data = data
+        self._review = review
+        self._suggesting = suggesting
+        self._audit = audit
+        self._views = Views(review, suggesting, audit)
+        self._recorder = Recorder(data, review, suggesting)
+
+    def view(
+        self,
+        curator: str,
+        wanted: str | None = None,
+        request: Card | None = None,
+        auditing: bool = False,
+        cache: dict[str, Any] | None = None,
+    ) -> Card:
+        """The wanted document or else the curator's next, with its suggestions and warnings.
+
+        `request` is what the browser says that it has and prefers. With `auditing`, the queue is
+        that of the finished documents with a label probably missing. `cache` is one tab's own.
+        """
+        request, review = request or {}, self._review
+        assignment = review.open(wanted, curator) if wanted else None
+        missing = f"The project has no document {wanted!r}." if wanted and not assignment else None
+        passed = request.get("passed", ())
+        if assignment is None:
+            chosen = self._doubted(passed, 1) if auditing else self._claim(curator, request)
+            assignment = review.open(chosen[0], curator) if chosen else None
+        document = assignment.document if assignment else None
+        news = None
+        if document and document.id == request.get("onView") and (seen := seen_of(request)):
+            news = review.news(document.id, curator, seen)
+
+        cards = Cards(self._data, request.get("language"))
+        cache = {} if cache is None else cache
+        view = self._views.view(cards, request.get("engine"), assignment, curator, cache)
+        if document and request.get("document") != document.id:
+            ahead = self._doubted(passed, _AHEAD) if auditing else review.upcoming(curator, _AHEAD)
+            _preparing.submit(self._prepare, ahead)
+        return view | {
+            "document": document and document_card(document, request.get("have")),
+            "missing": missing,
+            "news": news,
+            "auditing": auditing,
+            "doubted": self._audit.count() if auditing else None,
+        }
+
+    def choices(self, query: Card) -> Card:
+        """What the picker lists: search results, or the concepts around one."""
+        return choices(Cards(self._data, query.get("language")), query)
+
+    def hand_in(self, curator: str, events: Sequence[Card], language: str | None = None) -> Card:
+        """Store a browser's decisions, and say which of them are settled or refused.
+
+        The warnings as they now stand come along, so that marking done need not wait for a view.
+        """
+        receipt = self._recorder.record(curator, events)
+        document = events[-1]["document"]
+        state = resolve(self._review.history(document)).seen_by(curator)
+        warnings = Cards(self._data, language).warnings(state)
+        return receipt | {"checked": document, "warnings": warnings}
+
+    def _claim(self, curator: str, request: Card) -> list[str]:
+        # A request still on its way when a document was skipped may have claimed it again.
+        if self._review.upcoming(curator) == [request.get("onView")]:
+            self._review.release(curator)
+        return [claimed] if (claimed := self._review.next(curator)) else []
+
+    def _doubted(self, passed: Sequence[str], limit: int) -> list[str]:
+        return [d for d in self._audit.queue(len(passed) + limit) if d not in passed][:limit]
+
+    def _prepare(self, ids: list[str]) -> None:
+        suggester = self._suggesting.current()
+        for document_id in ids:
+            with self._data.store.read() as db:
+                document = documents.get(db, document_id)
+            if document:
+                suggester.prepare(document)

@@ -1,0 +1,59 @@
+"""The code system of ICD-10-CM: its spellings, and what Review offers a coder."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import ClassVar
+
+from lmtc_assist.systems.base import Action
+from lmtc_assist.systems.billing import BillingCodes
+from lmtc_assist.systems.findings import Finding, FindingKind, NoteKind
+from lmtc_assist.systems.icd10cm.kinds import FINDING_KINDS, NOTE_KINDS
+from lmtc_assist.systems.icd10cm.rules import Tabular, is_category, is_code
+from lmtc_assist.systems.icd10cm.sides import Sides
+from lmtc_assist.taxonomy import Concept, Taxonomy
+
+# The codes of ICD-9 are written with and without their dot too.
+_SPELLING = re.compile(r"[a-z][0-9a-z]{2}\.?[0-9a-z]{0,4}|\d{3}\.?\d{0,2}")
+_PADDING = re.compile(r"x+(?=[^x]?$)")
+_FULL_LENGTH = 7
+
+
+class Icd10cm(BillingCodes):
+    actions: ClassVar[Mapping[Action, str]] = {
+        "principal": "principal diagnosis",
+        "side": "side",
+        **BillingCodes.actions,
+    }
+    finding_kinds: ClassVar[Mapping[str, FindingKind]] = FINDING_KINDS
+    note_kinds: ClassVar[Mapping[str, NoteKind]] = NOTE_KINDS
+    shows_context = True
+    long_labels = True
+
+    def __init__(self, taxonomy: Taxonomy) -> None:
+        super().__init__(taxonomy)
+        self._tabular = Tabular(taxonomy)
+        self._sides = Sides(taxonomy)
+
+    @staticmethod
+    def recognises(taxonomy: Taxonomy) -> bool:
+        return any(map(is_category, taxonomy))
+
+    @staticmethod
+    def normalize(code: str) -> tuple[str, ...]:
+        """Without the dot, then also without the X at its end or before a seventh character."""
+        if not _SPELLING.fullmatch(code := code.strip().casefold()):
+            return ()
+        undotted = code.replace(".", "")
+        return undotted, undotted[:3] + _PADDING.sub("", undotted[3:])
+
+    def check(self, labels: Sequence[str], principal: str | None) -> Iterable[Finding]:
+        return self._tabular.check(labels, principal)
+
+    def sided(self, concept: str, side: str) -> str | None:
+        if side and concept in self.taxonomy and is_code(self.taxonomy[concept]):
+            return self._sides.counterpart(concept, side)
+        return None
+
+    def extension(self, concept: Concept) -> str:
+        code = concept.notation.replace(".", "")
+        return code[-1].casefold() if len(code) == _FULL_LENGTH else ""
