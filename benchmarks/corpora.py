@@ -9,7 +9,8 @@ from pathlib import Path
 from lmtc_assist.documents import Document
 from lmtc_assist.errors import UserError
 from lmtc_assist.formats import Source, read_documents
-from lmtc_assist.taxonomy import Resolver, Taxonomy
+from lmtc_assist.systems import Resolver
+from lmtc_assist.taxonomy import Taxonomy
 
 
 def existing(typed: str) -> Path:

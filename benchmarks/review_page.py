@@ -23,17 +23,17 @@ _KEY_GAP_MS = 150
 
 # Times the next key in the page itself: until the frame after it is saved and whatever it asked
 # for is on view, and until the frame after the re-ranked list has arrived too.
-_STOPWATCH = """(desk) => {
-  const idle = () => desk.dataset.unsaved === "0" && desk.getAttribute("aria-busy") === "false"
-    && desk.querySelector(".picker:not([hidden])[aria-busy=true]") === null;
-  const ranked = () => idle() && desk.dataset.ranked === "true";
+_STOPWATCH = """(root) => {
+  const idle = () => root.dataset.unsaved === "0" && root.getAttribute("aria-busy") === "false"
+    && root.querySelector(".picker:not([hidden])[aria-busy=true]") === null;
+  const ranked = () => idle() && root.dataset.ranked === "true";
   const until = (reached, pressed) => new Promise((resolve) => {
     const watcher = new MutationObserver(() => {
       if (!reached()) return;
       watcher.disconnect();
       requestAnimationFrame(() => resolve(performance.now() - pressed));
     });
-    watcher.observe(desk, { attributes: true, subtree: true });
+    watcher.observe(root, { attributes: true, subtree: true });
   });
   window.laps = new Promise((resolve) => {
     window.onPress = (at) => resolve(Promise.all([until(idle, at), until(ranked, at)]));
@@ -48,7 +48,7 @@ _ON_PRESS = """addEventListener("keydown", (event) => {
 
 def timed(page: Page, key: str) -> list[float]:
     page.wait_for_timeout(_KEY_GAP_MS)
-    page.locator(".desk").evaluate(_STOPWATCH)
+    page.locator(".component").evaluate(_STOPWATCH)
     page.keyboard.press(key)
     return page.evaluate("window.laps")
 

@@ -11,7 +11,8 @@ from lmtc_assist.documents import Document
 from lmtc_assist.errors import UserError
 from lmtc_assist.formats import Source, read_documents, read_taxonomy
 from lmtc_assist.resources import RECIPES
-from lmtc_assist.taxonomy import Resolver, Taxonomy
+from lmtc_assist.systems import Resolver
+from lmtc_assist.taxonomy import Taxonomy
 
 _TAXONOMY_FILES = ("taxonomy.jsonl*", "icd10cm_*.xml*")
 

@@ -14,7 +14,8 @@ from lmtc_assist.models.tamlec.adapt import adapt
 from lmtc_assist.models.tamlec.model import Tamlec
 from lmtc_assist.models.tamlec.settings import Settings
 from lmtc_assist.models.tamlec.train import train
-from lmtc_assist.taxonomy import Resolver, Task, find_tasks
+from lmtc_assist.systems import Resolver
+from lmtc_assist.taxonomy import Task, find_tasks
 from training.corpus import markdown_table, read_recipe
 from training.tamlec_completion import figure, parser_for, rank_ids, shuffled
 

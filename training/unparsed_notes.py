@@ -10,7 +10,7 @@ from pathlib import Path
 
 from lmtc_assist.demo import icd_tabular_list
 from lmtc_assist.formats.taxonomies.reading import read_taxonomy
-from lmtc_assist.rules.references import CODE, references
+from lmtc_assist.systems.icd10cm.references import CODE, references
 
 _EXAMPLES = 4
 

@@ -15,11 +15,11 @@ from lmtc_assist.project.review.reviewing import Assignment
 from lmtc_assist.project.review.team import Agreement, Hold
 from lmtc_assist.project.settings import Preferences
 from lmtc_assist.project.suggestions.forecasts import Forecast
-from lmtc_assist.rules.findings import Finding, Note
 from lmtc_assist.store.documents.documents import Filter, Summary
 from lmtc_assist.store.review.decisions import Event, Resolution, State
 from lmtc_assist.store.review.machine import Run
 from lmtc_assist.suggest.engine import Suggestion
+from lmtc_assist.systems.findings import Finding, Note
 
 __all__ = [
     "Agreement",

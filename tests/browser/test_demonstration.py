@@ -53,16 +53,16 @@ def follow_a_concept(page):
 
 def review_a_document(page):
     page.get_by_role("link", name="Review").click()
-    expect(page.locator(".desk")).to_have_attribute("data-document", "law-001")
+    expect(page.locator(".component")).to_have_attribute("data-document", "law-001")
     for key in "aaxg":
         page.keyboard.press(key)
     for role, count in (("accepted", 2), ("rejected", 1), ("suggested", 6)):
         expect(page.locator(f".links [data-role={role}]")).to_have_count(count)
     page.get_by_role("link", name="Back to Review").click()
-    expect(page.locator(".desk")).to_have_attribute("data-document", "law-001")
+    expect(page.locator(".component")).to_have_attribute("data-document", "law-001")
     page.keyboard.press("u")
     page.keyboard.press("d")
-    expect(page.locator(".desk")).to_have_attribute("data-document", "law-002")
+    expect(page.locator(".component")).to_have_attribute("data-document", "law-002")
 
 
 def teach_the_branch(page, legal):

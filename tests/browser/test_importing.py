@@ -77,7 +77,7 @@ def test_removing_labels_and_deleting_are_previewed_and_reported(server, page, t
     expect(page.get_by_role("dialog")).to_contain_text("nope (line 3)")
 
     page.goto(server.url("review", project="previewed"))
-    expect(page.locator(".desk")).to_have_attribute("data-document", "bare")
+    expect(page.locator(".component")).to_have_attribute("data-document", "bare")
     expect(page.get_by_role("article", name="Document")).to_contain_text("Pear trees")
     page.keyboard.press("d")
     expect(page.get_by_text("Every document is done")).to_be_visible()

@@ -64,7 +64,7 @@ def test_mapping_columns_a_bad_file_search_and_opening_a_row(server, page, tmp_p
     page.keyboard.press("Enter")
     expect(page.get_by_test_id("glide-cell-2-0")).to_have_text("r2")
     page.locator(".dvn-scroller").click(position={"x": 70, "y": 52}, delay=100)
-    expect(page.locator(".desk")).to_have_attribute("data-document", "r2")
+    expect(page.locator(".component")).to_have_attribute("data-document", "r2")
 
 
 def test_filtering_exporting_and_deleting(server, page):

@@ -89,7 +89,7 @@ def test_a_cold_deep_link_is_refused_until_a_lead_signs_in(team, page, sign_in):
     assert not any(b"pear" in frame for frame in received)
 
     sign_in(LEAD.upper())
-    expect(page.locator(".desk")).to_have_attribute("data-document", "open")
+    expect(page.locator(".component")).to_have_attribute("data-document", "open")
     page.get_by_role("link", name="Taxonomy").click()
     page.get_by_text("Changes", exact=True).click()
     page.get_by_role("textbox", name="Label", exact=True).fill("quince")
@@ -143,7 +143,7 @@ def test_a_curator_decides_under_their_address_until_shut_out(team, provider, pa
     page.goto(team.url("review", project="orchard", document="theirs"))
     sign_in(CURATOR)
     page.locator(".suggestion[data-id=pear]").get_by_role("button", name="Accept").click()
-    expect(page.locator(".desk")).to_have_attribute("data-unsaved", "0")
+    expect(page.locator(".component")).to_have_attribute("data-unsaved", "0")
     decision = project.review.history("theirs")[-1]
     assert (decision.kind, decision.curator) == ("accept", CURATOR)
 
@@ -155,7 +155,7 @@ def test_a_curator_decides_under_their_address_until_shut_out(team, provider, pa
 
     write_access(file, team.origin, provider, curators=[])
     page.keyboard.press("d")
-    # The desk says so, unless re-ranking the last decision has already brought the refusal page.
+    # The page says so, unless re-ranking the last decision has already brought the refusal page.
     refusal = page.get_by_text("Your sign-in is no longer valid").or_(page.get_by_text("No access"))
     expect(refusal.first).to_be_visible()
     assert lookup_status(page) == 403

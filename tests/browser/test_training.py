@@ -19,13 +19,13 @@ def test_review_train_restart_activate_and_see_the_new_suggestions(server, page)
     project = legal_project(server.home / "retrained")
     page.goto(server.url("review", project="retrained"))
     expect(page.get_by_text("No model trained")).to_be_visible()
-    desk = page.locator(".desk")
+    component = page.locator(".component")
     for document in project.review.queue(2):
-        expect(desk).to_have_attribute("data-document", document)
+        expect(component).to_have_attribute("data-document", document)
         expect(page.locator(".suggestion").first).to_be_visible()
         for key in "axd":
             page.keyboard.press(key)
-    expect(desk).to_have_attribute("data-unsaved", "0")
+    expect(component).to_have_attribute("data-unsaved", "0")
 
     page.get_by_role("link", name="Training").click()
     expect(page.locator(".lm-figures b")).to_have_text(["47", "2", "2"])

@@ -27,7 +27,6 @@ from lmtc_assist.errors import StorageError, UserError
 from lmtc_assist.jobs import launching
 from lmtc_assist.jobs.folder import Outcome
 from lmtc_assist.project import Document, Project, upkeep
-from lmtc_assist.project.review.recording import record
 from tests.jobs.trained import IDLE, add_copy, folder_of, hand_in_copy, trained_project, until
 from tests.samples import legal_project, write_jsonl
 from tests.store.test_migration import copy_into_older_schema
@@ -129,12 +128,13 @@ def test_the_review_page_is_told_which_decisions_the_disk_refused(closed):
         ]
         ids = [event["id"] for event in sent]
         with full(200_000):
-            receipt = record(project, "bo", sent)
+            receipt = project.review_page.hand_in("bo", sent)
         saved = len(receipt["settled"])
         assert FULL in receipt["blocked"]
         assert 0 < saved < len(sent)
         assert [event.id for event in project.review.history(document)[1:]] == ids[:saved]
-        assert record(project, "bo", sent) == {"settled": ids, "refused": None}
+        again = project.review_page.hand_in("bo", sent)
+        assert (again["settled"], again["refused"], "blocked" in again) == (ids, [], False)
         assert [event.id for event in project.review.history(document)[1:]] == ids
 
 

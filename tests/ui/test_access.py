@@ -1,6 +1,7 @@
 """Who is let in, in process: no test here opens a listening socket."""
 
 import asyncio
+import runpy
 import socket
 import time
 
@@ -51,15 +52,14 @@ def test_off_loopback_the_app_refuses_to_start(command, address, tmp_path, monke
 
 
 @pytest.mark.parametrize("address", [None, "0.0.0.0"])
-@pytest.mark.parametrize("script", ["app.py", "pages/review.py"])
-def test_under_streamlit_run_on_another_address_pages_refuse(
-    script, address, tmp_path, monkeypatch
-):
+def test_under_streamlit_run_on_another_address_pages_refuse(address, tmp_path, monkeypatch):
     monkeypatch.setattr(session, "_home", Home(tmp_path))
     monkeypatch.setattr(
         config.get_config_options()["server.address"], "_get_val_func", lambda: address
     )
-    app = AppTest.from_file(str(BASE / script), default_timeout=60).run()
+    with pytest.raises(SystemExit, match="has no sign-in"):
+        runpy.run_path(str(BASE / "app.py"), run_name="app")
+    app = AppTest.from_file(str(BASE / "pages/review.py"), default_timeout=60).run()
     assert any("without sign-in" in html.proto.body for html in app.get("html"))
     assert [*app.exception, *app.selectbox, *app.button] == []
 

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from lmtc_assist.compiled import compiled
 from lmtc_assist.suggest.arrays import places, sum_rows
 from lmtc_assist.suggest.matching import matcher
-from lmtc_assist.suggest.matching.terms import LABEL, Boilerplate, TermIndex
+from lmtc_assist.suggest.matching.terms import Boilerplate, TermIndex
+from lmtc_assist.systems.base import LABEL
 from lmtc_assist.text import AnalyzedText
 
 FEATURES = (

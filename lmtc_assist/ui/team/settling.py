@@ -140,7 +140,7 @@ def _form(project: Project, document: str, shown: Resolution) -> None:
             _in_progress(shown.in_progress, name)
             st.checkbox("Discard the review in progress", key=f"{form}-{discard}")
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            if marked or project.checks.is_icd:
+            if marked or "principal" in project.system.actions:
                 options = [_NO_PRINCIPAL, *concepts]
                 st.selectbox(
                     "Principal diagnosis",
