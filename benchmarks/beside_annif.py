@@ -11,12 +11,12 @@ import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from benchmarks.annif_side import BACKENDS, TRAINED
-from benchmarks.corpora import positive, sample
-from benchmarks.product_side import Product, name_of
-from benchmarks.trials import Trials, trial_parser
+from benchmarks.comparison.annif_side import BACKENDS, TRAINED
+from benchmarks.comparison.product_side import Product, name_of
+from benchmarks.comparison.trials import Trials, trial_parser
 from lmtc_assist.errors import UserError
 from training.corpus import markdown_table
+from training.samples import positive, sample
 
 
 def table(rows: Mapping[str, Mapping[str, Any]], k: int, top: int) -> str:

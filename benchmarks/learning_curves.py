@@ -11,12 +11,12 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from benchmarks.annif_side import BACKENDS, TRAINED, YAKE
-from benchmarks.corpora import sample
-from benchmarks.product_side import Product, name_of
-from benchmarks.trials import Trials, trial_parser
+from benchmarks.comparison.annif_side import BACKENDS, TRAINED, YAKE
+from benchmarks.comparison.product_side import Product, name_of
+from benchmarks.comparison.trials import Trials, trial_parser
 from lmtc_assist.errors import UserError
 from training.corpus import markdown_table
+from training.samples import sample
 
 
 def table(rows: Iterable[Mapping[str, Any]], k: int) -> str:

@@ -15,11 +15,11 @@ from itertools import cycle
 from pathlib import Path
 
 from benchmarks import replicas
-from benchmarks.corpora import corpus_parser, positive, read_labelled, sample, unlabelled
 from benchmarks.processes import Cost, run
 from lmtc_assist.documents import Document
 from lmtc_assist.formats import write_documents
 from lmtc_assist.project import Project
+from training.samples import corpus_parser, positive, read_labelled, sample, unlabelled
 
 STEPS = ("add", "decide", "train", "suggest", "long")
 _SUGGESTED = 300

@@ -13,7 +13,6 @@ from math import nan
 from pathlib import Path
 from typing import Any
 
-from benchmarks.corpora import sample
 from lmtc_assist.documents import Document, is_held_out
 from lmtc_assist.evaluation.calibration import expected_error
 from lmtc_assist.evaluation.metrics import mean_scores
@@ -30,6 +29,7 @@ from lmtc_assist.suggest.version import Ranking
 from lmtc_assist.text import Indexed, as_example
 from training.ablated import WithoutNames, WithoutNeighbours
 from training.corpus import argument_parser, markdown_table, read_recipe
+from training.samples import sample
 
 SIGNALS = ("names", "neighbours", "linear", "semantic", *neural_models(), "ranker")
 HEADER = ("Engine", "RP@5", "nDCG@5", "RP@10", "MAP", "Unseen", "Half known", "Calibration error")
@@ -88,7 +88,7 @@ def engines(
         yield name, Suggester(index, ranking.ranker, [*ranking.signals, *fewer])
 
 
-def main() -> None:
+def main(words: Sequence[str] | None = None) -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("--recipe", default="cpu")
     parser.add_argument("--without", nargs="*", choices=SIGNALS, default=[])
@@ -100,7 +100,7 @@ def main() -> None:
     parser.add_argument("--documents", type=int, help="in place of the recipe's, for the ranker")
     parser.add_argument("--top", type=int, default=20, help="how far MAP looks")
     parser.add_argument("--cache", type=Path, help="a folder for the labels' embeddings")
-    args = parser.parse_args()
+    args = parser.parse_args(words)
     finished = sample(args.data.split(args.train), args.finished, seed=0)
     scored = sample(args.data.split(args.score), args.scored, seed=0)
     indexed = [as_example(document, args.language) for document in finished]

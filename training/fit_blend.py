@@ -9,7 +9,7 @@ Only each corpus's train split is read: a part of it is scored, against the rest
 import argparse
 import json
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -91,11 +91,11 @@ def fit(found: list[Example], listwise: bool) -> dict[str, float]:
     return dict(zip(names, weights.round(2).tolist(), strict=True))
 
 
-def main() -> None:
+def main(words: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("stage", choices=["lexical", "blend"])
     parser.add_argument("corpora", type=Path, nargs="+", metavar="DIR")
-    args = parser.parse_args()
+    args = parser.parse_args(words)
     found = [e for folder in args.corpora for e in examples(Corpus.at(folder), args.stage)]
     print(json.dumps(fit(found, listwise=args.stage == "lexical"), indent=4))
 

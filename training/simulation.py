@@ -17,7 +17,6 @@ from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
 
-from benchmarks.corpora import corpus_parser, positive, read_labelled, sample, unlabelled
 from lmtc_assist.documents import Document
 from lmtc_assist.errors import UserError
 from lmtc_assist.evaluation.metrics import score_ranking
@@ -27,6 +26,7 @@ from lmtc_assist.project import Project
 from lmtc_assist.suggest import uncertainty
 from lmtc_assist.suggest.engine import Request, Suggestion
 from training.corpus import markdown_table
+from training.samples import corpus_parser, positive, read_labelled, sample, unlabelled
 
 CURATOR = "simulated"
 _STRETCHES = 4

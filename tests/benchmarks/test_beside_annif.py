@@ -4,8 +4,8 @@ import sys
 import pytest
 from rdflib import RDF, SKOS, Literal, URIRef
 
-from benchmarks.annif_side import as_skos
 from benchmarks.beside_annif import main
+from benchmarks.comparison.annif_side import as_skos
 from benchmarks.processes import run
 from lmtc_assist.formats import read_taxonomy
 from lmtc_assist.formats.io.uris import to_uri

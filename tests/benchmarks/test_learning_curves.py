@@ -1,8 +1,8 @@
 import pytest
 
-from benchmarks.corpora import sample
 from benchmarks.learning_curves import main
 from tests.benchmarks.orchard import arguments, needs_annif, results
+from training.samples import sample
 
 
 def test_samples_are_nested_and_follow_the_seed():

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-from benchmarks.corpora import unlabelled
+from benchmarks.comparison.systems import Setting, Training
 from benchmarks.processes import Cost, run
-from benchmarks.systems import Setting, Training
 from lmtc_assist.documents import Document
 from lmtc_assist.formats import write_documents
+from training.samples import unlabelled
 
 UNTRAINED = "untrained"
 

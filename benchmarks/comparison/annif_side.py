@@ -10,14 +10,14 @@ from pathlib import Path
 
 from rdflib import RDF, SKOS, Graph, Literal, URIRef
 
-from benchmarks.corpora import sample, unlabelled
+from benchmarks.comparison.systems import Setting, Training
 from benchmarks.processes import Command, Cost, run
-from benchmarks.systems import Setting, Training
 from lmtc_assist.documents import Document
 from lmtc_assist.errors import UserError
-from lmtc_assist.formats.documents.annif_writing import CORPUS_WRITERS
+from lmtc_assist.formats.documents.annif_writing import write_tsv_corpus
 from lmtc_assist.formats.io.uris import from_uri, to_uri
 from lmtc_assist.taxonomy import Taxonomy
+from training.samples import sample, unlabelled
 
 PARABEL, MLLM, ENSEMBLE, YAKE = "annif-parabel", "annif-mllm", "annif-ensemble", "annif-yake"
 TRAINED = (PARABEL, MLLM, ENSEMBLE)
@@ -157,7 +157,7 @@ class Annif:
     def _write(self, name: str, documents: Sequence[Document]) -> Path:
         """As TSV, with the title before the text. Annif reads its JSON Lines more slowly."""
         with (path := self._folder / name).open("wb") as stream:
-            CORPUS_WRITERS["annif-tsv"](documents, stream, self._setting.taxonomy)
+            write_tsv_corpus(documents, stream, self._setting.taxonomy, True)
         return path
 
     def _run(self, commands: Mapping[str, Command]) -> Cost:

@@ -8,15 +8,15 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from benchmarks.annif_side import BACKENDS, Annif, find_annif
-from benchmarks.corpora import corpus_parser, existing, positive, read_labelled, sample
-from benchmarks.product_side import UNTRAINED
-from benchmarks.systems import Setting, Side
+from benchmarks.comparison.annif_side import BACKENDS, Annif, find_annif
+from benchmarks.comparison.product_side import UNTRAINED
+from benchmarks.comparison.systems import Setting, Side
 from lmtc_assist.errors import UserError
 from lmtc_assist.evaluation.metrics import mean_scores
 from lmtc_assist.formats import read_taxonomy, write_documents
 from lmtc_assist.jobs import recipes
 from lmtc_assist.threads import usable_cores
+from training.samples import corpus_parser, existing, positive, read_labelled, sample
 
 _COMPARABLE = ("taxonomy", "train", "test", "test_size", "language", "k", "top", "seed")
 
