@@ -4,16 +4,15 @@ from lmtc_assist.formats.documents.columns import Chosen, Columns
 from lmtc_assist.formats.documents.previews import Preview, previews
 from lmtc_assist.formats.documents.reading import read_documents
 from lmtc_assist.formats.documents.sources import (
-    DOCUMENT_SUFFIXES,
     Source,
     find_sources,
     with_subjects,
 )
 from lmtc_assist.formats.documents.writing import EXPORT_FORMATS, write_documents
+from lmtc_assist.formats.io.decoding import read_lines
 from lmtc_assist.formats.taxonomies.reading import TAXONOMY_SUFFIXES, read_taxonomy
 
 __all__ = [
-    "DOCUMENT_SUFFIXES",
     "EXPORT_FORMATS",
     "TAXONOMY_SUFFIXES",
     "Chosen",
@@ -23,6 +22,7 @@ __all__ = [
     "find_sources",
     "previews",
     "read_documents",
+    "read_lines",
     "read_taxonomy",
     "with_subjects",
     "write_documents",

@@ -40,6 +40,7 @@ def by_name(value):
         ("MARKUP_BYTES", "a.html", "x" * 1001, "once unpacked"),
         ("MARKUP_BYTES", "a.docx", {"word/document.xml": "x" * 1001}, "once unpacked"),
         ("SHARED_STRINGS_BYTES", "a.xlsx", {"xl/sharedStrings.xml": "x" * 1001}, "once unpacked"),
+        ("HTML_NESTING", "a.html", "<div>" * 1001, "nested more than"),
         ("HTML_TAGS", "a.html", "<div>" * 1001, "tags"),
         ("TEXT_CHARACTERS", "a.html", "x" * 1001, "text is longer"),
         ("TEXT_CHARACTERS", "a.pdf", pdf("x" * 1001), "text is longer"),
@@ -138,6 +139,7 @@ def test_a_form_counts_towards_its_pdf_page(documents, monkeypatch):
 
 def test_unclosed_html(documents):
     assert documents("a.html", "<p>one <b>two</b> <i")[0].text.startswith("one two")
+    assert documents("a.html", "<p>one" + "</font>" * 200)[0].text == "one"
     with pytest.raises(InputError, match=r"line 2: .*never closed"):
         documents("a.html", "<p>one\n" + "<a " * 200)
 

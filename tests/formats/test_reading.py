@@ -79,7 +79,7 @@ def test_annif_tsv_from_a_spreadsheet(documents):
 def test_texts_to_score_find_subject_files_that_are_given_beside_them(write):
     files = [write("a.tsv", "<u:1>\tone\n"), write("a.txt", "words")]
     given = Document("b", "more")
-    assert [record for _, record in records([*files, given])] == [
+    assert [record for _, record in records([*files, given], "en")] == [
         Document("a", "words", labels=("u:1",)),
         given,
     ]
@@ -104,8 +104,18 @@ def test_html(documents):
     page = """<head><title>A &amp; B</title><style>p {}</style></head><script>no()</script>
     <p>Ch<b>est</b>
     pain<br>now</p><table><tr><td>a</td><td>b</td></tr></table><pre>c\nd</pre>"""
-    assert documents("a.html", page) == [Document("a", "Chest pain\nnow\na b\nc\nd", "A & B")]
+    assert documents("a.html", page) == [Document("a", "Chest pain\nnow\n\na b\nc\nd", "A & B")]
     assert documents("a.html", "<div>" * 5000 + "deep")[0].text == "deep"
+
+
+def test_html_keeps_headings_and_items_apart_and_leaves_out_what_is_hidden(documents):
+    page = """<h2>Diagnoses</h2><ul><li>asthma<ul><li>acute</ul><li hidden>gout<li>eczema</ul>
+    <ol><li>Rest</ol><dl><dt>Plan<dd>inhaler</dl><p style="margin-left: 9000em">Wh<span>ee</span>ze
+    <span style="DISPLAY: none">no</span><svg><title>icon</title></svg><o:p></o:p>
+    <table><tr><td>left<br>lung<td>right<br>arm</table></body></html><p>Signed"""
+    lines = ["Diagnoses", "", "• asthma", "• acute", "• eczema", "1. Rest", "Plan", "inhaler", ""]
+    lines += ["Wheeze", "", "left", "lung right", "arm", "", "Signed"]
+    assert documents("a.html", page) == [Document("a", "\n".join(lines))]
 
 
 def test_word_keeps_tables_in_place(documents):

@@ -128,7 +128,7 @@ def word(lines):
 
 TEXT_FORMS = {
     "a.txt": "\n".join,
-    "a.html": lambda lines: "".join(f"<p>{html.escape(line)}</p>\n" for line in lines),
+    "a.html": lambda lines: "".join(f"<div>{html.escape(line)}</div>\n" for line in lines),
     "a.json": lambda lines: json.dumps({"text": "\n".join(lines)}, ensure_ascii=False, indent=1),
     "a.jsonl": lambda lines: json.dumps({"ID": "a", "Text": "\n".join(lines)}, ensure_ascii=False),
 }

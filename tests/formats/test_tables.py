@@ -5,8 +5,7 @@ import pytest
 
 from lmtc_assist.documents import Document, fingerprint
 from lmtc_assist.errors import InputError
-from lmtc_assist.formats import Columns, Source, read_documents
-from lmtc_assist.formats.documents import previews
+from lmtc_assist.formats import Columns, Source, previews, read_documents
 
 EXPECTED = [Document("01", "one, two", labels=("A1", "001.0")), Document("02", "three")]
 

@@ -1,7 +1,7 @@
 """Write Annif's corpus forms and its vocabulary."""
 
 import zipfile
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import BinaryIO
 
 from lmtc_assist.documents import Document
@@ -27,7 +27,9 @@ def write_vocabulary(taxonomy: Taxonomy, language: str, stream: BinaryIO) -> int
     return write_csv(header, rows, stream)
 
 
-def _write_tsv(documents: Iterable[Document], stream: BinaryIO, _taxonomy: Taxonomy) -> int:
+def write_tsv_corpus(
+    documents: Iterable[Document], stream: BinaryIO, _taxonomy: Taxonomy, _text: bool
+) -> int:
     count = 0
     for document in documents:
         stream.write(f"{tsv_cell(_titled(document))}\t{_uris(document)}\n".encode())
@@ -35,12 +37,16 @@ def _write_tsv(documents: Iterable[Document], stream: BinaryIO, _taxonomy: Taxon
     return count
 
 
-def _write_csv(documents: Iterable[Document], stream: BinaryIO, _taxonomy: Taxonomy) -> int:
+def write_csv_corpus(
+    documents: Iterable[Document], stream: BinaryIO, _taxonomy: Taxonomy, _text: bool
+) -> int:
     rows = ([d.id, d.title, d.text, _uris(d)] for d in documents)
     return write_csv(["document_id", "title", "text", "subject_uris"], rows, stream)
 
 
-def _write_jsonl(documents: Iterable[Document], stream: BinaryIO, taxonomy: Taxonomy) -> int:
+def write_jsonl_corpus(
+    documents: Iterable[Document], stream: BinaryIO, taxonomy: Taxonomy, _text: bool
+) -> int:
     def record(d: Document) -> Record:
         # Annif skips a record with any other key, or with metadata that is not text.
         metadata = {k: v if isinstance(v, str) else encode(v) for k, v in d.metadata.items()}
@@ -54,7 +60,9 @@ def _write_jsonl(documents: Iterable[Document], stream: BinaryIO, taxonomy: Taxo
     return write_lines(map(record, documents), stream)
 
 
-def _write_folder(documents: Iterable[Document], stream: BinaryIO, taxonomy: Taxonomy) -> int:
+def write_folder_corpus(
+    documents: Iterable[Document], stream: BinaryIO, taxonomy: Taxonomy, _text: bool
+) -> int:
     """The folder, as a zip."""
     taken: set[str] = set()
     with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -81,11 +89,3 @@ def _titled(document: Document) -> str:
 
 def _uris(document: Document) -> str:
     return " ".join(f"<{to_uri(concept)}>" for concept in document.accepted)
-
-
-CORPUS_WRITERS: dict[str, Callable[[Iterable[Document], BinaryIO, Taxonomy], int]] = {
-    "annif-tsv": _write_tsv,
-    "annif-csv": _write_csv,
-    "annif-jsonl": _write_jsonl,
-    "annif-folder": _write_folder,
-}

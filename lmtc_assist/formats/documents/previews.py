@@ -7,12 +7,11 @@ from itertools import chain, islice
 from lmtc_assist.errors import InputError
 from lmtc_assist.formats.documents.columns import Chosen, Columns, find_roles
 from lmtc_assist.formats.documents.layouts import Layout, open_layouts
-from lmtc_assist.formats.documents.reading import read_records
 from lmtc_assist.formats.documents.sources import Source
 from lmtc_assist.formats.io.archives import is_archive
-from lmtc_assist.formats.io.files import File, within_memory
+from lmtc_assist.formats.io.files import within_memory
 from lmtc_assist.formats.io.json_records import encode
-from lmtc_assist.formats.io.tables import TABLE_SUFFIXES
+from lmtc_assist.formats.registry import DOCUMENTS, RecordFormat, TableFormat, format_of
 
 _RECORDS_FOR_KEYS = 200
 
@@ -31,17 +30,19 @@ class Preview:
 
 def previews(source: Source, rows: int = 5, chosen: Chosen = None) -> list[Preview]:
     """One for each sheet or table, or one of JSON records; none for any other source."""
-    file = File.at(source.path, source.name)
+    file = source.file()
     with within_memory(file.name):
         if is_archive(file):
             return []
-        if (records := read_records(file)) is not None:
+        format = format_of(file, DOCUMENTS)
+        if isinstance(format, RecordFormat):
+            records = format.read(file)
             sample = [record for _, record in islice(records, rows)]
             later = (record for _, record in islice(records, _RECORDS_FOR_KEYS))
             keys = list(dict.fromkeys(key for record in chain(sample, later) for key in record))
             shown = [{key: _shown(record.get(key)) for key in keys} for record in sample]
             return [Preview(keys, shown, Columns.of(find_roles(keys, {}, is_table=False)))]
-        if file.suffix not in TABLE_SUFFIXES:
+        if not isinstance(format, TableFormat):
             return []
         with open_layouts(file, chosen) as layouts:
             return [_of_table(layout, rows) for layout in layouts]

@@ -3,15 +3,13 @@
 from collections.abc import Callable
 
 from lmtc_assist.formats.documents.pdf import read_pdf
-from lmtc_assist.formats.documents.web_pages import read_html
-from lmtc_assist.formats.documents.word import read_word
 from lmtc_assist.formats.io import limits
 from lmtc_assist.formats.io.files import File, clean
 
 
-def read_prose(file: File) -> tuple[str, str]:
+def read_prose(file: File, read: Callable[[File], tuple[str, str]]) -> tuple[str, str]:
     """The title, where the format has one, and the text."""
-    title, text = _READERS[file.suffix](file)
+    title, text = read(file)
     text = clean(text).strip()
     if not text:
         raise file.error("it has no text.")
@@ -20,7 +18,7 @@ def read_prose(file: File) -> tuple[str, str]:
     return clean(title), text
 
 
-def _plain(file: File) -> tuple[str, str]:
+def read_plain(file: File) -> tuple[str, str]:
     if file.head().startswith(b"%PDF-"):
         return "", read_pdf(file)
     with file.open_text() as stream:
@@ -28,12 +26,3 @@ def _plain(file: File) -> tuple[str, str]:
     if len(text) > limits.TEXT_CHARACTERS:
         raise file.error(limits.TOO_LONG)
     return "", text
-
-
-_READERS: dict[str, Callable[[File], tuple[str, str]]] = {
-    **dict.fromkeys((".txt", ".text", ".md", ".markdown"), _plain),
-    **dict.fromkeys((".html", ".htm", ".xhtml"), read_html),
-    ".pdf": lambda file: ("", read_pdf(file)),
-    ".docx": lambda file: ("", read_word(file)),
-}
-PROSE_SUFFIXES = tuple(_READERS)

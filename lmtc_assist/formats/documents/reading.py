@@ -16,16 +16,16 @@ from lmtc_assist.formats.documents.columns import (
     find_roles,
     named_columns,
 )
-from lmtc_assist.formats.documents.document_records import from_eurlex, to_document
+from lmtc_assist.formats.documents.document_records import to_document
 from lmtc_assist.formats.documents.document_tables import read_table
 from lmtc_assist.formats.documents.layouts import check_readable, open_layouts
-from lmtc_assist.formats.documents.prose import PROSE_SUFFIXES, read_prose
+from lmtc_assist.formats.documents.prose import read_prose
 from lmtc_assist.formats.documents.sources import Source, document_files, passed_over, shared_names
 from lmtc_assist.formats.io.archives import is_archive, unpack
 from lmtc_assist.formats.io.files import File, within_memory
-from lmtc_assist.formats.io.json_records import JSON_SUFFIXES, Record, RecordError, read_json
+from lmtc_assist.formats.io.json_records import Record, RecordError
 from lmtc_assist.formats.io.office import refuse_old_format
-from lmtc_assist.formats.io.tables import TABLE_SUFFIXES
+from lmtc_assist.formats.registry import DOCUMENTS, RecordFormat, TextFormat, format_of, listed
 
 Note = Callable[[str, str], None]
 """Takes a kind of finding for the import's report, and an example that quotes no document."""
@@ -41,7 +41,7 @@ def read_documents(
     """Stream a source's documents, with labels named as its file names them."""
     for name in source.passed_over:
         note("format", name)
-    file = File.at(source.path, source.name)
+    file = source.file()
     empty = True
     with within_memory(file.name), ExitStack() as stack:
         if is_archive(file):
@@ -51,22 +51,20 @@ def read_documents(
         else:
             file.measure()
             beside = source.subjects
-            members = [(file, File.at(beside, beside.name) if beside else None)]
+            members = [(file, File.at(beside, beside.name, file.language) if beside else None)]
         shared = {file.path} if source.shares_name else shared_names(m.path for m, _ in members)
         for member, subjects in members:
-            if member.suffix in PROSE_SUFFIXES:
-                found = iter([_own_document(member, subjects, member.path in shared)])
-            else:
-                found = _read(member, columns, note)
-            for document in found:
+            for document in _read(member, subjects, member.path in shared, columns, note):
                 empty = False
                 yield document
     if empty:
         raise file.error("it holds no documents.")
 
 
-def _own_document(file: File, subjects: File | None, shares_name: bool) -> Document:
-    title, text = read_prose(file)
+def _own_document(
+    file: File, format: TextFormat, subjects: File | None, shares_name: bool
+) -> Document:
+    title, text = read_prose(file, format.read)
     path, stem = _own_names(file)
     origin = Origin(file.name, path)
     if subjects:
@@ -75,16 +73,22 @@ def _own_document(file: File, subjects: File | None, shares_name: bool) -> Docum
     return Document(path if shares_name else stem, text, title, origin=origin)
 
 
-def _read(file: File, columns: Chosen, note: Note) -> Iterator[Document]:
+def _read(
+    file: File, subjects: File | None, shares_name: bool, columns: Chosen, note: Note
+) -> Iterator[Document]:
+    format = format_of(file, DOCUMENTS)
+    if isinstance(format, TextFormat):
+        yield _own_document(file, format, subjects, shares_name)
+        return
     refuse_old_format(file)
-    if (records := read_records(file)) is not None:
-        yield from _from_records(file, records, columns, note)
-    elif file.suffix in TABLE_SUFFIXES:
+    if isinstance(format, RecordFormat):
+        yield from _from_records(file, format.read(file), columns, note)
+    elif format:
         yield from _from_tables(file, columns, note)
     else:
         raise file.error(
-            "its name does not end like a format that is read: "
-            ".txt, .md, .pdf, .docx, .html, .csv, .tsv, .xlsx, .jsonl, .json or .zip."
+            f"its name does not end like a format that is read: {listed(DOCUMENTS)}, "
+            "alone or in a .zip."
         )
 
 
@@ -100,25 +104,6 @@ def _from_tables(file: File, columns: Chosen, note: Note) -> Iterator[Document]:
                 if not cells[0].startswith("sep="):  # Excel's hint, which it does not show.
                     note("above", f"{table.name}, line {line}")
             yield from read_table(layout)
-
-
-def read_records(file: File) -> Iterator[tuple[int, Record]] | None:
-    """The objects of JSON or the lines of Annif's corpus; None for any other file."""
-    if file.suffix in JSON_SUFFIXES:
-        return _json_records(file)
-    return annif.read_corpus(file) if file.suffix == ".tsv" and annif.is_corpus(file) else None
-
-
-def _json_records(file: File) -> Iterator[tuple[int, Record]]:
-    for line, found in read_json(file):
-        # An API wraps its list, as in {"documents": [...]}.
-        inner = next(iter(found.values())) if len(found) == 1 else None
-        is_wrapped = isinstance(inner, list) and all(isinstance(item, dict) for item in inner)
-        for record in inner if inner and is_wrapped else [found]:
-            try:
-                yield line, from_eurlex(annif.with_title(record), file.path.parent.name)
-            except RecordError as error:
-                raise file.error(str(error), line) from None
 
 
 def _from_records(

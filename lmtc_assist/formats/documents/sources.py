@@ -7,16 +7,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from lmtc_assist.errors import InputError
-from lmtc_assist.formats import annif
-from lmtc_assist.formats.documents.prose import PROSE_SUFFIXES
+from lmtc_assist.formats import annif, registry
 from lmtc_assist.formats.io.archives import ARCHIVES, files_below
 from lmtc_assist.formats.io.files import COMPRESSED, File, plain_path
-from lmtc_assist.formats.io.json_records import JSON_SUFFIXES
 from lmtc_assist.formats.io.office import OLD_FORMATS
-from lmtc_assist.formats.io.tables import TABLE_SUFFIXES
 from lmtc_assist.formats.taxonomies.concept_records import EURLEX_LABELS
-
-DOCUMENT_SUFFIXES = (*PROSE_SUFFIXES, *TABLE_SUFFIXES, *JSON_SUFFIXES, *ARCHIVES, *COMPRESSED)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,26 +27,32 @@ class Source:
     """Whether a file given with it differs only in its extension, which its id then keeps."""
     passed_over: tuple[str, ...] = ()
     """A folder's files in other formats. Its first source carries them, for the report."""
+    language: str = "en"
+    """The project's."""
+
+    def file(self) -> File:
+        return File.at(self.path, self.name, self.language)
 
 
-def find_sources(path: Path) -> Iterator[Source]:
+def find_sources(path: Path, language: str = "en") -> Iterator[Source]:
     """The source that a file is, or those below a folder, sorted by name."""
     if not path.is_dir():
-        yield Source(path, path.name)
+        yield Source(path, path.name, language=language)
         return
-    found = files_below(path)
+    found = files_below(path, language)
     pairs = document_files(list(found))
     if not pairs:
         raise InputError(str(path), "the folder holds no documents in a format that is read.")
     others = passed_over(found)
     for number, (file, subjects) in enumerate(pairs):
         beside = found[subjects] if subjects else None
-        yield Source(found[file], file.name, beside, passed_over=() if number else others)
+        unread = () if number else others
+        yield Source(found[file], file.name, beside, passed_over=unread, language=language)
 
 
 def passed_over(files: Iterable[File]) -> tuple[str, ...]:
     """The names of those in a format that is not read."""
-    read = {*DOCUMENT_SUFFIXES, *OLD_FORMATS, *annif.SUBJECT_SUFFIXES}
+    read = {*_suffixes(), *annif.SUBJECT_SUFFIXES}
     return tuple(file.name for file in files if file.suffix not in read)
 
 
@@ -66,7 +67,8 @@ def with_subjects(sources: Sequence[Source]) -> list[Source]:
         if source.path.suffix == ".txt" and not source.subjects:
             beside = (source.path.with_suffix(suffix) for suffix in annif.SUBJECT_SUFFIXES)
             lists = (p for p in beside if p in given and p.is_file())
-            found = next((p for p in lists if _lists_subjects(File.at(p, p.name))), None)
+            language = source.language
+            found = next((p for p in lists if _lists_subjects(File.at(p, p.name, language))), None)
             source = replace(source, subjects=found)
         paired.append(source)
     used = {source.subjects for source in paired}
@@ -81,9 +83,9 @@ def with_subjects(sources: Sequence[Source]) -> list[Source]:
 
 def _named_apart(sources: list[Source]) -> list[Source]:
     """Name texts such as 2023/minutes.pdf and 2024/minutes.pdf from the folder that holds both."""
-    places = defaultdict(set)
+    places, prose = defaultdict(set), _text_suffixes()
     for source in sources:
-        if plain_path(source.name).suffix.lower() in PROSE_SUFFIXES:
+        if plain_path(source.name).suffix.lower() in prose:
             places[source.name].add(os.path.normpath(source.path.absolute()))
     tops = {name: os.path.commonpath(paths) for name, paths in places.items() if len(paths) > 1}
     return [
@@ -96,7 +98,8 @@ def _named_apart(sources: list[Source]) -> list[Source]:
 
 def shared_names(paths: Iterable[PurePosixPath]) -> set[PurePosixPath]:
     """The files of one document each that would have another's id, but for their extension."""
-    texts = {path for path in paths if path.suffix.lower() in PROSE_SUFFIXES}
+    prose = _text_suffixes()
+    texts = {path for path in paths if path.suffix.lower() in prose}
     stems = Counter(path.with_suffix("") for path in texts)
     return {path for path in texts if stems[path.with_suffix("")] > 1}
 
@@ -105,7 +108,7 @@ def document_files(files: Sequence[File]) -> list[tuple[File, File | None]]:
     """The files of a folder or an archive that hold documents, each with its subject file."""
     texts = {file.path.with_suffix("") for file in files if file.suffix == ".txt"}
     subjects: dict[PurePosixPath, File] = {}
-    paired = set()
+    paired, read = set(), _suffixes()
     for file in files:
         stem = file.path.with_suffix("")
         if file.suffix in annif.SUBJECT_SUFFIXES and stem in texts and _lists_subjects(file):
@@ -114,11 +117,17 @@ def document_files(files: Sequence[File]) -> list[tuple[File, File | None]]:
     return [
         (file, subjects.get(file.path.with_suffix("")) if file.suffix == ".txt" else None)
         for file in files
-        # Old formats are kept, so that they are refused with advice and not passed over.
-        if (file.suffix in DOCUMENT_SUFFIXES or file.suffix in OLD_FORMATS)
-        and file not in paired
-        and file.path.name != EURLEX_LABELS
+        if file.suffix in read and file not in paired and file.path.name != EURLEX_LABELS
     ]
+
+
+def _suffixes() -> set[str]:
+    """Old formats are among them, so that they are refused with advice and not passed over."""
+    return {*registry.suffixes(registry.DOCUMENTS), *ARCHIVES, *COMPRESSED, *OLD_FORMATS}
+
+
+def _text_suffixes() -> set[str]:
+    return registry.suffixes(registry.DOCUMENTS, registry.TextFormat)
 
 
 def _lists_subjects(file: File) -> bool:

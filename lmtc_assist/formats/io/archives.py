@@ -25,11 +25,11 @@ _ZIP_TAIL_BYTES = 2**17
 _NAMED_IN_UTF8 = 0x800
 
 
-def files_below(folder: Path) -> dict[File, Path]:
+def files_below(folder: Path, language: str) -> dict[File, Path]:
     """A folder's visible files under their relative names, sorted."""
     names = (path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
     visible = sorted(name for name in names if not _is_hidden(PurePosixPath(name)))
-    return {File.at(folder / name, name): folder / name for name in visible}
+    return {File.at(folder / name, name, language): folder / name for name in visible}
 
 
 def is_archive(file: File) -> bool:
@@ -58,7 +58,8 @@ def unpack(file: File, stack: ExitStack) -> list[File]:
         entries = _entries(archive, stack)
         grow(len(entries), sum(size for _, size, _ in entries))
         for name, size, opener in entries:
-            member = File(f"{archive.name}: {clean(name)}", plain_path(name), size, opener)
+            shown = f"{archive.name}: {clean(name)}"
+            member = File(shown, plain_path(name), size, opener, file.language)
             if _is_hidden(member.path):
                 continue
             if member.suffix in ARCHIVES:

@@ -17,7 +17,7 @@ from typing import IO, Any, cast
 
 from lmtc_assist.errors import InputError
 from lmtc_assist.formats.io import limits
-from lmtc_assist.formats.io.decoding import as_text, find_encoding
+from lmtc_assist.formats.io.decoding import as_text
 
 COMPRESSED = (".gz", ".xz", ".bz2")
 
@@ -62,13 +62,16 @@ class File:
     path: PurePosixPath
     size: int
     opener: Callable[[], IO[bytes]]
+    language: str = "en"
+    """The project's, which tells the Windows code page that its text may be in."""
 
     @classmethod
-    def at(cls, path: Path, name: str) -> "File":
+    def at(cls, path: Path, name: str, language: str) -> "File":
         if not path.is_file():
             cause = "it is a folder, not a file" if path.is_dir() else "there is no such file"
             raise InputError(name, f"{cause}.")
-        return cls(clean(name), plain_path(name), path.stat().st_size, lambda: path.open("rb"))
+        size = path.stat().st_size
+        return cls(clean(name), plain_path(name), size, lambda: path.open("rb"), language)
 
     @property
     def suffix(self) -> str:
@@ -136,11 +139,14 @@ class File:
 
     @contextmanager
     def open_text(self, limit: int | None = None) -> Iterator[io.TextIOWrapper]:
-        """UTF-8, UTF-16 or Windows-1252 text, with Unix line ends."""
-        with self.open(limit) as stream:
-            if not (encoding := find_encoding(stream.peek())):
-                raise self.error("it holds binary data, not text.")
-            yield as_text(stream, encoding)
+        """The text, with Unix line ends."""
+        with self.open(limit) as stream, as_text(stream, self.name, self.language) as text:
+            yield text
+
+    def start(self) -> str:
+        """Enough of the text to tell its format by."""
+        with self.open_text() as stream:
+            return stream.read(_HEAD_BYTES)
 
     def text(self, limit: int) -> str:
         with self.open_text(limit) as stream:

@@ -20,6 +20,8 @@ PDF_PAGE_BYTES = 16 * MB
 HELD_TAGS = 4_000_000
 """Of a Word file, of ICD XML, or of one row in Excel."""
 HTML_TAGS = 2_000_000
+HTML_NESTING = 10_000
+"""The parser looks through every open element for each stray end tag."""
 XML_TEXT = 1_000_000
 """The characters between two tags of a taxonomy."""
 JSON_VALUES = 12_000_000

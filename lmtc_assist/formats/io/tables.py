@@ -15,7 +15,8 @@ from lmtc_assist.formats.io.excel import EXCEL_SUFFIXES, open_sheets
 from lmtc_assist.formats.io.files import File
 from lmtc_assist.formats.io.json_records import RecordError
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".tab", *EXCEL_SUFFIXES)
+DELIMITED_SUFFIXES = (".csv", ".tsv", ".tab")
+TABLE_SUFFIXES = (*DELIMITED_SUFFIXES, *EXCEL_SUFFIXES)
 
 Recognise = Callable[[list[str]], int]
 """How many cells of a row are headings that the reader knows."""

@@ -49,8 +49,9 @@ _MESH_CATEGORIES = {
 }
 
 
-def read_concept_table(file: File, language: str) -> Iterator[Concept]:
+def read_concept_table(file: File) -> Iterator[Concept]:
     """One concept a row. The label of a repeated id may be blank."""
+    language = file.language
 
     def recognise(cells: list[str]) -> int:
         return len(match_headings(cells, _HEADINGS)) + any(map(_LABEL_IN.fullmatch, cells))

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import islice, product
 from xml.etree.ElementTree import Element
 
+from lmtc_assist.formats.io.files import File
 from lmtc_assist.formats.taxonomies.icd_tabular import text_of
 from lmtc_assist.formats.taxonomies.icd_titles import bare_title, spellings
 
@@ -40,6 +41,10 @@ class _Entry:
                 for spelling in entry.spellings:
                     self.by_name.setdefault(spelling.lower(), entry)
         return self.by_name.get(name.lower())
+
+
+def is_index(file: File) -> bool:
+    return "<ICD10CM.index" in file.start()
 
 
 def read_index_terms(roots: Sequence[Element]) -> dict[str, list[str]]:

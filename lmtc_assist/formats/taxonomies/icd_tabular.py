@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from xml.etree.ElementTree import Element
 
 from lmtc_assist.formats.io.files import File
+from lmtc_assist.formats.io.xml_trees import read_xml
 from lmtc_assist.taxonomy import Concept
 
 _NOTE_KINDS = {
@@ -61,7 +62,12 @@ def text_of(element: Element | None) -> str:
     return "" if element is None else " ".join("".join(element.itertext()).split())
 
 
-def read_tabular(file: File, root: Element) -> Iterator[Concept]:
+def is_tabular(file: File) -> bool:
+    return "<ICD10CM.tabular" in file.start()
+
+
+def read_tabular(file: File) -> Iterator[Concept]:
+    root = read_xml(file)
     for number, chapter in enumerate(root.findall("chapter"), 1):
         # A chapter's range moves between releases and may equal a block's; its number does not.
         chapter_id = f"chapter-{text_of(chapter.find('name')) or number}"

@@ -21,10 +21,15 @@ BASE = "https://relative.invalid/"
 Statements = dict[str, dict[str, list[Any]]]
 """Objects by predicate, then by subject."""
 
+_SIGNS = re.compile(r'rdf-syntax-ns#|"@(context|graph|id)"')
 _LONG_LINE = re.compile(r"\n.{100000}")
 
 # It logs a traceback for each ill-formed date, of which published thesauri have many.
 logging.getLogger("rdflib").addHandler(logging.NullHandler())
+
+
+def is_rdf(file: File) -> bool:
+    return file.suffix in RDF_SUFFIXES or bool(_SIGNS.search(file.start()))
 
 
 def read_statements(files: Sequence[File], progress: Callable[[int], None]) -> Statements:

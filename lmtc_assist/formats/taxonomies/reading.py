@@ -1,6 +1,5 @@
 """Read a taxonomy from any of its formats, and merge its files."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import fields, replace
@@ -9,24 +8,27 @@ from pathlib import Path
 from typing import Any
 
 from lmtc_assist.errors import UserError
-from lmtc_assist.formats import annif
 from lmtc_assist.formats.io import limits
 from lmtc_assist.formats.io.archives import ARCHIVES, files_below, is_archive, unpack
 from lmtc_assist.formats.io.files import COMPRESSED, File, within_memory
-from lmtc_assist.formats.io.json_records import JSON_SUFFIXES
 from lmtc_assist.formats.io.office import refuse_old_format
-from lmtc_assist.formats.io.tables import TABLE_SUFFIXES
 from lmtc_assist.formats.io.xml_trees import read_xml
-from lmtc_assist.formats.taxonomies.concept_records import EURLEX_LABELS, read_concept_records
-from lmtc_assist.formats.taxonomies.concept_tables import read_concept_table, read_mesh_trees
+from lmtc_assist.formats.registry import (
+    ICD_INDEX,
+    ICD_TABULAR,
+    SKOS,
+    TAXONOMIES,
+    TaxonomyFormat,
+    format_of,
+    listed,
+    suffixes,
+)
+from lmtc_assist.formats.taxonomies.concept_records import EURLEX_LABELS
 from lmtc_assist.formats.taxonomies.icd_index import read_index_terms
-from lmtc_assist.formats.taxonomies.icd_tabular import read_tabular
-from lmtc_assist.formats.taxonomies.rdf import RDF_SUFFIXES
 from lmtc_assist.formats.taxonomies.skos import read_skos
 from lmtc_assist.taxonomy import Concept, Taxonomy
 
-_FORMATS = (*JSON_SUFFIXES, *RDF_SUFFIXES, *TABLE_SUFFIXES, ".xml", ".bin")
-TAXONOMY_SUFFIXES = (*_FORMATS, ".txt", *ARCHIVES, *COMPRESSED)
+TAXONOMY_SUFFIXES = (*sorted(suffixes(TAXONOMIES)), *ARCHIVES, *COMPRESSED)
 
 
 def read_taxonomy(
@@ -45,15 +47,15 @@ def read_taxonomy(
     warnings: list[str] = []
     skos, indexes = [], []
     with within_memory(", ".join(path.name for path in paths)), ExitStack() as stack:
-        for file in (f for path in sorted(paths) for f in _files(path, stack)):
+        for file in (f for path in sorted(paths) for f in _files(path, language, stack)):
             file.measure(limits.TAXONOMY_BYTES)
-            kind = _kind(file)
-            if kind == "skos":
+            format = _format(file)
+            if format.read:
+                _merge(concepts, file, counted(format.read(file)))
+            elif format is SKOS:
                 skos.append(file)
-            elif kind == "index":
-                indexes.append(read_xml(file))
             else:
-                _merge(concepts, file, counted(_read(file, kind, language)))
+                indexes.append(read_xml(file))
         if skos:
             found, warnings = read_skos(skos, language, partial(progress, "Reading statements"))
             _merge(concepts, skos[0], found)
@@ -63,19 +65,20 @@ def read_taxonomy(
     return taxonomy, warnings + mended
 
 
-def _files(path: Path, stack: ExitStack) -> list[File]:
+def _files(path: Path, language: str, stack: ExitStack) -> list[File]:
     """A file, or the members of an archive or a folder that are a taxonomy."""
     if path.is_dir():
-        members = list(files_below(path))
-    elif is_archive(file := File.at(path, path.name)):
+        members = list(files_below(path, language))
+    elif is_archive(file := File.at(path, path.name, language)):
         members = unpack(file, stack)
     else:
         return [file]
-    members = [member for member in members if member.suffix in _FORMATS]
+    read = suffixes(TAXONOMIES) - {".txt"}  # Beside others, a text file is their README.
+    members = [member for member in members if member.suffix in read]
     # Publishers pack other things beside it: the CDC its addenda, EURLEX57K its acts.
     members = (
         [member for member in members if member.path.name == EURLEX_LABELS]
-        or [m for m in members if m.suffix == ".xml" and _kind(m) in ("tabular", "index")]
+        or [m for m in members if format_of(m, (ICD_TABULAR, ICD_INDEX))]
         or members
     )
     if not members:
@@ -83,33 +86,11 @@ def _files(path: Path, stack: ExitStack) -> list[File]:
     return members
 
 
-def _kind(file: File) -> str:
+def _format(file: File) -> TaxonomyFormat:
     refuse_old_format(file)
-    if file.suffix in (".xml", ".json"):
-        with file.open_text() as stream:
-            start = stream.read(2**16)
-        if icd := re.search(r"<ICD10CM\.(tabular|index)\b", start):
-            return icd[1]
-        if re.search(r'rdf-syntax-ns#|"@(context|graph|id)"', start):
-            return "skos"
-    return "skos" if file.suffix in RDF_SUFFIXES else file.suffix
-
-
-def _read(file: File, kind: str, language: str) -> Iterator[Concept]:
-    if kind == "tabular":
-        return read_tabular(file, read_xml(file))
-    if kind in JSON_SUFFIXES:
-        return read_concept_records(file)
-    if kind == ".bin":
-        return read_mesh_trees(file)
-    if kind in (".tsv", ".txt") and annif.is_vocabulary(file):
-        return annif.read_vocabulary(file)
-    if kind in (*TABLE_SUFFIXES, ".txt"):
-        return read_concept_table(file, language)
-    raise file.error(
-        "this is not a taxonomy format that is read: SKOS (.ttl, .rdf, .nt, .jsonld), ICD-10-CM "
-        "XML, a table (.csv, .tsv, .xlsx), JSON Lines (.jsonl) or MeSH trees (.bin)."
-    )
+    if format := format_of(file, TAXONOMIES):
+        return format
+    raise file.error(f"this is not a taxonomy format that is read: {listed(TAXONOMIES)}.")
 
 
 def _merge(concepts: dict[str, Concept], file: File, found: Iterable[Concept]) -> None:

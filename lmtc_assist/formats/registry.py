@@ -1,0 +1,156 @@
+"""Every format that is read or written. A new one is a module and one line here.
+
+The accepted suffixes, the upload dialogs, the choices of `export` and the messages follow.
+Of the formats that fit a file, the first is taken.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import BinaryIO, TypeVar
+
+from lmtc_assist.documents import Document
+from lmtc_assist.formats import annif
+from lmtc_assist.formats.documents.annif_writing import (
+    write_csv_corpus,
+    write_folder_corpus,
+    write_jsonl_corpus,
+    write_tsv_corpus,
+)
+from lmtc_assist.formats.documents.json_documents import read_json_documents
+from lmtc_assist.formats.documents.pdf import read_pdf
+from lmtc_assist.formats.documents.prose import read_plain
+from lmtc_assist.formats.documents.web_pages import read_html
+from lmtc_assist.formats.documents.word import read_word
+from lmtc_assist.formats.documents.writing import write_documents
+from lmtc_assist.formats.io.excel import EXCEL_SUFFIXES
+from lmtc_assist.formats.io.files import File
+from lmtc_assist.formats.io.json_records import JSON_SUFFIXES, Record
+from lmtc_assist.formats.io.tables import DELIMITED_SUFFIXES, TABLE_SUFFIXES
+from lmtc_assist.formats.taxonomies.concept_records import read_concept_records
+from lmtc_assist.formats.taxonomies.concept_tables import read_concept_table, read_mesh_trees
+from lmtc_assist.formats.taxonomies.icd_index import is_index
+from lmtc_assist.formats.taxonomies.icd_tabular import is_tabular, read_tabular
+from lmtc_assist.formats.taxonomies.rdf import RDF_SUFFIXES, is_rdf
+from lmtc_assist.taxonomy import Concept, Taxonomy
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    """As users know it."""
+    suffixes: tuple[str, ...]
+    """In lower case."""
+    fits: Callable[[File], bool] = field(default=lambda _: True, kw_only=True)
+    """Tells its files by their content, where formats share a suffix."""
+
+
+@dataclass(frozen=True)
+class TextFormat(Format):
+    """A file is one document, whose id is its path."""
+
+    read: Callable[[File], tuple[str, str]]
+    """The title, which may be empty, and the text."""
+
+
+@dataclass(frozen=True)
+class RecordFormat(Format):
+    """A file holds many documents, with the keys of docs/formats.md."""
+
+    read: Callable[[File], Iterator[tuple[int, Record]]]
+    """Each record with its line."""
+
+
+@dataclass(frozen=True)
+class TableFormat(Format):
+    """A document is a row, under a header that `io/tables.py` finds."""
+
+
+@dataclass(frozen=True)
+class TaxonomyFormat(Format):
+    read: Callable[[File], Iterable[Concept]] | None
+    """None for the two whose files only make sense together: see `taxonomies/reading.py`."""
+
+
+@dataclass(frozen=True)
+class ExportFormat:
+    name: str
+    suffixes: tuple[str, ...]
+    write: Callable[[Iterable[Document], BinaryIO, Taxonomy, bool], int]
+    """Given whether to include the text, it returns the count and leaves the stream open."""
+    for_annif: bool = False
+    """It is given only the finished documents that have a label, and needs their text."""
+    is_compressed: bool = False
+
+
+def _own(
+    format: str, documents: Iterable[Document], stream: BinaryIO, taxonomy: Taxonomy, text: bool
+) -> int:
+    return write_documents(documents, stream, format, text=text, taxonomy=taxonomy)
+
+
+DOCUMENTS: list[Format] = [
+    TextFormat("Text", (".txt", ".text", ".md", ".markdown"), read_plain),
+    TextFormat("PDF", (".pdf",), lambda file: ("", read_pdf(file))),
+    TextFormat("Word", (".docx",), lambda file: ("", read_word(file))),
+    TextFormat("HTML", (".html", ".htm", ".xhtml"), read_html),
+    RecordFormat("Annif's corpus", (".tsv",), annif.read_corpus, fits=annif.is_corpus),
+    TableFormat("CSV", DELIMITED_SUFFIXES),
+    TableFormat("Excel", EXCEL_SUFFIXES),
+    RecordFormat("JSON Lines", JSON_SUFFIXES, read_json_documents),
+]
+
+SKOS = TaxonomyFormat("SKOS", (*RDF_SUFFIXES, ".xml", ".json"), None, fits=is_rdf)
+ICD_TABULAR = TaxonomyFormat("ICD-10-CM's tabular list", (".xml",), read_tabular, fits=is_tabular)
+ICD_INDEX = TaxonomyFormat("ICD-10-CM's index", (".xml",), None, fits=is_index)
+TAXONOMIES: list[TaxonomyFormat] = [
+    ICD_TABULAR,
+    ICD_INDEX,
+    SKOS,
+    TaxonomyFormat(
+        "Annif's TSV", (".tsv", ".txt"), annif.read_vocabulary, fits=annif.is_vocabulary
+    ),
+    TaxonomyFormat(
+        "a table of id, label and parent", (*TABLE_SUFFIXES, ".txt"), read_concept_table
+    ),
+    TaxonomyFormat("JSON Lines", JSON_SUFFIXES, read_concept_records),
+    TaxonomyFormat("MeSH trees", (".bin",), read_mesh_trees),
+]
+
+EXPORTS: dict[str, ExportFormat] = {
+    "jsonl": ExportFormat("JSON Lines", JSON_SUFFIXES, partial(_own, "jsonl")),
+    "csv": ExportFormat("CSV", (".csv",), partial(_own, "csv")),
+    "xlsx": ExportFormat("Excel", (".xlsx",), partial(_own, "xlsx"), is_compressed=True),
+    "annif-jsonl": ExportFormat("JSON Lines", JSON_SUFFIXES, write_jsonl_corpus, for_annif=True),
+    "annif-csv": ExportFormat("CSV", (".csv",), write_csv_corpus, for_annif=True),
+    "annif-tsv": ExportFormat("TSV", (".tsv",), write_tsv_corpus, for_annif=True),
+    "annif-folder": ExportFormat(
+        "Folder (zip)", (".zip",), write_folder_corpus, for_annif=True, is_compressed=True
+    ),
+}
+"""By the name that `--format` takes."""
+
+F = TypeVar("F", bound=Format)
+
+
+def format_of(file: File, formats: Sequence[F]) -> F | None:
+    return next((f for f in formats if file.suffix in f.suffixes and f.fits(file)), None)
+
+
+def suffixes(formats: Iterable[Format], kind: type[Format] = Format) -> set[str]:
+    return {suffix for f in formats if isinstance(f, kind) for suffix in f.suffixes}
+
+
+def listed(formats: Iterable[Format], last: str = "or") -> str:
+    """Their names in a sentence, each with its suffixes."""
+    *names, final = (f"{f.name} ({', '.join(f.suffixes)})" for f in formats)
+    return f"{', '.join(names)} {last} {final}" if names else final
+
+
+def describe_documents() -> str:
+    texts = [f for f in DOCUMENTS if isinstance(f, TextFormat)]
+    others = [f for f in DOCUMENTS if f not in texts]
+    return (
+        f"{listed(texts, 'and')} files are one document each. "
+        f"{listed(others, 'and')} hold one a row, and archives hold many."
+    )
