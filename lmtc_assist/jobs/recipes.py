@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from lmtc_assist.errors import InputError, UserError
-from lmtc_assist.models.settings import from_table, require_range
+from lmtc_assist.formats.io.decoding import as_text
+from lmtc_assist.models.settings import Amount, Size, from_table
 from lmtc_assist.resources import RECIPES
 from lmtc_assist.suggest.signals import neural_models
 from lmtc_assist.suggest.training.settings import Settings as RankerSettings
@@ -21,17 +22,12 @@ _FILE_SETTINGS = ("word_vectors", "word_vectors_file")
 @dataclass(frozen=True)
 class About:
     description: str = ""
-    fewest_documents: int = 3
-    checkpoint_seconds: float = 60
-    rough_seconds: float = 0
+    fewest_documents: Size = 3
+    checkpoint_seconds: Amount = 60
+    rough_seconds: Amount = 0
     """With the next two, a rough time on two cores. Zero where none was measured."""
-    rough_seconds_per_thousand: float = 0
-    rough_seconds_per_thousand_concepts: float = 0
-
-    def __post_init__(self) -> None:
-        require_range(self, "fewest_documents", 1)
-        require_range(self, "checkpoint_seconds rough_seconds rough_seconds_per_thousand", 0)
-        require_range(self, "rough_seconds_per_thousand_concepts", 0)
+    rough_seconds_per_thousand: Amount = 0
+    rough_seconds_per_thousand_concepts: Amount = 0
 
 
 @dataclass(frozen=True)
@@ -65,7 +61,8 @@ def load(recipe: str | Path) -> Recipe:
 
 def read_toml(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        with path.open("rb") as stream, as_text(stream, str(path), "en") as text:
+            return tomllib.loads(text.read())
     except OSError as error:
         raise InputError(str(path), error.strerror or "cannot be read") from error
     except ValueError as error:

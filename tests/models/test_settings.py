@@ -4,13 +4,13 @@ from typing import Literal
 import pytest
 
 from lmtc_assist.errors import UserError
-from lmtc_assist.models.settings import from_table, require_range
+from lmtc_assist.models.settings import Share, from_table
 
 
 @dataclass(frozen=True)
 class Example:
     steps: int
-    rate: float = 0.1
+    rate: Share = 0.1
     kind: Literal["bag", "gru"] = "bag"
     sizes: tuple[int, ...] = ()
     file: str | None = None
@@ -28,6 +28,8 @@ def test_a_table_fills_the_dataclass():
         ({}, "steps is missing"),
         ({"steps": True}, "steps must be a whole number"),
         ({"steps": 1, "rate": float("nan")}, "rate must be a number"),
+        ({"steps": 1, "rate": 2}, "rate must be a number from 0 to 1, not 2"),
+        ({"steps": "3"}, "steps must be a whole number, not '3'"),
         ({"steps": 1, "kind": "cnn"}, "one of 'bag', 'gru', not 'cnn'"),
         ({"steps": 1, "sizes": [1, "2"]}, "a list, each item a whole number"),
         ({"steps": 1, "file": 3}, "file must be text, not 3"),
@@ -36,8 +38,3 @@ def test_a_table_fills_the_dataclass():
 def test_a_mistake_says_what_is_valid(table, message):
     with pytest.raises(UserError, match=message):
         from_table(Example, table)
-
-
-def test_a_value_out_of_range_is_refused():
-    with pytest.raises(UserError, match="steps must be from 0 to 1, not 2"):
-        require_range(Example(2), "rate steps", 0, 1)

@@ -1,10 +1,12 @@
 """Everything that a Meta-LMTC recipe can set."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
+
+from annotated_types import Ge, Interval
 
 from lmtc_assist.errors import UserError
-from lmtc_assist.models.settings import require_range
+from lmtc_assist.models.settings import Amount, Count, Share, Size
 
 
 @dataclass(frozen=True)
@@ -13,30 +15,30 @@ class Settings:
 
     # The base model.
     base: Literal["bag", "zagru", "zaggru", "agru-kamg", "z-distilbert"] = "bag"
-    width: int = 256
+    width: Size = 256
     """The size of word vectors, and of a graph convolution. A transformer has its own."""
-    hidden: int = 100
+    hidden: Size = 100
     """The size of each direction of the GRU."""
-    vocabulary: int = 100_000
+    vocabulary: Size = 100_000
     """The most words or terms to keep from the documents."""
-    max_tokens: int = 512
+    max_tokens: Annotated[int, Ge(3)] = 512
     """Where a GRU or a transformer stops reading. The bag reads everything."""
-    embedding_dropout: float = 0.0
-    dropout: float = 0.0
+    embedding_dropout: Annotated[float, Interval(ge=0, le=0.99)] = 0.0
+    dropout: Annotated[float, Interval(ge=0, le=0.99)] = 0.0
     """On the last hidden layer."""
     transformer: str = ""
     """A pretrained model's hub name or folder. It is the encoder of `z-distilbert`, and gives a
     GRU its word vectors. The bag uses none."""
     word_vectors: str = ""
     """A GloVe or word2vec text file, which a GRU prefers to `transformer`."""
-    graph_neighbours: int = 10
+    graph_neighbours: Size = 10
     """The edges of a concept in AGRU-KAMG's similarity and co-occurrence graphs."""
 
     # Frozen terms of every logit. The paper has none of them.
-    name_weight: float | Literal["fitted"] = 0.0
+    name_weight: Amount | Literal["fitted"] = 0.0
     """The weight of the TF-IDF cosine between a document and a concept's names. "fitted" takes
     it from a logistic regression, before the network learns anything."""
-    unseen_name_weight: float = 0.0
+    unseen_name_weight: Amount = 0.0
     """That weight for a concept that no training document has."""
     frequency_prior: bool = False
     """Whether a concept starts from its own frequency, rather than from the mean of all."""
@@ -46,50 +48,40 @@ class Settings:
     """SIMPLE-EXT samples by instance, and asks a query set only about its support set's labels."""
     first_order: bool = False
     """Whether to leave out the second derivatives of Equation 2."""
-    instance_share: float = 0.5
+    instance_share: Share = 0.5
     """p: the chance that an episode is sampled by instance rather than by label."""
-    meta_steps: int = 300
-    episodes: int = 4
+    meta_steps: Count = 300
+    episodes: Size = 4
     """Episodes, the paper's tasks, in each meta step."""
-    support: int = 128
+    support: Size = 128
     """N. With too few documents, both sets shrink in proportion."""
-    query: int = 32
+    query: Size = 32
     """K."""
-    inner_rate: float = 1e-3
+    inner_rate: Amount = 1e-3
     """Alpha, for the SGD step on a support set."""
-    meta_rate: float = 1e-4
+    meta_rate: Annotated[float, Ge(1e-9)] = 1e-4
     """Beta, for Adam."""
 
     # The fine-tuning phase.
-    epochs: int = 10
-    min_steps: int = 0
+    epochs: Count = 10
+    min_steps: Count = 0
     """A small project gets more epochs, until it has had this many steps."""
-    batch_size: int = 64
-    rate: float = 1e-4
+    batch_size: Size = 64
+    rate: Annotated[float, Ge(1e-9)] = 1e-4
     decay: bool = False
     """Whether the rate falls linearly to zero."""
-    rejection_weight: float = 2.0
+    rejection_weight: Amount = 2.0
     """How much more a rejection counts than a concept that a finished document merely lacks."""
 
     # Bounds on time and memory.
-    negatives: int = 10_000
+    negatives: Size = 10_000
     """The most seen concepts that a batch takes besides its own. Any more are sampled."""
-    documents_at_once: int = 256
-    concepts_at_once: int = 10_000
+    documents_at_once: Size = 256
+    concepts_at_once: Size = 10_000
     """A batch is computed in blocks of this many documents and concepts, whose gradients add up."""
-    shortlist: int = 4_000
+    shortlist: Size = 4_000
     """The unseen concepts to score for a document: those whose names match it best."""
 
     def __post_init__(self) -> None:
-        require_range(self, "width hidden vocabulary graph_neighbours episodes support query", 1)
-        require_range(self, "batch_size negatives documents_at_once concepts_at_once shortlist", 1)
-        require_range(self, "max_tokens", 3)
-        require_range(self, "unseen_name_weight rejection_weight", 0)
-        require_range(self, "meta_steps inner_rate epochs min_steps", 0)
-        require_range(self, "meta_rate rate", 1e-9)
-        require_range(self, "instance_share", 0, 1)
-        require_range(self, "embedding_dropout dropout", 0, 0.99)
-        if self.name_weight != "fitted":
-            require_range(self, "name_weight", 0)
         if self.base == "z-distilbert" and not self.transformer:
             raise UserError("The base model z-distilbert needs the setting transformer.")
