@@ -2,7 +2,8 @@
 
     python -m tests.released.record
 
-It writes tests/released/VERSION/. Run it once for each release, and never change an older folder.
+It writes tests/released/VERSION/, and pins only the names that README.md and docs/ show.
+Run it once for each release, and never change an older folder.
 """
 
 import inspect
@@ -15,6 +16,7 @@ import lmtc_assist.project as public
 from lmtc_assist import __version__
 from lmtc_assist.cli import main
 from lmtc_assist.project import Document, upkeep
+from tests.released.documented import documented
 from tests.released.trained import rankings, trained_project
 from tests.samples import ORCHARD, make_project
 
@@ -43,10 +45,11 @@ def surface(project):
         f"lmtc-assist {name}": [word for p in command.params for word in p.opts + p.secondary_opts]
         for name, command in main.commands.items()
     }
-    owners = {name: getattr(public, name) for name in public.__all__}
+    offered = {name: getattr(public, name) for name in public.__all__}
+    owners = {name: found for name, found in offered.items() if inspect.isclass(found)}
     owners |= {f"project.{n}": type(part) for n, part in vars(project).items() if n != "data"}
     owners["project.training.versions"] = type(project.training.versions)
-    members = {f"upkeep.{n}": getattr(upkeep, n) for n in ("backup", "restore", "check")}
+    members = {name: found for name, found in offered.items() if name not in owners}
     for name, owner in owners.items():
         if not name.startswith("project.") and not issubclass(owner, Exception):
             members[name] = owner
@@ -99,7 +102,7 @@ def record_used(folder):
     with TemporaryDirectory() as scratch, used_project(Path(scratch, "orchard")) as made:
         upkeep.backup(made, folder / "project.zip")
         write(folder / "contents.json", contents(made))
-        write(folder / "surface.json", surface(made))
+        write(folder / "surface.json", documented(surface(made), HERE.parents[1]))
 
 
 def record_trained(folder):
