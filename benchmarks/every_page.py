@@ -51,6 +51,9 @@ def steps(page: Page, words: Sequence[str]) -> Iterator[tuple[str, Callable[[], 
     for word in words:
         box.fill(word)
         yield f"Search for {word}", partial(box.press, "Enter")
+    if words:  # The page remembers its search, and the next round would time that again.
+        box.fill("")
+        yield "Search cleared", partial(box.press, "Enter")
 
 
 def main() -> None:
