@@ -1,9 +1,9 @@
 """Settings from a table, validated by pydantic. Importing this loads neither it nor torch."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from functools import cache
-from typing import Annotated, Any, TypeVar, get_type_hints
+from typing import Annotated, Any, TypeVar, cast, get_type_hints
 
 from annotated_types import Ge, Interval
 
@@ -28,9 +28,10 @@ def from_table(cls: type[S], table: Mapping[str, Any]) -> S:
     """The dataclass `cls` with the values of a TOML or JSON table, if they fit its annotations."""
     from pydantic import TypeAdapter, ValidationError
 
+    # Strict validation takes a table for a dataclass only as JSON.
+    data = json.dumps([dict(table)], default=str)
     try:
-        # Strict validation takes a table for a dataclass only as JSON.
-        return _adapter(cls).validate_json(json.dumps([dict(table)], default=str))[0]
+        return _adapter(cast(Hashable, cls)).validate_json(data)[0]
     except ValidationError as error:
         name, hints = str(error.errors()[0]["loc"][1]), get_type_hints(cls, include_extras=True)
     if name not in hints:
