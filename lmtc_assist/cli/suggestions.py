@@ -18,15 +18,13 @@ _EVIDENCE_UP_TO = 50
 _MOST_PROCESSES = 4
 
 
-def _read_ids(_ctx: click.Context, _param: click.Parameter, path: Path | None) -> list[str] | None:
+def _read_ids(project: Project, path: Path | None) -> list[str] | None:
     if path is None:
         return None
-    try:
-        lines = path.read_text(encoding="utf-8-sig").splitlines()
-    except UnicodeDecodeError:
-        raise click.BadParameter(f"{path} is not UTF-8 text.") from None
-    if not (ids := [line.strip() for line in lines if line.strip()]):
-        raise click.BadParameter(f"{path} lists no concept.")
+    with path.open("rb") as stream:
+        ids = project.imports.lines(stream)
+    if not ids:
+        raise click.BadParameter(f"{path} lists no concept.", param_hint="--among")
     return ids
 
 
@@ -54,7 +52,6 @@ def _ranking_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option(
             "--among",
             type=PATH,
-            callback=_read_ids,
             metavar="IDS.txt",
             help="Rank only these concepts, one a line.",
         ),
@@ -82,6 +79,7 @@ def suggest(
     **options: Any,
 ) -> None:
     """Print suggestions as JSON Lines. Nothing is stored."""
+    options["among"] = _read_ids(project, options["among"])
     _load(project, processes)
     options["evidence"] = (top <= _EVIDENCE_UP_TO and "brief") if evidence is None else evidence
     with progress_bars() as progress:
@@ -100,6 +98,7 @@ def suggest(
 @click.option("--include-trained", is_flag=True, help="Also score texts that the model learned.")
 def evaluate(project: Project, files: tuple[Path, ...], processes: int, **options: Any) -> None:
     """Score the suggestions against the files' labels, and print percentages as JSON."""
+    options["among"] = _read_ids(project, options["among"])
     _load(project, processes)
     with progress_bars() as progress:
         scores = project.evaluate(*files, progress=progress, warn=say, **options)

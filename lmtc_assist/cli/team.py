@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import asdict
-from typing import TextIO
+from typing import BinaryIO
 
 import click
 
@@ -13,18 +13,15 @@ from lmtc_assist.project import Project, UserError
 @main.command()
 @with_project
 @click.argument("ids", metavar="[ID]...", nargs=-1)
-@click.option("--ids", "listed", type=click.File(encoding="utf-8-sig"), help="One id a line.")
+@click.option("--ids", "listed", type=click.File("rb"), help="One id a line.")
 @click.option("--curator", help="The name to log.  [default: your login name]")
 @click.option("--yes", is_flag=True, help="Do not ask.")
 def delete(
-    project: Project, ids: tuple[str, ...], listed: TextIO | None, curator: str | None, yes: bool
+    project: Project, ids: tuple[str, ...], listed: BinaryIO | None, curator: str | None, yes: bool
 ) -> None:
     """Delete documents, and every copy of their text in the project. Their log stays."""
-    try:
-        lines = listed.read().splitlines() if listed else []
-    except UnicodeDecodeError:
-        raise UserError("The list of ids is not UTF-8 text.") from None
-    wanted = list(dict.fromkeys([*ids, *filter(str.strip, lines)]))
+    lines = project.imports.lines(listed) if listed else []
+    wanted = list(dict.fromkeys([*ids, *lines]))
     found = project.summaries(wanted)
     # After a deletion that was cut short, the same command must be able to finish it.
     if not project.team.traces_remain():

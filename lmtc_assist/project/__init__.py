@@ -2,7 +2,8 @@
 
 from lmtc_assist.documents import Document
 from lmtc_assist.errors import UserError
-from lmtc_assist.formats import Columns, Preview
+from lmtc_assist.formats import EXPORT_FORMATS, Columns, Preview
+from lmtc_assist.formats.registry import EXPORTS, describe_documents
 from lmtc_assist.project.documents.deleting import Deletion
 from lmtc_assist.project.documents.export_targets import WouldOverwriteError
 from lmtc_assist.project.documents.replacing import Change
@@ -22,6 +23,8 @@ from lmtc_assist.store.review.machine import Run
 from lmtc_assist.suggest.engine import Suggestion
 
 __all__ = [
+    "EXPORTS",
+    "EXPORT_FORMATS",
     "Agreement",
     "Assignment",
     "AuditRun",
@@ -50,4 +53,5 @@ __all__ = [
     "Summary",
     "UserError",
     "WouldOverwriteError",
+    "describe_documents",
 ]

@@ -153,7 +153,7 @@ class Project:
         sources: list[formats.Source] = []
         for path in (Path(item) for item in inputs if not isinstance(item, Document)):
             try:
-                sources += formats.find_sources(path)
+                sources += formats.find_sources(path, self.data.language)
             except UserError as error:
                 reports.append(self.imports.refuse(str(path), error))
         for source, chosen in reading.import_plan(sources, columns, columns_by_file or {}):
@@ -208,7 +208,7 @@ class Project:
     ) -> Iterator[tuple[Document, list[Suggestion]]]:
         """Each document with its suggestions, given its `known` labels. Nothing is stored."""
         request = Request(top, self._among(among), ancestors, engine, evidence)
-        records = reading.to_score(inputs, self.data.release, warn)
+        records = reading.to_score(inputs, self.data, warn)
         return self.suggesting.suggest(records, request, warn=warn)
 
     def evaluate(
@@ -224,8 +224,8 @@ class Project:
         include_trained: bool = False,
     ) -> dict[str, float]:
         """P, R, RP and nDCG at k, and MAP over the `top` suggestions, as percentages."""
-        texts = {record.fingerprint for _, record in reading.records(inputs)}
-        scored = reading.to_score(inputs, self.data.release, warn, gold=True)
+        texts = {record.fingerprint for _, record in reading.records(inputs, self.data.language)}
+        scored = reading.to_score(inputs, self.data, warn, gold=True)
         gold = counting(scored, "Scoring", None, progress)
         request = Request(top, self._among(among), ancestors, engine)
         return evaluating.evaluate(self.suggesting, gold, texts, request, k, include_trained, warn)

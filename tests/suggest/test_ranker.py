@@ -10,6 +10,7 @@ from lmtc_assist.documents import Document, fingerprint, is_held_out
 from lmtc_assist.errors import UserError
 from lmtc_assist.models.base import Scored
 from lmtc_assist.models.runtime import Run
+from lmtc_assist.models.settings import from_table
 from lmtc_assist.suggest.engine import Request, Suggester
 from lmtc_assist.suggest.index import CorpusIndex
 from lmtc_assist.suggest.signals import neural_models
@@ -276,5 +277,5 @@ def test_a_model_is_judged_on_the_reserved_texts_and_a_good_one_is_believed():
 
 
 def test_a_bad_setting_is_refused():
-    with pytest.raises(UserError, match="leaves must be from 2"):
-        Settings(leaves=1)
+    with pytest.raises(UserError, match="leaves must be a whole number from 2"):
+        from_table(Settings, {"leaves": 1})

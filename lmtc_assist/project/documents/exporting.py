@@ -5,11 +5,12 @@ from dataclasses import replace
 
 from lmtc_assist.documents import Document
 from lmtc_assist.errors import UserError
-from lmtc_assist.formats import EXPORT_FORMATS, write_documents
-from lmtc_assist.formats.documents.annif_writing import CORPUS_WRITERS, write_vocabulary
+from lmtc_assist.formats import EXPORT_FORMATS
+from lmtc_assist.formats.documents.annif_writing import write_vocabulary
 from lmtc_assist.formats.documents.writing import write_log
 from lmtc_assist.formats.io.json_records import Record
 from lmtc_assist.formats.io.sheets import check_excel_rows
+from lmtc_assist.formats.registry import EXPORTS
 from lmtc_assist.project.data import ProjectData
 from lmtc_assist.project.documents.export_targets import Target, format_of, opened
 from lmtc_assist.project.progress import OnProgress, counting, no_progress
@@ -18,7 +19,7 @@ from lmtc_assist.store.documents.documents import Filter
 from lmtc_assist.store.review import log
 from lmtc_assist.taxonomy import Taxonomy
 
-DOCUMENT_FORMATS = (*EXPORT_FORMATS, *CORPUS_WRITERS)
+DOCUMENT_FORMATS = tuple(EXPORTS)
 DONE = Filter(done=True)
 EMPTY_LOG = "The log is empty: nothing has been imported or decided yet."
 
@@ -41,7 +42,7 @@ class Exporter:
     ) -> int:
         """Documents with what was decided about them. A path's name may tell the format."""
         format = format_of(target, format, DOCUMENT_FORMATS)
-        if format in CORPUS_WRITERS and not text:
+        if EXPORTS[format].for_annif and not text:
             raise UserError("Annif's corpora need the text. Include it, or choose another format.")
         with self._data.store.read() as db:
             total = documents.count(db, which)
@@ -50,12 +51,11 @@ class Exporter:
                 check_excel_rows(total)
             found = counting(documents.stream(db, which), "Exporting", total, progress)
             with opened(target, format, self._data, "documents", overwrite) as stream:
-                if format in CORPUS_WRITERS:
-                    corpus = _corpus(found, taxonomy, ancestors)
-                    return CORPUS_WRITERS[format](corpus, stream, taxonomy)
-                if ancestors:
+                if EXPORTS[format].for_annif:
+                    found = _corpus(found, taxonomy, ancestors)
+                elif ancestors:
                     found = _with_ancestors(found, taxonomy)
-                return write_documents(found, stream, format, text=text, taxonomy=taxonomy)
+                return EXPORTS[format].write(found, stream, taxonomy, text)
 
     def why_empty(self, which: Filter = DONE, format: str | None = None) -> str | None:
         """Why `documents` would write no record; None if it would write some."""
@@ -73,7 +73,8 @@ class Exporter:
         with self._data.store.read() as db:
             if not documents.count(db, which):
                 return next(why for wider, why in narrowing if not documents.count(db, wider))
-            if format in CORPUS_WRITERS and not any(d.labels for d in documents.stream(db, which)):
+            for_annif = format in EXPORTS and EXPORTS[format].for_annif
+            if for_annif and not any(d.labels for d in documents.stream(db, which)):
                 return "Annif's corpora hold finished documents with a label, and there are none."
         return None
 

@@ -7,22 +7,18 @@ from pathlib import Path
 from typing import Any
 
 from lmtc_assist.errors import UserError
+from lmtc_assist.formats.registry import EXPORTS
 
 COMPRESSORS: dict[str, Any] = {".gz": gzip.open, ".xz": lzma.open}
 
-_JSON_LINES = (".jsonl", ".ndjson", ".json")
-_EXTENSIONS = {
-    "jsonl": _JSON_LINES,
-    "csv": (".csv",),
-    "xlsx": (".xlsx",),
-    "annif-jsonl": _JSON_LINES,
-    "annif-csv": (".csv",),
-    "annif-tsv": (".tsv",),
-    "annif-folder": (".zip",),
-    "backup": (".zip",),
+_EXTENSIONS = {name: format.suffixes for name, format in EXPORTS.items()} | {"backup": (".zip",)}
+_IMPLIED = {
+    extension: name
+    for name, format in EXPORTS.items()
+    for extension in format.suffixes
+    if not format.for_annif and extension != ".json"  # That promises one value, not one a line.
 }
-_IMPLIED = {".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", ".xlsx": "xlsx"}
-_ZIPPED = ("xlsx", "annif-folder", "backup")
+_ZIPPED = (*(name for name, format in EXPORTS.items() if format.is_compressed), "backup")
 _MEANINGFUL = {
     *(extension for own in _EXTENSIONS.values() for extension in own),
     *(".7z", ".bz2", ".db", ".doc", ".docx", ".htm", ".html", ".ods", ".parquet", ".pdf"),
@@ -37,7 +33,7 @@ def format_for(path: Path, stated: str | None, choices: Sequence[str]) -> str:
     extension = Path(path.stem if compressed else path).suffix.lower()
     format = stated or (_IMPLIED.get(extension) if extension else choices[0])
     if format is None or format not in choices:
-        named = ", ".join(f".{choice}" for choice in choices if choice in _IMPLIED.values())
+        named = ", ".join(_EXTENSIONS[c][0] for c in choices if c in _IMPLIED.values())
         other = f", or state the format: {', '.join(choices)}" if len(choices) > 1 else ""
         raise UserError(f"{extension} names no format of this export. Use {named}{other}.")
     if compressed and format in _ZIPPED:

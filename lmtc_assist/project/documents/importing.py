@@ -78,7 +78,12 @@ class Importer:
 
     def previews(self, path: Path, header: bool | None = None) -> list[formats.Preview]:
         """The first rows of each table in a file, with the columns that would be read."""
-        return formats.previews(formats.Source(path, path.name), _ROWS_SHOWN, {"header": header})
+        source = formats.Source(path, path.name, language=self._data.language)
+        return formats.previews(source, _ROWS_SHOWN, {"header": header})
+
+    def lines(self, stream: BinaryIO) -> list[str]:
+        """The entries of a user's list, one a line, decoded as documents are."""
+        return formats.read_lines(stream, getattr(stream, "name", "-"), self._data.language)
 
     def _add(
         self, report: ImportReport, records: Iterable[Document], partial: bool, progress: OnProgress

@@ -12,7 +12,7 @@ from lmtc_assist.documents import Document
 from lmtc_assist.errors import UserError
 from lmtc_assist.formats import Chosen, Source
 from lmtc_assist.formats.documents.columns import choices
-from lmtc_assist.project.data import Release
+from lmtc_assist.project.data import ProjectData
 from lmtc_assist.project.documents.resolving import resolve_labels
 
 Input = str | Path | Document
@@ -48,7 +48,9 @@ def _lacks_text(source: Source, chosen: Chosen) -> bool:
     return False
 
 
-def records(inputs: Sequence[Input], warn: Warn = lambda _: None) -> Iterator[tuple[str, Document]]:
+def records(
+    inputs: Sequence[Input], language: str, warn: Warn = lambda _: None
+) -> Iterator[tuple[str, Document]]:
     """Each record as its file has it, with the file's name."""
 
     def note(kind: str, place: str) -> None:
@@ -59,17 +61,18 @@ def records(inputs: Sequence[Input], warn: Warn = lambda _: None) -> Iterator[tu
             yield from ((item.id, item) for item in cast(Iterator[Document], group))
             continue
         paths = map(Path, cast(Iterator[str | Path], group))
-        found = [source for path in paths for source in formats.find_sources(path)]
+        found = [source for path in paths for source in formats.find_sources(path, language)]
         for source in formats.with_subjects(found):
             yield from ((source.name, r) for r in formats.read_documents(source, note=note))
 
 
 def to_score(
-    inputs: Sequence[Input], release: Release, warn: Warn, gold: bool = False
+    inputs: Sequence[Input], data: ProjectData, warn: Warn, gold: bool = False
 ) -> Iterator[Document]:
     """Documents without `labels`, or with `gold`, where one that is left unresolved is a miss."""
     told: set[str] = set()
-    for source, record in records(inputs, warn):
+    release = data.release
+    for source, record in records(inputs, data.language, warn):
         labels = (record.labels or ()) if gold else None
         record = replace(record, labels=labels, principal=None, machine=())
         document, unresolved = resolve_labels(record, release)

@@ -6,6 +6,7 @@ from datetime import datetime
 from lmtc_assist.errors import UserError
 from lmtc_assist.jobs import recipes
 from lmtc_assist.jobs.recipes import Recipe
+from lmtc_assist.models.settings import Size, from_table
 from lmtc_assist.project.data import ProjectData
 from lmtc_assist.project.settings import Settings
 from lmtc_assist.store import concepts, totals, versions
@@ -35,7 +36,7 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Schedule:
-    every: int | None = None
+    every: Size | None = None
     """Retrain whenever this many documents have been finished since the last training."""
     nightly: bool = False
     recipe: str = recipes.DEFAULT
@@ -109,8 +110,7 @@ def schedule(data: ProjectData) -> Schedule:
 
 
 def set_schedule(data: ProjectData, chosen: Schedule) -> None:
-    if chosen.every is not None and chosen.every < 1:
-        raise UserError("A schedule needs at least 1 finished document between trainings.")
+    chosen = from_table(Schedule, asdict(chosen))
     if chosen.recipe not in recipes.names():
         raise UserError(f"A schedule's recipe must be one of: {', '.join(recipes.names())}.")
     data.set_setting("schedule", asdict(chosen))

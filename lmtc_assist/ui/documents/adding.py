@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from lmtc_assist.project import Project
+from lmtc_assist.project import Project, describe_documents
 from lmtc_assist.project.progress import OnProgress
 from lmtc_assist.ui import background, session
 from lmtc_assist.ui.documents import mapping
@@ -21,9 +21,8 @@ def upload(project: Project) -> None:
     files = st.file_uploader("Files", accept_multiple_files=True, label_visibility="collapsed")
     if not files:
         note(
-            "Text, PDF, Word and HTML files are one document each. CSV, Excel and JSON Lines hold "
-            "one a row, and archives hold many. A table of ids and labels without text labels the "
-            "documents that are already here."
+            f"{describe_documents()} A table of ids and labels without text labels the documents "
+            "that are already here."
         )
         return
     columns = mapping.choose(project, files)

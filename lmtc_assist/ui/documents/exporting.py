@@ -8,19 +8,14 @@ from typing import Any, BinaryIO, Literal
 
 import streamlit as st
 
-from lmtc_assist.project import Filter, Project, UserError
+from lmtc_assist.project import EXPORT_FORMATS, EXPORTS, Filter, Project, UserError
 from lmtc_assist.project.documents.exporting import EMPTY_LOG
 from lmtc_assist.ui import session
 from lmtc_assist.ui.documents.listing import MOST_LISTED, is_capped
 from lmtc_assist.ui.widgets import counted, note, notice
 
-_FORMATS = {"jsonl": "JSON Lines", "csv": "CSV", "xlsx": "Excel"}
-_ANNIF_FORMATS = {
-    "annif-jsonl": "JSON Lines",
-    "annif-csv": "CSV",
-    "annif-tsv": "TSV",
-    "annif-folder": "Folder (zip)",
-}
+_FORMATS = {key: format.name for key, format in EXPORTS.items() if not format.for_annif}
+_ANNIF_FORMATS = {key: format.name for key, format in EXPORTS.items() if format.for_annif}
 _LISTED = "Those listed"
 
 Outcome = tuple[Literal["success", "error"], str]
@@ -61,7 +56,7 @@ def _documents(project: Project, listed: Filter, for_annif: bool) -> None:
         notice("info", reason)
     elif for_annif:
         note("Annif gets the finished documents that have a label. Load the vocabulary first.")
-    suffix = format.removeprefix("annif-").replace("folder", "zip")
+    suffix = EXPORTS[format].suffixes[0].lstrip(".")
     with st.container(horizontal=True):
         _download(
             f"{project.folder.name}{'-annif' * for_annif}.{suffix}",
@@ -107,7 +102,7 @@ def _chosen(project: Project, listed: Filter) -> Filter:
 
 
 def _log(project: Project) -> None:
-    format = _format(_FORMATS)
+    format = _format({key: _FORMATS[key] for key in EXPORT_FORMATS})
     if count := project.revision():
         note(f"{counted(count, 'event')}: who decided what and when, with comments and reasons.")
     else:

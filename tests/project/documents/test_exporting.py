@@ -9,14 +9,18 @@ import openpyxl
 import pytest
 
 from lmtc_assist.formats import EXPORT_FORMATS, read_taxonomy
-from lmtc_assist.formats.documents.annif_writing import CORPUS_WRITERS
 from lmtc_assist.formats.io import limits
 from lmtc_assist.formats.io.cells import unescape_csv
 from lmtc_assist.formats.io.uris import from_uri
 from lmtc_assist.project import Document, Filter, Project, UserError
 from tests.samples import FOOD, ORCHARD, legal_project, make_project
 
-ANNIF_FILES = dict(zip(CORPUS_WRITERS, ("c.tsv", "c.csv", "c.jsonl", "corpus"), strict=True))
+ANNIF_FILES = {
+    "annif-tsv": "c.tsv",
+    "annif-csv": "c.csv",
+    "annif-jsonl": "c.jsonl",
+    "annif-folder": "corpus",
+}
 ODD = [
     {"id": "A b/é%", "label": "-odd", "parents": [], "translations": {"fr": "bizarre"}},
     {"id": "http://x.test/1", "label": "linked", "parents": []},
