@@ -30,14 +30,13 @@ with st.container(horizontal=True, vertical_alignment="center"):
 with st.container():
     if lead:
         imports.outcomes(project)
-        preindexing.outcome(project)
         imports.conflicts(project)
 
-doomed = []
+to_delete = []
 if total:
     view = filtering.current_view(project)
     which = filtering.filters(project, view)
-    doomed = listing.table(project, which, view)
+    to_delete = listing.table(project, which, view)
     if not lead:
         note("Only a lead can add, export or delete documents.")
 else:
@@ -54,7 +53,7 @@ elif export:
 elif preindex:
     session.require_lead()
     preindexing.dialog(project)
-elif doomed:
-    deleting.confirm(project, doomed)
+elif to_delete:
+    deleting.confirm(project, to_delete)
 elif history:
     imports.history(project)

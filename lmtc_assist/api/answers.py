@@ -11,7 +11,6 @@ from starlette.responses import JSONResponse, Response
 
 from lmtc_assist import __version__
 from lmtc_assist.api.messages import Batch, Examples, Options, Text, read_form
-from lmtc_assist.formats.io.uris import to_uri
 from lmtc_assist.project import Home, Project, UserError
 
 Json = dict[str, Any]
@@ -86,10 +85,10 @@ def _describe(name: str, project: Project) -> Json:
     return {
         "project_id": name,
         "name": project.name,
-        "language": project.data.language,
+        "language": project.language,
         "backend": {"backend_id": "lmtc-assist"},
         "vocab": _vocab(name, project),
-        "vocab_language": project.data.language,
+        "vocab_language": project.language,
         # To a client it means "can suggest", which needs no training here.
         "is_trained": project.suggesting.fault is None,
         "modification_time": active and active.time,
@@ -101,7 +100,7 @@ def _vocab(name: str, project: Project) -> Json:
 
 
 def _languages(project: Project) -> set[str]:
-    return {project.data.language, *project.taxonomy.languages}
+    return {project.language, *project.taxonomy.languages}
 
 
 def _results(project: Project, texts: Sequence[Text], options: Options) -> list[list[Json]]:
@@ -119,7 +118,7 @@ def _results(project: Project, texts: Sequence[Text], options: Options) -> list[
     return [
         [
             {
-                "uri": to_uri(s.id),
+                "uri": project.exports.uri(s.id),
                 "label": taxonomy[s.id].translations.get(options.language, s.label),
                 "notation": taxonomy[s.id].notation or None,
                 "score": s.score,

@@ -6,9 +6,8 @@ from urllib.parse import parse_qsl
 from pydantic import BaseModel, Field, RootModel, ValidationError
 from starlette.exceptions import HTTPException
 
-from lmtc_assist.documents import Document, fingerprint
-from lmtc_assist.formats.io.files import clean
-from lmtc_assist.formats.io.uris import from_uri
+from lmtc_assist.project import Document
+from lmtc_assist.project.documents.posted import posted_document
 
 MOST_BYTES = 8 * 2**20
 MOST_IN_A_BATCH = 32
@@ -26,14 +25,8 @@ class Text(BaseModel):
     document_id: str | None = Field(None, max_length=1000)
     metadata: Annotated[dict[str, str], Field(fail_fast=True)] = {}
 
-    def document(self, labels: tuple[str, ...] | None = None) -> Document:
-        """Without an id it is named after its words, so that sending it again adds nothing."""
-        text = clean(self.text)
-        metadata = {key: clean(value) for key, value in self.metadata.items()}
-        title = metadata.pop("title", "")
-        mark = fingerprint(f"{title} {text}")
-        name = clean(self.document_id or "").strip() or f"api-{mark[:16]}"
-        return Document(name, text, title, labels, metadata=metadata)
+    def document(self, uris: list[str] | None = None) -> Document:
+        return posted_document(self.text, self.document_id, self.metadata, uris)
 
 
 class Batch(BaseModel):
@@ -52,7 +45,7 @@ class _Finished(Text):
 
 class Examples(RootModel[Annotated[list[_Finished], Field(fail_fast=True)]]):
     def documents(self) -> list[Document]:
-        return [d.document(tuple(from_uri(s.uri) for s in d.subjects)) for d in self.root]
+        return [d.document([s.uri for s in d.subjects]) for d in self.root]
 
 
 def read_form(body: bytes) -> tuple[Text, Options]:

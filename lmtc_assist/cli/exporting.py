@@ -9,10 +9,9 @@ import click
 
 from lmtc_assist.cli.common import PATH, ROW_NUMBER, main, progress_bars, say, with_project
 from lmtc_assist.cli.overwriting import may_overwrite
-from lmtc_assist.formats import EXPORT_FORMATS
 from lmtc_assist.project import Filter, Project
 from lmtc_assist.project.documents.export_targets import Target
-from lmtc_assist.project.documents.exporting import DOCUMENT_FORMATS, EMPTY_LOG
+from lmtc_assist.project.documents.exporting import DOCUMENT_FORMATS, EMPTY_LOG, LOG_FORMATS
 
 _FILE = click.argument("file", type=PATH, required=False)
 _FORMAT_HELP = "[default: FILE's extension; jsonl if it has none]"
@@ -53,7 +52,7 @@ def export(
 @with_project
 @_FILE
 @may_overwrite
-@click.option("--format", type=click.Choice(EXPORT_FORMATS), help=_FORMAT_HELP)
+@click.option("--format", type=click.Choice(LOG_FORMATS), help=_FORMAT_HELP)
 def export_log(project: Project, file: Path | None, format: str | None, overwrite: bool) -> None:
     """Write every decision to FILE, or to standard output."""
     with progress_bars(" decisions") as progress:

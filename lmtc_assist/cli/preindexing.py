@@ -8,6 +8,7 @@ import click
 from lmtc_assist.cli.common import ROW_NUMBER, login_name, main, progress_bars, say, with_project
 from lmtc_assist.project import Project
 from lmtc_assist.project.suggestions.preindexing import SCORED, THRESHOLD
+from lmtc_assist.project.suggestions.run_summaries import run_summary
 
 
 @main.command()
@@ -55,4 +56,4 @@ def preindex(
     for run in results:
         click.echo(json.dumps(asdict(run)))
         if not runs:
-            say(run.summary)
+            say(run_summary(run))

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from lmtc_assist.cli.common import PATH, main, say
-from lmtc_assist.demo import build_demo
+from lmtc_assist.project.demo import build_demo
 from lmtc_assist.project.home import Home, default_home
 
 

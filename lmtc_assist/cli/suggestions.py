@@ -10,7 +10,7 @@ import click
 
 from lmtc_assist.cli.common import PATH, main, progress_bars, say, with_project
 from lmtc_assist.project import Project
-from lmtc_assist.suggest.engine import COMBINED, engine_titles
+from lmtc_assist.project.suggestions import engines
 from lmtc_assist.threads import usable_cores
 
 _COUNT = click.IntRange(min=1)
@@ -35,7 +35,7 @@ def _load(project: Project, processes: int) -> None:
     project.suggesting.processes = processes
     gc.disable()
     try:
-        project.suggesting.intact()
+        project.suggesting.load(intact=True)
     finally:
         gc.freeze()
         gc.enable()
@@ -49,7 +49,7 @@ def _ranking_options(command: Callable[..., None]) -> Callable[..., None]:
             default=min(usable_cores(), _MOST_PROCESSES),
             help="How many share the documents, on Linux.",
         ),
-        click.option("--engine", type=click.Choice(list(engine_titles())), default=COMBINED),
+        click.option("--engine", type=click.Choice(engines.names()), default=engines.DEFAULT),
         click.option("--ancestors", is_flag=True, help="Rank for gold that includes ancestors."),
         click.option(
             "--among",

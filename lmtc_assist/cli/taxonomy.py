@@ -9,7 +9,6 @@ import click
 from lmtc_assist.cli.common import PATH, main, say, with_project
 from lmtc_assist.project import Project, UserError
 from lmtc_assist.project.taxonomy.editing import Preview
-from lmtc_assist.taxonomy.changes import KINDS
 
 _EXAMPLES = 5
 
@@ -59,12 +58,10 @@ def _confirm(question: str) -> None:
 def _report(preview: Preview) -> list[str]:
     """Every change that touches a document, and a few examples of the others."""
     lines = []
-    for kind, words in KINDS.items():
-        found = [change for change in preview.changes if change.kind == kind]
+    for kind, found in preview.by_kind.items():
         in_use = sum(change.concept in preview.documents for change in found)
         shown = found[: _EXAMPLES if kind == "edited" else max(in_use, _EXAMPLES)]
-        if found:
-            lines.append(f"{words.capitalize()}: {len(found):,} ({in_use:,} in use)")
+        lines.append(f"{kind.capitalize()}: {len(found):,} ({in_use:,} in use)")
         for change in shown:
             uses = len(preview.documents.get(change.concept, ()))
             used = f" [documents: {uses:,}]" if uses else ""
@@ -79,10 +76,10 @@ def _report(preview: Preview) -> list[str]:
 @click.argument("level", type=int, required=False)
 def task_level(project: Project, level: int | None) -> None:
     """List the levels at which the taxonomy splits into TATs, or choose one."""
-    editor, before = project.editor, project.data.task_level
+    editor, before = project.editor, project.editor.task_level
     if level is not None:
         editor.set_task_level(level)
-    current = project.data.task_level
+    current = project.editor.task_level
     for number, tasks in editor.task_levels().items():
         click.echo(f"{'*' if number == current else ' '} level {number}: {len(tasks):,} TATs")
     if current != before:

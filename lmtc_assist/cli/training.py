@@ -9,11 +9,14 @@ from typing import Any
 import click
 
 from lmtc_assist.cli.common import main, progress_bars, say, with_project
-from lmtc_assist.jobs import recipes
-from lmtc_assist.jobs.comparison import Comparison
 from lmtc_assist.project import Project, UserError
-from lmtc_assist.project.training.training import UNLESS_WORSE, Job, Version
-from lmtc_assist.suggest.signals import neural_models
+from lmtc_assist.project.training.training import (
+    DEFAULT_RECIPE,
+    UNLESS_WORSE,
+    Job,
+    Training,
+    Version,
+)
 
 
 def _split(_ctx: click.Context, _param: click.Parameter, typed: str | None) -> list[str] | None:
@@ -47,10 +50,12 @@ def _job_options(command: Callable[..., None]) -> Callable[..., None]:
 @main.command()
 @with_project
 @click.option(
-    "--recipe", default=recipes.DEFAULT, help=f"{', '.join(recipes.names())}, or a TOML file."
+    "--recipe",
+    default=DEFAULT_RECIPE,
+    help=f"{', '.join(Training.recipe_names())}, or a TOML file.",
 )
 @click.option(
-    "--only", type=click.Choice(list(neural_models())), help="Keep the other model as it is."
+    "--only", type=click.Choice(Training.model_names()), help="Keep the other model as it is."
 )
 @click.option("--resume", type=int, metavar="JOB", help="Go on with a stopped job, as it was set.")
 @_job_options
@@ -100,7 +105,7 @@ def models(
     if activate or roll_back:
         active = versions.active_name()
         say(f"{active} is now active." if active else "No model is active now.")
-        for note in versions.load(active).notes if active else ():
+        for note in versions.notes(active) if active else ():
             say(note)
     if delete:
         if sys.stdin.isatty() and not yes:
@@ -144,7 +149,7 @@ def _follow(project: Project, job: Job) -> None:
     version = training.versions.get(job.version)
     for note in version.manifest["notes"]:
         say(note)
-    click.echo("\n".join([*_costs(version), *_scores(version), job.message]))
+    click.echo("\n".join([*_costs(version), *_scores(training, version), job.message]))
     if training.versions.active_name() != version.name:
         say(f"To use it: lmtc-assist models PROJECT --activate {version.name}")
 
@@ -165,7 +170,7 @@ def _costs(version: Version) -> list[str]:
     ]
 
 
-def _scores(version: Version) -> list[str]:
+def _scores(training: Training, version: Version) -> list[str]:
     metrics = version.metrics
     if not metrics["documents"]:
         return ["No finished document is held out yet, so the version has no scores."]
@@ -174,7 +179,7 @@ def _scores(version: Version) -> list[str]:
         f"R@5 {100 * m['overall']['R']:.1f}"
         for engine, m in metrics["engines"].items()
     ]
-    lines.append(f"Against {version.against or 'no model'}: {Comparison(**metrics['gate'])}.")
+    lines.append(f"Against {version.against or 'no model'}: {training.versions.gate(version)}.")
     for engine, after in metrics.get("adaptation", {}).get("after", {}).items():
         before = metrics["adaptation"]["before"][engine]
         if after["documents"]:

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtrit
 
+from lmtc_assist.wording import counted
+
 _LEAST_LOSS = 0.01
 _FEWEST_FOR_AN_INTERVAL = 5
 _COLLAPSE = 0.6
@@ -35,8 +37,8 @@ class Comparison:
 
     def __str__(self) -> str:
         return (
-            f"{100 * self.difference:+.1f} points of nDCG@5 on {self.documents:,} held-out "
-            f"document{'s' * (self.documents != 1)} "
+            f"{100 * self.difference:+.1f} points of nDCG@5 "
+            f"on {counted(self.documents, 'held-out document')} "
             f"(95% interval {100 * self.low:+.1f} to {100 * self.high:+.1f})"
         )
 

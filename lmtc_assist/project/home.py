@@ -14,6 +14,7 @@ from itertools import count
 from pathlib import Path
 
 from lmtc_assist.errors import UserError
+from lmtc_assist.formats import TAXONOMY_SUFFIXES
 from lmtc_assist.project.overview import Overview, settled_state
 from lmtc_assist.project.own_files import DATABASE
 from lmtc_assist.project.progress import OnProgress, no_progress
@@ -43,6 +44,9 @@ class Home:
     It keeps the most recently used open. Any other closes as soon as nothing refers to it, so a
     request, a tab or a thread never has a project closed under it.
     """
+
+    taxonomy_suffixes = TAXONOMY_SUFFIXES
+    """Of the files that `create` reads."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder.resolve()

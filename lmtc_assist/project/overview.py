@@ -7,7 +7,6 @@ from typing import Self
 
 from lmtc_assist.project.documents.exporting import DONE
 from lmtc_assist.project.project import Project
-from lmtc_assist.project.training import plans
 from lmtc_assist.store.read_only import file_state
 
 _SETTLING_NS = 2 * 10**9
@@ -27,7 +26,7 @@ class Overview:
 
     @classmethod
     def of(cls, project: Project) -> Self:
-        schedule = plans.schedule(project.data)
+        schedule = project.training.plans.schedule()
         return cls(
             project.name,
             project.count_concepts(),

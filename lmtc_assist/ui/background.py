@@ -4,7 +4,7 @@ import gc
 import logging
 import threading
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
@@ -14,6 +14,7 @@ import streamlit as st
 
 from lmtc_assist.project import Project, UserError
 from lmtc_assist.project.progress import OnProgress
+from lmtc_assist.ui.streamlit_internals import ERROR_LOGGER
 from lmtc_assist.ui.widgets import note, notice
 
 Task = Callable[[OnProgress], object]
@@ -25,6 +26,12 @@ class Outcome:
 
     text: str
     kind: Literal["success", "info"] = "success"
+    details: Sequence[str] = ()
+    stays: bool = False
+    """In the tab that started it, until that starts more. Else whichever tab is first, once."""
+
+    def show(self) -> None:
+        notice(self.kind, self.text, *self.details)
 
 
 @dataclass(eq=False)
@@ -46,7 +53,7 @@ _warmed: WeakSet[Project] = WeakSet()
 
 def start(topic: str, stage: str, task: Task) -> None:
     """Run a task on a thread. `watch(topic)` shows its progress and how it ended."""
-    work = Work(stage)
+    work = st.session_state[_started_here(topic)] = Work(stage)
 
     def run() -> None:
         try:
@@ -55,7 +62,7 @@ def start(topic: str, stage: str, task: Task) -> None:
         except (UserError, OSError) as error:
             work.error = str(error)
         except Exception as error:
-            logging.getLogger("streamlit.error_util").exception("Background work failed")
+            logging.getLogger(ERROR_LOGGER).exception("Background work failed")
             work.error = f"{work.stage} failed with {type(error).__name__}; see the server's log."
         finally:
             work.finished = True
@@ -71,11 +78,17 @@ def watch(topic: str) -> bool:
             _work[topic].remove(work)
         if work.error:
             notice("error", work.error)
-        elif work.outcome:
-            notice(work.outcome.kind, work.outcome.text)
+        elif work.outcome and not work.outcome.stays:
+            work.outcome.show()
     if running := list(_work[topic]):
         _progress(running)
+    elif (own := st.session_state.get(_started_here(topic))) and own.outcome and own.outcome.stays:
+        own.outcome.show()
     return bool(running)
+
+
+def _started_here(topic: str) -> str:
+    return f"latest work on {topic}"
 
 
 @st.fragment(run_every=0.5)
@@ -97,7 +110,7 @@ def warm(project: Project) -> None:
 
 def _build_indexes(project: Project) -> None:
     with suppress(UserError):  # The page that needs them meets the same error, and shows it.
-        project.suggesting.current()
+        project.suggesting.load()
         project.explorer.outline()  # The first map would wait for it.
         project.explorer.tally()
     # Else every full collection walks the whole taxonomy, in the middle of someone's key press.

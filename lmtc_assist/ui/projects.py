@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from lmtc_assist.formats import TAXONOMY_SUFFIXES
 from lmtc_assist.project import UserError
 from lmtc_assist.project.progress import OnProgress
 from lmtc_assist.ui import background, session
@@ -20,7 +19,7 @@ def new_project() -> None:
     files = st.file_uploader("Taxonomy", accept_multiple_files=True)
     note(
         "SKOS such as EuroVoc, the ICD-10-CM tabular list with its index, a table of id, label "
-        f"and parent, or JSON Lines: {', '.join(TAXONOMY_SUFFIXES)}"
+        f"and parent, or JSON Lines: {', '.join(session.home().taxonomy_suffixes)}"
     )
     language = st.text_input("Language of the documents", "en", help="A code such as en or es.")
     if not st.button("Create project", type="primary"):

@@ -7,11 +7,11 @@ from typing import Any
 import streamlit as st
 
 from lmtc_assist.project import Home, Project, UserError
+from lmtc_assist.project.background import queue_order
 from lmtc_assist.project.home import default_home
 from lmtc_assist.resources import ASSETS
 from lmtc_assist.ui import background
 from lmtc_assist.ui.auth import identity, page_check
-from lmtc_assist.ui.insights import ordering
 from lmtc_assist.ui.widgets import empty_state, notice
 
 LEADS_ONLY = "Only a lead can do this."
@@ -91,7 +91,7 @@ def enter_project() -> Project:
         st.stop()
     project = home().open(name)
     background.warm(project)
-    ordering.refresh(project)
+    queue_order.refresh(project)
     return project
 
 

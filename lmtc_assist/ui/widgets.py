@@ -15,10 +15,6 @@ import streamlit as st
 from lmtc_assist.resources import ASSETS
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def grid_height(rows: int) -> int:
     """The pixels of a dataframe with this many rows and its header, at the app's font size."""
     return 33 * (rows + 1) + 2

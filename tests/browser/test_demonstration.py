@@ -4,8 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.served import Server
-from lmtc_assist.demo import BRANCH, LEGAL, MEDICAL
 from lmtc_assist.project import Project
+from lmtc_assist.project.demo import BRANCH, LEGAL, MEDICAL
 from tests.browser.taxonomy_page import click_chart, drawn, on_chart, press, search, switch
 
 pytestmark = pytest.mark.browser

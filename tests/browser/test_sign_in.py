@@ -12,7 +12,6 @@ from playwright.sync_api import expect
 
 from benchmarks.served import Server, free_port, wait_for
 from lmtc_assist.project import Document, Project
-from lmtc_assist.project.training.plans import schedule
 from lmtc_assist.resources import BASE
 from tests.access_files import CURATOR, LEAD, write_access
 from tests.browser.conftest import PROVIDER_STYLE
@@ -125,7 +124,7 @@ def test_a_curator_is_refused_a_leads_actions_and_can_be_shut_out(team, provider
     page.get_by_role("button", name="Save schedule").dispatch_event("click")
     expect(page.get_by_role("button", name="Save schedule")).to_be_disabled()
     expect(page.get_by_role("button", name="Start training")).to_be_disabled()
-    assert not schedule(project.data).nightly
+    assert not project.training.plans.schedule().nightly
     page.get_by_role("link", name="Projects").click()
     expect(page.get_by_role("button", name="New project")).to_be_disabled()
     page.get_by_role("link", name="Taxonomy").click()

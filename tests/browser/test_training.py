@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from lmtc_assist.project import Document
-from lmtc_assist.project.training import plans as plans
+from lmtc_assist.project.training import plans
 from tests.jobs.trained import add_copy, flip_a_byte, released_project, trained_project
 from tests.samples import FOOD, ORCHARD, legal_project, make_project
 
@@ -67,7 +67,7 @@ def test_compare_roll_back_schedule_cancel_and_resume(server, page, tmp_path_fac
     page.get_by_label("Finished documents", exact=True).fill("1")
     button(page, "Save schedule").click()
     expect(page.get_by_text("It is retrained every 1 finished document.")).to_be_visible()
-    assert plans.schedule(project.data) == plans.Schedule(every=1)
+    assert project.training.plans.schedule() == plans.Schedule(every=1)
     project.review.decide(project.review.queue()[0], "done", "ana")
     cancelled = page.get_by_text("Cancelled. The active model is unchanged.")
     button(page, "Cancel").click()

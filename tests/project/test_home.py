@@ -8,8 +8,8 @@ import pytest
 
 from lmtc_assist.errors import StorageError
 from lmtc_assist.project import Document, Home, Project, UserError, upkeep
+from lmtc_assist.project.background.supervisor import Supervisor
 from lmtc_assist.project.training import plans
-from lmtc_assist.project.training.supervisor import Supervisor
 from tests.jobs.trained import until
 from tests.samples import ORCHARD, legal_project, make_project
 
@@ -130,7 +130,7 @@ def test_jobs_and_schedules_of_closed_projects_run_and_leave_them_closed(
     with legal_project(home.folder / "queued") as project:
         project.training.start("tiny")
     with legal_project(home.folder / "scheduled") as project:
-        plans.set_schedule(project.data, plans.Schedule(1, recipe="tiny"))
+        project.training.plans.set_schedule(plans.Schedule(1, recipe="tiny"))
     with supervised(home):
         until(lambda: ended("queued") and ended("scheduled"))
     assert open_names(home) == set()

@@ -2,9 +2,7 @@ import shutil
 
 import pytest
 
-from lmtc_assist import demo
-from lmtc_assist.project import Document, Home, Project, UserError
-from lmtc_assist.project.documents import deleting
+from lmtc_assist.project import Document, Home, Project, UserError, demo
 from tests.jobs.trained import IDLE
 from tests.samples import FOOD, ORCHARD, legal_project, make_project, write_jsonl
 
@@ -42,7 +40,7 @@ def test_a_project_among_a_users_files_deletes_none_of_them(tmp_path):
     plant(folder)
     with Project(folder) as project:
         assert project.add(Document("new", "A new act."))[0].added == 1
-        assert deleting.delete(project.data, ["new"], "ana") == 1
+        assert project.deletions.delete(["new"], "ana").documents == 1
         project.training.start("tiny", launch=IDLE)
         project.training.advance()
         assert (folder / "jobs" / "1" / "snapshot" / "texts.jsonl").exists()

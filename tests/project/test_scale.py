@@ -5,7 +5,6 @@ import pytest
 from lmtc_assist.documents import is_held_out
 from lmtc_assist.project import Document, Filter, Project, UserError
 from lmtc_assist.project.taxonomy.tally import Tally
-from lmtc_assist.project.training import plans as plans
 from lmtc_assist.project.upkeep import check
 from lmtc_assist.store.documents import examples
 from tests.samples import make_project
@@ -23,8 +22,8 @@ def assert_totals_are_true(project):
     assert project.count() == len(stored)
     assert project.count(Filter(done=True)) == sum(d.done for d in stored)
     held_out = [is_held_out(d.text) for d in stored if d.labels]
-    assert plans.labelled(project.data) == (held_out.count(False), held_out.count(True))
-    assert plans.news(project.data).rejected == sum(len(d.rejected) for d in stored)
+    assert project.training.plans.labelled() == (held_out.count(False), held_out.count(True))
+    assert project.training.plans.news().rejected == sum(len(d.rejected) for d in stored)
     tally = project.explorer.tally()
     assert [tally.documents([c]) for c in CONCEPTS] == [
         sum(c in (d.labels or ()) for d in stored) for c in CONCEPTS

@@ -190,7 +190,7 @@ def test_a_socket_from_a_foreign_origin_never_reaches_streamlit(origin, reply):
 def test_a_sign_in_that_expires_on_an_open_socket_runs_no_fragment_or_callback(file, monkeypatch):
     message, ends, seen = BackMsg(), time.time() + 3600, []
     message.rerun_script.fragment_id = "desk"
-    for widget in ("$$ID-1-delete", "$$ID-2-door_sign_in"):
+    for widget in ("$$ID-1-delete", "$$ID-2-page_check_sign_in"):
         message.rerun_script.widget_states.widgets.add(id=widget, trigger_value=True)
 
     async def inner(_scope, receive, _send):
@@ -201,5 +201,5 @@ def test_a_sign_in_that_expires_on_an_open_socket_runs_no_fragment_or_callback(f
 
     headers = cookie(LEAD, exp=ends)
     open_socket(SignedInOnly(inner, PUBLIC_URL), headers, message.SerializeToString())
-    assert seen[0] == ("desk", ["$$ID-1-delete", "$$ID-2-door_sign_in"])
-    assert seen[1:] == [("", ["$$ID-2-door_sign_in"])] * 2
+    assert seen[0] == ("desk", ["$$ID-1-delete", "$$ID-2-page_check_sign_in"])
+    assert seen[1:] == [("", ["$$ID-2-page_check_sign_in"])] * 2

@@ -4,6 +4,7 @@ import psutil
 import torch
 
 from lmtc_assist.models.runtime import pick_device
+from lmtc_assist.wording import counted
 
 
 def describe(device: torch.device) -> str:
@@ -13,7 +14,7 @@ def describe(device: torch.device) -> str:
         return "Apple GPU"
     process = psutil.Process()
     cores = len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else psutil.cpu_count()
-    return f"CPU, {cores} core{'s' * (cores != 1)}"
+    return f"CPU, {counted(cores, 'core')}"
 
 
 if __name__ == "__main__":

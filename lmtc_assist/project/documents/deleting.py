@@ -21,7 +21,6 @@ from lmtc_assist.project.documents.importing import Importer
 from lmtc_assist.project.documents.report import PROBLEMS, Finding, ImportReport
 from lmtc_assist.project.documents.staging import UNKNOWN_LABELS
 from lmtc_assist.project.own_files import snapshotted_jobs, staged
-from lmtc_assist.project.review import validation
 from lmtc_assist.project.training.queue import Queue
 from lmtc_assist.store.database import get_setting, set_setting
 from lmtc_assist.store.documents import batches, documents, unresolved
@@ -104,7 +103,8 @@ class Deleter:
 
     def delete(self, ids: Iterable[str], curator: str) -> Deletion:
         """Delete documents for good, and return what that did. Their log stays."""
-        validation.check_name(curator)
+        if not curator.strip():
+            raise UserError("A deletion is logged with a name. In the app, give yours under You.")
         data, imports = self._data, self._data.folder / "imports"
         data.store.check_writable()
         Importer(data).recover()
@@ -125,10 +125,6 @@ class Deleter:
             if traced:
                 _remove_traces(data, set(traced), deletion)
         return deletion
-
-
-def delete(data: ProjectData, ids: Iterable[str], curator: str) -> int:
-    return Deleter(data).delete(ids, curator).documents
 
 
 def traces_remain(data: ProjectData) -> bool:

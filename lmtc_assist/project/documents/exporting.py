@@ -10,6 +10,7 @@ from lmtc_assist.formats.documents.annif_writing import CORPUS_WRITERS, write_vo
 from lmtc_assist.formats.documents.writing import write_log
 from lmtc_assist.formats.io.json_records import Record
 from lmtc_assist.formats.io.sheets import check_excel_rows
+from lmtc_assist.formats.io.uris import to_uri
 from lmtc_assist.project.data import ProjectData
 from lmtc_assist.project.documents.export_targets import Target, format_of, opened
 from lmtc_assist.project.progress import OnProgress, counting, no_progress
@@ -19,6 +20,7 @@ from lmtc_assist.store.review import log
 from lmtc_assist.taxonomy import Taxonomy
 
 DOCUMENT_FORMATS = (*EXPORT_FORMATS, *CORPUS_WRITERS)
+LOG_FORMATS = EXPORT_FORMATS
 DONE = Filter(done=True)
 EMPTY_LOG = "The log is empty: nothing has been imported or decided yet."
 
@@ -85,7 +87,7 @@ class Exporter:
         overwrite: bool = False,
     ) -> int:
         """Every event of the decision log, oldest first, undone ones too."""
-        format = format_of(target, format, EXPORT_FORMATS)
+        format = format_of(target, format, LOG_FORMATS)
         with self._data.store.read() as db:
             total = log.latest(db)
             if format == "xlsx":
@@ -110,6 +112,11 @@ class Exporter:
         format = format_of(target, None, ["csv"])
         with opened(target, format, self._data, "vocabulary", overwrite) as stream:
             return write_vocabulary(self._data.release.taxonomy, self._data.language, stream)
+
+    @staticmethod
+    def uri(concept_id: str) -> str:
+        """A concept's name in that vocabulary, and in Annif's corpora and replies."""
+        return to_uri(concept_id)
 
 
 def _above(document: Document, taxonomy: Taxonomy) -> list[str]:

@@ -8,7 +8,7 @@ from functools import cache
 from sqlite_utils import Database
 
 from lmtc_assist.errors import UserError
-from lmtc_assist.evaluation.groups import FREQUENT
+from lmtc_assist.evaluation.groups import FREQUENT, GROUPS
 from lmtc_assist.project.data import ProjectData
 from lmtc_assist.project.insights.review_figures import Judged, Sample
 from lmtc_assist.project.insights.reviews import Reviewed, reviews_of
@@ -20,6 +20,10 @@ WINDOW = 2_000
 
 
 class Insights:
+    label_groups = GROUPS
+    frequent_from = FREQUENT
+    """The number of finished documents at which a concept is no longer few-shot."""
+
     def __init__(self, data: ProjectData) -> None:
         self._data = data
         self._known: dict[tuple[str, int], list[Reviewed]] = {}

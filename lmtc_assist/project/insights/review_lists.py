@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
 
+from lmtc_assist.project.suggestions import engines
 from lmtc_assist.store.review.decisions import ABOUT_A_CONCEPT, Event, same_person
 from lmtc_assist.suggest.engine import COMBINED
 
@@ -79,3 +80,11 @@ def _scores(listed: list[Any]) -> dict[str, float]:
 
 def _is_score(value: object) -> bool:
     return isinstance(value, int | float) and 0 <= value <= 1
+
+
+def version_name(model: str | None, engine: str) -> str:
+    """What a reader calls the source of a list."""
+    name = model or NO_MODEL
+    if THEN in engine:
+        return f"{name}, {THEN.join(map(engines.title, engine.split(THEN)))}"
+    return name if engine == COMBINED else f"{name}, {engines.title(engine)} alone"

@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import TypeVar
 
 from lmtc_assist.evaluation.shares import Share, share
-from lmtc_assist.store.review.machine import withholding
+from lmtc_assist.project.suggestions.run_summaries import withholding
 
 ENOUGH_HELD_OUT = 20
 """With fewer documents behind it, a measured precision would say next to nothing."""

@@ -84,6 +84,13 @@ class Suggesting:
             raise UserError(f"{fault} {REMEDY}")
         return loaded.suggester
 
+    def load(self, intact: bool = False) -> None:
+        """Build the indexes and load the active model now. With `intact`, its fault is raised."""
+        if intact:
+            self.intact()
+        else:
+            self.current()
+
     def trained_on(self) -> set[str]:
         """The fingerprints of the texts that the active model learned."""
         self.intact()

@@ -1,9 +1,9 @@
 """Change a project's taxonomy: every change is previewed, then applied as one release."""
 
 import json
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
+from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,6 +17,7 @@ from lmtc_assist.store.review import log
 from lmtc_assist.taxonomy import Concept, Task, Taxonomy, changes
 from lmtc_assist.taxonomy.additions import clean_names, local_ids, read_outline
 from lmtc_assist.taxonomy.changes import KINDS, Change, Local
+from lmtc_assist.wording import counted
 
 _LOCAL = "local_additions"
 _DEEPEST_LEVEL = 4
@@ -50,14 +51,20 @@ class Preview:
         """What a person must agree to first, if it retires anything."""
         if not (retires := self.counts.get("retired")):
             return None
-        question = f"Retire {_counted(retires, 'concept')}"
+        question = f"Retire {counted(retires, 'concept')}"
         if self.reopens:
-            question += f" and return {_counted(self.reopens, 'finished document')} to the queue"
+            question += f" and return {counted(self.reopens, 'finished document')} to the queue"
         return f"{question}?"
 
     @property
+    def by_kind(self) -> dict[str, list[Change]]:
+        """The changes under the words for their kind, such as "no longer assignable"."""
+        grouped = groupby(self.changes, lambda change: KINDS[change.kind])
+        return {words: list(found) for words, found in grouped}
+
+    @property
     def counts(self) -> dict[str, int]:
-        return dict(Counter(KINDS[change.kind] for change in self.changes))
+        return {words: len(found) for words, found in self.by_kind.items()}
 
     @property
     def touches(self) -> int:
@@ -84,7 +91,7 @@ class Applied:
             "finished again": self.restored,
             "left open, because of work done since the retirement": self.worked_on,
         }
-        sentences = [f"{_counted(n, 'document')} {what}." for what, n in told.items() if n]
+        sentences = [f"{counted(n, 'document')} {what}." for what, n in told.items() if n]
         return " ".join(sentences) or "No document changed its status."
 
 
@@ -257,6 +264,10 @@ class Editor:
         with self._data.store.read() as db:
             return usage.releases(db, limit)
 
+    @property
+    def task_level(self) -> int:
+        return self._data.task_level
+
     def task_levels(self) -> dict[int, list[Task]]:
         """The levels that give different tasks."""
         release = self._data.release
@@ -313,10 +324,6 @@ class Editor:
         return Preview(
             source, release.number, changed, found, documents, reopens, warnings, local, restores
         )
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _is_in(concept_id: str, taxonomy: Taxonomy) -> bool:

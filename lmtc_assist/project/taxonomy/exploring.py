@@ -11,7 +11,10 @@ from lmtc_assist.store import usage
 from lmtc_assist.store.documents import documents
 from lmtc_assist.store.documents.documents import Summary
 from lmtc_assist.store.review import log
-from lmtc_assist.taxonomy import ROOT, Task, Taxonomy
+from lmtc_assist.taxonomy import ROOT, Concept, Task, Taxonomy
+
+__all__ = ["ROOT", "Concept", "Explorer", "Outline", "Task"]
+"""With what an outline takes and gives, since a front may not import `taxonomy` itself."""
 
 
 class Outline:
@@ -37,6 +40,13 @@ class Outline:
 
     def children(self, concept: str) -> list[str]:
         return self._children.get(concept, [])
+
+    def related(self, concept: str) -> list[str]:
+        known = (c for c in dict.fromkeys(self.taxonomy[concept].related) if c in self.taxonomy)
+        return [other for other in known if not self.taxonomy[other].retired]
+
+    def successors(self, concept: str) -> list[str]:
+        return [heir for heir in self.taxonomy[concept].replaced_by if heir in self.taxonomy]
 
     def size(self, concept: str) -> int:
         """How many concepts lie below one. Each counts once, however many paths lead to it."""

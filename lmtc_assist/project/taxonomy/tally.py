@@ -1,12 +1,13 @@
 """How much each concept is used, and how its suggestions fare."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 
 import numpy as np
 from numpy.typing import NDArray
 from sqlite_utils import Database
 
+from lmtc_assist.evaluation.groups import use_of
 from lmtc_assist.store import usage
 from lmtc_assist.store.documents import documents, examples
 from lmtc_assist.store.review import log
@@ -40,6 +41,13 @@ class Tally:
         if len(keys) <= 1:
             return sum(map(len, keys))
         return int(np.count_nonzero(self._marked(np.concatenate(keys))))
+
+    def group(self, concepts: Iterable[str]) -> str:
+        """Frequent, few-shot or unseen, by the documents that have any of the concepts."""
+        return use_of(self.documents(concepts))
+
+    def commonest_group(self, branches: Iterable[str]) -> str:
+        return Counter(self.group(self.used(branch)) for branch in branches).most_common(1)[0][0]
 
     def acceptance(self, concepts: Collection[str]) -> tuple[int, int]:
         """How many suggestions of the concepts were accepted, and how many were decided."""

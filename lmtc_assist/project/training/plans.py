@@ -34,6 +34,15 @@ class Estimate:
 
 
 @dataclass(frozen=True)
+class RecipePreview:
+    """What a training with one recipe would be, if it started now."""
+
+    description: str
+    shortfall: str | None
+    estimate: Estimate | None
+
+
+@dataclass(frozen=True)
 class Schedule:
     every: int | None = None
     """Retrain whenever this many documents have been finished since the last training."""
@@ -41,102 +50,107 @@ class Schedule:
     recipe: str = recipes.DEFAULT
 
 
-def labelled(data: ProjectData) -> tuple[int, int]:
-    """How many finished documents with a label can be trained on, and how many are held out."""
-    with data.store.read() as db:
-        return totals.labelled(db)
+class Plans:
+    def __init__(self, data: ProjectData) -> None:
+        self._data = data
 
+    def labelled(self) -> tuple[int, int]:
+        """How many finished documents with a label can be trained on, and how many are held out."""
+        with self._data.store.read() as db:
+            return totals.labelled(db)
 
-def task_examples(data: ProjectData, root: str) -> tuple[int, int]:
-    """The same for the documents with a label in one task, up to `COUNTED` in all."""
-    members = next(t.concepts for t in data.release.tasks(data.task_level) if t.root == root)
-    with data.store.read() as db:
-        return totals.labelled_under(db, members, COUNTED)
+    def task_examples(self, root: str) -> tuple[int, int]:
+        """The same for the documents with a label in one task, up to `COUNTED` in all."""
+        tasks = self._data.release.tasks(self._data.task_level)
+        members = next(task.concepts for task in tasks if task.root == root)
+        with self._data.store.read() as db:
+            return totals.labelled_under(db, members, COUNTED)
 
+    def shortfall(self, recipe: Recipe) -> str | None:
+        """How many more documents a recipe needs, if any."""
+        with self._data.store.read() as db:
+            done = totals.documents(db, done=True)
+        if done < (fewest := recipe.about.fewest_documents):
+            return (
+                f"The {recipe.name} recipe needs {fewest:,} finished documents, and the project "
+                f"has {done:,}. Finish {fewest - done:,} more."
+            )
+        if not self.labelled()[0]:
+            return "Finish 1 more document with a label: the others have none, or are held out."
+        return None
 
-def shortfall(data: ProjectData, recipe: Recipe) -> str | None:
-    """How many more documents a recipe needs, if any."""
-    with data.store.read() as db:
-        done = totals.documents(db, done=True)
-    if done < (fewest := recipe.about.fewest_documents):
-        return (
-            f"The {recipe.name} recipe needs {fewest:,} finished documents, and the project has "
-            f"{done:,}. Finish {fewest - done:,} more."
-        )
-    if not labelled(data)[0]:
-        return "Finish 1 more document with a label: the others have none, or are held out."
-    return None
+    def preview(self, recipe: str) -> RecipePreview:
+        chosen = recipes.load(recipe)
+        shortfall = self.shortfall(chosen)
+        estimate = None if shortfall else self.estimate(chosen)
+        return RecipePreview(chosen.about.description, shortfall, estimate)
 
+    def news(self) -> News:
+        with self._data.store.read() as db:
+            active = trained = versions.version(db, versions.active_name(db))
+            # An adaptation teaches one task, so the rest dates from the training before it.
+            while trained and trained.manifest["task"] is not None:
+                if (base := versions.version(db, trained.base)) is None:
+                    break
+                trained = base
+            then = trained.manifest["snapshot"] if trained else {}
+            revision = then.get("revision", 0)
+            return News(
+                totals.newly_finished(db, revision),
+                totals.decided_since(db, revision, accepted=True),
+                totals.decided_since(db, revision, accepted=False),
+                bool(then) and then["release"] != concepts.release(db),
+                active is not None and active.task_level != self._data.task_level,
+            )
 
-def news(data: ProjectData) -> News:
-    with data.store.read() as db:
-        active = trained = versions.version(db, versions.active_name(db))
-        # An adaptation teaches one task, so the rest dates from the training before it.
-        while trained and trained.manifest["task"] is not None:
-            if (base := versions.version(db, trained.base)) is None:
-                break
-            trained = base
-        then = trained.manifest["snapshot"] if trained else {}
-        revision = then.get("revision", 0)
-        return News(
-            totals.newly_finished(db, revision),
-            totals.decided_since(db, revision, accepted=True),
-            totals.decided_since(db, revision, accepted=False),
-            bool(then) and then["release"] != concepts.release(db),
-            active is not None and active.task_level != data.task_level,
-        )
+    def estimate(self, recipe: Recipe) -> Estimate | None:
+        """From the project's last like training, else the recipe's rough rate, if it states one."""
+        about, limit = recipe.about, Settings(self._data).get().learning_limit
+        count = min(self.labelled()[0], limit)
 
+        def rough(finished: int) -> float:
+            reading = about.rough_seconds_per_thousand_concepts * len(self._data.release.taxonomy)
+            learning = about.rough_seconds_per_thousand * finished
+            return about.rough_seconds + (reading + learning) / 1000
 
-def estimate(data: ProjectData, recipe: Recipe) -> Estimate | None:
-    """From the project's last like training, else the recipe's rough rate, if it states one."""
-    about, count = recipe.about, min(labelled(data)[0], Settings(data).get().learning_limit)
+        with self._data.store.read() as db:
+            earlier = next((v for v in versions.all_versions(db) if _is_like(v, recipe)), None)
+        if earlier:
+            took, then = earlier.manifest["seconds"], earlier.manifest["snapshot"]["finished"]
+            growth = rough(count) / rough(then) if rough(then) else count / max(then, 1)
+            return Estimate(took * growth, earlier.name)
+        return Estimate(rough(count), None) if rough(count) else None
 
-    def rough(finished: int) -> float:
-        reading = about.rough_seconds_per_thousand_concepts * len(data.release.taxonomy)
-        return about.rough_seconds + (reading + about.rough_seconds_per_thousand * finished) / 1000
+    def schedule(self) -> Schedule:
+        return Schedule(**self._data.setting("schedule", {}))
 
-    with data.store.read() as db:
-        earlier = next((v for v in versions.all_versions(db) if _is_like(v, recipe)), None)
-    if earlier:
-        took, then = earlier.manifest["seconds"], earlier.manifest["snapshot"]["finished"]
-        growth = rough(count) / rough(then) if rough(then) else count / max(then, 1)
-        return Estimate(took * growth, earlier.name)
-    return Estimate(rough(count), None) if rough(count) else None
+    def set_schedule(self, chosen: Schedule) -> None:
+        if chosen.every is not None and chosen.every < 1:
+            raise UserError("A schedule needs at least 1 finished document between trainings.")
+        if chosen.recipe not in recipes.names():
+            raise UserError(f"A schedule's recipe must be one of: {', '.join(recipes.names())}.")
+        self._data.set_setting("schedule", asdict(chosen))
 
+    def schedule_obstacle(self) -> str | None:
+        """Why a schedule that is switched on cannot run yet."""
+        plan = self.schedule()
+        return self.shortfall(recipes.load(plan.recipe)) if plan.every or plan.nightly else None
 
-def schedule(data: ProjectData) -> Schedule:
-    return Schedule(**data.setting("schedule", {}))
-
-
-def set_schedule(data: ProjectData, chosen: Schedule) -> None:
-    if chosen.every is not None and chosen.every < 1:
-        raise UserError("A schedule needs at least 1 finished document between trainings.")
-    if chosen.recipe not in recipes.names():
-        raise UserError(f"A schedule's recipe must be one of: {', '.join(recipes.names())}.")
-    data.set_setting("schedule", asdict(chosen))
-
-
-def schedule_obstacle(data: ProjectData) -> str | None:
-    """Why a schedule that is switched on cannot run yet."""
-    plan = schedule(data)
-    return shortfall(data, recipes.load(plan.recipe)) if plan.every or plan.nightly else None
-
-
-def is_due(data: ProjectData, local_time: datetime) -> bool:
-    """Counted from the last attempt, so that a training that fails is not tried without end."""
-    plan = schedule(data)
-    if not (plan.every or plan.nightly):
-        return False
-    with data.store.read() as db:
-        if versions.unfinished_jobs(db):
+    def is_due(self, local_time: datetime) -> bool:
+        """Counted from the last attempt, so that a training that fails is not tried without end."""
+        plan = self.schedule()
+        if not (plan.every or plan.nightly):
             return False
-        last = versions.last_training(db)
-        finished = totals.newly_finished(db, last.revision if last else 0)
-    nightfall = local_time.replace(hour=NIGHT_HOURS[0], minute=0, second=0, microsecond=0)
-    tonight = last is not None and datetime.fromisoformat(last.queued) >= nightfall
-    by_night = plan.nightly and local_time.hour in NIGHT_HOURS and finished > 0 and not tonight
-    by_count = plan.every is not None and finished >= plan.every
-    return (by_night or by_count) and schedule_obstacle(data) is None
+        with self._data.store.read() as db:
+            if versions.unfinished_jobs(db):
+                return False
+            last = versions.last_training(db)
+            finished = totals.newly_finished(db, last.revision if last else 0)
+        nightfall = local_time.replace(hour=NIGHT_HOURS[0], minute=0, second=0, microsecond=0)
+        tonight = last is not None and datetime.fromisoformat(last.queued) >= nightfall
+        by_night = plan.nightly and local_time.hour in NIGHT_HOURS and finished > 0 and not tonight
+        by_count = plan.every is not None and finished >= plan.every
+        return (by_night or by_count) and self.schedule_obstacle() is None
 
 
 def _is_like(version: Version, recipe: Recipe) -> bool:

@@ -14,14 +14,17 @@ from lmtc_assist.jobs import launching, recipes
 from lmtc_assist.jobs.folder import Order
 from lmtc_assist.jobs.heartbeat import Status
 from lmtc_assist.project.data import ProjectData
-from lmtc_assist.project.training import plans as plans
 from lmtc_assist.project.training.activation import UNLESS_WORSE, Activate
+from lmtc_assist.project.training.device import found_device
+from lmtc_assist.project.training.plans import Plans
 from lmtc_assist.project.training.queue import Queue, adaptation_obstacle, require_intact
 from lmtc_assist.project.training.versions import REMEDY, Versions
 from lmtc_assist.store import versions
 from lmtc_assist.store.review import log
 from lmtc_assist.store.versions import Job, Version
 from lmtc_assist.suggest.signals import adaptable, neural_models
+
+DEFAULT_RECIPE = recipes.DEFAULT
 
 _POLL_SECONDS = 0.25
 
@@ -33,10 +36,25 @@ class Training:
         self._data = data
         self._queue = Queue(data)
         self.versions = Versions(data)
+        self.plans = Plans(data)
+
+    @staticmethod
+    def recipe_names() -> list[str]:
+        return recipes.names()
+
+    @staticmethod
+    def model_names() -> list[str]:
+        """The models that `start` can train by themselves, with `only`."""
+        return list(neural_models())
+
+    @staticmethod
+    def default_device() -> str | None:
+        """Where a job would run, in words. None while that is being found out."""
+        return found_device()
 
     def start(
         self,
-        recipe: str | Path = recipes.DEFAULT,
+        recipe: str | Path = DEFAULT_RECIPE,
         device: str = "auto",
         *,
         only: str | None = None,
@@ -51,7 +69,7 @@ class Training:
             if obstacle := models[only].obstacle(self._data.release.taxonomy):
                 raise UserError(f"{models[only].title} {obstacle}.")
         chosen = recipes.load(recipe)
-        if shortfall := plans.shortfall(self._data, chosen):
+        if shortfall := self.plans.shortfall(chosen):
             raise UserError(shortfall)
         if only:
             require_intact(self.versions, self.versions.active_name())
@@ -82,7 +100,7 @@ class Training:
             return obstacle
         if damage := self.versions.damage(self.versions.active_name()):
             return f"{damage} {REMEDY}"
-        examples, held_out = plans.task_examples(self._data, task_root)
+        examples, held_out = self.plans.task_examples(task_root)
         if examples:
             return None
         which = "Every document with a label in this task is held out" if held_out else None

@@ -45,6 +45,15 @@ class Versions:
         with self._data.store.read() as db:
             return versions.version(db, name)
 
+    @staticmethod
+    def gate(version: Version) -> Comparison | None:
+        """How a version did against the one that it was scored with, if they shared documents."""
+        return Comparison(**gate) if (gate := version.metrics["gate"]) else None
+
+    def notes(self, name: str) -> list[str]:
+        """What a version goes without on this machine, which takes loading it to know."""
+        return [*self.load(name).notes]
+
     def active(self) -> Version | None:
         with self._data.store.read() as db:
             return _active(db)

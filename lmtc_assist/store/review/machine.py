@@ -35,27 +35,6 @@ class Run:
     logs_repeats: bool = False
     """Whether its events also name the labels that another run had already assigned."""
 
-    @property
-    def summary(self) -> str:
-        """What it did or, once it is undone, what that did."""
-        if self.undone:
-            kept = f", and {self.kept:,} kept for another run" * bool(self.kept)
-            removed = f"{_counted(self.removed, 'label')} taken back{kept}"
-            return f"Run {self.id} is undone: {removed}. What curators decided stays."
-        assigned = f"{_counted(self.labels, 'label')} to {_counted(self.documents, 'document')}"
-        return f"Run {self.id} assigned {assigned}. {withholding(self.withheld)}".strip()
-
-
-def withholding(count: int) -> str:
-    return bool(count) * (
-        f"Left for a curator: {_counted(count, 'suggestion')} that the text denies or gives to a "
-        "relative, or that would raise a warning."
-    )
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
 
 def eligible(db: Database, batch: int | None) -> list[str]:
     query = (

@@ -8,12 +8,10 @@ from typing import Any
 
 from starlette.exceptions import HTTPException
 from starlette.requests import HTTPConnection
-from streamlit.auth_util import get_cookie_with_chunks
-from streamlit.web.server.starlette.starlette_app_utils import decode_signed_value
-from streamlit.web.server.starlette.starlette_server_config import USER_COOKIE_NAME
 
 from lmtc_assist.errors import UserError
 from lmtc_assist.ui.auth.policy import Policy, plain_address
+from lmtc_assist.ui.streamlit_internals import user_cookie
 
 Claims = Mapping[str, Any]
 """What the provider's ID token says of someone. Empty for someone who has not signed in."""
@@ -66,14 +64,11 @@ def admit(claims: Claims) -> Person | None:
 
 
 def read_claims(request: HTTPConnection) -> Claims:
-    """Open the cookie that `st.login` left. Streamlit itself does so only for pages."""
+    """What `st.login` recorded of whoever calls a route or opens the socket."""
     if _policy is None or _policy.sign_in is None:
         return {}
     secret, origin = _policy.sign_in.cookie_secret, _policy.sign_in.public_url
-    signed = get_cookie_with_chunks(
-        lambda name: decode_signed_value(secret, name, request.cookies.get(name, "")),
-        USER_COOKIE_NAME,
-    )
+    signed = user_cookie(request.cookies, secret)
     claims = json.loads(signed) if signed else {}
     return claims if claims.get("origin") == origin else {}
 

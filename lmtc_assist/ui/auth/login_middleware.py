@@ -1,32 +1,29 @@
-"""With sign-in, give a stranger the sign-in page and nothing else."""
+"""With sign-in, give whoever is not signed in the sign-in page and nothing else."""
 
 from contextlib import suppress
 from urllib.parse import quote, unquote, urlsplit
 
-from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
-from streamlit.proto.BackMsg_pb2 import BackMsg
 
 from lmtc_assist.api.routes import PREFIX
 from lmtc_assist.resources import BASE
 from lmtc_assist.ui.auth import access
 from lmtc_assist.ui.auth.page_check import BUTTONS
+from lmtc_assist.ui.streamlit_internals import PROBES, SOCKET, as_full_run
 
 _PAGES = {"/", *(f"/{page.stem}" for page in (BASE / "pages").glob("*.py"))}
 _LOGIN, _CALLBACK = "/auth/login", "/oauth2callback"
-_SOCKET = "/_stcore/stream"
 # Streamlit's empty shell, the steps of signing in, and the REST routes, which ask for a token.
 _OPEN = {*_PAGES, _LOGIN, _CALLBACK, "/auth/logout", "/favicon.png", PREFIX} | {
-    f"{page.rstrip('/')}/_stcore/{probe}" for page in _PAGES for probe in ("health", "host-config")
+    page.rstrip("/") + probe for page in _PAGES for probe in PROBES
 }
 _OPEN_BELOW = ("/static/", f"{PREFIX}/")
 _RETURN_COOKIE = "lmtc_return"
-_LONGEST_MESSAGE = 2**20
 
 
 class SignedInOnly:
@@ -39,8 +36,8 @@ class SignedInOnly:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         app = self._app
         if scope["type"] == "websocket":
-            receive = _watched(access.read_claims(HTTPConnection(scope)), receive)
-            app = app if scope["path"] == _SOCKET else WebSocketClose(code=1008)
+            receive = _rechecked(access.read_claims(HTTPConnection(scope)), receive)
+            app = app if scope["path"] == SOCKET else WebSocketClose(code=1008)
         elif scope["type"] == "http":
             request = HTTPConnection(scope)
             send = self._amended(request, send)
@@ -85,38 +82,23 @@ def _own_page(url: str) -> str:
     return "/"
 
 
-def _watched(claims: access.Claims, receive: Receive) -> Receive:
+def _rechecked(claims: access.Claims, receive: Receive) -> Receive:
     """Check the sign-in on each message, since fragments, callbacks and downloads skip `enter`."""
 
-    def standing() -> access.Person | None:
+    def admitted() -> access.Person | None:
         with suppress(access.RefusedError):
             return access.admit(claims)
         return None
 
-    last = standing()
+    last = admitted()
 
     async def watch() -> Message:
         nonlocal last
         message = await receive()
         if message.get("bytes") is not None:
-            before, last = last, standing()
+            before, last = last, admitted()
             if last is None or last != before:
-                return {**message, "bytes": whole_page_afresh(message["bytes"])}
+                return {**message, "bytes": as_full_run(message["bytes"], BUTTONS)}
         return message
 
     return watch
-
-
-def whole_page_afresh(sent: bytes) -> bytes:
-    """Turn a browser's message into a full run, with no input but the sign-in page's buttons."""
-    asked, allowed = BackMsg(), BackMsg()
-    if len(sent) <= _LONGEST_MESSAGE:
-        with suppress(DecodeError):
-            asked.ParseFromString(sent)
-    old, new = asked.rerun_script, allowed.rerun_script
-    new.query_string, new.page_name = old.query_string, old.page_name
-    new.page_script_hash = old.page_script_hash
-    new.context_info.CopyFrom(old.context_info)
-    new.widget_states.SetInParent()
-    new.widget_states.widgets.extend(w for w in old.widget_states.widgets if w.id.endswith(BUTTONS))
-    return allowed.SerializeToString()

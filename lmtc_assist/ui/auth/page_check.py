@@ -8,7 +8,7 @@ from lmtc_assist.ui.auth.origin_middleware import PROXIED, is_proxied
 from lmtc_assist.ui.auth.policy import is_loopback
 from lmtc_assist.ui.widgets import empty_state
 
-BUTTONS = _SIGN_IN, _SIGN_OUT = ("door_sign_in", "door_sign_out")
+BUTTONS = _SIGN_IN, _SIGN_OUT = ("page_check_sign_in", "page_check_sign_out")
 
 _EXPOSED = (
     "The app is listening beyond this machine without sign-in, so it shows nothing. "

@@ -1,19 +1,14 @@
 """Upload files or paste a text."""
 
-from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 
 from lmtc_assist.project import Project
 from lmtc_assist.project.progress import OnProgress
-from lmtc_assist.ui import background, session
-from lmtc_assist.ui.documents import mapping
+from lmtc_assist.ui.documents import mapping, tasks
 from lmtc_assist.ui.uploads import save_uploads
 from lmtc_assist.ui.widgets import note, notice
-
-
-def topic(project: Project) -> str:
-    return f"importing into {project.folder}"
 
 
 @st.dialog("Upload documents", width="large")
@@ -27,7 +22,7 @@ def upload(project: Project) -> None:
         )
         return
     columns = mapping.choose(project, files)
-    partial = bool(columns) and st.radio(
+    is_partial = bool(columns) and st.radio(
         "The labels in these files are",
         [False, True],
         format_func=lambda p: "Partial: review the documents" if p else "Complete: mark them done",
@@ -40,9 +35,9 @@ def upload(project: Project) -> None:
 
         def add(progress: OnProgress) -> None:
             with scratch:
-                project.add(*paths, columns_by_file=mapped, partial=partial, progress=progress)
+                project.add(*paths, columns_by_file=mapped, partial=is_partial, progress=progress)
 
-        _start(project, "Importing", add)
+        tasks.start(project, "Importing", add, imports=True)
 
 
 @st.dialog("Paste a document", width="large")
@@ -56,21 +51,5 @@ def paste(project: Project) -> None:
     if submitted and not (text.strip() or title.strip()):
         notice("error", "The text and the title are empty.")
     elif submitted:
-        given = text, title.strip(), name.strip()
-        _start(project, "Adding", lambda progress: project.imports.add_text(*given, progress))
-
-
-def start_telling(project: Project, stage: str, task: Callable[[OnProgress], list[str]]) -> None:
-    """Run a task whose result is a message with its details, which the page shows at the end."""
-    session.require_lead()
-    told: list[str] = []
-    st.session_state[topic(project)] = told
-    background.start(topic(project), stage, lambda progress: told.extend(task(progress)))
-    st.rerun()
-
-
-def _start(project: Project, stage: str, task: background.Task) -> None:
-    session.require_lead()
-    st.session_state[topic(project)] = project.imports.last_batch()
-    background.start(topic(project), stage, task)
-    st.rerun()
+        add = partial(project.imports.add_text, text, title.strip(), name.strip())
+        tasks.start(project, "Adding", add, imports=True)

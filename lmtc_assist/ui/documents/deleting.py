@@ -6,8 +6,10 @@ import streamlit as st
 
 from lmtc_assist.project import Project
 from lmtc_assist.ui.auth import identity
-from lmtc_assist.ui.documents.adding import start_telling
-from lmtc_assist.ui.widgets import counted, note, notice
+from lmtc_assist.ui.background import Outcome
+from lmtc_assist.ui.documents import tasks
+from lmtc_assist.ui.widgets import note, notice
+from lmtc_assist.wording import counted
 
 _NAMED = 8
 
@@ -29,10 +31,10 @@ def confirm(project: Project, ids: list[str]) -> None:
         if st.button("Delete for good", type="primary"):
             curator = identity.curator()
 
-            def delete(_: object) -> list[str]:
+            def delete(_: object) -> Outcome:
                 deletion = project.deletions.delete(ids, curator)
-                return [deletion.summary, *deletion.outcomes]
+                return Outcome(deletion.summary, details=deletion.outcomes, stays=True)
 
-            start_telling(project, "Deleting", delete)
+            tasks.start(project, "Deleting", delete)
         if st.button("Cancel"):
             st.rerun()

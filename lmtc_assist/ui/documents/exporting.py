@@ -12,7 +12,8 @@ from lmtc_assist.project import Filter, Project, UserError
 from lmtc_assist.project.documents.exporting import EMPTY_LOG
 from lmtc_assist.ui import session
 from lmtc_assist.ui.documents.listing import MOST_LISTED, is_capped
-from lmtc_assist.ui.widgets import counted, note, notice
+from lmtc_assist.ui.widgets import note, notice
+from lmtc_assist.wording import counted
 
 _FORMATS = {"jsonl": "JSON Lines", "csv": "CSV", "xlsx": "Excel"}
 _ANNIF_FORMATS = {
@@ -23,7 +24,7 @@ _ANNIF_FORMATS = {
 }
 _LISTED = "Those listed"
 
-Outcome = tuple[Literal["success", "error"], str]
+_Notice = tuple[Literal["success", "error"], str]
 
 
 def dialog(project: Project, listed: Filter) -> None:
@@ -151,11 +152,11 @@ def _download(
     )
 
 
-def _outcomes() -> list[Outcome]:
+def _outcomes() -> list[_Notice]:
     return st.session_state.setdefault("export outcomes", [])
 
 
 @st.fragment(run_every=1)
-def _show(outcomes: list[Outcome]) -> None:
+def _show(outcomes: list[_Notice]) -> None:
     for outcome in outcomes:
         notice(*outcome)

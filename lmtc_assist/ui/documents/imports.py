@@ -6,9 +6,11 @@ import pandas as pd
 import streamlit as st
 
 from lmtc_assist.project import Change, ImportReport, Project
-from lmtc_assist.ui import background
-from lmtc_assist.ui.documents.adding import start_telling, topic
-from lmtc_assist.ui.widgets import counted, grid_height, note, notice
+from lmtc_assist.project.progress import OnProgress
+from lmtc_assist.ui.background import Outcome
+from lmtc_assist.ui.documents import tasks
+from lmtc_assist.ui.widgets import grid_height, note, notice
+from lmtc_assist.wording import counted
 
 _MOST_REPORTS = 1_000
 _COMPARED = 1_500
@@ -24,13 +26,8 @@ _QUESTIONS = {
 
 
 def outcomes(project: Project) -> None:
-    """Progress, then what came of this browser's latest import, answer or deletion."""
-    if background.watch(topic(project)) or topic(project) not in st.session_state:
-        return
-    since = st.session_state[topic(project)]
-    if isinstance(since, list):
-        if since:
-            notice("success", *since)
+    """Progress, then what came of the latest work that this tab started."""
+    if (since := tasks.watch(project)) is None:
         return
     reports = [r for batch, r in project.imports.reports(_MOST_REPORTS).items() if batch > since]
     quiet = [report for report in reports if not report.error and not report.warnings]
@@ -77,8 +74,12 @@ def _ask(project: Project, part: str, ids: list[str], last: int) -> None:
             clicked = [a for a in answers if st.button(a[0], key=f"{a[0]}-{key}")]
     if clicked:
         _, chosen, replace = clicked[0]
-        settle = project.imports.settle
-        start_telling(project, "Saving", lambda told: [settle(chosen, replace, told, part, last)])
+
+        def settle(progress: OnProgress) -> Outcome:
+            done = project.imports.settle(chosen, replace, progress, part, last)
+            return Outcome(done, stays=True)
+
+        tasks.start(project, "Saving", settle)
 
 
 def _compare(change: Change) -> None:

@@ -8,11 +8,11 @@ import pandas as pd
 import streamlit as st
 
 from lmtc_assist.project import Filter, Project, Summary
-from lmtc_assist.taxonomy import Taxonomy
 from lmtc_assist.ui import session
 from lmtc_assist.ui.auth import identity
 from lmtc_assist.ui.documents.filtering import ORDERS, View
-from lmtc_assist.ui.widgets import counted, empty_state, grid_height, note
+from lmtc_assist.ui.widgets import empty_state, grid_height, note
+from lmtc_assist.wording import counted
 
 _PAGE = 50
 MOST_LISTED = 10_000
@@ -60,7 +60,7 @@ def table(project: Project, which: Filter, view: View) -> list[str]:
     else:
         rows = project.page(which, _PAGE, start)
     ids = [row.id for row in rows]
-    frame = _frame([_masked(project, row, lead) for row in rows], project.taxonomy, lead)
+    frame = _frame(project, [_masked(project, row, lead) for row in rows], lead)
     extras = len({"Machine-assigned", "Hold"} & set(frame))
     # A selection names rows, so it must not outlive the list that it was made in.
     key = f"documents-{hash((view.order, *ids))}"
@@ -121,7 +121,9 @@ def _masked(project: Project, row: Summary, lead: bool) -> Summary:
     return row
 
 
-def _frame(rows: list[Summary], taxonomy: Taxonomy, lead: bool) -> pd.DataFrame:
+def _frame(project: Project, rows: list[Summary], lead: bool) -> pd.DataFrame:
+    taxonomy = project.taxonomy
+
     def named(concepts: tuple[str, ...]) -> list[str]:
         return [taxonomy[c].notation or taxonomy[c].label for c in concepts]
 

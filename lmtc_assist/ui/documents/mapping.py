@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
+from streamlit.typing import UploadedFile
 
 from lmtc_assist.project import Columns, Preview, Project, UserError
 from lmtc_assist.ui.uploads import save_uploads

@@ -6,15 +6,16 @@ from functools import partial
 
 import streamlit as st
 
-from lmtc_assist.project import Project, UserError
+from lmtc_assist.project import Project, Run, UserError
 from lmtc_assist.project.progress import OnProgress
 from lmtc_assist.project.suggestions.forecasts import Forecast, Preview
 from lmtc_assist.project.suggestions.preindexing import SCORED, THRESHOLD
-from lmtc_assist.store.review.machine import Run
+from lmtc_assist.project.suggestions.run_summaries import run_summary
 from lmtc_assist.ui import background, session
 from lmtc_assist.ui.auth import identity
-from lmtc_assist.ui.documents.adding import topic
-from lmtc_assist.ui.widgets import counted, figures, heading, note, notice
+from lmtc_assist.ui.documents import tasks
+from lmtc_assist.ui.widgets import figures, heading, note, notice
+from lmtc_assist.wording import counted
 
 _FORECASTS = "preindexing_forecasts"
 _MOST_RUNS = 10
@@ -23,18 +24,7 @@ _scoring = ThreadPoolExecutor(1)
 
 def dialog(project: Project) -> None:
     st.session_state[_FORECASTS] = {}  # Documents and the model may have changed since last time.
-    st.session_state.pop(_ended(project), None)
     _dialog(project)
-
-
-def outcome(project: Project) -> None:
-    """What this browser's latest run, or undo, has done."""
-    for run in st.session_state.get(_ended(project), ()):
-        notice("success", run.summary)
-
-
-def _ended(project: Project) -> str:
-    return f"pre-indexed {project.folder}"
 
 
 @st.dialog("Pre-index a backlog", width="large")
@@ -156,11 +146,8 @@ def _earlier(project: Project, run: Run) -> None:
             )
 
 
-def _start(project: Project, stage: str, task: Callable[[OnProgress], Run]) -> None:
-    """Close the dialog. The Documents page shows the progress, as it does for an import."""
-    session.require_lead()
-    ended: list[Run] = []
-    st.session_state[_ended(project)] = ended
-    background.start(topic(project), stage, lambda progress: ended.append(task(progress)))
-    st.session_state.pop(topic(project), None)
-    st.rerun()
+def _start(project: Project, stage: str, run: Callable[[OnProgress], Run]) -> None:
+    def task(progress: OnProgress) -> background.Outcome:
+        return background.Outcome(run_summary(run(progress)), stays=True)
+
+    tasks.start(project, stage, task)

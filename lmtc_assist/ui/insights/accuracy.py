@@ -4,14 +4,13 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from lmtc_assist.evaluation.groups import FREQUENT, GROUPS
-from lmtc_assist.evaluation.shares import Share
 from lmtc_assist.project import Project
-from lmtc_assist.project.insights.review_figures import Accuracy, Sample, Trouble
-from lmtc_assist.project.insights.review_lists import NO_MODEL, THEN
-from lmtc_assist.suggest.engine import COMBINED
-from lmtc_assist.ui.training.display import ENGINE_TITLES, percent, table
-from lmtc_assist.ui.widgets import counted, note
+from lmtc_assist.project.insights.review_figures import Accuracy, Sample, Share, Trouble
+from lmtc_assist.project.insights.review_lists import version_name
+from lmtc_assist.project.suggestions import engines
+from lmtc_assist.ui.training.display import percent, table
+from lmtc_assist.ui.widgets import note
+from lmtc_assist.wording import counted
 
 _ACCURACY = ("Labels", "In the first five", "Missed")
 _CONCEPTS = 25
@@ -33,18 +32,11 @@ def kinds(sample: Sample) -> dict[str, Sample]:
     return {kind: own for kind, own in both.items() if own}
 
 
-def version_name(model: str | None, engine: str) -> str:
-    name = model or NO_MODEL
-    if THEN in engine:
-        return f"{name}, {THEN.join(ENGINE_TITLES.get(e, e) for e in engine.split(THEN))}"
-    return name if engine == COMBINED else f"{name}, {ENGINE_TITLES.get(engine, engine)} alone"
-
-
 def versions(project: Project, sample: Sample) -> None:
     if not (parts := kinds(sample)):
         note(_NO_LISTS)
         return
-    active = project.training.versions.active_name(), COMBINED
+    active = project.training.versions.active_name(), engines.DEFAULT
     rows = []
     for kind, part in parts.items():
         for key, own in part.by_version().items():
@@ -61,13 +53,17 @@ def groups_and_tasks(project: Project, sample: Sample) -> None:
     if not (chosen := _narrowed(sample)):
         return
     groups, tasks = chosen.by_group(), chosen.by_task(project.tasks)
+    frequent = project.insights.frequent_from
     left, right = st.columns([5, 7])
     with left:
-        rows = [(group.capitalize(), *_accuracy(groups.get(group))) for group in GROUPS]
+        rows = [
+            (group.capitalize(), *_accuracy(groups.get(group)))
+            for group in project.insights.label_groups
+        ]
         table(("Label group", *_ACCURACY), rows)
         note(
-            f"{_SHARES} The groups are concepts that had {FREQUENT} or more, 1 to "
-            f"{FREQUENT - 1}, and no finished documents at the time of the review. A task "
+            f"{_SHARES} The groups are concepts that had {frequent} or more, 1 to "
+            f"{frequent - 1}, and no finished documents at the time of the review. A task "
             "(TAT) is one branch of the taxonomy; a weak one can be adapted on the Training page."
         )
     with right:

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import streamlit as st
 
-from lmtc_assist.project import Filter, Project
-from lmtc_assist.project.insights.audit_process import audit_apart
-from lmtc_assist.project.insights.auditing import AuditRun
+from lmtc_assist.project import AuditRun, Filter, Project
+from lmtc_assist.project.background.audit_process import audit_in_subprocess
 from lmtc_assist.project.progress import OnProgress
 from lmtc_assist.ui import background, session
 from lmtc_assist.ui.insights.accuracy import concept_name
 from lmtc_assist.ui.training.display import act, moment, table
-from lmtc_assist.ui.widgets import counted, note, notice
+from lmtc_assist.ui.widgets import note, notice
+from lmtc_assist.wording import counted
 
 TITLE = "Labels probably missing"
 
@@ -87,7 +87,7 @@ def _start(project: Project) -> None:
     stop.clear()
 
     def audit(progress: OnProgress) -> background.Outcome:
-        run = audit_apart(project, progress, stop)
+        run = audit_in_subprocess(project, progress, stop)
         found = f"{counted(project.audit.count(), 'document')} with a label probably missing"
         if run is None:
             return background.Outcome(

@@ -7,12 +7,14 @@ import streamlit as st
 from lmtc_assist.project import Project
 from lmtc_assist.project.insights.insights import WINDOW
 from lmtc_assist.project.insights.review_figures import Sample
-from lmtc_assist.suggest.engine import COMBINED
+from lmtc_assist.project.insights.review_lists import version_name
+from lmtc_assist.project.suggestions import engines
 from lmtc_assist.ui import session
 from lmtc_assist.ui.insights import charts
-from lmtc_assist.ui.insights.accuracy import kinds, version_name
+from lmtc_assist.ui.insights.accuracy import kinds
 from lmtc_assist.ui.training.display import duration
-from lmtc_assist.ui.widgets import counted, empty_state, figures, heading, note
+from lmtc_assist.ui.widgets import empty_state, figures, heading, note
+from lmtc_assist.wording import counted
 
 _WINDOWS = (200, WINDOW, 5_000)
 _FEW_SUGGESTIONS = 500
@@ -63,7 +65,9 @@ def pace_card(sample: Sample) -> None:
 def calibration_card(sample: Sample) -> None:
     """For one version at a time, since one's optimism would hide another's caution."""
     versions = {
-        version_name(*key): own for key, own in sample.by_version().items() if key[1] == COMBINED
+        version_name(*key): own
+        for key, own in sample.by_version().items()
+        if key[1] == engines.DEFAULT
     }
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         heading("Calibration", "On the dotted line, a score is a true chance.", 3)

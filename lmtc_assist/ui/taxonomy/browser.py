@@ -7,7 +7,7 @@ from pathlib import Path
 import streamlit as st
 
 from lmtc_assist.ui import session
-from lmtc_assist.ui.taxonomy.scene import Json
+from lmtc_assist.ui.taxonomy.context import Json
 from lmtc_assist.ui.widgets import component
 
 _SCRIPTS = ("parts", "icicle", "network", "card", "explorer", "bar", "tasks", "main")

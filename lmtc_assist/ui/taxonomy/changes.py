@@ -2,17 +2,18 @@
 
 import json
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import pandas as pd
 import streamlit as st
 
+from lmtc_assist.project import UserError
 from lmtc_assist.project.progress import OnProgress
 from lmtc_assist.project.taxonomy.editing import STALE, Editor, Preview
-from lmtc_assist.taxonomy.changes import KINDS
 from lmtc_assist.ui import background, session
 from lmtc_assist.ui.taxonomy import forms
-from lmtc_assist.ui.taxonomy.scene import Scene
+from lmtc_assist.ui.taxonomy.context import PageContext
 from lmtc_assist.ui.widgets import figures, grid_height, heading, note, notice
 
 _MOST_ROWS = 500
@@ -21,56 +22,57 @@ _EDITED = "The form has changed since this preview, so nothing was applied. Prev
 
 
 @dataclass
-class _Desk:
-    """One browser's change in hand. Background work fills it in, so it is no widget state."""
+class _Pending:
+    """One browser's previewed change. Background work fills it in, so it is no widget state."""
 
     previewed: tuple[forms.Draft, Preview] | None = None
-    outcome: str = ""
     applied: int = 0
 
 
-def view(scene: Scene) -> None:
-    editor, topic = scene.project.editor, f"changing {scene.project.folder}"
+def view(context: PageContext) -> None:
+    editor, topic = context.project.editor, f"changing {context.project.folder}"
     if not session.is_lead():
         notice("info", "Only a lead can change the taxonomy.")
-        _history(scene, editor, "")
+        _history(context, editor)
         return
-    desk: _Desk = st.session_state.setdefault(topic, _Desk())
+    pending: _Pending = st.session_state.setdefault(topic, _Pending())
     left, right = st.columns([2, 3], gap="medium")
     with left, st.container(border=True):
-        draft = forms.form(scene, f"{scene.place.project}-{desk.applied}")
+        draft = forms.form(context, f"{context.place.project}-{pending.applied}")
         asked = draft and st.button("Preview", type="primary")
 
-    def work_out(_progress: OnProgress) -> None:
-        desk.previewed = (draft, draft()) if draft else None
+    def make_preview(_progress: OnProgress) -> None:
+        pending.previewed = (draft, draft()) if draft else None
 
     def apply(preview: Preview) -> None:
-        def store(_progress: OnProgress) -> None:
-            desk.outcome = f"Applied: {preview.source}. {editor.apply(preview).summary}"
-            desk.applied += 1
-            scene.project.suggesting.current()
+        def store(_progress: OnProgress) -> background.Outcome:
+            applied = editor.apply(preview)
+            pending.applied += 1
+            with suppress(UserError):  # The change is stored, and Review meets the same error.
+                context.project.suggesting.load()
+            return background.Outcome(f"Applied: {preview.source}. {applied.summary}", stays=True)
 
         session.require_lead()
-        if desk.previewed:  # A double click applies it once.
-            desk.previewed = None
+        if pending.previewed:  # A double click applies it once.
+            pending.previewed = None
             background.start(topic, "Applying the changes", store)
         st.rerun()
 
     if asked:
-        desk.previewed, desk.outcome = None, ""
-        background.start(topic, "Working out the changes", work_out)
+        pending.previewed = None
+        background.start(topic, "Working out the changes", make_preview)
     with right:
         if background.watch(topic):
             return
-        if desk.previewed is None:
-            _history(scene, editor, desk.outcome)
+        if pending.previewed is None:
+            _history(context, editor)
             return
-        previewed, preview = desk.previewed
+        previewed, preview = pending.previewed
         if not forms.is_same(previewed, draft) or editor.is_stale(preview):
             notice("warning", STALE if editor.is_stale(preview) else _EDITED)
-            _history(scene, editor, "")
+            _history(context, editor)
         elif (choice := _preview(preview)) == "discard":
-            desk.previewed = None
+            pending.previewed = None
             st.rerun()
         elif choice and preview.question:
             _confirm(preview, apply)
@@ -109,19 +111,19 @@ def _preview(preview: Preview) -> str | None:
 
 
 def _changes_table(preview: Preview) -> None:
-    found = preview.changes
-    if len(preview.counts) > 1:
-        kind = st.pills("Show", list(preview.counts), label_visibility="collapsed")
-        found = [change for change in found if kind in (None, KINDS[change.kind])]
+    kinds, shown = preview.by_kind, None
+    if len(kinds) > 1:
+        shown = st.pills("Show", list(kinds), label_visibility="collapsed")
+    found = [(kind, change) for kind in kinds if shown in (None, kind) for change in kinds[kind]]
     rows = [
         {
-            "Change": KINDS[change.kind],
+            "Change": kind,
             "Concept": change.label,
             "Id": change.concept,
             "Detail": change.detail,
             **_documents(preview.documents.get(change.concept, [])),
         }
-        for change in found[:_MOST_ROWS]
+        for kind, change in found[:_MOST_ROWS]
     ]
     _table(rows, order=["Change", "Id", "Concept", "Documents", "Detail", "Such as"])
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -136,16 +138,14 @@ def _changes_table(preview: Preview) -> None:
         )
 
 
-def _history(scene: Scene, editor: Editor, outcome: str) -> None:
-    if outcome:
-        notice("success", outcome)
+def _history(context: PageContext, editor: Editor) -> None:
     if retired := editor.retired_in_use():
         about = "Their documents keep them until a curator decides. Review proposes the successor."
         heading(f"Retired concepts in use: {len(retired):,}", about, level=3)
         rows = [
             {
-                "Concept": scene.name(concept),
-                "Use instead": "; ".join(map(scene.name, scene.successors(concept))),
+                "Concept": context.name(concept),
+                "Use instead": "; ".join(map(context.name, context.outline.successors(concept))),
                 **_documents(retired[concept]),
             }
             for concept in sorted(retired, key=lambda c: -len(retired[c]))[:_MOST_ROWS]

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
+from streamlit.typing import UploadedFile
 
 from lmtc_assist.project import UserError
 from lmtc_assist.project.taxonomy.editing import Editor, Preview
-from lmtc_assist.ui.taxonomy.scene import Scene
+from lmtc_assist.ui.taxonomy.context import PageContext
 from lmtc_assist.ui.uploads import save_uploads
 from lmtc_assist.ui.widgets import note
 
@@ -30,9 +30,9 @@ def is_same(one: Draft | None, other: Draft | None) -> bool:
     return bool(one and other and (one.func, one.args) == (other.func, other.args))
 
 
-def form(scene: Scene, key: str) -> Draft | None:
+def form(context: PageContext, key: str) -> Draft | None:
     """Draw the chosen form, if there is anything to fill in. A new `key` empties it."""
-    place = scene.place
+    place = context.place
     st.session_state["change_kind"] = kind = place.add if place.add in _KINDS else "concept"
     st.segmented_control(
         "What to change",
@@ -51,18 +51,20 @@ def form(scene: Scene, key: str) -> Draft | None:
         "edit": _edit,
         "release": _release,
     }[kind]
-    return draw(scene, scene.project.editor, f"{kind}-{key}")
+    return draw(context, context.project.editor, f"{kind}-{key}")
 
 
-def _concept_field(scene: Scene, chosen: str, label: str, placeholder: str, key: str) -> str:
+def _concept_field(
+    context: PageContext, chosen: str, label: str, placeholder: str, key: str
+) -> str:
     """Starts at the chosen concept. Its label stands for its id, which no twin can confuse."""
-    shown = scene.name(chosen) if chosen else ""
+    shown = context.name(chosen) if chosen else ""
     typed = st.text_input(label, shown, placeholder=placeholder, key=f"{key}-{label}-{chosen}")
     return chosen if typed == shown else typed
 
 
-def _parent_field(scene: Scene, chosen: str, key: str) -> str:
-    return _concept_field(scene, chosen, "Under", f"{_NAMED}; empty for the top", key)
+def _parent_field(context: PageContext, chosen: str, key: str) -> str:
+    return _concept_field(context, chosen, "Under", f"{_NAMED}; empty for the top", key)
 
 
 def _synonyms_field(key: str, height: int, given: Sequence[str] = ()) -> list[str]:
@@ -70,24 +72,24 @@ def _synonyms_field(key: str, height: int, given: Sequence[str] = ()) -> list[st
     return typed.splitlines()
 
 
-def _concept(scene: Scene, editor: Editor, key: str) -> Draft:
+def _concept(context: PageContext, editor: Editor, key: str) -> Draft:
     label = st.text_input("Label", max_chars=300, key=f"{key}-label")
-    under = _parent_field(scene, scene.place.concept, key)
+    under = _parent_field(context, context.place.concept, key)
     synonyms = _synonyms_field(key, 80)
     scope_note = st.text_input("Scope note", placeholder="Optional", key=f"{key}-note")
     concept_id = st.text_input("Id", placeholder="Optional", max_chars=300, key=f"{key}-id")
     return partial(editor.preview_concept, label, under, synonyms, scope_note, concept_id)
 
 
-def _synonym(scene: Scene, editor: Editor, key: str) -> Draft:
-    concept = _concept_field(scene, scene.place.concept, "Concept", _NAMED, key)
+def _synonym(context: PageContext, editor: Editor, key: str) -> Draft:
+    concept = _concept_field(context, context.place.concept, "Concept", _NAMED, key)
     synonyms = _synonyms_field(key, 140)
     note("Synonyms are searched and matched in documents at once, and outlast new releases.")
     return partial(editor.preview_synonyms, concept, synonyms)
 
 
-def _branch(scene: Scene, editor: Editor, key: str) -> Draft:
-    under = _parent_field(scene, scene.place.concept, key)
+def _branch(context: PageContext, editor: Editor, key: str) -> Draft:
+    under = _parent_field(context, context.place.concept, key)
     outline = st.text_area("Outline", placeholder=_OUTLINE, height=170, key=f"{key}-outline")
     note("One concept a line, indented below its parent. Synonyms follow a | and are parted by ;")
     files = st.file_uploader("Or a taxonomy file", accept_multiple_files=True, key=f"{key}-files")
@@ -98,12 +100,14 @@ def _branch(scene: Scene, editor: Editor, key: str) -> Draft:
     return partial(editor.preview_outline, outline, under)
 
 
-def _edit(scene: Scene, editor: Editor, key: str) -> Draft | None:
-    if not (typed := _concept_field(scene, scene.place.concept, "Concept", _NAMED, key).strip()):
+def _edit(context: PageContext, editor: Editor, key: str) -> Draft | None:
+    if not (
+        typed := _concept_field(context, context.place.concept, "Concept", _NAMED, key).strip()
+    ):
         note("Rename, move or remove a concept that was added here, or correct added synonyms.")
         return None
     try:
-        concept = scene.taxonomy[scene.project.resolve(typed)]
+        concept = context.taxonomy[context.project.resolve(typed)]
     except UserError as error:
         note(str(error))
         return None
@@ -120,7 +124,7 @@ def _edit(scene: Scene, editor: Editor, key: str) -> Draft | None:
         return partial(editor.preview_removal, concept.id)
     label = st.text_input("Label", concept.label, key=f"{key}-label")
     parent = next(iter(concept.parents), "")
-    under = _parent_field(scene, parent, key)
+    under = _parent_field(context, parent, key)
     synonyms = _synonyms_field(key, 80, added)
     scope_note = st.text_input("Scope note", concept.scope_note, key=f"{key}-note")
     # A concept with several parents keeps them all unless it is moved.
@@ -128,7 +132,7 @@ def _edit(scene: Scene, editor: Editor, key: str) -> Draft | None:
     return partial(editor.preview_edit, concept.id, label, moved, synonyms, scope_note)
 
 
-def _release(_scene: Scene, editor: Editor, key: str) -> Draft:
+def _release(_context: PageContext, editor: Editor, key: str) -> Draft:
     files = st.file_uploader("The publisher's files", accept_multiple_files=True, key=key)
     note(
         "Concepts that the release lacks are retired, and their documents return to the queue "

@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 
 import plotly.graph_objects as go
 
-from lmtc_assist.taxonomy import ROOT
-from lmtc_assist.ui.taxonomy.scene import Json, Scene
-from lmtc_assist.ui.widgets import counted
+from lmtc_assist.project.taxonomy.exploring import ROOT
+from lmtc_assist.ui.taxonomy.context import Json, PageContext
+from lmtc_assist.wording import counted
 
 _ROWS = 24
 _TALLEST_LEAF = 2
@@ -19,9 +19,9 @@ _NAMES_IN_A_FOLD = 30
 _FRAME = "frame"
 
 
-def icicle(scene: Scene) -> Json:
-    place, outline = scene.place, scene.outline
-    path = scene.path(place.concept)
+def icicle(context: PageContext) -> Json:
+    place, outline = context.place, context.outline
+    path = context.path(place.concept)
     if path and not outline.children(place.concept):  # A leaf is shown among its siblings.
         path = path[:-1]
     everyone = outline.children(path[-1] if path else ROOT)
@@ -32,9 +32,9 @@ def icicle(scene: Scene) -> Json:
     shown = everyone[(page - 1) * size : page * size]
 
     rows = min(_ROWS, _TALLEST_LEAF * sum(outline.size(concept) or 1 for concept in shown))
-    heights = _share(scene, shown, rows)
+    heights = _share(context, shown, rows)
     roomy = all(len(outline.children(c)) <= h for c, h in zip(shown, heights, strict=True))
-    cells = list(_cells(scene, shown, path, _FRAME, (0, rows), 0, 3 if roomy else 2))
+    cells = list(_cells(context, shown, path, _FRAME, (0, rows), 0, 3 if roomy else 2))
     trace = go.Icicle(
         ids=[_FRAME, *(cell["key"] for cell in cells)],
         labels=[_FRAME, *(cell["key"] for cell in cells)],  # The browser fits and escapes the text.
@@ -55,24 +55,24 @@ def icicle(scene: Scene) -> Json:
         "cells": cells,
         "rows": rows,
         "fullRows": _ROWS,
-        "crumbs": scene.crumbs(path),
+        "crumbs": context.crumbs(path),
         "pager": place.pager(page, pages),
-        "legend": scene.legend(),
+        "legend": context.legend(),
     }
 
 
-def _share(scene: Scene, concepts: Sequence[str], rows: float) -> list[float]:
+def _share(context: PageContext, concepts: Sequence[str], rows: float) -> list[float]:
     """A row each, or one for each child if all of those fit. Larger branches share the rest."""
-    least = [len(scene.outline.children(concept)) or 1 for concept in concepts]
+    least = [len(context.outline.children(concept)) or 1 for concept in concepts]
     if sum(least) > rows:
         least = [1] * len(concepts)
-    weights = [math.sqrt(scene.outline.size(concept) + 1) for concept in concepts]
+    weights = [math.sqrt(context.outline.size(concept) + 1) for concept in concepts]
     spare = (rows - sum(least)) / (sum(weights) or 1)
     return [low + spare * weight for low, weight in zip(least, weights, strict=True)]
 
 
 def _cells(
-    scene: Scene,
+    context: PageContext,
     concepts: Sequence[str],
     path: Sequence[str],
     parent_key: str,
@@ -85,33 +85,33 @@ def _cells(
     if len(concepts) > rows:
         yield {
             **common,
-            **scene.paint([parent] if scene.place.colour == "tat" else concepts, path),
+            **context.paint([parent] if context.place.colour == "tat" else concepts, path),
             "key": f"{parent_key}/fold",
-            "text": " · ".join(scene.label_below(c, parent) for c in concepts[:_NAMES_IN_A_FOLD]),
-            "label": f"{counted(len(concepts), 'concept')} below {scene.label(parent)}",
-            "link": scene.entry(parent, via=path[-2] if len(path) > 1 else "")["link"],
+            "text": " · ".join(context.label_below(c, parent) for c in concepts[:_NAMES_IN_A_FOLD]),
+            "label": f"{counted(len(concepts), 'concept')} below {context.label(parent)}",
+            "link": context.entry(parent, via=path[-2] if len(path) > 1 else "")["link"],
             "fold": len(concepts),
             "open": False,
             "top": top,
             "rows": rows,
         }
         return
-    heights = _share(scene, concepts, rows)
+    heights = _share(context, concepts, rows)
     for number, (concept, height) in enumerate(zip(concepts, heights, strict=True)):
         key = f"{parent_key}/{number}"  # Not the id: a concept may be drawn under two parents.
-        children = scene.outline.children(concept) if column + 1 < columns else []
+        children = context.outline.children(concept) if column + 1 < columns else []
         yield {
             **common,
-            **scene.entry(concept, via=parent),
-            **scene.paint([concept], path),
+            **context.entry(concept, via=parent),
+            **context.paint([concept], path),
             "key": key,
-            "text": scene.label_below(concept, parent),
-            "chosen": concept == scene.place.concept,
+            "text": context.label_below(concept, parent),
+            "chosen": concept == context.place.concept,
             "open": bool(children),
             "top": top,
             "rows": height,
         }
         if children:
             below = (*path, concept)
-            yield from _cells(scene, children, below, key, (top, height), column + 1, columns)
+            yield from _cells(context, children, below, key, (top, height), column + 1, columns)
         top += height

@@ -11,8 +11,8 @@ from statistics import fmean
 from pyvis.network import Network
 
 from lmtc_assist.project import Document
-from lmtc_assist.taxonomy import ROOT
-from lmtc_assist.ui.taxonomy.scene import GREY, Json, Scene
+from lmtc_assist.project.taxonomy.exploring import ROOT
+from lmtc_assist.ui.taxonomy.context import GREY, Json, PageContext
 
 _ROWS = 13
 _RELATED_ROWS = 4
@@ -28,11 +28,11 @@ _OPTIONS = """{
 }"""
 
 
-def neighbourhood(scene: Scene) -> Json:
+def neighbourhood(context: PageContext) -> Json:
     """Every parent, the nearest siblings, and a page of the children and related concepts."""
-    place, centre = scene.place, scene.place.concept
-    children = scene.outline.children(centre)
-    parents, related = _parents(scene, centre), _related(scene, centre)
+    place, centre = context.place, context.place.concept
+    children = context.outline.children(centre)
+    parents, related = _parents(context, centre), _related(context, centre)
     related_rows = min(len(related), max(_RELATED_ROWS, _ROWS - len(children)))
     child_rows = _ROWS - related_rows
     pages = max(
@@ -43,16 +43,16 @@ def neighbourhood(scene: Scene) -> Json:
     related = related[(page - 1) * related_rows : page * related_rows]
 
     network = _network()
-    through = scene.path(centre)
+    through = context.path(centre)
 
     home = through[-2] if len(through) > 1 else ROOT
-    above = [(g, p) for p in parents for g in _parents(scene, p) if g not in (*parents, *related)]
+    above = [(g, p) for p in parents for g in _parents(context, p) if g not in (*parents, *related)]
     if children or related or len(above) > _ROWS:  # A fourth column would squeeze the labels.
         above = []
     roles = {grandparent: "above" for grandparent, _ in above}
     roles |= dict.fromkeys(parents, "broader") | dict.fromkeys(children, "narrower")
     roles |= dict.fromkeys(related, "related")
-    peers = _peers(scene, centre, home, roles)
+    peers = _peers(context, centre, home, roles)
     roles |= dict.fromkeys(peers, "sibling") | {centre: "chosen"}
 
     for number, held in enumerate(_COLUMNS):
@@ -60,10 +60,10 @@ def neighbourhood(scene: Scene) -> Json:
         for row, concept in enumerate(column):
             role = roles[concept]
             via = {"narrower": centre, "sibling": home, "chosen": home}.get(role, ROOT)
-            node = scene.entry(concept, via=via)
-            node |= scene.paint([concept], through if via else scene.path(concept))
+            node = context.entry(concept, via=via)
+            node |= context.paint([concept], through if via else context.path(concept))
             node |= {
-                "text": scene.label_below(concept, via) if role != "chosen" else node["label"],
+                "text": context.label_below(concept, via) if role != "chosen" else node["label"],
                 "role": role,
                 "chosen": role == "chosen",
                 "dashed": role == "related",
@@ -80,20 +80,20 @@ def neighbourhood(scene: Scene) -> Json:
     keys = [{"dashed": True, "text": "Related"}] if related else []
     keys += [{"text": "Faint: the nearest siblings"}] if len(peers) > 1 else []
     return _drawing(network) | {
-        "crumbs": scene.crumbs(through),
+        "crumbs": context.crumbs(through),
         "pager": place.pager(page, pages),
-        "legend": scene.legend() + keys,
+        "legend": context.legend() + keys,
     }
 
 
-def document_graph(scene: Scene, document: Document) -> Json:
+def document_graph(context: PageContext, document: Document) -> Json:
     """Each label, with its parent and its top concept."""
     unfinished = replace(document, labels=None, known=document.accepted)
-    ((_, found),) = scene.project.suggest(unfinished, top=_SUGGESTIONS, evidence=False)
+    ((_, found),) = context.project.suggest(unfinished, top=_SUGGESTIONS, evidence=False)
     verdicts = dict.fromkeys((s.id for s in found), "Suggested")
     verdicts |= dict.fromkeys(document.rejected, "Rejected")
     verdicts |= dict.fromkeys(document.accepted, "Accepted")
-    paths = {label: scene.path(label) for label in verdicts} | {s.id: s.path for s in found}
+    paths = {label: context.path(label) for label in verdicts} | {s.id: s.path for s in found}
     scores = {suggestion.id: f" {suggestion.score:.0%}" for suggestion in found}
 
     chains: list[tuple[str, ...]] = []
@@ -101,7 +101,7 @@ def document_graph(scene: Scene, document: Document) -> Json:
         if not any(path[-1] in chain for chain in chains):
             chains.append(tuple(dict.fromkeys((path[0], *path[-2:]))))
     pages = math.ceil(len(chains) / _ROWS)
-    page = scene.place.page_of(pages)
+    page = context.place.page_of(pages)
     size = math.ceil(len(chains) / (pages or 1))
     chains = sorted(chains)[(page - 1) * size : page * size]
 
@@ -113,11 +113,11 @@ def document_graph(scene: Scene, document: Document) -> Json:
             rows.setdefault(chain[:length], []).append(row - (len(chains) - 1) / 2)
     for chain, own_rows in rows.items():
         concept, verdict = chain[-1], verdicts.get(chain[-1], "")
-        node = scene.entry(concept)
+        node = context.entry(concept)
         node |= {
-            "link": scene.place.here(concept=concept, via=""),
+            "link": context.place.here(concept=concept, via=""),
             "faint": not verdict,
-            "text": scene.label_below(concept, chain[-2]) if len(chain) == 3 else node["label"],
+            "text": context.label_below(concept, chain[-2]) if len(chain) == 3 else node["label"],
             "colour": _VERDICTS.get(verdict, GREY),
             "role": verdict.lower() or "above",
             "mark": {"Accepted": "✓", "Rejected": "✕"}.get(
@@ -125,35 +125,35 @@ def document_graph(scene: Scene, document: Document) -> Json:
             ),
             "figure": verdict + scores.get(concept, ""),
             "dashed": verdict == "Suggested",
-            "chosen": concept == scene.place.concept,
+            "chosen": concept == context.place.concept,
         }
         _add(network, node, len(chain) - 1, fmean(own_rows), _key(*chain))
         if len(chain) > 1:
-            direct = chain[-2] in scene.taxonomy[concept].parents
+            direct = chain[-2] in context.taxonomy[concept].parents
             network.add_edge(_key(*chain[:-1]), _key(*chain), dashes=not direct and [2, 5])
     keys = [{"colour": colour, "text": verdict} for verdict, colour in _VERDICTS.items()]
     return _drawing(network) | {
         "document": {"id": document.id, "title": document.title or document.id},
-        "pager": scene.place.pager(page, pages),
+        "pager": context.place.pager(page, pages),
         "legend": [*keys, {"dashed": True, "text": "Levels left out"}],
         "empty": "This document has no labels and no suggestions.",
     }
 
 
-def _parents(scene: Scene, concept: str) -> Sequence[str]:
-    return () if concept == ROOT else scene.taxonomy[concept].parents or (ROOT,)
+def _parents(context: PageContext, concept: str) -> Sequence[str]:
+    return () if concept == ROOT else context.taxonomy[concept].parents or (ROOT,)
 
 
-def _related(scene: Scene, concept: str) -> list[str]:
+def _related(context: PageContext, concept: str) -> list[str]:
     if concept == ROOT:
         return []
-    drawn = {concept, *scene.taxonomy[concept].parents, *scene.outline.children(concept)}
-    return [c for c in scene.related(concept) if c not in drawn]
+    drawn = {concept, *context.taxonomy[concept].parents, *context.outline.children(concept)}
+    return [c for c in context.outline.related(concept) if c not in drawn]
 
 
-def _peers(scene: Scene, concept: str, parent: str, drawn: Collection[str]) -> list[str]:
+def _peers(context: PageContext, concept: str, parent: str, drawn: Collection[str]) -> list[str]:
     """A concept among its nearest siblings, in their order."""
-    family = [c for c in scene.outline.children(parent) if c not in drawn]
+    family = [c for c in context.outline.children(parent) if c not in drawn]
     if concept not in family:  # The root, or a retired concept.
         return [concept]
     first = max(0, min(family.index(concept) - _PEERS // 2, len(family) - _PEERS))

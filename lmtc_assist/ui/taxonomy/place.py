@@ -1,10 +1,10 @@
 """What is on view. The URL holds all of it, so every view can be bookmarked and shared."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
-from lmtc_assist.taxonomy import ROOT, Taxonomy
+from lmtc_assist.project.taxonomy.exploring import ROOT
 
 VIEWS = {"map": "Map", "graph": "Graph", "tats": "TATs", "changes": "Changes"}
 COLOURINGS = {"tat": "TAT", "use": "Use", "acceptance": "Acceptance"}
@@ -29,12 +29,12 @@ class Place:
     """The form that is open under Changes."""
 
     @classmethod
-    def read(cls, query: Mapping[str, str], taxonomy: Taxonomy) -> tuple["Place", list[str]]:
+    def read(cls, query: Mapping[str, str], concepts: Container[str]) -> tuple["Place", list[str]]:
         """The place nearest to a URL's, and what was wrong with it."""
         given: dict[str, Any] = {field.name: query.get(field.name, "") for field in fields(cls)}
         problems = []
         for key in ("concept", "tat"):
-            if given[key] and given[key] not in taxonomy:
+            if given[key] and given[key] not in concepts:
                 problems.append(f"The taxonomy has no concept {given[key]!r}.")
                 given[key] = ""
         if given["view"] not in VIEWS:

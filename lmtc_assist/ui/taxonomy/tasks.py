@@ -4,13 +4,14 @@ import math
 
 import streamlit as st
 
+from lmtc_assist.project.taxonomy.exploring import ROOT, Task
 from lmtc_assist.project.training.training import Version
-from lmtc_assist.taxonomy import ROOT, Task
 from lmtc_assist.ui import session
 from lmtc_assist.ui.taxonomy import browser
-from lmtc_assist.ui.taxonomy.scene import Json, Scene
+from lmtc_assist.ui.taxonomy.context import Json, PageContext
 from lmtc_assist.ui.training.adaptation import adapt_panel
-from lmtc_assist.ui.widgets import counted, heading, note, notice
+from lmtc_assist.ui.widgets import heading, note, notice
+from lmtc_assist.wording import counted
 
 _PAGE = 150
 _MOST_SHARED = 30
@@ -23,14 +24,14 @@ _ABOUT = (
 )
 
 
-def view(scene: Scene) -> None:
-    place, tasks = scene.place, scene.outline.tasks
-    scene.project.training.collect()
-    model = scene.project.training.active()
+def view(context: PageContext) -> None:
+    place, tasks = context.place, context.outline.tasks
+    context.project.training.collect()
+    model = context.project.training.active()
     pages = math.ceil(len(tasks) / _PAGE)
     roots = list(tasks)
     page = place.page_of(pages, roots.index(place.tat) // _PAGE + 1 if place.tat in tasks else 1)
-    rows = [_row(scene, tasks[root], model) for root in roots[(page - 1) * _PAGE : page * _PAGE]]
+    rows = [_row(context, tasks[root], model) for root in roots[(page - 1) * _PAGE : page * _PAGE]]
     left, right = st.columns([1.4, 1], gap="medium")
     with left:
         measure = f"Accuracy of {model.name}: {_ACCURACY}" if model else "No model is active."
@@ -40,53 +41,53 @@ def view(scene: Scene) -> None:
             heading("One task", level=3)
             note("A flat vocabulary has no branches to split or adapt, so TAMLEC is not used.")
         elif place.tat in tasks:
-            _chosen(scene, tasks[place.tat], model)
+            _chosen(context, tasks[place.tat], model)
         else:
             if place.tat:
-                notice("warning", f"{scene.label(place.tat)} is not a TAT at this task level.")
-            _overview(scene, model)
+                notice("warning", f"{context.label(place.tat)} is not a TAT at this task level.")
+            _overview(context, model)
 
 
-def _row(scene: Scene, task: Task, model: Version | None) -> Json:
+def _row(context: PageContext, task: Task, model: Version | None) -> Json:
     learnt = model.tasks.get(task.root, {}) if model else {}
     tested = model.task_metrics(task.root) if model else {}
-    shared = scene.outline.shared[task.root]
+    shared = context.outline.shared[task.root]
     return {
-        "label": scene.label(task.root),
-        "code": scene.code(task.root),
-        "link": scene.place.link(tat=task.root),
-        "chosen": task.root == scene.place.tat,
-        "colour": scene.task_colour(task.root),
-        "size": scene.outline.size(task.root) + (task.root != ROOT),
+        "label": context.label(task.root),
+        "code": context.code(task.root),
+        "link": context.place.link(tat=task.root),
+        "chosen": task.root == context.place.tat,
+        "colour": context.task_colour(task.root),
+        "size": context.outline.size(task.root) + (task.root != ROOT),
         "width": task.width,
         "depth": task.depth,
         "shared": len(set().union(*shared.values())),
-        "documents": scene.tally.documents(scene.tally.used(task.root)),
+        "documents": context.tally.documents(context.tally.used(task.root)),
         "accuracy": tested.get("accuracy"),
         "tested": tested.get("documents"),
         "state": learnt.get("state", "untrained"),
     }
 
 
-def _chosen(scene: Scene, task: Task, model: Version | None) -> None:
-    row = _row(scene, task, model)
+def _chosen(context: PageContext, task: Task, model: Version | None) -> None:
+    row = _row(context, task, model)
     about = f"{counted(row['size'], 'concept')}, {counted(row['documents'], 'finished document')}"
-    heading(scene.name(task.root), about, level=3)
-    adapt_panel(scene.project, task.root)
+    heading(context.name(task.root), about, level=3)
+    adapt_panel(context.project, task.root)
     links = [
-        {"label": "Show on the map", "link": scene.place.link(view="map", concept=task.root)},
-        {"label": "All TATs", "link": scene.place.link()},
+        {"label": "Show on the map", "link": context.place.link(view="map", concept=task.root)},
+        {"label": "All TATs", "link": context.place.link()},
     ]
-    pairs = [(task.root, other) for other in scene.outline.shared[task.root]]
-    browser.show("sharing", {"actions": links, **_sharing(scene, pairs, named=False)})
+    pairs = [(task.root, other) for other in context.outline.shared[task.root]]
+    browser.show("sharing", {"actions": links, **_sharing(context, pairs, named=False)})
 
 
-def _overview(scene: Scene, model: Version | None) -> None:
-    level = scene.project.data.task_level
+def _overview(context: PageContext, model: Version | None) -> None:
+    level = context.project.editor.task_level
     with st.container(horizontal=True, vertical_alignment="center"):
-        heading(counted(len(scene.outline.tasks), "TAT"), level=3)
+        heading(counted(len(context.outline.tasks), "TAT"), level=3)
         if session.lead_button(f"Task level: {level}", icon=":material/tune:"):
-            _choose_level(scene)
+            _choose_level(context)
     note(_ABOUT)
     if model is None:
         notice("info", "No model is active yet. The Training page makes one.")
@@ -94,12 +95,12 @@ def _overview(scene: Scene, model: Version | None) -> None:
         notice(
             "warning", f"{model.name} was trained at task level {model.task_level}: train again."
         )
-    pairs = [(a, b) for a, others in scene.outline.shared.items() for b in others if a < b]
-    browser.show("sharing", _sharing(scene, pairs, named=True))
+    pairs = [(a, b) for a, others in context.outline.shared.items() for b in others if a < b]
+    browser.show("sharing", _sharing(context, pairs, named=True))
 
 
-def _sharing(scene: Scene, pairs: list[tuple[str, str]], named: bool) -> Json:
-    shared = scene.outline.shared
+def _sharing(context: PageContext, pairs: list[tuple[str, str]], named: bool) -> Json:
+    shared = context.outline.shared
     largest = sorted(pairs, key=lambda pair: -len(shared[pair[0]][pair[1]]))
     shown = largest[:_MOST_PAIRS] if named else largest
     title = "Shared concepts" if named else "Shares concepts with"
@@ -111,12 +112,12 @@ def _sharing(scene: Scene, pairs: list[tuple[str, str]], named: bool) -> Json:
         "pairs": [
             {
                 "tasks": [
-                    {"label": scene.label(root), "colour": scene.task_colour(root)}
+                    {"label": context.label(root), "colour": context.task_colour(root)}
                     for root in ((one, other) if named else (other,))
                 ],
                 "count": len(shared[one][other]),
                 "entries": [
-                    scene.entry(c, view="graph") for c in shared[one][other][:_MOST_SHARED]
+                    context.entry(c, view="graph") for c in shared[one][other][:_MOST_SHARED]
                 ],
             }
             for one, other in shown
@@ -125,8 +126,8 @@ def _sharing(scene: Scene, pairs: list[tuple[str, str]], named: bool) -> Json:
 
 
 @st.dialog("Task level")
-def _choose_level(scene: Scene) -> None:
-    editor, current = scene.project.editor, scene.project.data.task_level
+def _choose_level(context: PageContext) -> None:
+    editor, current = context.project.editor, context.project.editor.task_level
     levels = editor.task_levels()
     level = st.radio(
         "Split the taxonomy",

@@ -6,8 +6,8 @@ from lmtc_assist.project import Project
 from lmtc_assist.ui import session
 from lmtc_assist.ui.auth import identity
 from lmtc_assist.ui.taxonomy import browser, card, changes, icicle, network, tasks
+from lmtc_assist.ui.taxonomy.context import Json, PageContext
 from lmtc_assist.ui.taxonomy.place import COLOURINGS, VIEWS
-from lmtc_assist.ui.taxonomy.scene import Json, Scene
 from lmtc_assist.ui.widgets import notice
 
 _RESULTS = 10
@@ -17,35 +17,35 @@ _RESULTS = 10
 def views(project: Project) -> None:
     messages = st.empty()
     with messages, st.spinner("Laying out the taxonomy…"):
-        scene = Scene(project, project.explorer, st.query_params.to_dict())
-    place = scene.place
+        context = PageContext(project, st.query_params.to_dict())
+    place = context.place
     document = project.document(place.document) if place.document else None
     if place.document and document is None:
-        scene.problems.append(f"The project has no document {place.document!r}.")
+        context.problems.append(f"The project has no document {place.document!r}.")
     elif document and project.review.conceals(document.id, identity.curator(), session.is_lead()):
-        scene.problems.append("This document is not drawn until its blind or double review ends.")
+        context.problems.append("This document is not drawn until its blind or double review ends.")
         document = None
-    if scene.problems:
+    if context.problems:
         with messages:
-            notice("warning", " ".join(scene.problems))
+            notice("warning", " ".join(context.problems))
 
-    browser.show("bar", _bar(scene, coloured=place.view in ("map", "graph") and not document))
+    browser.show("bar", _bar(context, coloured=place.view in ("map", "graph") and not document))
     if place.view == "tats":
-        tasks.view(scene)
+        tasks.view(context)
     elif place.view == "changes":
-        changes.view(scene)
+        changes.view(context)
     else:
         if place.view == "map":
-            drawing = icicle.icicle(scene)
+            drawing = icicle.icicle(context)
         elif document:
-            drawing = network.document_graph(scene, document)
+            drawing = network.document_graph(context, document)
         else:
-            drawing = network.neighbourhood(scene)
-        browser.show("explorer", {"drawing": drawing, "card": card.card(scene, document)})
+            drawing = network.neighbourhood(context)
+        browser.show("explorer", {"drawing": drawing, "card": card.card(context, document)})
 
 
-def _bar(scene: Scene, coloured: bool) -> Json:
-    place, typed = scene.place, browser.typed()
+def _bar(context: PageContext, coloured: bool) -> Json:
+    place, typed = context.place, browser.typed()
     colourings = [
         {"label": label, "link": place.here(colour=colour), "current": colour == place.colour}
         for colour, label in COLOURINGS.items()
@@ -57,27 +57,27 @@ def _bar(scene: Scene, coloured: bool) -> Json:
         ],
         "colourings": colourings if coloured else [],
         "typed": typed,
-        "results": _search(scene, typed.strip()) if typed.strip() else [],
+        "results": _search(context, typed.strip()) if typed.strip() else [],
     }
 
 
-def _search(scene: Scene, typed: str) -> list[Json]:
+def _search(context: PageContext, typed: str) -> list[Json]:
     """Current concepts. A retired one is found only by its very id, to be read."""
-    terms = {hit.concept: hit.term for hit in scene.project.search_concepts(typed, _RESULTS)}
-    if typed in scene.taxonomy:
+    terms = {hit.concept: hit.term for hit in context.project.search_concepts(typed, _RESULTS)}
+    if typed in context.taxonomy:
         terms = {typed: "", **terms}
-    view = "map" if scene.place.view == "map" else "graph"
+    view = "map" if context.place.view == "map" else "graph"
     return [
-        scene.entry(concept, view=view)
+        context.entry(concept, view=view)
         | {
-            "term": term if term in _other_names(scene, concept) else "",
-            "retired": scene.taxonomy[concept].retired,
-            "above": " › ".join(map(scene.label, scene.taxonomy.path(concept)[:-1][-2:])),
+            "term": term if term in _other_names(context, concept) else "",
+            "retired": context.taxonomy[concept].retired,
+            "above": " › ".join(map(context.label, context.taxonomy.path(concept)[:-1][-2:])),
         }
         for concept, term in terms.items()
     ]
 
 
-def _other_names(scene: Scene, concept_id: str) -> set[str]:
-    concept = scene.taxonomy[concept_id]
+def _other_names(context: PageContext, concept_id: str) -> set[str]:
+    concept = context.taxonomy[concept_id]
     return {*concept.alt_labels, *concept.index_terms, *concept.translations.values()}

@@ -1,53 +1,22 @@
 """Everything that the log says about one document."""
 
-from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 import streamlit as st
 
-from lmtc_assist.project import Project
-from lmtc_assist.store.review.decisions import (
-    AGREED,
-    APART,
-    DISPUTED,
-    SETTLED,
-    Event,
-    Resolution,
-    standing,
-)
+from lmtc_assist.project import Project, Resolution
+from lmtc_assist.project.review.history import describe
 from lmtc_assist.ui.auth import identity
 from lmtc_assist.ui.team import display
 from lmtc_assist.ui.training.display import moment, table
-from lmtc_assist.ui.widgets import counted, note, notice
+from lmtc_assist.ui.widgets import note, notice
 
 _MOST_EVENTS = 1_000
-_VERBS = {
-    "import": "Imported",
-    "replace": "Replaced the text",
-    "amend": "Set the title, or a missing text",
-    "accept": "Accepted",
-    "add": "Added",
-    "reject": "Rejected",
-    "order": "Ordered the labels",
-    "principal": "Marked as principal",
-    "override": "Overrode a warning",
-    "done": "Marked done",
-    "reopen": "Reopened",
-    "skip": "Skipped",
-    "hold": "Put on hold",
-    "resume": "Released",
-    "undo": "Undid",
-    "double": "Sent to double review",
-    "recuse": "Gave up the second review to read the first",
-    "settle": "Settled",
-    "machine": "Pre-indexed",
-    "delete": "Deleted",
-}
 _STAGES = {
-    APART: "in double review",
-    DISPUTED: "its reviews differ",
-    AGREED: "both reviews agreed",
-    SETTLED: "settled by a lead",
+    "apart": "in double review",
+    "disputed": "its reviews differ",
+    "agreed": "both reviews agreed",
+    "settled": "settled by a lead",
 }
 
 
@@ -70,13 +39,13 @@ def history(project: Project) -> None:
         found = project.team.resolution(wanted)
         with bar:
             _actions(project, wanted, found)
-        state = found.seen_by(identity.curator()) if found.stage == APART else found.state
+        state = found.seen_by(identity.curator()) if found.stage == "apart" else found.state
         display.line(summary.title, "; ".join(map(name, state.accepted)), _status(found))
     else:
         display.line("This document was deleted.")
     if withheld:
         notice("info", "Some events are hidden until this document's double or blind review ends.")
-    rows = list(_rows(events, name))
+    rows = [(moment(e.time), e.curator or "–", e.action, e.details) for e in describe(events, name)]
     with st.container(key="history_table"):
         table(["Time", "Who", "What", "Details"], rows[-_MOST_EVENTS:], words=4)
     if len(rows) > _MOST_EVENTS:
@@ -104,46 +73,3 @@ def _status(found: Resolution) -> str:
     state = found.state
     status = "Done" if state.done else "Open" if state.hold is None else "On hold"
     return f"{status}, {_STAGES[found.stage]}" if found.stage else status
-
-
-def _rows(events: Sequence[Event], name: Callable[[str], str]) -> Iterator[list[str]]:
-    by_id = {event.id: event for event in events}
-    counting = {event.id for event in standing([e for e in events if e.kind != "delete"])}
-    for event in events:
-        verb, details = _verb(event), _details(event, name)
-        if event.kind == "undo" and (target := by_id.get(event.payload["target"])):
-            details = ": ".join(filter(None, (_verb(target), _details(target, name))))
-        if event.id not in counting and event.kind not in ("undo", "delete"):
-            verb += " (undone)"
-        yield [moment(event.time), event.curator or "–", verb, details]
-
-
-def _verb(event: Event) -> str:
-    return _VERBS.get(event.kind, event.kind)
-
-
-def _details(event: Event, name: Callable[[str], str]) -> str:
-    payload = event.payload
-    named = [payload["concept"]] if payload.get("concept") else []
-    named += [*payload.get("concepts", ()), *payload.get("accepted", ())]
-    parts = ["; ".join(map(name, named)), payload.get("comment"), payload.get("warning")]
-    if replaced := payload.get("instead_of"):
-        parts.append(f"instead of {name(replaced)}")
-    if principal := payload.get("principal"):
-        parts.append(f"principal: {name(principal)}")
-    if reason := payload.get("reason"):
-        parts.append(f"reason: {reason}")
-    parts += [f"{key} overridden: {why}" for key, why in payload.get("overrides", {}).items()]
-    if isinstance(score := payload.get("score"), int | float):
-        parts.append(f"suggested at {score:.0%}")
-    if event.kind == "import":
-        parts.append(f"as {'done' if payload['done'] else 'open'}")
-    if payload.get("blind"):
-        parts.append("reviewed blind")
-    elif shown := payload.get("shown"):
-        parts.append(f"{counted(len(shown), 'suggestion')} shown")
-    if share := payload.get("share"):
-        parts.append(f"drawn in the sample of {100 * share:g}%")
-    if model := payload.get("model"):
-        parts.append(f"model {model}")
-    return " · ".join(filter(None, parts))

@@ -5,7 +5,6 @@ from functools import partial
 import streamlit as st
 
 from lmtc_assist.project import Filter, Project
-from lmtc_assist.store.review.decisions import AGREED, APART, DISPUTED, SETTLED
 from lmtc_assist.ui import session
 from lmtc_assist.ui.auth import identity
 from lmtc_assist.ui.team import display
@@ -16,10 +15,10 @@ from lmtc_assist.ui.widgets import empty_state, figures, heading, note, notice
 def totals(project: Project) -> None:
     stages = project.team.stages()
     counts = {
-        "in double review": stages.get(APART, 0),
-        "agreed": stages.get(AGREED, 0),
-        "to settle": stages.get(DISPUTED, 0),
-        "settled": stages.get(SETTLED, 0),
+        "in double review": stages.get("apart", 0),
+        "agreed": stages.get("agreed", 0),
+        "to settle": stages.get("disputed", 0),
+        "settled": stages.get("settled", 0),
         "on hold": project.count(Filter(held=True)),
     }
     figures({name: f"{count:,}" for name, count in counts.items()})

@@ -66,7 +66,7 @@ def form(project: Project) -> None:
             "Language of labels",
             languages,
             languages.index(drawn["display_language"]),
-            format_func=lambda code: code or f"{project.data.language} (the project's own)",
+            format_func=lambda code: code or f"{project.language} (the project's own)",
             **options("display_language"),
         )
         cells["demote_absent"].toggle(

@@ -9,16 +9,15 @@ from typing import Any
 
 import streamlit as st
 
-from lmtc_assist.project import Project, UserError
-from lmtc_assist.store.review.decisions import APART, DISPUTED, Resolution, State
+from lmtc_assist.project import Project, Resolution, State, UserError
 from lmtc_assist.ui.auth import identity
 from lmtc_assist.ui.team import display
 from lmtc_assist.ui.widgets import empty_state, note, notice
 
-_STAGES = {"Reviews differ": DISPUTED, "Second review to come": APART}
+_STAGES = {"Reviews differ": "disputed", "Second review to come": "apart"}
 _NOTHING = {
-    DISPUTED: ("Nothing to settle", "A document comes here when its two reviews differ."),
-    APART: ("No document waits for a second review", "One can be settled here without it."),
+    "disputed": ("Nothing to settle", "A document comes here when its two reviews differ."),
+    "apart": ("No document waits for a second review", "One can be settled here without it."),
 }
 _LONGEST_TEXT = 200_000
 _SETTLED = "team_settled"
@@ -30,7 +29,7 @@ def differences(project: Project) -> None:
         which = st.segmented_control(
             "Which", list(_STAGES), default="Reviews differ", label_visibility="collapsed"
         )
-        stage = _STAGES.get(which or "", DISPUTED)
+        stage = _STAGES.get(which or "", "disputed")
         titles = project.summaries(project.team.to_settle(stage, display.LISTED))
         chosen = None
         if titles:

@@ -5,13 +5,15 @@ from typing import Literal
 import streamlit as st
 
 from lmtc_assist.project import Project
-from lmtc_assist.project.training.plans import COUNTED, task_examples
+from lmtc_assist.project.suggestions import engines
+from lmtc_assist.project.taxonomy.exploring import ROOT
+from lmtc_assist.project.training.plans import COUNTED
 from lmtc_assist.project.training.training import Job, Version
-from lmtc_assist.taxonomy import ROOT
 from lmtc_assist.ui.session import lead_button
 from lmtc_assist.ui.training import progress
-from lmtc_assist.ui.training.display import ENGINE_TITLES, act, percent, style, table
-from lmtc_assist.ui.widgets import counted, note, notice
+from lmtc_assist.ui.training.display import act, percent, style, table
+from lmtc_assist.ui.widgets import note, notice
+from lmtc_assist.wording import counted
 
 _MEASURES = {"accuracy": "first suggestion in the task is right", "recall": "labels in the top 5"}
 
@@ -27,7 +29,7 @@ def adapt_panel(project: Project, task_root: str) -> None:
     if obstacle := training.cannot_adapt(task_root):
         notice("info", obstacle)
         return
-    examples, held_out = task_examples(project.data, task_root)
+    examples, held_out = training.plans.task_examples(task_root)
     with st.container(horizontal=True, vertical_alignment="center"):
         kind: Literal["primary", "secondary"] = "secondary" if job else "primary"
         pressed = lead_button("Adapt this task", key="adapt", type=kind, icon=":material/tune:")
@@ -60,7 +62,7 @@ def task_chooser(project: Project) -> None:
         notice("info", project.training.cannot_adapt(ROOT) or "")
         return
     roots = [task.root for task in project.tasks]
-    key = f"task-{project.folder}-{project.data.task_level}"
+    key = f"task-{project.folder}-{project.editor.task_level}"
     if st.session_state.get(key) not in roots:
         st.session_state[key] = min(roots, key=active.tasks.__contains__)
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -86,7 +88,7 @@ def _live(project: Project, job: Job) -> None:
 
 def _before_and_after(version: Version) -> None:
     before, after = (version.metrics["adaptation"][when] for when in ("before", "after"))
-    if not (documents := after["combined"]["documents"]):
+    if not (documents := after[engines.DEFAULT]["documents"]):
         note("None of this task's documents is held out yet, so there is no before and after.")
         return
     rows = []
@@ -94,6 +96,6 @@ def _before_and_after(version: Version) -> None:
         for measure, meaning in _MEASURES.items():
             old, new = before[engine][measure], after[engine][measure]
             change = f"{100 * (new - old):+.1f}"
-            rows.append((f"{ENGINE_TITLES[engine]}: {meaning}", percent(old), percent(new), change))
+            rows.append((f"{engines.title(engine)}: {meaning}", percent(old), percent(new), change))
     measured = f"Percent, on the task's {counted(documents, 'held-out document')}"
     table((measured, f"Before ({version.base})", f"After ({version.name})", "Change"), rows)

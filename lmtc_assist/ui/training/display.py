@@ -8,11 +8,8 @@ import streamlit as st
 
 from lmtc_assist.project import Project, UserError
 from lmtc_assist.resources import ASSETS
-from lmtc_assist.suggest.engine import engine_titles
 from lmtc_assist.ui import session
 from lmtc_assist.ui.widgets import notice
-
-ENGINE_TITLES = engine_titles()
 
 
 def style() -> None:

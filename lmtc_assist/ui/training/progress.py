@@ -8,13 +8,12 @@ import plotly.graph_objects as go
 import streamlit as st
 from plotly.subplots import make_subplots
 
-from lmtc_assist.jobs.comparison import Comparison
-from lmtc_assist.jobs.heartbeat import Status
 from lmtc_assist.project import Project
-from lmtc_assist.project.training.training import Job
+from lmtc_assist.project.training.training import Job, Status
 from lmtc_assist.ui.session import lead_button
 from lmtc_assist.ui.training.display import act, duration, moment, purpose, table
-from lmtc_assist.ui.widgets import counted, heading, note, notice
+from lmtc_assist.ui.widgets import heading, note, notice
+from lmtc_assist.wording import counted
 
 _HEIGHT = 150
 _COLOURS = ("#4b7bec", "#1f9d61", "#d9930d", "#a05ad6")
@@ -28,7 +27,7 @@ def job_card(project: Project) -> None:
     if waiting := project.training.unfinished():
         _live_card(project, waiting[0])
         return
-    _look_out(project, jobs)
+    _rerun_on_new_job(project, jobs)
     if not jobs:
         st.html(
             '<div class="lm-empty lm-idle"><h2>No training yet</h2><p>Suggestions come from the '
@@ -42,7 +41,7 @@ def job_card(project: Project) -> None:
             purpose(project, job.recipe, job.task), f"Ended {moment(job.ended or job.queued)}", 3
         )
         next_step(project, job, "card")
-    outcome(project, job, *_against_its_start(project, job), *status.notes)
+    outcome(project, job, *_comparison(project, job), *status.notes)
     _curves(status)
 
 
@@ -128,17 +127,17 @@ def _live_card(project: Project, job: Job) -> None:
 
 
 @st.fragment(run_every=3)
-def _look_out(project: Project, shown: list[Job]) -> None:
+def _rerun_on_new_job(project: Project, shown: list[Job]) -> None:
     """The schedule, a command or another tab may start a job."""
     if project.training.jobs(1) != shown or project.training.unfinished():
         st.rerun()
 
 
-def _against_its_start(project: Project, job: Job) -> list[str]:
+def _comparison(project: Project, job: Job) -> list[str]:
     version = project.training.versions.find(job.version)
-    if version is None or not (gate := version.metrics["gate"]):
+    if version is None or not (gate := project.training.versions.gate(version)):
         return []
-    return [f"Against {version.against or 'no model'}: {Comparison(**gate)}."]
+    return [f"Against {version.against or 'no model'}: {gate}."]
 
 
 def _stages(status: Status) -> None:

@@ -2,18 +2,17 @@
 
 import streamlit as st
 
-from lmtc_assist.jobs import recipes
 from lmtc_assist.project import Project, UserError
-from lmtc_assist.project.training import plans as plans
 from lmtc_assist.project.training.activation import ENOUGH_HELD_OUT
+from lmtc_assist.project.training.plans import NIGHT_HOURS, Estimate, Schedule
 from lmtc_assist.ui.session import lead_button
-from lmtc_assist.ui.training import device
 from lmtc_assist.ui.training.display import act, duration
-from lmtc_assist.ui.widgets import counted, figures, heading, note, notice
+from lmtc_assist.ui.widgets import figures, heading, note, notice
+from lmtc_assist.wording import counted
 
 
 def start_card(project: Project) -> None:
-    training, news = project.training, plans.news(project.data)
+    training, news = project.training, project.training.plans.news()
     active = training.active()
     heading("New since the last training" if active else "Ready to learn from", level=3)
     figures(
@@ -27,7 +26,7 @@ def start_card(project: Project) -> None:
     if active and news.level_changed:
         notice("warning", f"The task level has changed since {active.name}. Train again to use it.")
 
-    names = recipes.names()
+    names = project.training.recipe_names()
     usual = active.manifest["recipe"] if active else None
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.selectbox(
@@ -36,57 +35,58 @@ def start_card(project: Project) -> None:
             names.index(usual) if usual in names else 0,
             key=f"recipe-{project.folder}",
         )
-        recipe = recipes.load(name)
-        shortfall = plans.shortfall(project.data, recipe)
+        preview = training.plans.preview(name)
         pressed = lead_button(
             "Start training",
             type="primary",
             icon=":material/play_arrow:",
-            disabled=bool(shortfall) or any(job.task is None for job in training.unfinished()),
+            disabled=bool(preview.shortfall)
+            or any(job.task is None for job in training.unfinished()),
         )
     if pressed:
         act(lambda: training.start(name))
     with st.container(gap=None):
-        note(recipe.about.description)
-        if not shortfall:
-            note(_time(plans.estimate(project.data, recipe)))
-        _device()
-    if shortfall:
-        notice("info", shortfall)
-    elif (held_out := plans.labelled(project.data)[1]) < ENOUGH_HELD_OUT:
+        note(preview.description)
+        if not preview.shortfall:
+            note(_time(preview.estimate))
+        _device(project)
+    if preview.shortfall:
+        notice("info", preview.shortfall)
+    elif (held_out := project.training.plans.labelled()[1]) < ENOUGH_HELD_OUT:
         note(
             f"One document in ten is held out to test models: {counted(held_out, 'document')} so "
             f"far. Until there are {ENOUGH_HELD_OUT}, you decide whether to use a new model."
         )
 
 
-def _time(estimate: plans.Estimate | None) -> str:
+def _time(estimate: Estimate | None) -> str:
     if estimate is None:
         return "Time: unknown until this recipe has run once here."
     basis = f"going by {estimate.measured_on}" if estimate.measured_on else "by a rough rate"
     return f"Time: about {duration(estimate.seconds)}, {basis}."
 
 
-def _device() -> None:
+def _device(project: Project) -> None:
     try:
-        found = device.found()
+        found = project.training.default_device()
     except UserError as error:
         notice("error", str(error))
         return
     if found:
         note(f"Device: {found}.")
     else:
-        _looking()
+        _looking(project)
 
 
 @st.fragment(run_every=1)
-def _looking() -> None:
-    note(f"Device: {found}." if (found := device.found()) else "Device: looking…")
+def _looking(project: Project) -> None:
+    found = project.training.default_device()
+    note(f"Device: {found}." if found else "Device: looking…")
 
 
 def schedule_form(project: Project) -> None:
-    plan, versions = plans.schedule(project.data), project.training.versions
-    names, hours = recipes.names(), plans.NIGHT_HOURS
+    plan, versions = project.training.plans.schedule(), project.training.versions
+    names, hours = project.training.recipe_names(), NIGHT_HOURS
     with st.form(f"schedule-{project.folder}", border=False):
         when, how = st.columns(2, gap="large")
         with when.container(horizontal=True, vertical_alignment="center", gap="small"):
@@ -118,10 +118,10 @@ def schedule_form(project: Project) -> None:
         if lead_button("Save schedule", submits=True):
 
             def save() -> None:
-                chosen = plans.Schedule(every if counting else None, nightly, recipe)
-                plans.set_schedule(project.data, chosen)
+                chosen = Schedule(every if counting else None, nightly, recipe)
+                project.training.plans.set_schedule(chosen)
                 versions.pause(not automatic)
-                waits = plans.schedule_obstacle(project.data)
+                waits = project.training.plans.schedule_obstacle()
                 st.toast("Schedule saved, but it cannot run yet." if waits else "Schedule saved.")
 
             act(save)
@@ -129,12 +129,12 @@ def schedule_form(project: Project) -> None:
 
 def summary(project: Project) -> str:
     """One line on the model in use and the schedule."""
-    active, plan = project.training.versions.active_name(), plans.schedule(project.data)
+    active, plan = project.training.versions.active_name(), project.training.plans.schedule()
     using = f"Review uses model {active}." if active else "Review uses no trained model yet."
     if project.suggesting.fault:
         using = f"Model {active} is active, but cannot be used."
     times = [f"every {counted(plan.every, 'finished document')}"] if plan.every else []
     times += ["nightly"] * plan.nightly
-    if obstacle := plans.schedule_obstacle(project.data):
+    if obstacle := project.training.plans.schedule_obstacle():
         return f"{using} The schedule cannot run yet. {obstacle}"
     return f"{using} It is retrained {' and '.join(times)}." if times else using

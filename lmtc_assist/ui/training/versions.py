@@ -6,14 +6,12 @@ from typing import Any
 
 import streamlit as st
 
-from lmtc_assist.jobs.comparison import Comparison
 from lmtc_assist.project import Project
+from lmtc_assist.project.suggestions import engines
 from lmtc_assist.project.training.training import Version
 from lmtc_assist.project.training.versions import REMEDY
-from lmtc_assist.suggest.engine import COMBINED
 from lmtc_assist.ui.session import lead_button
 from lmtc_assist.ui.training.display import (
-    ENGINE_TITLES,
     act,
     duration,
     moment,
@@ -21,7 +19,8 @@ from lmtc_assist.ui.training.display import (
     purpose,
     table,
 )
-from lmtc_assist.ui.widgets import counted, note, notice
+from lmtc_assist.ui.widgets import note, notice
+from lmtc_assist.wording import counted
 
 _GROUPS = ("frequent", "few-shot", "unseen")
 _FIGURES = ("nDCG@5", "R@5", *(group.capitalize() for group in _GROUPS))
@@ -46,8 +45,8 @@ def version_list(project: Project) -> None:
             moment(v.time),
             f"{v.manifest['snapshot']['documents']:,}",
             f"{v.metrics['documents']:,}",
-            _gain(v),
-            *_figures(v.metrics["engines"][COMBINED]),
+            _gain(project, v),
+            *_figures(v.metrics["engines"][engines.DEFAULT]),
         )
         for v in found.values()
     ]
@@ -75,15 +74,15 @@ def version_list(project: Project) -> None:
 
 
 def _details(project: Project, version: Version, other: str | None) -> None:
-    made, engines = version.manifest, version.metrics["engines"]
+    made, scores = version.manifest, version.metrics["engines"]
     if version.metrics["documents"]:
-        groups = engines[COMBINED]["groups"]
+        groups = scores[engines.DEFAULT]["groups"]
         counts = (f"{g.capitalize()} ({counted(groups[g]['labels'], 'label')})" for g in _GROUPS)
         header = [f"Engine of {version.name}", *_FIGURES[:2], *counts]
-        rows = [[ENGINE_TITLES.get(e, e), *_figures(metrics)] for e, metrics in engines.items()]
+        rows = [[engines.title(e), *_figures(metrics)] for e, metrics in scores.items()]
         if other:
             header += [f"nDCG@5 against {other}", "95% interval", "Documents"]
-            for row, engine in zip(rows, engines, strict=True):
+            for row, engine in zip(rows, scores, strict=True):
                 row += _difference(project, other, version.name, engine)
         table(header, rows)
     else:
@@ -103,10 +102,10 @@ def _figures(metrics: dict[str, Any]) -> list[str]:
     return [*map(percent, overall), *(percent(metrics["groups"][g]["recall"]) for g in _GROUPS)]
 
 
-def _gain(version: Version) -> str:
-    if not (gate := version.metrics["gate"]):
+def _gain(project: Project, version: Version) -> str:
+    if not (gate := project.training.versions.gate(version)):
         return "–"
-    return f"{100 * Comparison(**gate).difference:+.1f} on {version.against or 'no model'}"
+    return f"{100 * gate.difference:+.1f} on {version.against or 'no model'}"
 
 
 def _difference(project: Project, before: str, after: str, engine: str) -> list[str]:

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from lmtc_assist.cli import auditing
 from lmtc_assist.project import Document, Project, UserError
-from lmtc_assist.ui.insights import ordering
+from lmtc_assist.project.background import queue_order
 from tests.samples import ORCHARD, make_project, write_jsonl
 from training.missing_labels import remove_labels
 
@@ -150,9 +150,9 @@ def test_priorities_go_stale_with_another_model(project):
 
 
 def test_the_server_orders_the_queue_only_when_asked_and_once(orchard):
-    assert ordering.refresh(orchard) is None
+    assert queue_order.refresh(orchard) is None
     orchard.settings.change(queue_order="informative")
-    thread = ordering.refresh(orchard)
-    assert ordering.refresh(orchard) is None
+    thread = queue_order.refresh(orchard)
+    assert queue_order.refresh(orchard) is None
     thread.join()
     assert orchard.review.upcoming("ana", 1) == ["rich"]

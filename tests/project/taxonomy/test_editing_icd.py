@@ -4,9 +4,9 @@ from xml.etree import ElementTree
 
 import pytest
 
-from lmtc_assist.demo import icd_tabular_list
 from lmtc_assist.formats import Source, read_documents
 from lmtc_assist.project import Document, Project
+from lmtc_assist.project.demo import icd_tabular_list
 
 pytestmark = pytest.mark.realdata
 

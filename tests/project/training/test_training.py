@@ -4,7 +4,7 @@ import pytest
 
 from lmtc_assist.jobs import recipes
 from lmtc_assist.project import Filter, Project, UserError
-from lmtc_assist.project.training import plans as plans
+from lmtc_assist.project.training import plans
 from tests.jobs.trained import IDLE, add_copy, flip_a_byte, folder_of, hand_in_copy, trained_project
 from tests.samples import ORCHARD, make_project
 
@@ -127,24 +127,24 @@ def test_only_the_asker_starts_a_job_with_its_own_launch_command(project):
 def test_a_changed_task_level_needs_training_before_adapting(project):
     assert project.training.cannot_adapt(project.tasks[0].root) is None
     project.data.set_setting("task_level", 2)
-    assert plans.news(project.data).level_changed
+    assert project.training.plans.news().level_changed
     assert "Train again first" in project.training.cannot_adapt(project.tasks[0].root)
 
 
 def test_news_and_the_estimate_start_from_the_last_training(project):
-    assert plans.news(project.data) == plans.News(0, 0, 0, False, False)
+    assert project.training.plans.news() == plans.News(0, 0, 0, False, False)
     took = project.training.active().manifest["seconds"]
-    assert plans.estimate(project.data, recipes.load("tiny")) == plans.Estimate(took, "v1")
-    assert plans.estimate(project.data, recipes.load("gpu")) is None
+    assert project.training.plans.estimate(recipes.load("tiny")) == plans.Estimate(took, "v1")
+    assert project.training.plans.estimate(recipes.load("gpu")) is None
     (document,), (yes, no) = project.review.queue(), project.taxonomy.offered[:2]
     project.review.decide(document, "accept", "ana", concept=yes)
     project.review.decide(document, "reject", "ana", concept=no)
     finish(project, 2)
-    assert plans.news(project.data) == plans.News(2, 1, 1, False, False)
+    assert project.training.plans.news() == plans.News(2, 1, 1, False, False)
 
 
 def test_what_was_undone_is_no_news_and_starts_no_training(project):
-    plans.set_schedule(project.data, plans.Schedule(every=1, recipe="tiny"))
+    project.training.plans.set_schedule(plans.Schedule(every=1, recipe="tiny"))
     decide, (document,), (one, other) = (
         project.review.decide,
         project.review.queue(),
@@ -157,31 +157,31 @@ def test_what_was_undone_is_no_news_and_starts_no_training(project):
         (finished, "reopen", {}),
     ]:
         decide(name, "undo", "ana", target=decide(name, kind, "ana", **about).id)
-    assert plans.news(project.data) == plans.News(0, 0, 0, False, False)
-    assert not plans.is_due(project.data, datetime.now().astimezone())
+    assert project.training.plans.news() == plans.News(0, 0, 0, False, False)
+    assert not project.training.plans.is_due(datetime.now().astimezone())
     decide(document, "accept", "ana", concept=one)
     decide(document, "add", "ana", concept=other, instead_of=one)
-    assert plans.news(project.data) == plans.News(0, 1, 1, False, False)
+    assert project.training.plans.news() == plans.News(0, 1, 1, False, False)
     project.team.delete([document], "lead")
-    assert plans.news(project.data) == plans.News(0, 0, 0, False, False)
+    assert project.training.plans.news() == plans.News(0, 0, 0, False, False)
 
 
 def test_a_schedule_by_count_does_not_retry_a_stopped_job(project):
     now = datetime.now().astimezone()
-    plans.set_schedule(project.data, plans.Schedule(every=2, recipe="tiny"))
+    project.training.plans.set_schedule(plans.Schedule(every=2, recipe="tiny"))
     finish(project, 1)
-    assert not plans.is_due(project.data, now)
+    assert not project.training.plans.is_due(now)
     finish(project, 1)
-    assert plans.is_due(project.data, now)
+    assert project.training.plans.is_due(now)
     project.training.cancel(project.training.start("tiny").id)
-    assert not plans.is_due(project.data, now)
+    assert not project.training.plans.is_due(now)
 
 
 def test_a_nightly_schedule_runs_once_a_night_if_there_is_news(project):
     night = datetime.now().astimezone().replace(hour=3) + timedelta(days=2)
-    plans.set_schedule(project.data, plans.Schedule(nightly=True))
-    assert not plans.is_due(project.data, night)
+    project.training.plans.set_schedule(plans.Schedule(nightly=True))
+    assert not project.training.plans.is_due(night)
     finish(project, 1)
-    assert plans.is_due(project.data, night)
-    assert not plans.is_due(project.data, night.replace(hour=14))
-    assert not plans.is_due(project.data, night - timedelta(days=4))  # Trained since that night.
+    assert project.training.plans.is_due(night)
+    assert not project.training.plans.is_due(night.replace(hour=14))
+    assert not project.training.plans.is_due(night - timedelta(days=4))  # Trained since that night.

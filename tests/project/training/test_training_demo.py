@@ -1,11 +1,10 @@
 import psutil
 from click.testing import CliRunner
 
-from lmtc_assist import demo
 from lmtc_assist.cli import main
 from lmtc_assist.documents import is_held_out
 from lmtc_assist.jobs import snapshot
-from lmtc_assist.project import Filter, Home, Project
+from lmtc_assist.project import Filter, Home, Project, demo
 from tests.jobs.trained import folder_of, trained_project, worker_pid
 from tests.samples import FOOD, write_jsonl
 

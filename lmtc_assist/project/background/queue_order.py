@@ -6,7 +6,8 @@ import threading
 import time
 from pathlib import Path
 
-from lmtc_assist.project import Project, UserError
+from lmtc_assist.errors import UserError
+from lmtc_assist.project.project import Project
 
 _REST = 3
 """After each document, rest for this many times as long as it took: Review shares the GIL."""

@@ -1,26 +1,18 @@
 """What every part of the page draws from: names, links and colours for concepts."""
 
-from collections import Counter
 from collections.abc import Sequence
 from itertools import takewhile
 from typing import Any
 
-from lmtc_assist.evaluation.groups import FREQUENT, use_of
 from lmtc_assist.project import Project
-from lmtc_assist.project.taxonomy.exploring import Explorer
-from lmtc_assist.taxonomy import ROOT
+from lmtc_assist.project.taxonomy.exploring import ROOT
 from lmtc_assist.ui.taxonomy.place import Place
-from lmtc_assist.ui.widgets import counted
+from lmtc_assist.wording import counted
 
 Json = dict[str, Any]
 
 GREY = "#8792a6"
 USE_COLOURS = {"frequent": "#2f7df0", "few-shot": "#f2a71b", "unseen": GREY}
-_USE_KEYS = {
-    "frequent": f"Frequent: {FREQUENT} documents or more",
-    "few-shot": f"Few-shot: 1 to {FREQUENT - 1}",
-    "unseen": "Unseen",
-}
 _RATES = (
     (0.75, "#12a594", "75% or more accepted"),
     (0.4, "#f2a71b", "40 to 74%"),
@@ -35,10 +27,10 @@ _SHARED_WORDS = 3
 _CRUMB_CHARACTERS = 110
 
 
-class Scene:
-    def __init__(self, project: Project, explorer: Explorer, query: dict[str, str]) -> None:
+class PageContext:
+    def __init__(self, project: Project, query: dict[str, str]) -> None:
         self.project = project
-        self.explorer = explorer
+        self.explorer = explorer = project.explorer
         self.outline = explorer.outline()
         self.tally = explorer.tally()
         self.taxonomy = self.outline.taxonomy
@@ -73,13 +65,6 @@ class Scene:
     def path(self, concept: str) -> tuple[str, ...]:
         return () if concept == ROOT else self.taxonomy.path(concept, [self.place.via])
 
-    def related(self, concept: str) -> list[str]:
-        known = (c for c in dict.fromkeys(self.taxonomy[concept].related) if c in self.taxonomy)
-        return [other for other in known if not self.taxonomy[other].retired]
-
-    def successors(self, concept: str) -> list[str]:
-        return [heir for heir in self.taxonomy[concept].replaced_by if heir in self.taxonomy]
-
     def entry(self, concept: str, **changes: str) -> Json:
         """A concept's name, and the link that chooses it."""
         if concept == ROOT or len(self.taxonomy[concept].parents) < 2:
@@ -105,8 +90,7 @@ class Scene:
     def paint(self, concepts: Sequence[str], through: Sequence[str] = ()) -> Json:
         """The colour of some branches, with the figure behind it in words."""
         if self.place.colour == "use":
-            counts = (self.tally.documents(self.tally.used(concept)) for concept in concepts)
-            commonest = Counter(map(use_of, counts)).most_common(1)[0][0]
+            commonest = self.tally.commonest_group(concepts)
             count = self.tally.documents(self.tally.used(*concepts))
             return {"colour": USE_COLOURS[commonest], "figure": counted(count, "document")}
         if self.place.colour == "acceptance":
@@ -125,7 +109,13 @@ class Scene:
 
     def legend(self) -> list[Json]:
         if self.place.colour == "use":
-            return [{"colour": USE_COLOURS[use], "text": key} for use, key in _USE_KEYS.items()]
+            frequent = self.project.insights.frequent_from
+            uses = {
+                "frequent": f"Frequent: {frequent} documents or more",
+                "few-shot": f"Few-shot: 1 to {frequent - 1}",
+                "unseen": "Unseen",
+            }
+            return [{"colour": USE_COLOURS[use], "text": text} for use, text in uses.items()]
         if self.place.colour == "acceptance":
             keys = [*((colour, text) for _, colour, text in _RATES), (GREY, "No decisions yet")]
             return [{"colour": colour, "text": text} for colour, text in keys]

@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from lmtc_assist.project import UserError, upkeep
-from lmtc_assist.project.insights.audit_process import audit_apart
+from lmtc_assist.project.background.audit_process import audit_in_subprocess
 from tests.jobs.trained import until
 from tests.samples import make_project
 
@@ -17,11 +17,11 @@ TRAINED = Path(__file__).parents[1] / "released" / "0.2.0" / "trained.zip"
 PARENT = """
 import sys, threading
 from lmtc_assist.project import Project
-from lmtc_assist.project.insights.audit_process import audit_apart
+from lmtc_assist.project.background.audit_process import audit_in_subprocess
 
 project = Project(sys.argv[1])
 with project.data.store.write():
-    audit_apart(project, lambda stage, *_: print(stage, flush=True), threading.Event())
+    audit_in_subprocess(project, lambda stage, *_: print(stage, flush=True), threading.Event())
 """
 
 
@@ -31,7 +31,7 @@ def project(tmp_path):
         yield restored
 
 
-def test_an_audit_apart_tells_its_progress_and_can_be_stopped(project):
+def test_an_audit_in_its_own_process_tells_its_progress_and_can_be_stopped(project):
     stop, reports = threading.Event(), []
 
     def progress(*report):
@@ -39,13 +39,13 @@ def test_an_audit_apart_tells_its_progress_and_can_be_stopped(project):
         stop.set()
 
     with project.data.store.write():
-        assert audit_apart(project, progress, stop) is None
+        assert audit_in_subprocess(project, progress, stop) is None
     assert reports == [("Loading the model", 0, None)]
 
 
-def test_an_audit_apart_says_why_it_failed(tmp_path):
+def test_an_audit_in_its_own_process_says_why_it_failed(tmp_path):
     with pytest.raises(UserError, match="nothing to audit"):
-        audit_apart(make_project(tmp_path / "empty"), print, threading.Event())
+        audit_in_subprocess(make_project(tmp_path / "empty"), print, threading.Event())
 
 
 def test_an_audit_ends_with_the_process_that_started_it(project):

@@ -5,7 +5,10 @@ from collections.abc import Callable
 from importlib.metadata import distribution
 from pathlib import Path
 
-from lmtc_assist.project import Home, Project, UserError, own_files
+from lmtc_assist.errors import UserError
+from lmtc_assist.project import own_files
+from lmtc_assist.project.home import Home
+from lmtc_assist.project.project import Project
 from lmtc_assist.resources import ASSETS
 from lmtc_assist.scratch import ScratchFolder
 

@@ -10,8 +10,7 @@ from lmtc_assist.jobs import launching
 _PATIENCE_SECONDS = 180
 
 
-def found() -> str | None:
-    """Where a job would run. None while that is being found out."""
+def found_device() -> str | None:
     if (command := launching.configured_command()) is not launching.LOCAL:
         return f"through your launch command ({command[0]})"
     return _search().result() if _search().done() else None

@@ -17,11 +17,13 @@ from lmtc_assist.project.insights.auditing import AuditRun
 from lmtc_assist.project.progress import OnProgress
 from lmtc_assist.project.project import Project
 
-_LOOK_SECONDS = 0.2
+_POLL_SECONDS = 0.2
 _NICENESS = 10
 
 
-def audit_apart(project: Project, progress: OnProgress, stop: threading.Event) -> AuditRun | None:
+def audit_in_subprocess(
+    project: Project, progress: OnProgress, stop: threading.Event
+) -> AuditRun | None:
     """As `project.audit.run`. Returns None if `stop` was set before it ended."""
     project.data.store.check_writable()
     command = [sys.executable, "-P", "-m", __name__, str(project.folder)]
@@ -51,7 +53,7 @@ def audit_apart(project: Project, progress: OnProgress, stop: threading.Event) -
 
 def _kill_when(stop: threading.Event, child: subprocess.Popen[str]) -> None:
     while child.poll() is None:
-        if stop.wait(_LOOK_SECONDS):
+        if stop.wait(_POLL_SECONDS):
             child.kill()
             return
 

@@ -1,0 +1,1 @@
+"""What the app does to projects outside any page view, on threads and in processes."""
