@@ -11,7 +11,7 @@ from lmtc_assist.project.background.audit_process import audit_in_subprocess
 from tests.jobs.trained import until
 from tests.samples import make_project
 
-TRAINED = Path(__file__).parents[1] / "released" / "0.2.0" / "trained.zip"
+TRAINED = Path(__file__).parents[2] / "released" / "0.2.0" / "trained.zip"
 
 # The parent keeps the write lock, so that the audit cannot end by itself.
 PARENT = """
