@@ -18,6 +18,6 @@ if not project.count():
 identity.require_name()
 if not project.suggesting.ready:
     with st.spinner("Indexing the taxonomy and the finished documents…"):
-        project.suggesting.current()
+        project.suggesting.load()
     st.rerun()
 review_component(project)

@@ -8,8 +8,8 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
-from lmtc_assist.demo import icd_tabular_list
-from lmtc_assist.formats.taxonomies.reading import read_taxonomy
+from lmtc_assist.formats.taxonomy_reading import read_taxonomy
+from lmtc_assist.project.demo import icd_tabular_list
 from lmtc_assist.systems.icd10cm.references import CODE, references
 
 _EXAMPLES = 4

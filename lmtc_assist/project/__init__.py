@@ -11,11 +11,11 @@ from lmtc_assist.project.documents.report import Batch, ImportReport
 from lmtc_assist.project.home import Home
 from lmtc_assist.project.insights.auditing import AuditRun, Missing
 from lmtc_assist.project.insights.review_figures import Sample
+from lmtc_assist.project.preindexing.forecasts import Forecast
 from lmtc_assist.project.project import Project
 from lmtc_assist.project.review.reviewing import Assignment
 from lmtc_assist.project.review.team import Agreement, Hold
 from lmtc_assist.project.settings import Preferences
-from lmtc_assist.project.suggestions.forecasts import Forecast
 from lmtc_assist.store.documents.documents import Filter, Summary
 from lmtc_assist.store.review.decisions import Event, Resolution, State
 from lmtc_assist.store.review.machine import Run

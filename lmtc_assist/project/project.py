@@ -19,6 +19,7 @@ from lmtc_assist.project.documents.reading import Input, Warn
 from lmtc_assist.project.documents.report import ImportReport
 from lmtc_assist.project.insights.auditing import Audit
 from lmtc_assist.project.insights.insights import Insights
+from lmtc_assist.project.preindexing.preindexing import Preindexing
 from lmtc_assist.project.progress import OnProgress, counting, no_progress
 from lmtc_assist.project.review.checking import Checks
 from lmtc_assist.project.review.page import ReviewPage
@@ -26,7 +27,6 @@ from lmtc_assist.project.review.reviewing import Review
 from lmtc_assist.project.review.team import Team
 from lmtc_assist.project.settings import Settings
 from lmtc_assist.project.suggestions import evaluating
-from lmtc_assist.project.suggestions.preindexing import Preindexing
 from lmtc_assist.project.suggestions.suggesting import Suggesting
 from lmtc_assist.project.taxonomy.editing import Editor
 from lmtc_assist.project.taxonomy.exploring import Explorer
@@ -100,6 +100,10 @@ class Project:
     @property
     def name(self) -> str:
         return self.data.setting("name")
+
+    @property
+    def language(self) -> str:
+        return self.data.language
 
     @property
     def taxonomy(self) -> Taxonomy:

@@ -18,7 +18,7 @@ from starlette.middleware import Middleware
 from lmtc_assist import scratch
 from lmtc_assist.api.routes import rest_routes
 from lmtc_assist.project import Home, UserError
-from lmtc_assist.project.training.supervisor import Supervisor
+from lmtc_assist.project.background.supervisor import Supervisor
 from lmtc_assist.resources import BASE
 from lmtc_assist.ui import session
 from lmtc_assist.ui.auth import access
@@ -26,6 +26,7 @@ from lmtc_assist.ui.auth.login_middleware import SignedInOnly
 from lmtc_assist.ui.auth.origin_middleware import SameSiteOnly
 from lmtc_assist.ui.auth.policy import LOOPBACK, Policy, is_loopback
 from lmtc_assist.ui.review.routes import ROUTES
+from lmtc_assist.ui.streamlit_internals import ERROR_LOGGER
 from lmtc_assist.ui.widgets import notice
 
 # Passed in code, since Streamlit ignores a checkout's config.toml when run from elsewhere.
@@ -118,7 +119,7 @@ def _options(
     access.use_policy(policy)
     # A page that waits on SQLite must not queue 5 ms at a time behind an import's thread.
     sys.setswitchinterval(0.0005)
-    for logger in ("streamlit.error_util", "lmtc_assist.api.routes", "uvicorn.error"):
+    for logger in (ERROR_LOGGER, "lmtc_assist.api.routes", "uvicorn.error"):
         logging.getLogger(logger).addFilter(_without_message)
     middleware = [Middleware(SameSiteOnly, policy)]
     if sign_in:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from unicodedata import normalize
 
 from lmtc_assist.documents import Document
-from lmtc_assist.formats.documents.reading import Note, no_note
+from lmtc_assist.formats.document_reading import Note, no_note
 from lmtc_assist.formats.io.cells import WholeNumber
 from lmtc_assist.project.data import Release
 from lmtc_assist.store.documents.unresolved import Unresolved

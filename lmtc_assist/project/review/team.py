@@ -193,8 +193,8 @@ class Team:
 
         It rewrites the database, and stops a training job that learns from one of them.
         """
-        validation.check_name(curator)
-        return deleting.delete(self._data, [ids] if isinstance(ids, str) else list(ids), curator)
+        ids = [ids] if isinstance(ids, str) else ids
+        return deleting.Deleter(self._data).delete(ids, curator).documents
 
     def traces_remain(self) -> bool:
         """Whether a deletion was cut short. `delete([], curator)` finishes it."""

@@ -1,1 +1,1 @@
-"""Suggest, evaluate and pre-index."""
+"""The engine that a project keeps loaded, and its evaluation."""

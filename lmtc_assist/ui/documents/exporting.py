@@ -12,13 +12,14 @@ from lmtc_assist.project import EXPORT_FORMATS, EXPORTS, Filter, Project, UserEr
 from lmtc_assist.project.documents.exporting import EMPTY_LOG
 from lmtc_assist.ui import session
 from lmtc_assist.ui.documents.listing import MOST_LISTED, is_capped
-from lmtc_assist.ui.widgets import counted, note, notice
+from lmtc_assist.ui.widgets import note, notice
+from lmtc_assist.wording import counted
 
 _FORMATS = {key: format.name for key, format in EXPORTS.items() if not format.for_annif}
 _ANNIF_FORMATS = {key: format.name for key, format in EXPORTS.items() if format.for_annif}
 _LISTED = "Those listed"
 
-Outcome = tuple[Literal["success", "error"], str]
+_Notice = tuple[Literal["success", "error"], str]
 
 
 def dialog(project: Project, listed: Filter) -> None:
@@ -146,11 +147,11 @@ def _download(
     )
 
 
-def _outcomes() -> list[Outcome]:
+def _outcomes() -> list[_Notice]:
     return st.session_state.setdefault("export outcomes", [])
 
 
 @st.fragment(run_every=1)
-def _show(outcomes: list[Outcome]) -> None:
+def _show(outcomes: list[_Notice]) -> None:
     for outcome in outcomes:
         notice(*outcome)

@@ -11,9 +11,9 @@ from typing import Any
 import streamlit as st
 
 from lmtc_assist.project import Project
+from lmtc_assist.project.background import queue_order
 from lmtc_assist.ui import session
 from lmtc_assist.ui.auth import access, identity
-from lmtc_assist.ui.insights import ordering
 from lmtc_assist.ui.widgets import component
 
 _SCRIPTS = (
@@ -44,7 +44,7 @@ def review_component(project: Project) -> None:
     document = view["document"] and view["document"]["id"]
     _address(request, document)
     if document and request.get("document") != document:
-        ordering.refresh(project)
+        queue_order.refresh(project)
     reply = view | {
         "project": key,
         "folder": project.folder.name,

@@ -63,8 +63,8 @@ def test_the_log_stays_and_the_same_id_starts_afresh(project):
 
 def test_a_running_server_stops_using_it_as_a_neighbour(project):
     def neighbours():
-        index, query = server.suggesting.current().index, Document("q", "Scrumpy in oak")
-        return {found.document.id for found in index.nearest(query, index.read(query))}
+        [(_, suggested)] = server.suggest(Document("q", "Scrumpy in oak"))
+        return {similar for found in suggested for similar, _ in found.evidence.similar}
 
     with Project(project.folder) as server:
         assert {"secret", "d3"} <= neighbours()

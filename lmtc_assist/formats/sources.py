@@ -11,7 +11,9 @@ from lmtc_assist.formats import annif, registry
 from lmtc_assist.formats.io.archives import ARCHIVES, files_below
 from lmtc_assist.formats.io.files import COMPRESSED, File, plain_path
 from lmtc_assist.formats.io.office import OLD_FORMATS
-from lmtc_assist.formats.taxonomies.concept_records import EURLEX_LABELS
+
+EURLEX_LABELS = "eurovoc_en.json"
+"""The taxonomy that lies among EURLEX57K's documents."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,8 +7,9 @@ from click.testing import CliRunner
 from lmtc_assist.cli.preindexing import preindex
 from lmtc_assist.documents import is_held_out
 from lmtc_assist.project import Document, Event, Filter, Project, Run, UserError
-from lmtc_assist.project.suggestions.forecasts import Forecast, Proposal
-from lmtc_assist.project.suggestions.screening import passing
+from lmtc_assist.project.preindexing.forecasts import Forecast, Proposal
+from lmtc_assist.project.preindexing.run_summaries import run_summary
+from lmtc_assist.project.preindexing.screening import passing
 from lmtc_assist.store.documents import examples
 from lmtc_assist.store.review import log, machine
 from tests.jobs.trained import released_project
@@ -152,7 +153,7 @@ def test_undoing_the_first_of_two_runs_leaves_what_the_second_assigns_alone(proj
     assert min(first.labels, second.labels) > 0
     undone = preindexing.undo(first.id, "lead")
     assert assigned(project) == alone
-    assert f"0 labels taken back, and {first.labels} kept for another run" in undone.summary
+    assert f"0 labels taken back, and {first.labels} kept for another run" in run_summary(undone)
     assert preindexing.runs()[0].labels == first.labels + second.labels
     assert preindexing.undo(second.id, "lead").removed == first.labels + second.labels
     assert assigned(project) == {}

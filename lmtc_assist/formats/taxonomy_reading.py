@@ -23,7 +23,7 @@ from lmtc_assist.formats.registry import (
     listed,
     suffixes,
 )
-from lmtc_assist.formats.taxonomies.concept_records import EURLEX_LABELS
+from lmtc_assist.formats.sources import EURLEX_LABELS
 from lmtc_assist.formats.taxonomies.icd_index import read_index_terms
 from lmtc_assist.formats.taxonomies.skos import read_skos
 from lmtc_assist.taxonomy import Concept, Taxonomy

@@ -20,12 +20,12 @@ from lmtc_assist.formats.documents.document_records import to_document
 from lmtc_assist.formats.documents.document_tables import read_table
 from lmtc_assist.formats.documents.layouts import check_readable, open_layouts
 from lmtc_assist.formats.documents.prose import read_prose
-from lmtc_assist.formats.documents.sources import Source, document_files, passed_over, shared_names
 from lmtc_assist.formats.io.archives import is_archive, unpack
 from lmtc_assist.formats.io.files import File, within_memory
 from lmtc_assist.formats.io.json_records import Record, RecordError
 from lmtc_assist.formats.io.office import refuse_old_format
 from lmtc_assist.formats.registry import DOCUMENTS, RecordFormat, TextFormat, format_of, listed
+from lmtc_assist.formats.sources import Source, document_files, passed_over, shared_names
 
 Note = Callable[[str, str], None]
 """Takes a kind of finding for the import's report, and an example that quotes no document."""

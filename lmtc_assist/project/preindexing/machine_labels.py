@@ -12,7 +12,7 @@ from itertools import dropwhile
 from sqlite_utils import Database
 
 from lmtc_assist.documents import Document
-from lmtc_assist.project.suggestions.screening import passing
+from lmtc_assist.project.preindexing.screening import passing
 from lmtc_assist.store.documents import documents
 from lmtc_assist.store.review import log, machine
 from lmtc_assist.store.review.decisions import Event, standing

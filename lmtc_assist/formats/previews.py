@@ -7,11 +7,11 @@ from itertools import chain, islice
 from lmtc_assist.errors import InputError
 from lmtc_assist.formats.documents.columns import Chosen, Columns, find_roles
 from lmtc_assist.formats.documents.layouts import Layout, open_layouts
-from lmtc_assist.formats.documents.sources import Source
 from lmtc_assist.formats.io.archives import is_archive
 from lmtc_assist.formats.io.files import within_memory
 from lmtc_assist.formats.io.json_records import encode
 from lmtc_assist.formats.registry import DOCUMENTS, RecordFormat, TableFormat, format_of
+from lmtc_assist.formats.sources import Source
 
 _RECORDS_FOR_KEYS = 200
 

@@ -10,12 +10,13 @@ from lmtc_assist.documents import HELD_OUT_FOLD, Document, fold
 from lmtc_assist.errors import UserError
 from lmtc_assist.project.data import ProjectData
 from lmtc_assist.project.documents.reading import Warn
+from lmtc_assist.project.preindexing import machine_labels
+from lmtc_assist.project.preindexing.forecasts import UNCALIBRATED, Forecast, Proposal, spread
+from lmtc_assist.project.preindexing.run_summaries import run_summary
+from lmtc_assist.project.preindexing.screening import passing
 from lmtc_assist.project.progress import OnProgress, no_progress
 from lmtc_assist.project.review import validation
 from lmtc_assist.project.review.reviewing import Review
-from lmtc_assist.project.suggestions import machine_labels
-from lmtc_assist.project.suggestions.forecasts import UNCALIBRATED, Forecast, Proposal, spread
-from lmtc_assist.project.suggestions.screening import passing
 from lmtc_assist.project.suggestions.suggesting import Suggesting
 from lmtc_assist.store import findings
 from lmtc_assist.store.database import now
@@ -148,7 +149,7 @@ class Preindexing:
         latest = self._suggesting.intact()
         if first.calibrated > latest.calibrated or not set(latest.notes) <= set(first.notes):
             raise UserError(
-                f"{run.summary} It then stopped, since the active model changed to one whose "
+                f"{run_summary(run)} It then stopped, since the active model changed to one whose "
                 "scores mean something else. Preview again before you go on."
             )
         return latest

@@ -1,0 +1,1 @@
+"""Labels that a model assigns without a curator: forecasts, runs and their undoing."""
