@@ -61,7 +61,7 @@ def load(recipe: str | Path) -> Recipe:
 
 def read_toml(path: Path) -> dict[str, Any]:
     try:
-        with path.open("rb") as stream, as_text(stream, str(path), "en") as text:
+        with as_text(lambda: path.open("rb"), str(path), "en") as text:
             return tomllib.loads(text.read())
     except OSError as error:
         raise InputError(str(path), error.strerror or "cannot be read") from error

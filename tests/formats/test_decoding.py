@@ -4,9 +4,11 @@ import pytest
 
 from lmtc_assist.errors import InputError
 from lmtc_assist.formats import find_sources, read_documents
+from lmtc_assist.formats.io import decoding
 from tests.samples import make_project
 
 RUSSIAN = "Бронхиальная астма, обострение"
+SPANISH = "Varón de 45 años con cólico nefrítico, según la ecografía. "
 PLAIN_ROWS = "".join(f"n{n},The patient came for a routine visit.\n" for n in range(3000))
 
 
@@ -25,6 +27,8 @@ def texts(path, language):
         ("ja", "cp932", "労働の権利について"),
         ("en", "cp1252", "Café"),
         ("en", "utf-16", RUSSIAN),
+        ("en", "utf-16", "≥ ½ °C"),
+        ("ru", "utf-8", "E11.9 µg ½ № →"),
         ("en", "utf-8", "権" * 50_000),
     ],
     ids=lambda value: value[:8],
@@ -34,21 +38,26 @@ def test_the_language_tells_the_code_page(write, language, encoding, text):
 
 
 @pytest.mark.parametrize("before", ["", PLAIN_ROWS], ids=["first", "late"])
-def test_one_russian_row_is_read_or_refused_wherever_it_is(write, before):
+def test_one_russian_row_is_read_wherever_it_is(write, before):
     table = f'id,text\n{before}x,"{RUSSIAN}"\n{PLAIN_ROWS}'.encode("cp1251")
-    path = write("a.csv.gz", gzip.compress(table))
-    assert RUSSIAN in texts(path, "ru")
-    with pytest.raises(InputError, match=r"a\.csv\.gz: .*Save it as UTF-8"):
-        texts(path, "en")
+    assert RUSSIAN in texts(write("a.csv.gz", gzip.compress(table)), "ru")
 
 
-@pytest.mark.parametrize("between", ["", PLAIN_ROWS], ids=["near", "far"])
 @pytest.mark.parametrize(
-    "start", ["The patient’s visit was long.", "\ufeffA note.", "Un café noir."]
+    "data",
+    [RUSSIAN.encode("cp1251"), SPANISH.encode() * 3 + b"caf\xe9."],
+    ids=["another code page", "a stray byte"],
 )
-def test_utf8_with_a_stray_byte_is_refused(documents, start, between):
-    with pytest.raises(InputError, match="Save it as UTF-8"):
-        documents("a.txt", f"{start}\n{between}".encode() + b"Seen at the caf\xe9 today.")
+def test_what_fits_no_encoding_is_refused(documents, data):
+    with pytest.raises(InputError, match=r"a\.txt: .*Save it as UTF-8"):
+        documents("a.txt", data)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_file_longer_than_the_sample_is_read_whole(write, monkeypatch, encoding):
+    monkeypatch.setattr(decoding, "_SAMPLE_BYTES", 20)
+    for text in (RUSSIAN, f"a{RUSSIAN}"):
+        assert texts(write("a.txt", text.encode(encoding)), "en") == [text]
 
 
 def test_a_project_reads_every_file_in_its_language(write, tmp_path):

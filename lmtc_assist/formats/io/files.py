@@ -140,7 +140,7 @@ class File:
     @contextmanager
     def open_text(self, limit: int | None = None) -> Iterator[io.TextIOWrapper]:
         """The text, with Unix line ends."""
-        with self.open(limit) as stream, as_text(stream, self.name, self.language) as text:
+        with as_text(partial(self.open, limit), self.name, self.language) as text:
             yield text
 
     def start(self) -> str:
