@@ -69,7 +69,7 @@ class TableFormat(Format):
 @dataclass(frozen=True)
 class TaxonomyFormat(Format):
     read: Callable[[File], Iterable[Concept]] | None
-    """None for the two whose files only make sense together: see `taxonomies/reading.py`."""
+    """None for the two whose files only make sense together: see `taxonomy_reading.py`."""
 
 
 @dataclass(frozen=True)
