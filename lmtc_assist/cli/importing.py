@@ -65,25 +65,29 @@ def add(
         say(f"  lmtc-assist unresolved {folder} labels-{first}.csv --from-batch {first}")
     last = project.imports.last_batch()
     for part in _QUESTIONS:
-        if ids := project.imports.conflicts(before, part):
-            _settle(project, ids, part, replace, last)
+        _settle(project, part, replace, before, last)
     if any(report.error for report in reports):
         sys.exit(1)
 
 
-def _settle(project: Project, ids: list[str], part: str, replace: bool | None, last: int) -> None:
+def _settle(project: Project, part: str, replace: bool | None, before: int, last: int) -> None:
+    if not (ids := project.imports.conflicts(before, part)):
+        return
     heading, question = _QUESTIONS[part]
+    count = project.imports.count_changes(part, before)
+    say(f"{heading}: {count:,}.")
+    for change in project.imports.changes(ids[:_MOST_LISTED], part, before)[:_MOST_LISTED]:
+        say(f"  {change.old.id}: {_described(project, change)} (from {change.source})")
+    if count > _MOST_LISTED:
+        say(f"  and {count - _MOST_LISTED:,} more, which the Documents page shows while they wait")
+    if count > len(ids):
+        say("Several have one id. Where they differ, replacing keeps only the last one's.")
     if replace is None:
-        say(f"{heading}: {len(ids):,}.")
-        for change in project.imports.changes(ids[:_MOST_LISTED], part):
-            say(f"  {change.old.id}: {_described(project, change)}")
-        if len(ids) > _MOST_LISTED:
-            say(f"  and {len(ids) - _MOST_LISTED:,} more, which the Documents page shows")
         if not sys.stdin.isatty():
             say("Nothing is replaced yet. Repeat with --replace or --keep, or use the app.")
             return
         replace = click.confirm(question, err=True)
-    say(project.imports.settle(ids, replace, part=part, last_batch=last))
+    say(project.imports.settle(ids, replace, part=part, last_batch=last, after_batch=before))
 
 
 def _described(project: Project, change: Change) -> str:

@@ -164,12 +164,17 @@ class Importer:
     def conflicts(self, after_batch: int = 0, part: str | None = None) -> list[str]:
         """The ids of documents for which a new text, title or labels wait to replace the old."""
         with self._data.store.read() as db:
-            return batches.waiting_replacements(db, after_batch, part)
+            return list(dict.fromkeys(batches.waiting_replacements(db, after_batch, part)))
 
-    def changes(self, ids: Iterable[str], part: str) -> list[Change]:
-        """What a yes would do to the `text`, `title` or `labels` of these documents."""
+    def count_changes(self, part: str, after_batch: int = 0) -> int:
+        """How many wait. It exceeds the `conflicts` if several imports brought one id."""
         with self._data.store.read() as db:
-            return [found for one in ids if (found := replacing.change(db, one, part))]
+            return len(batches.waiting_replacements(db, after_batch, part))
+
+    def changes(self, ids: Iterable[str], part: str, after_batch: int = 0) -> list[Change]:
+        """What a yes would do to one part of these documents, for each record that waits."""
+        with self._data.store.read() as db:
+            return [found for one in ids for found in replacing.changes(db, one, part, after_batch)]
 
     def named(self, concepts: Iterable[str]) -> str:
         """Every one of a change's labels, by id and name."""
@@ -185,22 +190,38 @@ class Importer:
         progress: OnProgress = no_progress,
         part: str | None = None,
         last_batch: int | None = None,
+        after_batch: int = 0,
     ) -> str:
         """Replace what waits for these documents, or drop it, and say what was done.
 
-        `part` answers for one part alone. What came after `last_batch` was not seen, and waits on.
+        `part` answers for one part alone. The answer covers the imports after `after_batch`, up to
+        `last_batch`; the others wait on. Of several texts or titles, a yes takes the latest.
         """
         answered: Counter[str] = Counter()
         for count, document_id in enumerate(ids):
             progress("Saving", count, len(ids))
             with self._data.store.write() as db:
-                for waiting, (new, batch) in batches.replacements(db, document_id).items():
-                    if part in (None, waiting) and batch <= (last_batch or batch):
-                        batches.drop_replacement(db, document_id, waiting)
-                        if replace_text:
-                            replacing.accept(db, new, waiting, batch, self._data.language)
-                        answered[_ANSWERS[waiting][replace_text]] += 1
+                for asked in (one for one in _ANSWERS if part in (None, one)):
+                    found = batches.replacements(db, document_id, asked, after_batch)
+                    seen = {key: w for key, w in found.items() if w[1] <= (last_batch or w[1])}
+                    answered += self._answer(db, seen, asked, replace_text)
         return " ".join(f"{what}: {n:,}." for what, n in answered.items()) or "Nothing was waiting."
+
+    def _answer(
+        self, db: Database, waiting: dict[int, tuple[Document, int]], part: str, yes: bool
+    ) -> Counter[str]:
+        for key in waiting:
+            batches.drop_replacement(db, key)
+        told = Counter({_ANSWERS[part][yes]: int(bool(waiting))})
+        if yes:
+            records = list(waiting.values())
+            taken = records[-1:] if part in (TEXT, TITLE) else records
+            for new, batch in taken:
+                replacing.accept(db, new, part, batch, self._data.language)
+            told[f"New {part}s dropped for a later one with the same id"] = len(records) - len(
+                taken
+            )
+        return told
 
     def _finish_staged(self) -> None:
         for unfinished in staged(self._folder, ".part"):

@@ -15,6 +15,7 @@ from lmtc_assist.store.review.decisions import IMPORTER, Event, derive, reviewer
 
 TEXT, TITLE, LABELS = "text", "title", "labels"
 """The parts of a document for which a replacement can wait."""
+_FINDINGS = {TEXT: "conflict", TITLE: "title", LABELS: "removal"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +28,9 @@ class Change:
     removed: tuple[str, ...]
     added: tuple[str, ...]
     """The labels that it would lose, and gain."""
+    batch: int
+    source: str
+    """The import that brought it, by number and by name."""
 
 
 def update(
@@ -35,14 +39,12 @@ def update(
     """Apply what loses nothing, and set the rest aside."""
     history = log.history(db, old.id)
     if _has_new_text(old, new) and (old.text or reviewers(standing(history))):
-        batches.propose_replacement(db, new, TEXT, batch)
-        report.note("conflict", new.id)
+        _set_aside(db, new, TEXT, batch, report)
         report.waiting += 1
         return
     waits = not batches.titles_agree(old.title, new.title)
     if waits:
-        batches.propose_replacement(db, Document(new.id, "", new.title), TITLE, batch)
-        report.note("title", new.id)
+        _set_aside(db, Document(new.id, "", new.title), TITLE, batch, report)
     filled = replace(old, text=old.text or new.text, title=old.title or new.title)
     if changed := filled != old:
         _rewrite(db, filled, "amend", batch, language)
@@ -50,27 +52,44 @@ def update(
     if not set(new.accepted) <= set(after.accepted) or (new.done and not after.done):
         report.note("curated", new.id)
     if set(old.accepted) - set(after.accepted):
-        batches.propose_replacement(db, replace(new, text="", title=""), LABELS, batch)
-        report.note("removal", new.id)
+        _set_aside(db, replace(new, text="", title=""), LABELS, batch, report)
         waits = True
     else:
         changed |= _relabel(db, old, new, batch)
         if new.done:
-            batches.drop_replacement(db, new.id, LABELS)  # It is an older file's.
+            for key in batches.replacements(db, new.id, LABELS):
+                batches.drop_replacement(db, key)
+                report.note("superseded", new.id)
     report.waiting += waits
     report.updated += changed
     report.unchanged += not (waits or changed)
 
 
-def change(db: Database, document_id: str, part: str) -> Change | None:
-    old, waiting = documents.get(db, document_id), batches.replacements(db, document_id).get(part)
-    if not (old and waiting):
-        return None
-    new, batch = waiting
+def _set_aside(db: Database, new: Document, part: str, batch: int, report: ImportReport) -> None:
+    """It waits beside any others, and takes the place only of a copy of itself."""
+    report.note(_FINDINGS[part], new.id)
+    earlier = batches.replacements(db, new.id, part)
+    copies = [key for key, (record, _) in earlier.items() if record == new]
+    for key in copies:
+        batches.drop_replacement(db, key)
+    if len(earlier) > len(copies):
+        report.note("several", new.id)
+    batches.propose_replacement(db, new, part, batch)
+
+
+def changes(db: Database, document_id: str, part: str, after_batch: int) -> list[Change]:
+    if not (old := documents.get(db, document_id)):
+        return []
+    waiting = batches.replacements(db, document_id, part, after_batch).values()
+    return [_change(db, old, new, part, batch) for new, batch in waiting]
+
+
+def _change(db: Database, old: Document, new: Document, part: str, batch: int) -> Change:
     event = import_event(new if part == LABELS else _as_partial(new, old), batch, old)
-    after = derive([*log.history(db, document_id), event]).accepted
+    after = derive([*log.history(db, old.id), event]).accepted
     removed = tuple(concept for concept in old.accepted if concept not in after)
-    return Change(part, old, new, removed, tuple(c for c in after if c not in old.accepted))
+    added = tuple(concept for concept in after if concept not in old.accepted)
+    return Change(part, old, new, removed, added, batch, batches.source(db, batch))
 
 
 def accept(db: Database, new: Document, part: str, batch: int, language: str) -> None:

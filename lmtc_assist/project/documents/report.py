@@ -31,6 +31,8 @@ _FINDINGS = {
     "conflict": "Ids already in the project with another text",
     "title": "Ids already in the project with another title",
     "removal": "Ids already in the project with labels that the file would remove",
+    "several": "Ids for which an earlier import still waits too",
+    "superseded": "Ids whose complete labels replace those that waited from an earlier import",
 }
 
 

@@ -80,29 +80,39 @@ def files_named(db: Database, stem: str) -> dict[str, str]:
     return dict(db.conn.execute(query, [stem]).fetchall())
 
 
+def source(db: Database, batch: int) -> str:
+    return next(_batches(db, "WHERE id = ?", [batch])).report["source"]
+
+
 def propose_replacement(db: Database, document: Document, part: str, batch: int) -> None:
     values = [document.id, part, batch, encode(document)]
-    db.execute("INSERT OR REPLACE INTO replacements VALUES (?, ?, ?, ?)", values)
+    db.execute("INSERT INTO replacements VALUES (?, ?, ?, ?)", values)
 
 
 def waiting_replacements(db: Database, after_batch: int, part: str | None) -> list[str]:
+    """The id of each waiting record, oldest first. Several may wait for one document."""
     rows = db.execute(
         "SELECT document FROM replacements WHERE batch > ? AND part = coalesce(?, part) "
         "ORDER BY rowid",
         [after_batch, part],
     )
-    return list(dict.fromkeys(document for (document,) in rows))
+    return [document for (document,) in rows]
 
 
-def replacements(db: Database, document_id: str) -> dict[str, tuple[Document, int]]:
-    """The record that waits to replace each part of a document, and the batch that brought it."""
-    query = "SELECT part, record, batch FROM replacements WHERE document = ? ORDER BY rowid"
-    rows = db.execute(query, [document_id])
-    return {part: (decode(record), batch) for part, record, batch in rows}
+def replacements(
+    db: Database, document_id: str, part: str | None = None, after_batch: int = 0
+) -> dict[int, tuple[Document, int]]:
+    """By their keys and oldest first, the records that wait for a document, with their batches."""
+    rows = db.execute(
+        "SELECT rowid, record, batch FROM replacements "
+        "WHERE document = ? AND part = coalesce(?, part) AND batch > ? ORDER BY rowid",
+        [document_id, part, after_batch],
+    )
+    return {key: (decode(record), batch) for key, record, batch in rows}
 
 
-def drop_replacement(db: Database, document_id: str, part: str) -> None:
-    db.conn.execute("DELETE FROM replacements WHERE document = ? AND part = ?", [document_id, part])
+def drop_replacement(db: Database, key: int) -> None:
+    db.conn.execute("DELETE FROM replacements WHERE rowid = ?", [key])
 
 
 def _batches(db: Database, clause: str, values: list[Any]) -> Iterator[Batch]:

@@ -26,7 +26,7 @@ def migrate(db: Database) -> None:
         """CREATE TABLE replacements (
             document TEXT NOT NULL REFERENCES documents(id) ON DELETE CASCADE, part TEXT NOT NULL,
             batch INTEGER NOT NULL REFERENCES batches(id), record TEXT NOT NULL,
-            PRIMARY KEY (document, part))""",
+            PRIMARY KEY (document, part, batch))""",
         "INSERT INTO replacements "
         "SELECT document, 'text', batch, record FROM waiting_texts ORDER BY rowid",
         "DROP TABLE waiting_texts",

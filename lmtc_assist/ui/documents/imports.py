@@ -54,29 +54,36 @@ def conflicts(project: Project) -> None:
 
 
 def _ask(project: Project, part: str, ids: list[str], last: int) -> None:
-    # Keyed by the question, so that a late click never answers the next one.
-    key = f"{part}-{last}-{hash(tuple(ids))}"
     what, consequence = _QUESTIONS[part]
+    if not (waiting := project.imports.changes(ids[:1], part)):
+        return  # It has just been answered in another tab.
+    first, count = waiting[0], project.imports.count_changes(part)
+    # Keyed by the question, so that a late click never answers the next one.
+    key = f"{part}-{last}-{first.batch}-{hash(tuple(ids))}"
     with st.container(border=True):
-        others = f" So have {len(ids) - 1:,} more." if len(ids) > 1 else ""
+        others = f" {counted(count - 1, 'other')} will follow." if count > 1 else ""
         notice("warning", f"{ids[0]} is already here and has come with {what}.{others}")
         if part == "text":
-            for change in project.imports.changes(ids[:1], part):
-                _compare(change)
+            _compare(first)
         else:
             _list(project, part, ids, key)
-        note(consequence)
-        answers = [("Replace", ids, True), (f"Keep the old {part}", ids, False)]
-        if len(ids) > 1:
-            answers = [("Replace the first", ids[:1], True), ("Keep the first", ids[:1], False)]
-            answers += [("Replace all", ids, True), ("Keep all", ids, False)]
+        several = " Several have one id: where they differ, Replace all keeps only the last one's."
+        note(consequence + several * (count > len(ids)))
+        answers = [("Replace", ids, True, last), (f"Keep the old {part}", ids, False, last)]
+        if count > 1:
+            answers = [
+                ("Replace the first", ids[:1], True, first.batch),
+                ("Keep the first", ids[:1], False, first.batch),
+                ("Replace all", ids, True, last),
+                ("Keep all", ids, False, last),
+            ]
         with st.container(horizontal=True):
             clicked = [a for a in answers if st.button(a[0], key=f"{a[0]}-{key}")]
     if clicked:
-        _, chosen, replace = clicked[0]
+        _, chosen, replace, up_to = clicked[0]
 
         def settle(progress: OnProgress) -> Outcome:
-            done = project.imports.settle(chosen, replace, progress, part, last)
+            done = project.imports.settle(chosen, replace, progress, part, up_to)
             return Outcome(done, stays=True)
 
         tasks.start(project, "Saving", settle)
@@ -84,7 +91,8 @@ def _ask(project: Project, part: str, ids: list[str], last: int) -> None:
 
 def _compare(change: Change) -> None:
     with st.expander("Compare the texts"):
-        sides = zip(st.columns(2), ("In the project", "New"), (change.old, change.new), strict=True)
+        labels = "In the project", f"New, from {change.source}"
+        sides = zip(st.columns(2), labels, (change.old, change.new), strict=True)
         for column, label, document in sides:
             with column:
                 note(label)
@@ -98,12 +106,12 @@ def _list(project: Project, part: str, ids: list[str], key: str) -> None:
         start = (page - 1) * _LISTED
     changes = project.imports.changes(ids[start : start + _LISTED], part)
     if part == "title":
-        columns = ["Id", "In the project", "New"]
-        rows = [(c.old.id, c.old.title, c.new.title) for c in changes]
+        columns = ["Id", "In the project", "New", "From"]
+        rows = [(c.old.id, c.old.title, c.new.title, c.source) for c in changes]
     else:
-        columns = ["Id", "Would", "Label"]
+        columns = ["Id", "Would", "Label", "From"]
         rows = [
-            (change.old.id, verb, project.imports.named([concept]))
+            (change.old.id, verb, project.imports.named([concept]), change.source)
             for change in changes
             for verb, concepts in (("lose", change.removed), ("gain", change.added))
             for concept in concepts

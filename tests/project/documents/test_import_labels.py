@@ -109,8 +109,8 @@ def test_labels_are_removed_only_after_a_preview_and_a_yes(project, table):
 def test_any_way_of_removing_a_label_waits_until_a_later_file_restates_it(project, record):
     project.add(Document("four", "", **record))
     assert (project.document("four").labels, project.imports.conflicts()) == (FOUR, ["four"])
-    project.add(Document("four", "", labels=FOUR))
-    assert project.imports.conflicts() == []
+    (report,) = project.add(Document("four", "", labels=FOUR))
+    assert (project.imports.conflicts(), report.findings["superseded"].examples) == ([], ["four"])
 
 
 def test_an_answer_covers_only_what_was_shown(project):
@@ -118,7 +118,8 @@ def test_an_answer_covers_only_what_was_shown(project):
     shown = project.imports.last_batch()
     project.add(Document("four", "", labels=("pear",)), Document("d1", "", labels=()))
     told = project.imports.settle(["four", "d1"], True, last_batch=shown)
-    assert told == "Texts replaced and reopened: 1."
+    assert told == "Texts replaced and reopened: 1. Documents whose labels were replaced: 1."
+    assert project.document("d1").labels == ("apple",)
     assert project.document("four").known == FOUR
     assert project.imports.conflicts(part="labels") == ["four", "d1"]
 
