@@ -228,7 +228,8 @@ class _Tally:
                 self.decided, self.order, self.done = set(self.verdicts), [], True
                 self.principal, self.principal_decided = payload["principal"], True
                 self.overrides |= payload["overrides"]
-        self.curated |= event.kind in OWN_KINDS or event.kind in ("hold", "settle")
+        self.curated |= event.kind in (*OWN_KINDS, "settle")
+        self.curated |= event.kind == "hold" and event.curator != IMPORTER
         if self.done:
             self.hold, self.machine = None, []
 

@@ -53,3 +53,10 @@ def test_an_answer_for_one_import_leaves_the_others_waiting(project, add):
         "Third.",
         ["First.", "Second."],
     )
+
+
+@pytest.mark.parametrize("column", ["known", "labels"])
+def test_an_imported_hold_is_no_curators_work(project, add, column):
+    add(first=f"id,text,{column},hold_comment\nh,Unclear.,apple;pear,Ask Li\n")
+    assert "curator" not in add("--replace", corrected="id,labels\nh,cider\n")
+    assert project.document("h").labels == ("cider",)
