@@ -1,5 +1,6 @@
 """Commands that fill a project: add, unresolved, batches."""
 
+import json
 import shlex
 import sys
 from pathlib import Path
@@ -11,10 +12,15 @@ from lmtc_assist.cli.common import PATH, ROW_NUMBER, main, progress_bars, say, w
 from lmtc_assist.project import Change, Project, UserError
 
 _MOST_LISTED = 20
+_LONGEST_VALUE = 40
 _QUESTIONS = {
-    "text": ("New texts that wait", "Replace the texts? Decisions stay, and the documents reopen."),
+    "text": (
+        "New texts that wait",
+        "Replace the texts? Curators' decisions stay, and the documents reopen.",
+    ),
     "title": ("New titles that wait", "Replace the titles?"),
-    "labels": ("Documents that would lose labels", "Replace their labels?"),
+    "labels": ("Documents that would lose labels or their principal", "Replace their labels?"),
+    "metadata": ("Documents whose metadata would change", "Replace these values?"),
 }
 
 
@@ -25,8 +31,8 @@ _QUESTIONS = {
 @click.option(
     "--replace/--keep",
     default=None,
-    help="For an id that is already there with another text or title, or with labels that the "
-    "file would remove.  [default: ask]",
+    help="For an id that is already there with another text, title or metadata value, or with "
+    "labels that the file would remove.  [default: ask]",
 )
 @click.option("--id-column", "id", metavar="NAME", help="For any of these, '' reads no column.")
 @click.option("--text-column", "text", metavar="NAME")
@@ -91,12 +97,24 @@ def _settle(project: Project, part: str, replace: bool | None, before: int, last
 
 
 def _described(project: Project, change: Change) -> str:
-    """It quotes no text or title, since standard error may be kept in a log."""
-    if change.part != "labels":
-        old, new = (len(getattr(side, change.part)) for side in (change.old, change.new))
-        return f"{new:,} characters in place of {old:,}"
-    lost, gained = map(project.imports.named, (change.removed, change.added))
-    return f"would lose {lost}" + (f", and gain {gained}" if gained else "")
+    """It quotes no text, title or long value, since standard error may be kept in a log."""
+    said = []
+    for part in ("text", "title"):
+        old, new = (getattr(side, part) for side in (change.old, change.new))
+        if new and new != old:
+            what = "" if part == change.part else f"a {part} of "
+            said.append(f"{what}{len(new):,} characters in place of {len(old):,}")
+    labels = {"lose": change.removed, "gain": change.added, "keep": change.kept}
+    effects = [f"{verb} {project.imports.named(ids)}" for verb, ids in labels.items() if ids]
+    effects += [f"change {key} from {_value(a)} to {_value(b)}" for key, a, b in change.values]
+    if effects:
+        said.append(f"would {', and '.join(effects)}")
+    return "; ".join(said) or "nothing differs any more"
+
+
+def _value(value: object) -> str:
+    shown = "nothing" if value is None else json.dumps(value, ensure_ascii=False)
+    return shown if len(shown) <= _LONGEST_VALUE else f"{len(str(value)):,} characters"
 
 
 @main.command()

@@ -82,3 +82,23 @@ def test_removing_labels_and_deleting_are_previewed_and_reported(server, page, t
     page.keyboard.press("d")
     expect(page.get_by_text("Every document is done")).to_be_visible()
     assert project.document("bare").done
+
+
+def test_each_waiting_text_and_value_is_shown_and_answered(server, page):
+    first = Document("n", "January.", labels=("pear",), metadata={"ward": "3"})
+    project = make_project(server.home / "waiting", documents=[first])
+    project.imports.add("wards.csv", [Document("n", "", metadata={"ward": "7"})])
+    project.imports.add("feb.csv", [Document("n", "February.", labels=("apple",))])
+    project.imports.add("mar.csv", [Document("n", "March.")])
+    page.goto(server.url("documents", project="waiting"))
+    expect(page.locator("tr", has_text="lose")).to_contain_text("pear (pear)feb.csv")
+    expect(page.locator("tr", has_text="wards.csv")).to_contain_text('ward: "3" → "7"')
+    page.get_by_role("button", name="Replace the first").click()
+    expect(page.locator("tr", has_text="keep")).to_contain_text("apple (apple)mar.csv")
+    page.get_by_role("button", name="Keep the old text").click()
+    expect(page.get_by_text("Old texts kept: 1.")).to_be_visible()
+    expect(page.get_by_role("button", name="Replace", exact=True)).to_have_count(1)
+    page.get_by_role("button", name="Replace", exact=True).click()
+    expect(page.get_by_text("Documents whose metadata was replaced: 1.")).to_be_visible()
+    expected = Document("n", "February.", known=("apple",), metadata={"ward": "7"})
+    assert project.document("n") == expected

@@ -10,6 +10,7 @@ import uuid
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -21,10 +22,13 @@ from lmtc_assist.documents import Document
 from lmtc_assist.errors import StorageError, UserError
 from lmtc_assist.formats.documents.document_records import made_id
 from lmtc_assist.formats.documents.writing import check_format
+from lmtc_assist.formats.io.cells import HOLD
 from lmtc_assist.formats.io.sheets import write_table
 from lmtc_assist.project.data import ProjectData
 from lmtc_assist.project.documents import replacing
-from lmtc_assist.project.documents.replacing import LABELS, TEXT, TITLE, Change
+from lmtc_assist.project.documents.metadata import gathered
+from lmtc_assist.project.documents.outcomes import hold_event, import_event
+from lmtc_assist.project.documents.replacing import LABELS, METADATA, TEXT, TITLE, Change
 from lmtc_assist.project.documents.report import Batch, ImportReport
 from lmtc_assist.project.documents.staging import Stager
 from lmtc_assist.project.own_files import staged
@@ -34,7 +38,6 @@ from lmtc_assist.store.documents import batches, documents, unresolved
 from lmtc_assist.store.documents.analyses import Analysis
 from lmtc_assist.store.documents.staging import Staging
 from lmtc_assist.store.review import log
-from lmtc_assist.store.review.decisions import IMPORTER, Event
 
 _RECORDS_A_TRANSACTION = 200
 _ROWS_SHOWN = 3
@@ -44,6 +47,7 @@ _ANSWERS = {
     TEXT: ("Old texts kept", "Texts replaced and reopened"),
     TITLE: ("Old titles kept", "Titles replaced"),
     LABELS: ("Documents whose old labels were kept", "Documents whose labels were replaced"),
+    METADATA: ("Documents whose old metadata was kept", "Documents whose metadata was replaced"),
 }
 
 
@@ -162,7 +166,7 @@ class Importer:
             return write_table(_UNRESOLVED_HEADER, rows, stream, format, "Unresolved labels")
 
     def conflicts(self, after_batch: int = 0, part: str | None = None) -> list[str]:
-        """The ids of documents for which a new text, title or labels wait to replace the old."""
+        """The ids of documents for which a new text, title, labels or metadata wait."""
         with self._data.store.read() as db:
             return list(dict.fromkeys(batches.waiting_replacements(db, after_batch, part)))
 
@@ -278,10 +282,13 @@ class Importer:
                 report.note("textless", new.id)
             if batches.has_twin(db, new):
                 report.note("twin", new.id)
+            if new.hold and new.done:
+                report.note("comment", new.id)
+                new = replace(new, hold=None, metadata=gathered(new.metadata, {HOLD: new.hold}))
             documents.insert(db, new, text, batch)
-            log.append(db, replacing.import_event(new, batch))
+            log.append(db, import_event(new, batch))
             if new.hold:
-                log.append(db, Event("hold", new.id, IMPORTER, {"comment": new.hold}))
+                log.append(db, hold_event(new))
             report.added += 1
         else:
             report.note("missing", new.id)

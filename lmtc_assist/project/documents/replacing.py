@@ -6,21 +6,23 @@ from typing import Any
 from sqlite_utils import Database
 
 from lmtc_assist.documents import Document
+from lmtc_assist.formats.io.cells import HOLD
+from lmtc_assist.project.documents.metadata import overwritten, unresolved_part
+from lmtc_assist.project.documents.outcomes import Outcome, outcome
 from lmtc_assist.project.documents.report import ImportReport
-from lmtc_assist.project.documents.staging import UNKNOWN_LABELS, merge_metadata
 from lmtc_assist.store.documents import batches, documents
 from lmtc_assist.store.documents.analyses import Analysis
 from lmtc_assist.store.review import log
-from lmtc_assist.store.review.decisions import IMPORTER, Event, derive, reviewers, standing
+from lmtc_assist.store.review.decisions import IMPORTER, Event, reviewers, standing
 
-TEXT, TITLE, LABELS = "text", "title", "labels"
+TEXT, TITLE, LABELS, METADATA = "text", "title", "labels", "metadata"
 """The parts of a document for which a replacement can wait."""
-_FINDINGS = {TEXT: "conflict", TITLE: "title", LABELS: "removal"}
+_FINDINGS = {TEXT: "conflict", TITLE: "title", LABELS: "removal", METADATA: "metadata"}
 
 
 @dataclass(frozen=True, slots=True)
 class Change:
-    """What a yes would do to one part of a document."""
+    """What a yes would do to one part of a document, and to all that comes with that part."""
 
     part: str
     old: Document
@@ -28,6 +30,10 @@ class Change:
     removed: tuple[str, ...]
     added: tuple[str, ...]
     """The labels that it would lose, and gain."""
+    kept: tuple[str, ...]
+    """The labels that a new text would keep, although its record lacks them."""
+    values: tuple[tuple[str, Any, Any], ...]
+    """The name, old value and new value of the metadata, principal or hold that it overwrites."""
     batch: int
     source: str
     """The import that brought it, by number and by name."""
@@ -37,32 +43,87 @@ def update(
     db: Database, old: Document, new: Document, batch: int, language: str, report: ImportReport
 ) -> None:
     """Apply what loses nothing, and set the rest aside."""
-    history = log.history(db, old.id)
-    if _has_new_text(old, new) and (old.text or reviewers(standing(history))):
-        _set_aside(db, new, TEXT, batch, report)
-        report.waiting += 1
+    waiting: dict[str, Document] = {}
+    changed = False
+    if _has_new_text(old, new) and (old.text or reviewers(standing(log.history(db, old.id)))):
+        waiting[TEXT] = new
+    else:
+        if not batches.titles_agree(old.title, new.title):
+            waiting[TITLE] = Document(new.id, "", new.title)
+        filled = replace(old, text=old.text or new.text, title=old.title or new.title)
+        if changed := filled != old:
+            _rewrite(db, filled, batch, language, reopens=False)
+        changed |= _update_labels(db, old, new, batch, report, waiting)
+        if new.metadata or new.hold:
+            changed |= _update_metadata(db, new, batch, report, waiting)
+    for part, record in waiting.items():
+        _set_aside(db, record, part, batch, report)
+    report.waiting += bool(waiting)
+    report.updated += changed
+    report.unchanged += not (waiting or changed)
+
+
+def changes(db: Database, document_id: str, part: str, after_batch: int) -> list[Change]:
+    if not (old := documents.get(db, document_id)):
+        return []
+    waiting = batches.replacements(db, document_id, part, after_batch).values()
+    return [_change(db, old, new, part, batch) for new, batch in waiting]
+
+
+def accept(db: Database, new: Document, part: str, batch: int, language: str) -> None:
+    """Apply a replacement that waited. A new text reopens its document."""
+    if not (old := documents.get(db, new.id)):
         return
-    waits = not batches.titles_agree(old.title, new.title)
-    if waits:
-        _set_aside(db, Document(new.id, "", new.title), TITLE, batch, report)
-    filled = replace(old, text=old.text or new.text, title=old.title or new.title)
-    if changed := filled != old:
-        _rewrite(db, filled, "amend", batch, language)
-    after = derive([*history, import_event(new, batch, old)])
+    if part in (TEXT, TITLE):
+        rewritten = _rewritten(old, new)
+        _rewrite(db, rewritten, batch, language, rewritten.fingerprint != old.fingerprint)
+        if new.origin.path:
+            batches.record_file(db, new.id, new.origin.path)
+    _apply(db, old, outcome(old, new, log.history(db, old.id), batch, may_finish=part != TEXT))
+
+
+def _update_labels(
+    db: Database,
+    old: Document,
+    new: Document,
+    batch: int,
+    report: ImportReport,
+    waiting: dict[str, Document],
+) -> bool:
+    record = replace(new, text="", title="", hold=None, metadata=unresolved_part(new.metadata))
+    found = outcome(old, record, log.history(db, old.id), batch)
+    after = found.state
     if not set(new.accepted) <= set(after.accepted) or (new.done and not after.done):
         report.note("curated", new.id)
-    if set(old.accepted) - set(after.accepted):
-        _set_aside(db, replace(new, text="", title=""), LABELS, batch, report)
-        waits = True
-    else:
-        changed |= _relabel(db, old, new, batch)
-        if new.done:
-            for key in batches.replacements(db, new.id, LABELS):
-                batches.drop_replacement(db, key)
-                report.note("superseded", new.id)
-    report.waiting += waits
-    report.updated += changed
-    report.unchanged += not (waits or changed)
+    if set(old.accepted) - set(after.accepted) or old.principal not in (None, after.principal):
+        waiting[LABELS] = record
+        return False
+    if new.done:
+        for key in batches.replacements(db, new.id, LABELS):
+            batches.drop_replacement(db, key)
+            report.note("superseded", new.id)
+    if old.hold and after.done:
+        report.note("comment", new.id)
+    return _apply(db, old, found)
+
+
+def _update_metadata(
+    db: Database, new: Document, batch: int, report: ImportReport, waiting: dict[str, Document]
+) -> bool:
+    old = documents.get(db, new.id)
+    assert old
+    given = {k: v for k, v in new.metadata.items() if k not in unresolved_part(new.metadata)}
+    differing = {key: given.pop(key) for key in overwritten(old.metadata, given)}
+    history, record = log.history(db, old.id), Document(new.id, "", metadata=given, hold=new.hold)
+    found = outcome(old, record, history, batch)
+    if replaces_hold := old.hold not in (None, found.state.hold):
+        found = outcome(old, replace(record, hold=None), history, batch)
+    if differing or replaces_hold:
+        hold = new.hold if replaces_hold else None
+        waiting[METADATA] = Document(new.id, "", metadata=differing, hold=hold)
+    if new.hold and found.metadata.get(HOLD) != old.metadata.get(HOLD):
+        report.note("comment", new.id)
+    return _apply(db, old, found)
 
 
 def _set_aside(db: Database, new: Document, part: str, batch: int, report: ImportReport) -> None:
@@ -77,83 +138,47 @@ def _set_aside(db: Database, new: Document, part: str, batch: int, report: Impor
     batches.propose_replacement(db, new, part, batch)
 
 
-def changes(db: Database, document_id: str, part: str, after_batch: int) -> list[Change]:
-    if not (old := documents.get(db, document_id)):
-        return []
-    waiting = batches.replacements(db, document_id, part, after_batch).values()
-    return [_change(db, old, new, part, batch) for new, batch in waiting]
-
-
 def _change(db: Database, old: Document, new: Document, part: str, batch: int) -> Change:
-    event = import_event(new if part == LABELS else _as_partial(new, old), batch, old)
-    after = derive([*log.history(db, old.id), event]).accepted
-    removed = tuple(concept for concept in old.accepted if concept not in after)
-    added = tuple(concept for concept in after if concept not in old.accepted)
-    return Change(part, old, new, removed, added, batch, batches.source(db, batch))
-
-
-def accept(db: Database, new: Document, part: str, batch: int, language: str) -> None:
-    """Apply a replacement that waited. A new text reopens its document, whose labels stay."""
-    if not (old := documents.get(db, new.id)):
-        return
-    if part != LABELS:
-        rewritten = replace(old, text=new.text or old.text, title=new.title or old.title)
-        reopens = rewritten.fingerprint != old.fingerprint
-        _rewrite(db, rewritten, "replace" if reopens else "amend", batch, language)
-        if new.origin.path:
-            batches.record_file(db, new.id, new.origin.path)
-        new = _as_partial(new, old)
-    _relabel(db, old, new, batch)
-
-
-def import_event(new: Document, batch: int, old: Document | None = None) -> Event:
-    # A complete set clears earlier verdicts, so the rejections that it leaves alone are repeated.
-    kept = (c for c in old.rejected if c not in new.accepted) if old and new.done else ()
-    rejected = tuple(dict.fromkeys((*kept, *new.rejected)))
-    payload = {"done": new.done, "accepted": new.accepted, "rejected": rejected}
-    if new.principal:
-        payload["principal"] = new.principal
-    if new.machine:
-        payload["machine"] = new.machine
-    return Event("import", new.id, IMPORTER, {**payload, "batch": batch})
+    history = log.history(db, old.id)
+    if _rewritten(old, new).fingerprint != old.fingerprint:
+        history.append(Event("replace", old.id, IMPORTER))
+    found = outcome(old, new, history, batch, may_finish=part != TEXT)
+    after = found.state
+    values = [(key, value, found.metadata.get(key)) for key, value in old.metadata.items()]
+    values += [("principal", old.principal, after.principal)]
+    values += [(HOLD, old.hold, after.hold or old.hold)]
+    staying = (c for c in old.accepted if c in after.accepted and c not in new.accepted)
+    return Change(
+        part,
+        old,
+        new,
+        removed=tuple(c for c in old.accepted if c not in after.accepted),
+        added=tuple(c for c in after.accepted if c not in old.accepted),
+        kept=tuple(staying) if part == TEXT else (),
+        values=tuple((name, was, now) for name, was, now in values if was not in (None, "", now)),
+        batch=batch,
+        source=batches.source(db, batch),
+    )
 
 
 def _has_new_text(old: Document, new: Document) -> bool:
     return bool(new.text) and new.text.split() != old.text.split()
 
 
-def _rewrite(db: Database, document: Document, kind: str, batch: int, language: str) -> None:
+def _rewritten(old: Document, new: Document) -> Document:
+    return replace(old, text=new.text or old.text, title=new.title or old.title)
+
+
+def _rewrite(db: Database, document: Document, batch: int, language: str, reopens: bool) -> None:
     documents.replace_text(db, document, Analysis.of(document, language))
-    log.append(db, Event(kind, document.id, IMPORTER, {"batch": batch}))
+    log.append(
+        db, Event("replace" if reopens else "amend", document.id, IMPORTER, {"batch": batch})
+    )
 
 
-def _relabel(db: Database, old: Document, new: Document, batch: int) -> bool:
-    """Attach a record's labels and metadata to its document. Says whether anything changed."""
-    history, event = log.history(db, old.id), import_event(new, batch, old)
-    relabelled = derive([*history, event]) != derive(history)
-    if relabelled:
-        log.append(db, event)
-    metadata = merge_metadata(_uncorrected(old, new), new.metadata)
-    if metadata != old.metadata:
-        documents.set_metadata(db, old.id, metadata)
-    return relabelled or metadata != old.metadata
-
-
-def _uncorrected(old: Document, new: Document) -> dict[str, Any]:
-    """The old metadata, less the unresolved labels of a list that the record gives afresh."""
-    metadata = dict(old.metadata)
-    if new.done or (new.accepted and set(old.accepted) <= set(new.accepted)):
-        unresolved = metadata.pop(UNKNOWN_LABELS, None)
-        if (
-            new.principal
-            and isinstance(unresolved, list)
-            and metadata.get("principal") in unresolved
-        ):
-            del metadata["principal"]
-    return metadata
-
-
-def _as_partial(new: Document, old: Document) -> Document:
-    """The record, so that it adds labels and removes none."""
-    rejected = tuple(concept for concept in new.rejected if concept not in old.accepted)
-    return replace(new, labels=None, known=new.accepted, rejected=rejected)
+def _apply(db: Database, old: Document, found: Outcome) -> bool:
+    """Says whether anything changed."""
+    log.append(db, *found.events)
+    if found.metadata != old.metadata:
+        documents.set_metadata(db, old.id, found.metadata)
+    return bool(found.events) or found.metadata != old.metadata

@@ -28,9 +28,11 @@ _FINDINGS = {
     "twin": "Documents with the same text as another",
     "missing": "Labels for documents that are not in the project, not imported",
     "curated": "Documents that a curator had worked on, whose decisions stand",
+    "comment": "Hold comments kept as metadata, as the document is done or a curator holds it",
     "conflict": "Ids already in the project with another text",
     "title": "Ids already in the project with another title",
-    "removal": "Ids already in the project with labels that the file would remove",
+    "removal": "Ids already in the project with labels that the file would remove or replace",
+    "metadata": "Ids already in the project with other metadata or another hold comment",
     "several": "Ids for which an earlier import still waits too",
     "superseded": "Ids whose complete labels replace those that waited from an earlier import",
 }
@@ -62,7 +64,7 @@ class ImportReport:
     unchanged: int = 0
     findings: dict[str, Finding] = field(default_factory=dict)
     waiting: int = 0
-    """Records that would replace a text, a title or labels, and wait for an answer."""
+    """Records that would replace a text, a title, labels or metadata, and wait for an answer."""
     unresolved: int = 0
     """Labels that `imports.write_unresolved` lists."""
 

@@ -2,21 +2,18 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 from lmtc_assist.documents import Document, fingerprint
 from lmtc_assist.errors import InputError
 from lmtc_assist.formats.documents.document_records import extended, united
 from lmtc_assist.project.data import ProjectData
+from lmtc_assist.project.documents.metadata import UNKNOWN_LABELS, gathered
 from lmtc_assist.project.documents.report import ImportReport
 from lmtc_assist.project.documents.resolving import resolve_labels
 from lmtc_assist.store.documents import batches, documents
 from lmtc_assist.store.documents.staging import Staging
 
-UNKNOWN_LABELS = "unknown_labels"
-"""The key of the metadata that keeps a document's unresolved labels."""
 _OTHER_TITLES = "other_titles"
 _MADE_ID = re.compile(r"(.*-)?([0-9a-f]{12,32})")
 
@@ -88,21 +85,13 @@ class Stager:
             raise InputError(second.origin.file or self._report.source, cause, second.line)
         if are_alike:
             self._report.note("repeated", second.id)
-        metadata = merge_metadata(first.metadata, second.metadata)
+        metadata = gathered(first.metadata, second.metadata)
         if not same_title:
             self._report.note("retitled", second.id)
             metadata = extended(metadata, _OTHER_TITLES, [second.title])
         origin = first.origin if first.text else second.origin
         merged = replace(united(first, second), metadata=metadata, origin=origin)
         return _one_list(merged, merged.done)
-
-
-def merge_metadata(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:
-    """Newer values win, but unresolved labels add up."""
-    if not all(isinstance(one.get(UNKNOWN_LABELS), list) for one in (old, new)):
-        return {**old, **new}
-    merged = {**old, **new, UNKNOWN_LABELS: old[UNKNOWN_LABELS]}
-    return extended(merged, UNKNOWN_LABELS, new[UNKNOWN_LABELS])
 
 
 def _one_list(document: Document, done: bool) -> Document:

@@ -254,8 +254,9 @@ class _Tally:
         """
         if self.curated and self.done:
             return
-        if payload["done"] and not self.curated:
-            self.verdicts, self.done = {}, True
+        if (payload["done"] or payload.get("complete")) and not self.curated:
+            self.verdicts = {}
+            self.done |= payload["done"]
         self.verdicts.update({c: False for c in payload["rejected"] if c not in self.decided})
         self.verdicts.update({c: True for c in payload["accepted"] if c not in self.decided})
         if not self.principal_decided:

@@ -1,5 +1,7 @@
-"""What came of imports, and the questions that a changed text, title or label set raises."""
+"""What came of imports, and the questions that a changed text, title, label or value raises."""
 
+import json
+from collections.abc import Sequence
 from io import BytesIO
 
 import pandas as pd
@@ -16,12 +18,13 @@ _MOST_REPORTS = 1_000
 _COMPARED = 1_500
 _LISTED = 100
 _QUESTIONS = {
-    "text": ("a new text", "Replacing keeps the document's decisions and reopens it."),
+    "text": ("a new text", "Replacing keeps curators' decisions and reopens the document."),
     "title": ("a new title", "Replacing reopens only a document that has no text."),
     "labels": (
-        "labels that would remove some of its own",
+        "labels that would replace some of its own",
         "To add the new labels and remove none, upload the file again as Partial.",
     ),
+    "metadata": ("other metadata", "Keys that it did not have are already added."),
 }
 
 
@@ -65,9 +68,12 @@ def _ask(project: Project, part: str, ids: list[str], last: int) -> None:
         notice("warning", f"{ids[0]} is already here and has come with {what}.{others}")
         if part == "text":
             _compare(first)
+            _effects(project, [first])
         else:
             _list(project, part, ids, key)
         several = " Several have one id: where they differ, Replace all keeps only the last one's."
+        if part == "text" and count > 1:
+            consequence += " Each text brings its record's labels and metadata."
         note(consequence + several * (count > len(ids)))
         answers = [("Replace", ids, True, last), (f"Keep the old {part}", ids, False, last)]
         if count > 1:
@@ -106,16 +112,28 @@ def _list(project: Project, part: str, ids: list[str], key: str) -> None:
         start = (page - 1) * _LISTED
     changes = project.imports.changes(ids[start : start + _LISTED], part)
     if part == "title":
-        columns = ["Id", "In the project", "New", "From"]
         rows = [(c.old.id, c.old.title, c.new.title, c.source) for c in changes]
+        _table(["Id", "In the project", "New", "From"], rows)
     else:
-        columns = ["Id", "Would", "Label", "From"]
-        rows = [
-            (change.old.id, verb, project.imports.named([concept]), change.source)
-            for change in changes
-            for verb, concepts in (("lose", change.removed), ("gain", change.added))
-            for concept in concepts
-        ]
+        _effects(project, changes)
+
+
+def _effects(project: Project, changes: list[Change]) -> None:
+    rows: list[tuple[str, ...]] = []
+    for change in changes:
+        labels = {"lose": change.removed, "gain": change.added, "keep": change.kept}
+        effects = [(verb, project.imports.named([c])) for verb, ids in labels.items() for c in ids]
+        effects += [("change", f"{key}: {_value(a)} → {_value(b)}") for key, a, b in change.values]
+        rows += [(change.old.id, *effect, change.source) for effect in effects]
+    if rows:
+        _table(["Id", "Would", "Label or value", "From"], rows)
+
+
+def _value(value: object) -> str:
+    return "nothing" if value is None else json.dumps(value, ensure_ascii=False)
+
+
+def _table(columns: list[str], rows: Sequence[tuple[str, ...]]) -> None:
     height = grid_height(min(len(rows), 5))
     st.dataframe(pd.DataFrame(rows, columns=columns), hide_index=True, height=height)
 
