@@ -4,12 +4,13 @@ import json
 import shlex
 import sys
 from pathlib import Path
-from typing import Any, BinaryIO, cast
+from typing import Any
 
 import click
 
 from lmtc_assist.cli.common import PATH, ROW_NUMBER, main, progress_bars, say, with_project
-from lmtc_assist.project import Change, Project, UserError
+from lmtc_assist.cli.overwriting import may_overwrite
+from lmtc_assist.project import Change, Project
 
 _MOST_LISTED = 20
 _LONGEST_VALUE = 40
@@ -120,18 +121,12 @@ def _value(value: object) -> str:
 @main.command()
 @with_project
 @click.argument("file", type=PATH, required=False)
+@may_overwrite
 @click.option("--from-batch", type=ROW_NUMBER, default=0, help="Leave out earlier imports.")
-def unresolved(project: Project, file: Path | None, from_batch: int) -> None:
-    """List the unknown, ambiguous and retired labels of imports, with their rows."""
-    format = file.suffix.lower().lstrip(".") if file else "csv"
-    if format not in ("csv", "xlsx"):
-        raise UserError(f"The list is a table, so {file} must end in .csv or .xlsx.")
-    if file and file.exists():
-        raise UserError(f"{file} exists, and this list never replaces a file.")
-    if file:
-        file.touch(0o600, exist_ok=False)  # From a wrongly mapped column, it quotes documents.
-    with click.open_file(str(file or "-"), "wb") as stream:
-        count = project.imports.write_unresolved(cast(BinaryIO, stream), format, from_batch)
+def unresolved(project: Project, file: Path | None, from_batch: int, overwrite: bool) -> None:
+    """List the labels that imports could not assign, with their rows."""
+    target = sys.stdout.buffer if file is None or str(file) == "-" else file
+    count = project.imports.write_unresolved(target, None, from_batch, overwrite=overwrite)
     say(f"Unresolved labels listed: {count:,}.")
 
 

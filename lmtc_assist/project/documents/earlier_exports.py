@@ -19,7 +19,7 @@ from lmtc_assist.project.documents.file_names import COMPRESSORS
 from lmtc_assist.store.documents import documents, exported
 from lmtc_assist.store.documents.documents import Filter
 
-Kind = Literal["documents", "log", "vocabulary"]
+Kind = Literal["documents", "log", "vocabulary", "unresolved labels"]
 
 _SECOND = 10**9
 _SAMPLE = 200
@@ -77,6 +77,8 @@ def _checksum(kind: Kind, found: os.stat_result) -> int:
 
 def _reads_as_export(db: Database, path: Path, kind: Kind, format: str) -> bool:
     """For a file with no mark: an older version's export, a copy, or one on a FAT disk."""
+    if kind == "unresolved labels":  # People note their corrections in it.
+        return False
     if format in ("xlsx", "annif-folder"):
         with ZipFile(path) as archive:
             if format == "xlsx":

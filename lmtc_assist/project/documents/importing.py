@@ -21,11 +21,11 @@ from lmtc_assist import formats
 from lmtc_assist.documents import Document
 from lmtc_assist.errors import StorageError, UserError
 from lmtc_assist.formats.documents.document_records import made_id
-from lmtc_assist.formats.documents.writing import check_format
 from lmtc_assist.formats.io.cells import HOLD
 from lmtc_assist.formats.io.sheets import write_table
 from lmtc_assist.project.data import ProjectData
 from lmtc_assist.project.documents import replacing
+from lmtc_assist.project.documents.export_targets import Target, format_of, opened
 from lmtc_assist.project.documents.metadata import gathered
 from lmtc_assist.project.documents.outcomes import hold_event, import_event
 from lmtc_assist.project.documents.replacing import LABELS, METADATA, TEXT, TITLE, Change
@@ -149,13 +149,14 @@ class Importer:
 
     def write_unresolved(
         self,
-        stream: BinaryIO,
-        format: str = "csv",
+        target: Target,
+        format: str | None = None,
         first_batch: int = 0,
         last_batch: int | None = None,
+        overwrite: bool = False,
     ) -> int:
-        """Write each unknown, ambiguous or retired label with its row, and return how many."""
-        check_format(format, ("csv", "xlsx"))
+        """Export each unresolved label with its row, and return how many."""
+        format = format_of(target, format, ("csv", "xlsx"))
         last = self.last_batch() if last_batch is None else last_batch
         with self._data.store.read() as db:
 
@@ -163,7 +164,8 @@ class Importer:
                 for label in unresolved.stream(db, first_batch, last):
                     yield [str(cell or "") for cell in label]
 
-            return write_table(_UNRESOLVED_HEADER, rows, stream, format, "Unresolved labels")
+            with opened(target, format, self._data, "unresolved labels", overwrite) as stream:
+                return write_table(_UNRESOLVED_HEADER, rows, stream, format, "Unresolved labels")
 
     def conflicts(self, after_batch: int = 0, part: str | None = None) -> list[str]:
         """The ids of documents for which a new text, title, labels or metadata wait."""

@@ -78,7 +78,21 @@ def test_every_unresolved_label_is_listed_with_its_row(project, table, tmp_path)
     ]
     assert "listed: 13." in run("unresolved", project.folder, tmp_path / "all.xlsx").stderr
     assert openpyxl.load_workbook(tmp_path / "all.xlsx").active["E3"].data_type == "s"
-    assert "never replaces" in run("unresolved", project.folder, tmp_path / "t.csv").stderr
+
+
+def test_the_list_of_unresolved_labels_has_the_guards_of_an_export(project, table, tmp_path):
+    project.add(source := table("id,text,labels\na,x,odd\n"))
+    for own in ("models/v3/x.csv", "imports/x.csv"):
+        (path := project.folder / own).parent.mkdir(parents=True, exist_ok=True)
+        assert "among the own files" in run("unresolved", project.folder, path, "--yes").stderr
+        assert not path.exists()
+    assert "were imported from" in run("unresolved", project.folder, source).stderr
+    assert "Use .csv, .xlsx" in run("unresolved", project.folder, tmp_path / "x.jsonl").stderr
+    for _ in range(2):
+        assert run("unresolved", project.folder, listed := tmp_path / "x.csv").exit_code == 0
+    assert listed.stat().st_mode & 0o077 == 0
+    listed.write_bytes(listed.read_bytes() + b"My correction")
+    assert "add --yes" in run("unresolved", project.folder, listed).stderr
 
 
 def test_suggesting_warns_of_an_ambiguous_label_and_goes_on(project):
