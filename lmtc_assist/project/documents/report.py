@@ -5,7 +5,7 @@ from typing import Any
 
 from lmtc_assist.store.documents.unresolved import Unresolved
 
-PROBLEMS = ("unknown", "ambiguous", "retired")
+PROBLEMS = ("unknown", "ambiguous", "retired", "grouping")
 """The findings about labels that are left unresolved."""
 
 _EXAMPLES = 5
@@ -14,6 +14,7 @@ _FINDINGS = {
     "unknown": "Labels that the taxonomy lacks, kept as metadata",
     "ambiguous": "Labels that fit several concepts, kept as metadata",
     "retired": "Labels of retired concepts, kept as metadata",
+    "grouping": "Labels that only group concepts and cannot be assigned, kept as metadata",
     "unlabelled": "Records left with no label, which finish no document",
     "renumbered": "Codes that a spreadsheet seems to have turned into numbers, restored",
     "numbered": "Codes that a spreadsheet seems to have turned into numbers, beyond recall",

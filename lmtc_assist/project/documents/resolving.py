@@ -18,9 +18,12 @@ _PRINTED_NUMBER = re.compile(r"(0|[1-9][0-9]*)(\.0|\.[0-9]*[1-9])?")
 
 
 def resolve_labels(
-    record: Document, release: Release, note: Note = no_note
+    record: Document, release: Release, note: Note = no_note, assigning: bool = False
 ) -> tuple[Document, list[Unresolved]]:
-    """The record with ids for labels, and the names that fit no one current concept."""
+    """The record with ids for labels, and the names that fit no one current concept.
+
+    A grouping node may be a known label, but a record that is `assigning` its labels has none.
+    """
     unresolved = []
 
     def ids(part: str, names: tuple[str, ...]) -> tuple[str, ...]:
@@ -31,6 +34,8 @@ def resolve_labels(
                 problem = "ambiguous" if matches else "unknown"
             elif (concept := release.taxonomy[matches[0]]).retired and part != "rejected":
                 problem, matches = "retired", list(concept.replaced_by)
+            elif assigning and not concept.assignable and part != "rejected":
+                problem, matches = "grouping", list(release.taxonomy.children(concept.id))
             else:
                 found.append(concept.id)
                 continue

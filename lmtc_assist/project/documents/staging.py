@@ -58,7 +58,8 @@ class Stager:
         return chosen
 
     def _labelled(self, record: Document) -> Document:
-        document, unresolved = resolve_labels(record, self._release, self._report.note)
+        assigning = record.done and not self._partial
+        document, unresolved = resolve_labels(record, self._release, self._report.note, assigning)
         unresolved = [u._replace(file=u.file or self._report.source) for u in unresolved]
         self._staging.put_unresolved(unresolved)
         for found in unresolved:

@@ -18,9 +18,9 @@ class Unresolved(NamedTuple):
     """Of its record: labels, known, rejected, machine or principal."""
     label: str
     problem: str
-    """Unknown, ambiguous or retired."""
+    """Unknown, ambiguous, retired or grouping."""
     candidates: str
-    """The concepts that it could mean, or that replace it."""
+    """The concepts that it could mean, that replace it, or that it groups."""
 
 
 def insert(db: Database, batch: int, labels: Mapping[int, Unresolved]) -> None:

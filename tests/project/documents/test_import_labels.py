@@ -165,3 +165,15 @@ def test_json_keys_mean_what_headings_mean(project, tmp_path):
     assert project.document("a") == Document("a", "one", "Pears", ("pear",))
     assert project.document("b").labels == ("apple", "pear")
     assert project.document("c") == Document("c", "three", metadata={"tags": [{"colour": "red"}]})
+
+
+def test_a_grouping_node_is_reported_in_a_complete_set_and_may_be_known(project, table):
+    (report,) = project.add(table("id,text,labels,known\na,x,Tools,\nb,y,food;pear,\nc,z,,food\n"))
+    a, b, c = map(project.document, "abc")
+    assert (a.done, a.metadata) == (False, {"unknown_labels": ["Tools"]})
+    assert (b.labels, c.known) == (("pear",), ("food",))
+    assert report.findings["grouping"].examples == ["Tools (line 2)", "food (line 3)"]
+    listed = run("unresolved", project.folder).stdout
+    assert '"Tools","grouping","cider (cider press); ladder (orchard ladder)"' in listed
+    project.add(Document("d", "w", labels=("food",)), partial=True)
+    assert project.document("d").known == ("food",)
