@@ -29,7 +29,6 @@ class Summary:
     """The title, or the text's opening where there is none."""
     done: bool
     accepted: tuple[str, ...]
-    changed: str
     hold: str | None = None
     """The comment with which it was put on hold."""
     machine: tuple[str, ...] = ()
@@ -101,16 +100,14 @@ def first_ids(db: Database, which: Filter, limit: int, offset: int = 0) -> list[
 def summaries(db: Database, ids: list[str]) -> list[Summary]:
     """In the order added."""
     rows = db.execute(
-        "SELECT id, iif(title != '', title, substr(text, 1, 160)), done, accepted, changed, "
-        "hold, machine FROM documents JOIN texts USING (key) "
+        "SELECT id, iif(title != '', title, substr(text, 1, 160)), done, accepted, hold, "
+        "machine FROM documents JOIN texts USING (key) "
         "WHERE id IN (SELECT value FROM json_each(?)) ORDER BY key",
         [to_json(ids)],
     )
     return [
-        Summary(
-            name, " ".join(title.split()), bool(done), _ids(accepted), time, hold, _ids(machine)
-        )
-        for name, title, done, accepted, time, hold, machine in rows
+        Summary(name, " ".join(title.split()), bool(done), _ids(accepted), hold, _ids(machine))
+        for name, title, done, accepted, hold, machine in rows
     ]
 
 
