@@ -56,6 +56,10 @@ class ReviewComponent {
     if (!refused.length) return;
     this.problem = [...new Set(refused.map(({ why }) => why))].join(" "); // Stands until the next decision.
     this.history = this.history.filter(({ event }) => !isIn(refused, event));
+    // The server would take a refused decision for one that its log has lost.
+    const disown = (seen) => (seen.own = seen.own.filter((id) => !isIn(refused, { id })));
+    this.seen.forEach(disown);
+    this.outbox.amend(({ seen }) => seen && disown(seen));
     this.finishing = false; // The labels are not those that the curator called complete.
     this.keys.dropAhead();
     const { document } = refused.at(-1);
@@ -81,11 +85,12 @@ class ReviewComponent {
     if (reply.document && !(same && !this.waiting && unsaved)) {
       this.state.adopt(reply, this.waiting || this.reorder);
       this.undoable = [...reply.undoable];
-      if (reply.news && reply.events !== this.seen.get(this.shown.id)?.events) {
+      const seen = this.seen.get(this.shown.id);
+      if (reply.news && (reply.lastEvent !== seen?.last || seen.own.length)) {
         this.problem ??= reply.news;
         this.finishing = false; // D was pressed on other labels than these.
       }
-      this.seen.set(this.shown.id, { events: reply.events, own: [] });
+      this.seen.set(this.shown.id, { events: reply.events, last: reply.lastEvent, own: [] });
       this.checked = !unsaved;
       this.reorder = false;
     }

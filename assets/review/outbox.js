@@ -20,8 +20,19 @@ class Outbox {
     const order = Math.max(Date.now(), (this.events.at(-1)?.order ?? 0) + 1);
     const event = { id, order, kind, document: documentId, payload, seen };
     this.events.push(event);
-    localStorage.setItem(this.prefix + id, JSON.stringify(event));
+    this.store(event);
     return event;
+  }
+
+  amend(change) {
+    for (const event of this.events) {
+      change(event);
+      this.store(event);
+    }
+  }
+
+  store(event) {
+    localStorage.setItem(this.prefix + event.id, JSON.stringify(event));
   }
 
   settle(ids) {

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from lmtc_assist.project import Document, Project, upkeep
-from tests.browser.review_page import on_view, review, saved
+from tests.browser.review_page import listed, on_view, ranked, review, saved
 from tests.jobs.trained import until
 from tests.samples import FOOD, make_project, write_jsonl
 
@@ -30,6 +30,30 @@ def test_an_open_tab_saves_to_the_folder_that_replaced_its_project(server, page,
     saved(page)
     with Project(folder) as new, Project(tmp_path / "old") as old:
         assert (new.document("one").labels, old.document("one").labels) == (("apple",), None)
+
+
+@pytest.mark.parametrize("key", ["d", "s"])
+def test_labels_that_a_restore_took_away_are_not_left_in_silence(server, page, tmp_path, key):
+    folder = server.home / f"restored-{key}"
+    with make_project(folder, documents=[Document("both", "An apple, a pear."), *TEXTS]) as project:
+        upkeep.backup(project, tmp_path / "b.zip")
+    upkeep.restore(tmp_path / "b.zip", tmp_path / "new").close()
+    review(page, server, folder.name, "both")
+    page.keyboard.type("aa")
+    expect(page.locator(".chosen")).to_have_count(2)
+    ranked(page)
+    folder.rename(tmp_path / "old")
+    (tmp_path / "new").rename(folder)
+    page.keyboard.press(key)
+    expect(page.get_by_text("may have been restored from a backup")).to_be_visible()
+    ranked(page)
+    on_view(page, "both")
+    assert listed(page, ".chosen") == []
+    page.keyboard.type("ad")
+    on_view(page, "one")
+    saved(page)
+    with Project(folder) as restored:
+        assert len(restored.document("both").labels) == 1
 
 
 def test_many_projects_are_listed_and_found_and_none_stays_open(server, page, tmp_path):

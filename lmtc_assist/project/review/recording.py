@@ -1,6 +1,6 @@
 """Put the decisions that a browser hands in on disk."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -30,7 +30,7 @@ class Recorder:
             try:
                 if event.kind == "done" and event.payload.get("blind") is True:
                     event = replace(event, payload={**event.payload, **self._withheld(event)})
-                self._review.hand_in(event, seen_of(sent))
+                self._review.hand_in(event, seen_of(sent, [r["id"] for r in refused]))
             except StorageError as error:
                 return {"settled": settled, "refused": refused, "blocked": str(error)}
             except UserError as error:
@@ -52,9 +52,12 @@ class Recorder:
         return {"shown": shown, "model": model, "engine": COMBINED}
 
 
-def seen_of(sent: dict[str, Any]) -> Seen | None:
-    """What the tab had on view. A decision that an older page left in the browser does not say."""
+def seen_of(sent: dict[str, Any], refused: Collection[str] = ()) -> Seen | None:
+    """What the tab had on view. A decision that an older page left in the browser does not say.
+
+    Its `refused` decisions were never in the log, so they must not count as lost from it.
+    """
     match sent.get("seen"):
-        case {"events": int(events), "own": list(own)}:
-            return Seen(events, own)
+        case {"events": int(events), "own": list(own), **rest}:
+            return Seen(events, [made for made in own if made not in refused], rest.get("last"))
     return None

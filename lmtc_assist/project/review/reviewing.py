@@ -55,6 +55,8 @@ class Assignment:
     """How many events of the document's log this shows."""
     without_model: bool = False
     """Whether a trained model may have learned the first review, and would give it away."""
+    last_event: str | None = None
+    """The id of the last of those `events`."""
 
 
 class Review:
@@ -96,6 +98,8 @@ class Review:
                 raise UserError(f"The project has no document {document!r}.")
             if event.kind == "done" and event.payload.get("fingerprint", text) != text:
                 raise UserError(f"The text of {document} was replaced meanwhile, so it stays open.")
+            if seen:
+                staleness.check_not_lost(event, history, seen)
             validation.check_decision(event, history, release.taxonomy)
             event = replace(event, curator=resolve(history).spelling(event.curator))
             if not seen and (shown := queue.claim_of(db, document, event.curator).seen) is not None:
@@ -258,7 +262,8 @@ def _assign(db: Database, document_id: str, curator: str) -> tuple[Assignment | 
     # Training skips a lone first review, but it had what was decided before the double review.
     before = reviewers(takewhile(lambda event: event.kind != "double", standing(history)))
     learned = found.hides_from(curator) and any(not same_person(n, curator) for n in before)
+    last = history[-1].id if history else None
     shown = Assignment(
-        document, state, blind, double, taken_by, disputed, recused, len(history), learned
+        document, state, blind, double, taken_by, disputed, recused, len(history), learned, last
     )
     return shown, max(theirs, default=0)

@@ -5,7 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from lmtc_assist.errors import UserError
-from lmtc_assist.store.review.decisions import IMPORTER, Event, State, resolve, same_person
+from lmtc_assist.store.review.decisions import (
+    ABOUT_A_CONCEPT,
+    IMPORTER,
+    Event,
+    State,
+    resolve,
+    same_person,
+)
 from lmtc_assist.taxonomy import Taxonomy
 
 
@@ -16,12 +23,27 @@ class Seen:
     events: int
     own: Collection[str] | None = None
     """The ids of the decisions that a tab has made since. None for all under the curator's name."""
+    last: str | None = None
+    """The id of the last of those `events`. A restored log may grow to the same length again."""
+
+    def is_lost(self, history: Sequence[Event]) -> bool:
+        """Whether the log lacks something that is on view, as it may after a restore."""
+        ids = [event.id for event in history]
+        if len(ids) < self.events or (self.last and self.last not in ids):
+            return True
+        return any(made not in ids for made in self.own or ())
 
     def missed(self, history: Sequence[Event], curator: str) -> list[Event]:
         later = [event for event in history[self.events :] if event.curator != IMPORTER]
         if self.own is None:
             return [event for event in later if not same_person(event.curator, curator)]
         return [event for event in later if event.id not in self.own]
+
+
+def check_not_lost(event: Event, history: Sequence[Event], seen: Seen) -> None:
+    """A verdict on one concept stands by itself. Any other decision builds on what is on view."""
+    if event.kind not in ABOUT_A_CONCEPT and seen.is_lost(history):
+        raise UserError(f"{_lost(event.document)} Your last decision was not saved.")
 
 
 def check(event: Event, history: Sequence[Event], seen: Seen, taxonomy: Taxonomy) -> None:
@@ -51,6 +73,8 @@ def check(event: Event, history: Sequence[Event], seen: Seen, taxonomy: Taxonomy
 
 def news(history: Sequence[Event], seen: Seen, curator: str, taxonomy: Taxonomy) -> str | None:
     """Who has changed what since, if anything has changed."""
+    if history and seen.is_lost(history):
+        return _lost(history[0].document)
     if not (missed := seen.missed(history, curator)):
         return None
     if not (what := "; ".join(_described(*_states(history, missed, curator), taxonomy))):
@@ -60,6 +84,13 @@ def news(history: Sequence[Event], seen: Seen, curator: str, taxonomy: Taxonomy)
         for e in missed
     )
     return f"{' and '.join(names)} changed {missed[0].document} meanwhile: {what}."
+
+
+def _lost(document: str) -> str:
+    return (
+        f"The project no longer has some decisions on {document} that this page showed: it may "
+        "have been restored from a backup. Check its labels, now shown as they are stored."
+    )
 
 
 def _states(history: Sequence[Event], missed: Sequence[Event], curator: str) -> tuple[State, State]:

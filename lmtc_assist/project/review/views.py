@@ -96,6 +96,7 @@ class Views:
             "graph": not (blind or assignment.double),
             "undoable": [event.id for event in undoable],
             "events": assignment.events,
+            "lastEvent": assignment.last_event,
         }
 
 
