@@ -1,7 +1,10 @@
 """Export documents, the decision log and the vocabulary."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+
+from sqlite_utils import Database
 
 from lmtc_assist.documents import Document
 from lmtc_assist.errors import UserError
@@ -15,9 +18,11 @@ from lmtc_assist.formats.registry import EXPORTS
 from lmtc_assist.project.data import ProjectData
 from lmtc_assist.project.documents.export_targets import Target, format_of, opened
 from lmtc_assist.project.progress import OnProgress, counting, no_progress
+from lmtc_assist.project.review.concealing import concealed, is_anothers
 from lmtc_assist.store.documents import documents
 from lmtc_assist.store.documents.documents import Filter
 from lmtc_assist.store.review import log
+from lmtc_assist.store.review.decisions import resolve
 from lmtc_assist.taxonomy import Taxonomy
 
 DOCUMENT_FORMATS = tuple(EXPORTS)
@@ -27,10 +32,18 @@ EMPTY_LOG = "The log is empty: nothing has been imported or decided yet."
 
 
 class Exporter:
-    """Each export streams from one consistent view, and returns how many records it wrote."""
+    """Each export streams from one consistent view, and returns how many records it wrote.
+
+    An export for a `reader` leaves out the reviews that a double review still keeps from them.
+    """
 
     def __init__(self, data: ProjectData) -> None:
         self._data = data
+
+    def concealed_from(self, reader: str) -> Counter[str]:
+        """The documents with such a review, each with the number of events that the log omits."""
+        with self._data.store.read() as db:
+            return concealed(db, reader)
 
     def documents(
         self,
@@ -41,6 +54,7 @@ class Exporter:
         ancestors: bool = False,
         progress: OnProgress = no_progress,
         overwrite: bool = False,
+        reader: str | None = None,
     ) -> int:
         """Documents with what was decided about them. A path's name may tell the format."""
         format = format_of(target, format, DOCUMENT_FORMATS)
@@ -52,6 +66,8 @@ class Exporter:
             if format == "xlsx":
                 check_excel_rows(total)
             found = counting(documents.stream(db, which), "Exporting", total, progress)
+            if not which.done and (hidden := concealed(db, reader)):
+                found = (_unreviewed(db, d) if d.id in hidden else d for d in found)
             with opened(target, format, self._data, "documents", overwrite) as stream:
                 if EXPORTS[format].for_annif:
                     found = _corpus(found, taxonomy, ancestors)
@@ -86,16 +102,21 @@ class Exporter:
         format: str | None = None,
         progress: OnProgress = no_progress,
         overwrite: bool = False,
+        reader: str | None = None,
     ) -> int:
         """Every event of the decision log, oldest first, undone ones too."""
         format = format_of(target, format, LOG_FORMATS)
         with self._data.store.read() as db:
-            total = log.latest(db)
+            total, hidden = log.latest(db), concealed(db, reader)
             if format == "xlsx":
                 check_excel_rows(total)
 
             def events() -> Iterator[Record]:
                 for event in counting(log.all_events(db), "Exporting", total, progress):
+                    if event.document in hidden and is_anothers(
+                        event.kind, event.curator, reader or ""
+                    ):
+                        continue
                     yield {
                         "event": event.id,
                         "time": event.time,
@@ -118,6 +139,18 @@ class Exporter:
     def uri(concept_id: str) -> str:
         """A concept's name in that vocabulary, and in Annif's corpora and replies."""
         return to_uri(concept_id)
+
+
+def _unreviewed(db: Database, document: Document) -> Document:
+    """An imported label that is missing would tell that the first curator rejected it."""
+    state = resolve(log.history(db, document.id)).unreviewed
+    return replace(
+        document,
+        known=state.accepted,
+        rejected=state.rejected,
+        principal=state.principal,
+        machine=state.machine,
+    )
 
 
 def _above(document: Document, taxonomy: Taxonomy) -> list[str]:

@@ -12,7 +12,7 @@ from lmtc_assist.documents import Document
 from lmtc_assist.errors import StorageError, UserError
 from lmtc_assist.project import settings
 from lmtc_assist.project.data import ProjectData
-from lmtc_assist.project.review import sampling, staleness, validation
+from lmtc_assist.project.review import concealing, sampling, staleness, validation
 from lmtc_assist.project.review.staleness import Seen
 from lmtc_assist.store.documents import documents
 from lmtc_assist.store.review import log, queue
@@ -21,7 +21,6 @@ from lmtc_assist.store.review.decisions import (
     APART,
     DISPUTED,
     IMPORTER,
-    OWN_KINDS,
     UNRESOLVED,
     Event,
     State,
@@ -198,8 +197,7 @@ def _visible(history: Sequence[Event], curator: str, blind: bool = False) -> lis
     def is_hidden(event: Event) -> bool:
         if blind and (event.kind == "machine" or event.payload.get("machine")):
             return True
-        another = person(event.curator) not in (person(curator), IMPORTER)
-        return apart and another and event.kind in (*OWN_KINDS, "undo")
+        return apart and concealing.is_anothers(event.kind, event.curator, curator)
 
     return [event for event in history if not is_hidden(event)]
 

@@ -73,6 +73,11 @@ class Team:
         with self._data.store.read() as db:
             return teamwork.stages(db)
 
+    def awaiting(self, curator: str) -> int:
+        """To how many documents in double review this curator may still give a review."""
+        with self._data.store.read() as db:
+            return teamwork.awaiting(db, curator)
+
     def to_settle(self, stage: str = DISPUTED, limit: int = 100) -> list[str]:
         """The oldest `disputed` documents, or those `apart` that one curator has finished."""
         with self._data.store.read() as db:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import datetime, time
+from functools import partial
 from io import BytesIO
 from typing import Any, BinaryIO, Literal
 
@@ -11,6 +12,7 @@ import streamlit as st
 from lmtc_assist.project import EXPORT_FORMATS, EXPORTS, Filter, Project, UserError
 from lmtc_assist.project.documents.exporting import EMPTY_LOG
 from lmtc_assist.ui import session
+from lmtc_assist.ui.auth import identity
 from lmtc_assist.ui.documents.listing import MOST_LISTED, is_capped
 from lmtc_assist.ui.widgets import note, notice
 from lmtc_assist.wording import counted
@@ -48,7 +50,7 @@ def _dialog(project: Project, listed: Filter) -> None:
 
 
 def _documents(project: Project, listed: Filter, for_annif: bool) -> None:
-    which = _chosen(project, listed)
+    which, reader = _chosen(project, listed), identity.curator()
     format = _format(_ANNIF_FORMATS if for_annif else _FORMATS)
     with st.container(horizontal=True):
         text = for_annif or st.checkbox("Include the text", value=True, **_kept("text"))
@@ -57,11 +59,15 @@ def _documents(project: Project, listed: Filter, for_annif: bool) -> None:
         notice("info", reason)
     elif for_annif:
         note("Annif gets the finished documents that have a label. Load the vocabulary first.")
+    if not (for_annif or which.done) and (hidden := project.exports.concealed_from(reader)):
+        notice("info", _left_out(len(hidden)))
     suffix = EXPORTS[format].suffixes[0].lstrip(".")
     with st.container(horizontal=True):
         _download(
             f"{project.folder.name}{'-annif' * for_annif}.{suffix}",
-            lambda stream: project.exports.documents(stream, format, which, text, ancestors),
+            lambda stream: project.exports.documents(
+                stream, format, which, text, ancestors, reader=reader
+            ),
             "document",
             disabled=bool(reason),
         )
@@ -104,12 +110,24 @@ def _chosen(project: Project, listed: Filter) -> Filter:
 
 def _log(project: Project) -> None:
     format = _format({key: _FORMATS[key] for key in EXPORT_FORMATS})
-    if count := project.revision():
+    reader = identity.curator()
+    hidden = project.exports.concealed_from(reader)
+    if count := project.revision() - hidden.total():
         note(f"{counted(count, 'event')}: who decided what and when, with comments and reasons.")
     else:
         notice("info", EMPTY_LOG)
+    if hidden:
+        notice("info", f"{_left_out(len(hidden))} That is {counted(hidden.total(), 'event')}.")
     name = f"{project.folder.name}-decisions.{format}"
-    _download(name, lambda stream: project.exports.log(stream, format), "event", disabled=not count)
+    write = partial(project.exports.log, format=format, reader=reader)
+    _download(name, write, "event", disabled=not count)
+
+
+def _left_out(documents: int) -> str:
+    return (
+        f"Other curators' decisions on {counted(documents, 'document')} in double review are left "
+        "out until the second review is in."
+    )
 
 
 def _format(names: Mapping[str, str]) -> str:
