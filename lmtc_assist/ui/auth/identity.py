@@ -7,7 +7,7 @@ import streamlit as st
 
 from lmtc_assist.resources import ASSETS
 from lmtc_assist.ui.auth import page_check
-from lmtc_assist.ui.widgets import empty_state, note
+from lmtc_assist.ui.widgets import empty_state, heading, note
 
 _NAME_COOKIE = "lmtc_curator"
 _LONGEST_NAME = 80
@@ -30,12 +30,23 @@ def require_name() -> None:
     if curator():
         return
     why = "Your decisions are logged under it, and your colleagues are handed other documents."
-    with empty_state("What is your name?", why), st.form("naming", border=False, width=320):
+    with empty_state("What is your name?", why), st.container(width=320):
+        _name_form()
+    st.stop()
+
+
+def ask_name(why: str) -> None:
+    """The same question, in the place of a dialog or form whose action needs a name."""
+    heading("What is your name?", why, level=3)
+    _name_form()
+
+
+def _name_form() -> None:
+    with st.form("naming", border=False, width=320):
         st.text_input("Your name", max_chars=_LONGEST_NAME, key="curator_first")
         st.form_submit_button(
             "Continue", type="primary", width="stretch", on_click=_rename, args=["curator_first"]
         )
-    st.stop()
 
 
 def header_control() -> None:

@@ -16,6 +16,9 @@ _NAMED = 8
 
 @st.dialog("Delete documents")
 def confirm(project: Project, ids: list[str]) -> None:
+    if not identity.curator():
+        identity.ask_name("A deletion is logged under it.")
+        return
     found = list(project.summaries(ids).values())
     named = [f"{row.id}: {shorten(row.title, 60, placeholder='…')}" for row in found[:_NAMED]]
     if len(found) > _NAMED:

@@ -32,6 +32,9 @@ def _dialog(project: Project) -> None:
     if not session.is_lead():
         notice("warning", session.LEADS_ONLY)
         return
+    if not identity.curator():
+        identity.ask_name("Pre-indexing is logged under it.")
+        return
     runs = project.preindexing.runs()
     new, earlier = st.tabs(["New run", f"Earlier runs ({len(runs)})"])
     with earlier:
