@@ -199,7 +199,7 @@ def test_two_curators_and_a_lead_go_through_a_double_review(
     expect(reason).to_be_visible()
     lead.get_by_role("button", name="Settle").click()
     expect(lead.get_by_role("alert")).to_contain_text("give a reason to override")
-    lead.get_by_role("combobox", name="Principal diagnosis").click()
+    lead.get_by_role("combobox", name="Principal label").click()
     lead.get_by_role("option", name="None").click()
     reason.fill("Both are meant")
     lead.get_by_role("button", name="Settle").dblclick()

@@ -57,7 +57,9 @@ def differences(project: Project) -> None:
             note("The rest of the text is in Review.")
     with right:
         shown = project.team.resolution(chosen)
-        if shown.hides_from(identity.curator()):
+        if not identity.curator():
+            identity.ask_name("Settling is logged under it.")
+        elif shown.hides_from(identity.curator()):
             _offer_to_recuse(project, chosen, shown)
         else:
             _form(project, chosen, shown)
@@ -85,6 +87,7 @@ def _form(project: Project, document: str, shown: Resolution) -> None:
     agreed = {c for c in concepts if all(c in review.accepted for review in reviews.values())}
     marked = {review.principal for review in reviews.values() if review.principal}
     proposed = None if len(marked) > 1 else next(iter(marked), _NO_PRINCIPAL)
+    called = project.system.actions.get("principal", "principal label")
     # New reviews get new widgets, or ticks meant for the old ones would stay.
     form = f"settle-{zlib.crc32(repr((document, reviews)).encode())}"
     discard = f"discard-{zlib.crc32(repr(shown.in_progress).encode())}"
@@ -94,7 +97,8 @@ def _form(project: Project, document: str, shown: Resolution) -> None:
 
     def choice() -> tuple[list[str], str | None]:
         kept = [c for c in concepts if field(f"keep-{c}", c in agreed)]
-        return kept, field("principal", proposed)
+        offered = (c for c in (field("principal"), proposed) if c in (_NO_PRINCIPAL, *kept))
+        return kept, next(offered, None)
 
     def settle() -> None:
         if project.folder in st.session_state.get(
@@ -102,8 +106,8 @@ def _form(project: Project, document: str, shown: Resolution) -> None:
         ):  # The second click of a double click.
             return
         kept, principal = choice()
-        if principal is None and marked.intersection(kept):
-            raise UserError("Choose the principal diagnosis, or None.")
+        if principal is None and kept:
+            raise UserError(f"Choose the {called}, or None.")
         principal = principal or None
         warnings = project.team.warnings(shown, kept, principal)
         reasons = {w.key: why for w in warnings if (why := field(f"reason-{w.key}", "").strip())}
@@ -127,7 +131,7 @@ def _form(project: Project, document: str, shown: Resolution) -> None:
                     words = ("", name(concept)) if concept in agreed else (name(concept), "")
                     display.line(*words, _verdicts(concept, reviews))
         kept, principal = choice()
-        for warning in project.team.warnings(shown, kept, principal if principal in kept else None):
+        for warning in project.team.warnings(shown, kept, principal or None):
             notice("warning", warning.message)
             st.text_input(
                 f"Reason to override: {_plain(warning.message)}",
@@ -140,11 +144,11 @@ def _form(project: Project, document: str, shown: Resolution) -> None:
             st.checkbox("Discard the review in progress", key=f"{form}-{discard}")
         with st.container(horizontal=True, vertical_alignment="bottom"):
             if marked or "principal" in project.system.actions:
-                options = [_NO_PRINCIPAL, *concepts]
+                st.session_state[f"{form}-principal"] = principal
                 st.selectbox(
-                    "Principal diagnosis",
-                    options,
-                    None if proposed is None else options.index(proposed),
+                    called.capitalize(),
+                    [_NO_PRINCIPAL, *kept],
+                    None,
                     format_func=lambda concept: name(concept) or "None",
                     key=f"{form}-principal",
                 )
