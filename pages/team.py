@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from lmtc_assist.ui import session
+from lmtc_assist.ui import outcomes, session
 from lmtc_assist.ui.team import display, history, overview, settings, settling
 from lmtc_assist.ui.widgets import heading, notice
 
@@ -15,7 +15,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
         overview.totals(project)
 linked = bool(st.query_params.get("document"))
 with st.container():
-    display.outcome()
+    outcomes.show()
     overview.unfinished_deletion(project)
     if linked and not session.is_lead():
         notice("info", "Only a lead can read a document's history.")

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from lmtc_assist.ui import session
+from lmtc_assist.ui import outcomes, session
 from lmtc_assist.ui.training import adaptation, display, progress, starting, versions
 from lmtc_assist.ui.widgets import heading
 
@@ -18,6 +18,8 @@ with left:
     starting.start_card(project)
 with right:
     progress.job_card(project)
+with st.container():
+    outcomes.show()
 
 parts = {
     "Versions": versions.version_list,

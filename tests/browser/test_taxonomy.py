@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from lmtc_assist.project import Document
 from tests.browser.taxonomy_page import click_chart, drawn, on_chart, press, search, switch
-from tests.samples import FLAT, FOOD, ORCHARD, make_project, write_jsonl
+from tests.samples import FLAT, FOOD, ORCHARD, legal_project, make_project, write_jsonl
 
 pytestmark = pytest.mark.browser
 
@@ -135,3 +135,13 @@ def test_a_flat_vocabulary_with_nothing_finished(server, page):
     switch(page, "TATs")
     expect(page.get_by_text("A flat vocabulary has no branches")).to_be_visible()
     expect(page.locator("tbody td")).to_have_text(["5", "5", "1", "0", "0", "–", "untrained"])
+
+
+def test_a_new_task_level_is_confirmed(server, page):
+    project = legal_project(server.home / "levelled")
+    page.goto(server.url("taxonomy", project="levelled", view="tats"))
+    page.get_by_role("button", name="Task level: 1").click()
+    page.get_by_text("Level 2:").click()
+    page.get_by_role("button", name="Change the level").click()
+    expect(page.get_by_text("The task level is now 2, with")).to_be_visible()
+    assert project.editor.task_level == 2

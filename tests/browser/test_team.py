@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 
 from benchmarks.served import give_name
 from lmtc_assist.project import Document
+from lmtc_assist.project.documents import deleting
 from tests.project.review.test_team import finish
 from tests.samples import FOOD, make_project
 
@@ -54,6 +55,7 @@ def test_a_lead_settles_reads_the_history_releases_a_hold_and_changes_settings(s
     page.get_by_role("tab", name="On hold").click()
     button(page, "Release").click()
     expect(page.get_by_text("Nothing is on hold")).to_be_visible()
+    expect(page.get_by_text("two is no longer on hold.")).to_be_visible()
     assert review.queue() == ["two"]
 
     page.get_by_role("tab", name="Settings").click()
@@ -77,6 +79,16 @@ def test_a_lead_settles_reads_the_history_releases_a_hold_and_changes_settings(s
     expect(page.get_by_role("cell", name="Released")).to_be_visible()
     button(page, "Send to double review").click()
     expect(page.get_by_text("Open, in double review")).to_be_visible()
+    expect(page.get_by_text("two will be reviewed by two curators.")).to_be_visible()
+
+
+def test_removing_the_traces_of_a_deletion_is_confirmed(server, page):
+    project = make_project(server.home / "traces")
+    project.data.set_setting(deleting._TRACES, ["gone"])
+    page.goto(server.url("team", project="traces"))
+    button(page, "Remove the traces").click()
+    expect(page.get_by_text("The traces of deleted text have been removed.")).to_be_visible()
+    assert not project.team.traces_remain()
 
 
 def test_settling_previews_a_review_in_progress_and_a_double_click_settles_once(server, page):
@@ -96,3 +108,24 @@ def test_settling_previews_a_review_in_progress_and_a_double_click_settles_once(
     expect(page.get_by_text("The review that Bo had begun is discarded.")).to_be_visible()
     expect(page.get_by_role("alert")).to_have_count(0)
     assert project.team.stages() == {"apart": 1, "settled": 1}
+
+
+def test_the_principal_is_chosen_among_the_ticked_labels(server, page):
+    project = make_project(server.home / "principal", documents=[Document("a", "Some fruit.")])
+    project.team.mark("a", "Li")
+    finish(project.review, "a", "Ana", "pear", principal="pear")
+    finish(project.review, "a", "Bo", "apple")
+    page.goto(server.url("team", project="principal"))
+    page.get_by_role("tab", name="Differences").click()
+    box = page.get_by_role("combobox", name="Principal label")
+    for label, shown in (("pear", "pear"), ("apple", "pear"), ("pear", "")):
+        page.locator("label", has=page.get_by_role("checkbox", name=f"Keep {label}")).click()
+        expect(box).to_have_value(shown)
+    button(page, "Settle").click()
+    expect(page.get_by_role("alert")).to_have_text("Choose the principal label, or None.")
+    box.click()
+    expect(page.get_by_role("option")).to_have_text(["None", "apple"])
+    page.get_by_role("option", name="apple").click()
+    button(page, "Settle").click()
+    expect(page.get_by_text("a is settled")).to_be_visible()
+    assert project.review.state("a").principal == "apple"

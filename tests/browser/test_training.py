@@ -47,6 +47,7 @@ def test_review_train_restart_activate_and_see_the_new_suggestions(server, page)
 
     button(page, "Activate v1").click()
     expect(page.get_by_text("Review uses model v1.")).to_be_visible()
+    expect(page.get_by_text("v1 is now active.")).to_be_visible()
     page.get_by_role("link", name="Review").click()
     expect(page.get_by_text("Model v1")).to_be_visible()
     ((_, found),) = project.suggest(project.document(project.review.queue()[0]))
@@ -61,6 +62,11 @@ def test_compare_roll_back_schedule_cancel_and_resume(server, page, tmp_path_fac
     button(page, "Roll back to v1").click()
     expect(page.get_by_role("cell", name="v1 (active)")).to_be_visible()
     expect(page.get_by_text("Automatic activation is paused")).to_be_visible()
+    expect(page.get_by_text("Rolled back: v1 is now active.")).to_be_in_viewport()
+    page.get_by_role("button", name="Activate", exact=True).click()
+    expect(page.get_by_text("v2 is now active.")).to_be_in_viewport()
+    button(page, "Roll back to v1").click()
+    expect(page.get_by_role("cell", name="v1 (active)")).to_be_visible()
 
     page.get_by_role("tab", name="Schedule").click()
     page.get_by_text("Retrain after this many").click()
@@ -91,7 +97,7 @@ def test_the_page_tells_of_an_undo_a_deletion_and_a_damaged_model(server, page):
     expect(page.get_by_text("v4 is ready, but was not activated")).to_be_visible()
     button(page, "Delete").click()
     button(page, "Delete v4").click()
-    expect(page.locator(".lm-notice", has_text="v4 has been deleted.")).to_be_visible()
+    expect(page.locator(".lm-success", has_text="v4 has been deleted.")).to_be_in_viewport()
 
     versions.roll_back()
     flip_a_byte(versions.folder / "v2" / "tamlec" / "weights.safetensors")

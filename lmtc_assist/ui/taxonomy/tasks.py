@@ -6,7 +6,7 @@ import streamlit as st
 
 from lmtc_assist.project.taxonomy.exploring import ROOT, Task
 from lmtc_assist.project.training.training import Version
-from lmtc_assist.ui import session
+from lmtc_assist.ui import outcomes, session
 from lmtc_assist.ui.taxonomy import browser
 from lmtc_assist.ui.taxonomy.context import Json, PageContext
 from lmtc_assist.ui.training.adaptation import adapt_panel
@@ -88,7 +88,9 @@ def _overview(context: PageContext, model: Version | None) -> None:
         heading(counted(len(context.outline.tasks), "TAT"), level=3)
         if session.lead_button(f"Task level: {level}", icon=":material/tune:"):
             _choose_level(context)
-    note(_ABOUT)
+    with st.container():
+        outcomes.show()
+        note(_ABOUT)
     if model is None:
         notice("info", "No model is active yet. The Training page makes one.")
     elif model.task_level != level:
@@ -142,4 +144,5 @@ def _choose_level(context: PageContext) -> None:
     if st.button("Change the level", type="primary", disabled=level == current):
         session.require_lead()
         editor.set_task_level(level)
+        outcomes.tell(f"The task level is now {level}, with {counted(len(levels[level]), 'TAT')}.")
         st.rerun()

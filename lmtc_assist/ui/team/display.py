@@ -7,13 +7,11 @@ import streamlit as st
 
 from lmtc_assist.project import Project, UserError
 from lmtc_assist.resources import ASSETS
-from lmtc_assist.ui import session
+from lmtc_assist.ui import outcomes, session
 from lmtc_assist.ui.training import display as tables
-from lmtc_assist.ui.widgets import notice
 
 LISTED = 50
 TAB = "team_tab"
-_OUTCOME = "team_outcome"
 
 
 def style() -> None:
@@ -47,15 +45,10 @@ def as_lead(action: Callable[[], object], success: str | None = None) -> None:
         session.require_lead()
         action()
     except UserError as error:
-        st.session_state[_OUTCOME] = ("error", str(error))
+        outcomes.tell(str(error), "error")
     else:
-        st.session_state[_OUTCOME] = success and ("success", success)
-
-
-def outcome() -> None:
-    """Say what came of the last action."""
-    if told := st.session_state.pop(_OUTCOME, None):
-        notice(*told)
+        if success:
+            outcomes.tell(success)
 
 
 def history_button(document: str, key: str) -> None:

@@ -28,7 +28,8 @@ def unfinished_deletion(project: Project) -> None:
     if session.is_lead() and project.team.traces_remain():
         notice("warning", "A deletion has not ended, so traces of deleted text may be on disk.")
         finish = partial(project.team.delete, [], identity.curator())
-        st.button("Remove the traces", on_click=display.as_lead, args=(finish, "They are gone."))
+        gone = "The traces of deleted text have been removed."
+        st.button("Remove the traces", on_click=display.as_lead, args=(finish, gone))
 
 
 def agreement(project: Project) -> None:

@@ -8,7 +8,7 @@ import streamlit as st
 
 from lmtc_assist.project import Project, UserError
 from lmtc_assist.resources import ASSETS
-from lmtc_assist.ui import session
+from lmtc_assist.ui import outcomes, session
 from lmtc_assist.ui.widgets import notice
 
 
@@ -66,3 +66,8 @@ def act(action: Callable[[], object]) -> None:
         notice("error", str(error))
     else:
         st.rerun()
+
+
+def activate(project: Project, name: str) -> None:
+    project.training.versions.activate(name)
+    outcomes.tell(f"{name} is now active.")

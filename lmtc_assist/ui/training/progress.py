@@ -11,7 +11,7 @@ from plotly.subplots import make_subplots
 from lmtc_assist.project import Project
 from lmtc_assist.project.training.training import Job, Status
 from lmtc_assist.ui.session import lead_button
-from lmtc_assist.ui.training.display import act, duration, moment, purpose, table
+from lmtc_assist.ui.training.display import act, activate, duration, moment, purpose, table
 from lmtc_assist.ui.widgets import heading, note, notice
 from lmtc_assist.wording import counted
 
@@ -95,7 +95,7 @@ def next_step(project: Project, job: Job, place: str) -> None:
     version = training.versions.find(job.version)
     follows = version is not None and version.base == active
     if follows and lead_button(f"Activate {job.version}", key=f"use-{key}", type="primary"):
-        act(partial(training.versions.activate, job.version))
+        act(partial(activate, project, job.version))
 
 
 def history(project: Project) -> None:

@@ -10,9 +10,11 @@ from lmtc_assist.project import Project
 from lmtc_assist.project.suggestions import engines
 from lmtc_assist.project.training.training import Version
 from lmtc_assist.project.training.versions import REMEDY
+from lmtc_assist.ui import outcomes
 from lmtc_assist.ui.session import lead_button
 from lmtc_assist.ui.training.display import (
     act,
+    activate,
     duration,
     moment,
     percent,
@@ -60,17 +62,22 @@ def version_list(project: Project) -> None:
         other = st.selectbox("Compare with", others, place, width=150) if others else None
         actions: list[Callable[[], object]] = []
         if lead_button("Activate", disabled=chosen == active):
-            actions.append(partial(versions.activate, chosen.name))
+            actions.append(partial(activate, project, chosen.name))
         if lead_button("Delete", disabled=chosen == active):
             _confirm_deletion(project, chosen.name)
         st.space("stretch")
         back = active and f"Roll back to {active.previous or 'no model'}"
         if back and lead_button(back, icon=":material/undo:"):
-            actions.append(versions.roll_back)
+            actions.append(partial(_roll_back, project))
     for action in actions:
         act(action)
     _details(project, chosen, other)
     note(_LEGEND)
+
+
+def _roll_back(project: Project) -> None:
+    active = project.training.versions.roll_back()
+    outcomes.tell(f"Rolled back: {active or 'no model'} is now active.")
 
 
 def _details(project: Project, version: Version, other: str | None) -> None:
@@ -122,7 +129,7 @@ def _confirm_deletion(project: Project, name: str) -> None:
 
         def delete() -> None:
             project.training.versions.delete(name)
-            st.toast(f"{name} has been deleted.")
+            outcomes.tell(f"{name} has been deleted.")
 
         act(delete)
 
