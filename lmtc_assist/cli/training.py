@@ -84,7 +84,7 @@ def adapt(project: Project, tat: str, **options: Any) -> None:
 @click.option("--activate", metavar="VERSION", help="Use this version.")
 @click.option("--roll-back", is_flag=True, help="Return to the version before the active one.")
 @click.option("--delete", metavar="VERSION", help="Delete a version that is not active.")
-@click.option("--yes", is_flag=True, help="Delete without asking at a terminal.")
+@click.option("--yes", is_flag=True, help="Delete without asking.")
 @click.option("--json", "as_json", is_flag=True, help="Print each manifest, one a line.")
 def models(
     project: Project,
@@ -98,6 +98,11 @@ def models(
     versions = project.training.versions
     if activate and roll_back:
         raise click.UsageError("Give --activate or --roll-back, not both.")
+    if delete and not (yes or sys.stdin.isatty()):
+        raise UserError(
+            f"Deleting {versions.get(delete).name} cannot be undone. There is no terminal to ask "
+            "on, so nothing was changed. Repeat with --yes to go on."
+        )
     if activate:
         versions.activate(activate)
     if roll_back:
@@ -108,7 +113,7 @@ def models(
         for note in versions.notes(active) if active else ():
             say(note)
     if delete:
-        if sys.stdin.isatty() and not yes:
+        if not yes:
             click.confirm(f"Delete {versions.get(delete).name} for good?", abort=True, err=True)
         versions.delete(delete)
         say(f"{delete} has been deleted.")

@@ -88,4 +88,7 @@ def test_models_lists_activates_and_rolls_back(legal):
 
     assert listed() == ["  v2", "* v1"]
     assert listed("--activate", "v2") == ["* v2", "  v1"]
-    assert listed("--roll-back", "--delete", "v2") == ["* v1"]
+    refused = run("models", legal.folder, "--roll-back", "--delete", "v2")
+    assert (refused.exit_code, "Repeat with --yes" in refused.stderr) == (1, True)
+    assert listed() == ["* v2", "  v1"]
+    assert listed("--roll-back", "--delete", "v2", "--yes") == ["* v1"]
