@@ -41,3 +41,9 @@ def claims(email, **changes):
 def cookie(email, secret=COOKIE_SECRET, **changes):
     signed = create_signed_value(secret, "_streamlit_user", json.dumps(claims(email, **changes)))
     return {"Cookie": f"_streamlit_user={signed.decode()}"}
+
+
+def use_netrc(folder, monkeypatch):
+    """From here on, `requests` sends the token to this machine, as docs/rest.md describes."""
+    (folder / "netrc").write_text(f"machine 127.0.0.1 login api password {TOKEN}\n")
+    monkeypatch.setenv("NETRC", str(folder / "netrc"))

@@ -9,7 +9,7 @@ from annif_client import AnnifClient
 
 from benchmarks.served import Server
 from lmtc_assist.api.messages import MOST_BYTES
-from tests.access_files import TOKEN
+from tests.access_files import TOKEN, use_netrc
 from tests.samples import FOOD, ORCHARD, make_project
 
 PEAR = "http://example.invalid/pear"
@@ -32,11 +32,6 @@ def server(tmp_path_factory):
 @pytest.fixture
 def client(server):
     return AnnifClient(api_base=f"{server.origin}/v1/")
-
-
-@pytest.fixture
-def teacher(server):
-    return AnnifClient(api_base=f"http://api:{TOKEN}@127.0.0.1:{server.port}/v1/")
 
 
 def test_the_client_lists_projects(server, client):
@@ -76,7 +71,9 @@ def test_labels_come_in_the_language_asked_for_and_a_title_counts(server):
     assert reply.json()["results"][0]["label"] == "poire"
 
 
-def test_learning_needs_the_token_stores_once_and_reports_unknown_subjects(server, client, teacher):
+def test_learning_needs_the_token_stores_once_and_reports_unknown_subjects(
+    server, client, tmp_path, monkeypatch
+):
     project = make_project(server.home / "taught")
     subjects = [{"uri": "urn:lmtc:cider", "label": "cider press"}, {"uri": "urn:other:quince"}]
     lesson = [{"text": "Scrumpy ferments in barrels.", "subjects": subjects}]
@@ -84,7 +81,11 @@ def test_learning_needs_the_token_stores_once_and_reports_unknown_subjects(serve
         client.learn("taught", lesson)
     assert project.count() == 0
 
-    first, again = teacher.learn("taught", lesson), teacher.learn("taught", lesson)
+    use_netrc(tmp_path, monkeypatch)
+    with pytest.raises(requests.HTTPError, match="400") as refusal:
+        client.learn("taught", [{"text": "No subjects."}])
+    assert TOKEN not in str(refusal.value)
+    first, again = client.learn("taught", lesson), client.learn("taught", lesson)
     assert (first.status_code, again.status_code) == (204, 204)
     assert again.headers["Import-Summary"] == "REST API: 0 added, 1 already there."
     assert "urn:other:quince" in json.loads(first.headers["Import-Warnings"])[0]

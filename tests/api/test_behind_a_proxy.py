@@ -5,7 +5,16 @@ import requests
 from annif_client import AnnifClient
 
 from benchmarks.served import Server, free_port
-from tests.access_files import CURATOR, LEAD, PUBLIC_HOST, PUBLIC_URL, TOKEN, cookie, write_access
+from tests.access_files import (
+    CURATOR,
+    LEAD,
+    PUBLIC_HOST,
+    PUBLIC_URL,
+    TOKEN,
+    cookie,
+    use_netrc,
+    write_access,
+)
 from tests.samples import make_project
 
 BEARER = {"Authorization": f"Bearer {TOKEN}"}
@@ -33,10 +42,11 @@ def test_every_rest_route_needs_the_token(server, path):
     assert ask(server, path, BEARER).status_code == 200
 
 
-def test_the_stock_client_sends_the_token_from_its_url(server):
+def test_the_stock_client_sends_the_token_from_a_netrc_file(server, tmp_path, monkeypatch):
+    client = AnnifClient(api_base=f"{server.origin}/v1/")
     with pytest.raises(requests.HTTPError, match="401"):
-        AnnifClient(api_base=f"{server.origin}/v1/").suggest("orchard", "A pear.")
-    client = AnnifClient(api_base=f"http://api:{TOKEN}@127.0.0.1:{server.port}/v1/")
+        client.suggest("orchard", "A pear.")
+    use_netrc(tmp_path, monkeypatch)
     assert client.suggest("orchard", "A pear.")[0]["label"] == "pear"
 
 
