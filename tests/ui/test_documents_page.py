@@ -52,7 +52,11 @@ def test_a_label_filter_tells_a_curator_nothing_that_the_list_hides(tmp_path, op
         project.review.decide(name, "accept", "ana", concept="ladder")
     project.settings.change(blind_share=1)
     page = opened()
-    assert listed(page, "fruit") == ["blind", "double", "sighted"]
+    assert listed(page, "fruit") == ["blind", "sighted"]
+    assert any("1 document whose second review" in note.proto.body for note in page.get("html"))
+    project.review.decide("double", "done", "ana")
+    monkeypatch.setattr(page_check, "person", lambda: Person("ANA", True))
+    assert listed(page.run()) == ["blind", "double", "sighted"]
     monkeypatch.setattr(page_check, "person", lambda: Person("bo", False))
     assert listed(page.run()) == ["sighted"]
     project.settings.change(blind_share=0)

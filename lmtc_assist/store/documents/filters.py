@@ -9,7 +9,8 @@ from sqlite_utils import Database
 
 from lmtc_assist.errors import UserError
 from lmtc_assist.store import search
-from lmtc_assist.store.review.decisions import UNRESOLVED
+from lmtc_assist.store.review.decisions import UNRESOLVED, person
+from lmtc_assist.store.review.teamwork import AWAITING
 
 # SQLite uses an index only for a query that repeats its expressions.
 _ORDERS = {
@@ -54,6 +55,8 @@ class Filter:
     descending: bool = False
     blind: bool = True
     """Whether to include the documents of `less_blind` that wait for their blind review."""
+    reader: str | None = None
+    """Leave out the documents in double review to which this curator may still give a review."""
 
     def __post_init__(self) -> None:
         if self.order not in _ORDERS:
@@ -114,6 +117,8 @@ def _where(db: Database, which: Filter, key: str = "key") -> tuple[str, list[Any
         clauses["machine = '[]'"] = []
     if not which.unresolved:
         clauses["coalesce(stage, '') NOT IN (?, ?)"] = list(UNRESOLVED)
+    if which.reader is not None:
+        clauses[f"key NOT IN (SELECT key {AWAITING})"] = [person(which.reader)]
     if not which.blind:  # Only a first review is blind, until it takes a suggestion.
         taken = "EXISTS (SELECT 1 FROM verdicts WHERE document = key AND verdicts.accepted)"
         clauses[f"(finished IS NOT NULL OR {_NOT_DRAWN} OR {taken})"] = [last_drawn]

@@ -10,6 +10,7 @@ import streamlit as st
 
 from lmtc_assist.project import Filter, Project
 from lmtc_assist.ui import session
+from lmtc_assist.ui.auth import identity
 
 _STATUSES = {
     "All": Filter(),
@@ -120,6 +121,7 @@ def filters(project: Project, view: View) -> Filter:
         # A match would tell a blind reviewer what the model chose, or one curator what another did.
         lead, share = session.is_lead(), project.settings.get().blind_share
         which = replace(which, less_blind=share, unresolved=lead, blind=lead)
+        which = replace(which, reader=identity.curator())
     if which != view.which:
         view.which, view.page = which, 1
     return which

@@ -35,7 +35,7 @@ def table(project: Project, which: Filter, view: View) -> list[str]:
     lead = session.is_lead()
     if not total:
         with empty_state("No document matches", "Try fewer words, or clear the filters."):
-            note(_withheld(which))
+            note(_withheld(project, which))
             return []
     st.html(_NO_TOOLBAR)
     place = st.container(key="listing")
@@ -51,7 +51,7 @@ def table(project: Project, which: Filter, view: View) -> list[str]:
         told = counted(total, "document")
         if len(found) > total:
             told = f"The first {total:,} matches" + "; an export holds them all" * lead
-        note(". ".join(filter(None, (told, _withheld(which)))))
+        note(". ".join(filter(None, (told, _withheld(project, which)))))
     start = (view.page - 1) * _PAGE
     if found:
         listed = found[:total][start : start + _PAGE]
@@ -108,10 +108,14 @@ def _sort(view: View, columns: list[str]) -> None:
         st.session_state[view.key("order")] = next(n for n in ORDERS if ORDERS[n] == wanted)
 
 
-def _withheld(which: Filter) -> str:
+def _withheld(project: Project, which: Filter) -> str:
     if not which.unresolved:
         return "Documents in a blind or double review are left out."
-    return "Machine-assigned labels of the blind sample are left out." if which.less_blind else ""
+    told = ["Machine-assigned labels of the blind sample are left out."] * bool(which.less_blind)
+    # Of the whole project, since a count of the matches would itself tell what they hide.
+    if which.reader is not None and (pending := project.team.awaiting(which.reader)):
+        told.append(f"Left out: {counted(pending, 'document')} whose second review you may give.")
+    return " ".join(told)
 
 
 def _masked(project: Project, row: Summary, lead: bool) -> Summary:
