@@ -88,7 +88,7 @@ def _settle(project: Project, part: str, replace: bool | None, before: int, last
     if count > _MOST_LISTED:
         say(f"  and {count - _MOST_LISTED:,} more, which the Documents page shows while they wait")
     if count > len(ids):
-        say("Several have one id. Where they differ, replacing keeps only the last one's.")
+        say("Where an id came more than once, replacing takes the latest.")
     if replace is None:
         if not sys.stdin.isatty():
             say("Nothing is replaced yet. Repeat with --replace or --keep, or use the app.")

@@ -93,6 +93,7 @@ def test_each_waiting_text_and_value_is_shown_and_answered(server, page):
     page.goto(server.url("documents", project="waiting"))
     expect(page.locator("tr", has_text="lose")).to_contain_text("pear (pear)feb.csv")
     expect(page.locator("tr", has_text="wards.csv")).to_contain_text('ward: "3" → "7"')
+    expect(page.locator("tr", has_text="keep")).to_contain_text("pear (pear)mar.csv")
     page.get_by_role("button", name="Replace the first").click()
     expect(page.locator("tr", has_text="keep")).to_contain_text("apple (apple)mar.csv")
     page.get_by_role("button", name="Keep the old text").click()

@@ -117,7 +117,7 @@ def united(first: Document, second: Document) -> Document:
         rejected=both("rejected"),
         principal=first.principal or second.principal,
         machine=both("machine"),
-        hold=first.hold or second.hold,
+        hold="\n".join(dict.fromkeys(filter(None, (first.hold, second.hold)))) or None,
     )
 
 

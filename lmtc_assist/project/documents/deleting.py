@@ -18,8 +18,8 @@ from lmtc_assist.errors import StorageError, UserError
 from lmtc_assist.jobs.folder import JobFolder, Outcome
 from lmtc_assist.project.data import ProjectData
 from lmtc_assist.project.documents.importing import Importer
+from lmtc_assist.project.documents.metadata import UNKNOWN_LABELS
 from lmtc_assist.project.documents.report import PROBLEMS, Finding, ImportReport
-from lmtc_assist.project.documents.staging import UNKNOWN_LABELS
 from lmtc_assist.project.own_files import snapshotted_jobs, staged
 from lmtc_assist.project.training.queue import Queue
 from lmtc_assist.store.database import get_setting, set_setting

@@ -64,16 +64,12 @@ def _ask(project: Project, part: str, ids: list[str], last: int) -> None:
     # Keyed by the question, so that a late click never answers the next one.
     key = f"{part}-{last}-{first.batch}-{hash(tuple(ids))}"
     with st.container(border=True):
-        others = f" {counted(count - 1, 'other')} will follow." if count > 1 else ""
+        others = f" It is the first of {count:,} that wait." if count > 1 else ""
         notice("warning", f"{ids[0]} is already here and has come with {what}.{others}")
         if part == "text":
             _compare(first)
-            _effects(project, [first])
-        else:
-            _list(project, part, ids, key)
-        several = " Several have one id: where they differ, Replace all keeps only the last one's."
-        if part == "text" and count > 1:
-            consequence += " Each text brings its record's labels and metadata."
+        _list(project, part, ids, key)
+        several = " Where an id came more than once, Replace all takes the latest."
         note(consequence + several * (count > len(ids)))
         answers = [("Replace", ids, True, last), (f"Keep the old {part}", ids, False, last)]
         if count > 1:

@@ -88,8 +88,9 @@ def test_the_list_of_unresolved_labels_has_the_guards_of_an_export(project, tabl
         assert not path.exists()
     assert "were imported from" in run("unresolved", project.folder, source).stderr
     assert "Use .csv, .xlsx" in run("unresolved", project.folder, tmp_path / "x.jsonl").stderr
+    listed = tmp_path / "x.csv"
     for _ in range(2):
-        assert run("unresolved", project.folder, listed := tmp_path / "x.csv").exit_code == 0
+        assert run("unresolved", project.folder, listed).exit_code == 0
     assert listed.stat().st_mode & 0o077 == 0
     listed.write_bytes(listed.read_bytes() + b"My correction")
     assert "add --yes" in run("unresolved", project.folder, listed).stderr

@@ -168,3 +168,8 @@ def test_a_file_that_is_passed_over_is_named(project, write, packed):
     folder = write("in/b.epub", "More.").parent
     (report,) = project.add(shutil.make_archive(folder, "zip", folder) if packed else folder)
     assert report.findings["format"].examples == ["in.zip: b.epub" if packed else "b.epub"]
+
+
+def test_rows_with_one_id_keep_each_hold_comment(project, write):
+    project.add(write("t.csv", "id,text,known,hold_comment\na,x,pear,Ask Li\na,x,apple,Ask Bo\n"))
+    assert project.document("a").hold == "Ask Li\nAsk Bo"
