@@ -1,9 +1,9 @@
 """The document, as every layer sees it."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 FOLDS = 10
 HELD_OUT_FOLD = 0
@@ -19,6 +19,42 @@ class Origin:
     """The relative path of a file that is one document, and that gave it its id."""
     lines: Mapping[str, int | None] = field(default_factory=dict)
     """The line of each label that a later row added."""
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """One mention of a concept. It has several spans if its words are apart."""
+
+    concept: str
+    spans: tuple[tuple[int, int], ...]
+    """In code points of the field, the end excluded."""
+    field: Literal["title", "text"] = "text"
+    suggested: bool = False
+    """Whether it is only the evidence that was shown when a curator decided on the concept."""
+
+    def words(self, document: "Document") -> str:
+        return " … ".join(getattr(document, self.field)[start:end] for start, end in self.spans)
+
+    def to_record(self) -> dict[str, Any]:
+        record: dict[str, Any] = {"concept": self.concept, "spans": list(map(list, self.spans))}
+        if self.field != "text":
+            record["field"] = self.field
+        if self.suggested:
+            record["suggested"] = True
+        return record
+
+
+def marks_of(records: Iterable[Mapping[str, Any]]) -> tuple[Mark, ...]:
+    """From records that have been checked."""
+    return tuple(
+        Mark(
+            record["concept"],
+            tuple((start, end) for start, end in record["spans"]),
+            record.get("field", "text"),
+            record.get("suggested", False),
+        )
+        for record in records
+    )
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +82,10 @@ class Document:
     hold: str | None = None
     """The comment with which an open document was put on hold."""
     origin: Origin = field(default=Origin(), compare=False, repr=False)
+    marks: tuple[Mark, ...] = ()
+    """The words that support its labels."""
+    wrong_marks: tuple[Mark, ...] = ()
+    """Words that do not mean their concept here."""
 
     @property
     def done(self) -> bool:

@@ -51,6 +51,8 @@ class Suggestion:
     evidence: Evidence | None = None
     seen: int = 0
     """How many finished documents have the concept."""
+    unstated: bool = False
+    """Only similar documents support it, although this project's labels are usually stated."""
 
     def to_record(self, document: Document) -> dict[str, Any]:
         record: dict[str, Any] = {
@@ -126,7 +128,11 @@ class Suggester:
 
     def explain(self, document: Document, concept: str) -> Evidence:
         """What a document's own words say of any concept, suggested or not."""
-        return gather(_mentions(self._pipeline.encode([document])[0], concept))
+        return gather(self.mentions(document, concept))
+
+    def mentions(self, document: Document, concept: str) -> list[Mention]:
+        """Every one, best first."""
+        return list(_mentions(self._pipeline.encode([document])[0], concept))
 
     def suggest(
         self, documents: Sequence[Document], request: Request, hidden: Hidden | None = None

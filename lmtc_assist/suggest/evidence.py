@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from lmtc_assist.documents import Document
+from lmtc_assist.documents import Document, Mark
 from lmtc_assist.text import Span
 from lmtc_assist.text.qualifiers import FAMILY, KINDS, NEGATED
 
@@ -30,6 +30,11 @@ class Mention(NamedTuple):
     section: str = ""
     side: str = ""
     """The "left", "right" or "bilateral" beside them."""
+
+    @property
+    def mark(self) -> Mark:
+        spans = tuple((span.start, span.end) for span in self.spans)
+        return Mark(self.concept, spans, self.sentence.field, suggested=True)
 
 
 @dataclass(frozen=True, slots=True)

@@ -250,6 +250,8 @@ def _assign(db: Database, document_id: str, curator: str) -> tuple[Assignment | 
         rejected=state.rejected,
         principal=state.principal,
         machine=state.machine,
+        marks=state.marks,
+        wrong_marks=state.wrong_marks,
     )
     seated = [*queue.holders(db, document_id), *(found.finished if double else ())]
     others = list({person(n): n for n in seated if not same_person(n, curator)}.values())

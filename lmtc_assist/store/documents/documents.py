@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from sqlite_utils import Database
 
-from lmtc_assist.documents import HELD_OUT_FOLD, Document, fold
+from lmtc_assist.documents import HELD_OUT_FOLD, Document, fold, marks_of
 from lmtc_assist.store import totals
 from lmtc_assist.store.database import now, to_json
 from lmtc_assist.store.documents import filters
@@ -17,8 +17,8 @@ from lmtc_assist.store.documents.filters import Filter
 from lmtc_assist.text.features import TERM, Terms
 
 _WHOLE = (
-    "SELECT id, text, title, done, accepted, rejected, metadata, principal, machine, hold "
-    "FROM documents JOIN texts USING (key)"
+    "SELECT id, text, title, done, accepted, rejected, metadata, principal, machine, hold, "
+    "marks, wrong_marks FROM documents JOIN texts USING (key) LEFT JOIN marks USING (key)"
 )
 
 
@@ -38,7 +38,7 @@ def insert(db: Database, document: Document, analysis: Analysis, batch: int) -> 
     """Store a new document's text. Its labels go through the log."""
     key = db.conn.execute(
         "INSERT INTO documents (id, fingerprint, held_out, batch) VALUES (?, ?, ?, ?)",
-        [document.id, *_marks(document), batch],
+        [document.id, *_fingerprint_and_fold(document), batch],
     ).lastrowid
     _write_text(db, key, document, analysis)
 
@@ -48,7 +48,8 @@ def replace_text(db: Database, document: Document, analysis: Analysis) -> None:
     db.execute("DELETE FROM texts WHERE key = ?", [key])
     _write_text(db, key, document, analysis)
     db.execute(
-        "UPDATE documents SET fingerprint = ?, held_out = ? WHERE key = ?", [*_marks(document), key]
+        "UPDATE documents SET fingerprint = ?, held_out = ? WHERE key = ?",
+        [*_fingerprint_and_fold(document), key],
     )
 
 
@@ -122,9 +123,9 @@ def last_key(db: Database) -> int:
     return db.execute("SELECT coalesce(max(key), 0) FROM documents").fetchone()[0]
 
 
-def _marks(document: Document) -> tuple[str, bool]:
-    mark = document.fingerprint
-    return mark, fold(mark) == HELD_OUT_FOLD
+def _fingerprint_and_fold(document: Document) -> tuple[str, bool]:
+    fingerprint = document.fingerprint
+    return fingerprint, fold(fingerprint) == HELD_OUT_FOLD
 
 
 def _write_text(db: Database, key: int | None, document: Document, analysis: Analysis) -> None:
@@ -150,6 +151,8 @@ def _document(
     principal: str | None,
     machine: str,
     hold: str | None,
+    marks: str | None,
+    wrong_marks: str | None,
 ) -> Document:
     return Document(
         document_id,
@@ -162,4 +165,6 @@ def _document(
         principal=principal,
         machine=_ids(machine),
         hold=hold,
+        marks=marks_of(json.loads(marks or "[]")),
+        wrong_marks=marks_of(json.loads(wrong_marks or "[]")),
     )

@@ -8,13 +8,16 @@ from time import time_ns
 from typing import Any
 from unicodedata import normalize
 
+from lmtc_assist.documents import Mark, marks_of
 from lmtc_assist.store.database import now
+from lmtc_assist.store.review.marks import MarkTally
 
 IMPORTER = ""
 """The curator of events that come from a file or the program. No person has an empty name."""
 
 ABOUT_A_CONCEPT = ("accept", "add", "reject")
-OWN_KINDS = (*ABOUT_A_CONCEPT, "order", "principal", "override", "done", "reopen")
+ABOUT_WORDS = ("mark", "unmark")
+OWN_KINDS = (*ABOUT_A_CONCEPT, *ABOUT_WORDS, "order", "principal", "override", "done", "reopen")
 """What makes up one curator's review, which a double review keeps apart."""
 
 APART, DISPUTED, AGREED, SETTLED = "apart", "disputed", "agreed", "settled"
@@ -61,6 +64,8 @@ class State:
     """The comment with which the document was put on hold."""
     machine: tuple[str, ...] = ()
     """Concepts assigned by pre-indexing that nobody has reviewed."""
+    marks: tuple[Mark, ...] = ()
+    wrong_marks: tuple[Mark, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -202,6 +207,7 @@ class _Tally:
     overrides: dict[str, str] = field(default_factory=dict)
     hold: str | None = None
     machine: list[str] = field(default_factory=list)
+    marks: MarkTally = field(default_factory=MarkTally)
 
     def apply(self, event: Event) -> None:
         payload = event.payload
@@ -210,14 +216,22 @@ class _Tally:
                 self._import(payload)
             case "accept" | "add" | "reject":
                 self._decide(payload["concept"], event.kind != "reject", payload.get("instead_of"))
+                self.marks.add(marks_of(payload.get("marks", ())), event.kind != "reject")
+            case "mark" | "unmark":
+                self.marks.add(marks_of(payload["marks"]), event.kind == "mark")
             case "order":
                 self.order = list(payload["concepts"])
             case "principal":
                 self.principal, self.principal_decided = payload.get("concept"), True
             case "override":
                 self.overrides[payload["warning"]] = payload["reason"]
-            case "done" | "reopen" | "replace":
+            case "done" | "reopen":
                 self.done = event.kind == "done"
+            case "replace":
+                self.done = False
+                self.marks.drop("title", "text")
+            case "amend":
+                self.marks.drop("title")
             case "hold" | "resume":
                 self.hold = payload.get("comment", "") if event.kind == "hold" else None
             case "machine":
@@ -244,6 +258,8 @@ class _Tally:
             dict(self.overrides),
             self.hold,
             tuple(c for c in dict.fromkeys(self.machine) if c not in self.verdicts),
+            self.marks.supporting(self.verdicts),
+            self.marks.wrong(self.verdicts),
         )
 
     def _import(self, payload: Mapping[str, Any]) -> None:
@@ -262,6 +278,8 @@ class _Tally:
         if not self.principal_decided:
             self.principal = payload.get("principal") or self.principal
         self.machine += payload.get("machine") or ()
+        self.marks.add(marks_of(payload.get("marks", ())), right=True)
+        self.marks.add(marks_of(payload.get("wrong_marks", ())), right=False)
 
     def _decide(self, concept: str, verdict: bool, replaced: str | None) -> None:
         if verdict and (replaced or concept in self.verdicts):
@@ -273,6 +291,7 @@ class _Tally:
         if replaced:
             self.verdicts[replaced] = False
             self.decided.add(replaced)
+            self.marks.move(replaced, concept)
             if self.principal == replaced:
                 self.principal = concept
         self.verdicts[concept] = verdict

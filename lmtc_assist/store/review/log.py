@@ -51,6 +51,10 @@ def append(db: Database, *logged: Event) -> bool:
         "INSERT INTO labels VALUES (?, ?, ?)",
         [(key, c, True) for c in state.accepted] + [(key, c, False) for c in state.rejected],
     )
+    run("DELETE FROM marks WHERE key = ?", [key])
+    if state.marks or state.wrong_marks:
+        records = ([mark.to_record() for mark in own] for own in (state.marks, state.wrong_marks))
+        run("INSERT INTO marks VALUES (?, ?, ?)", [key, *map(to_json, records)])
     if found.stage or any(event.kind in _VERDICTS for _, event in new):
         write_verdicts(db, key, events)
     return True
