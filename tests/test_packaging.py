@@ -19,7 +19,9 @@ def test_the_wheel_holds_the_app_and_serves_it_outside_the_checkout(tmp_path, mo
         for path in BASE.glob(pattern)
     }
     assert {name for name in names if "/bundled/" in name} == bundled
-    assert all(name.endswith((".py", "py.typed")) for name in names - bundled)
+    data = [*BASE.glob("lmtc_assist/text/cues/*.toml"), *BASE.glob("lmtc_assist/**/weights/*.json")]
+    others = {name for name in names - bundled if not name.endswith((".py", "py.typed"))}
+    assert others == {path.relative_to(BASE).as_posix() for path in data}
 
     monkeypatch.chdir(site)
     where = "from lmtc_assist.resources import BASE; print(BASE)"

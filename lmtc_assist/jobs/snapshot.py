@@ -8,17 +8,17 @@ import hashlib
 import json
 from base64 import b64decode, b64encode
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from lmtc_assist.documents import HELD_OUT_FOLD, Document, fold
+from lmtc_assist.documents import HELD_OUT_FOLD, Document, fold, marks_of
 from lmtc_assist.jobs import trained_texts
 from lmtc_assist.jobs.folder import JobFolder, read_json, write_json
 from lmtc_assist.taxonomy import Concept, Taxonomy
-from lmtc_assist.text.features import TERM, Entry, Indexed
+from lmtc_assist.text.features import TERM, Indexed
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def write(
     job: JobFolder,
     origin: Origin,
     taxonomy: Taxonomy,
-    entries: Iterable[Entry],
+    examples: Iterable[Indexed],
     inherited: Iterable[str],
 ) -> None:
     """`inherited` has the fingerprints of the texts that the parts to be kept were trained on."""
@@ -63,12 +63,15 @@ def write(
         (job.snapshot / "decisions.jsonl").open("w", encoding="utf-8") as decisions,
         job.texts.open("w", encoding="utf-8") as texts,
     ):
-        for entry in entries:
-            d = entry[0]
-            line = json.dumps([d.id, d.fingerprint, d.done, d.accepted, d.rejected]) + "\n"
-            digest.update(line.encode())
-            decisions.write(line)
-            texts.write(_text_line(entry))
+        for d in examples:
+            if document := d.read(d.id):
+                decided = [d.id, d.fingerprint, d.done, d.accepted, d.rejected]
+                marks = [
+                    [m.to_record() for m in own] for own in (document.marks, document.wrong_marks)
+                ]
+                digest.update(json.dumps([*decided, marks]).encode())
+                decisions.write(json.dumps([*decided, d.revision, *marks]) + "\n")
+                texts.write(_text_line(d, document))
     write_json(job.snapshot / "origin.json", {**asdict(origin), "digest": digest.hexdigest()})
 
 
@@ -76,16 +79,17 @@ def base_of(job: JobFolder) -> str | None:
     return read_json(job.snapshot / "origin.json").get("base")
 
 
-def restore_texts(job: JobFolder, find: Callable[[str], Entry | None]) -> bool:
+def restore_texts(job: JobFolder, find: Callable[[str], Indexed | None]) -> bool:
     """Complete an earlier snapshot. False if there is none, or one of its texts has changed."""
     if not read_json(job.snapshot / "origin.json"):
         return False
     with job.texts.open("w", encoding="utf-8") as texts:
         for document_id, fingerprint, *_ in _records(job.snapshot / "decisions.jsonl"):
-            entry = find(document_id)
-            if entry is None or entry[0].fingerprint != fingerprint:
+            example = find(document_id)
+            document = example and example.read(document_id)
+            if not example or not document or example.fingerprint != fingerprint:
                 return False
-            texts.write(_text_line(entry))
+            texts.write(_text_line(example, document))
     return True
 
 
@@ -95,16 +99,19 @@ def read(job: JobFolder) -> Snapshot:
     taxonomy = Taxonomy(map(Concept.from_record, _records(job.snapshot / "taxonomy.jsonl")))
     snapshot = Snapshot(Origin(**about), digest, taxonomy, [], [], {})
     records = zip(_records(job.snapshot / "decisions.jsonl"), _records(job.texts), strict=True)
-    for (document_id, fingerprint, done, *decided), (title, text, terms) in records:
-        accepted, rejected = map(tuple, decided)
-        labels, known = (accepted, ()) if done else (None, accepted)
-        document = Document(document_id, text, title, labels, known, rejected)
+    for (document_id, fingerprint, done, accepted, rejected, *later), texts in records:
+        revision, marks, wrong = later or (0, (), ())  # A job that 0.2.0 stopped has none of these.
+        title, text, terms = texts
+        labels, known = (tuple(accepted), ()) if done else (None, tuple(accepted))
+        document = replace(
+            Document(document_id, text, title, labels, known, tuple(rejected)),
+            marks=marks_of(marks),
+            wrong_marks=marks_of(wrong),
+        )
         if fold(fingerprint) != HELD_OUT_FOLD:
             counts = np.frombuffer(b64decode(terms), TERM)
             snapshot.training.append(document)
-            snapshot.indexed.append(
-                Indexed(document_id, fingerprint, done, accepted, rejected, counts)
-            )
+            snapshot.indexed.append(Indexed.of(document, fingerprint, counts, revision))
         elif done:
             # Copies count once, but records that share only a stock text are no copies.
             first = snapshot.held_out.setdefault(fingerprint, document)
@@ -113,9 +120,9 @@ def read(job: JobFolder) -> Snapshot:
     return snapshot
 
 
-def _text_line(entry: Entry) -> str:
-    indexed, title, text = entry
-    return json.dumps([title, text, b64encode(indexed.terms.tobytes()).decode()]) + "\n"
+def _text_line(example: Indexed, document: Document) -> str:
+    terms = b64encode(example.terms.tobytes()).decode()
+    return json.dumps([document.title, document.text, terms]) + "\n"
 
 
 def _records(path: Path) -> Iterator[Any]:

@@ -33,6 +33,12 @@ def best(rows: Rows, scores: NDArray, most: int) -> Rows:
     return rows if len(rows) <= most else rows[(-scores).argpartition(most)[:most]]
 
 
+def best_of_each(groups: NDArray, scores: NDArray) -> NDArray[np.intp]:
+    """The place of each group's highest score, the earliest among equals, by ascending group."""
+    order = np.lexsort((-scores, groups))
+    return order[np.flatnonzero(np.diff(groups[order], prepend=-1))]
+
+
 def places(rows: Rows, size: int) -> NDArray[np.int32]:
     """For each of `size` rows, its place in `rows`, or -1."""
     found = np.full(size, -1, np.int32)

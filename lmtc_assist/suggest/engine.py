@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from typing import Any, Literal
 
@@ -9,16 +10,19 @@ from lmtc_assist.documents import Document
 from lmtc_assist.errors import UserError
 from lmtc_assist.models.base import Scored
 from lmtc_assist.suggest.candidates import States
-from lmtc_assist.suggest.evidence import Evidence, Mention, gather
+from lmtc_assist.suggest.evidence import Evidence, Mention, combine, gather
 from lmtc_assist.suggest.index import CorpusIndex, Hidden
 from lmtc_assist.suggest.pipeline import Pipeline, untrained_ranker
 from lmtc_assist.suggest.ranking.ranker import Ranker
 from lmtc_assist.suggest.signals import NeuralSignal, Signal, neural_models
+from lmtc_assist.suggest.stated import StatedValues
 
 COMBINED = "combined"
 
 _BATCH = 64
 _MOST_SIMILAR = 3
+_COMPARED = 20
+"""How many of the best concepts are checked against the stage, type or side in the text."""
 _ABSENT = 0.02
 """What is left of a demoted score."""
 
@@ -68,7 +72,10 @@ class Suggestion:
                 "term": found.term or None,
                 "passages": found.quoted(document),
                 "similar": [document_id for document_id, _ in found.similar],
+                "marks": [mention.mark.to_record() for mention in found.mentions],
             }
+            if self.unstated:
+                record["evidence"]["unstated"] = True
             if found.mentions and not found.mentions[0].whole:
                 record["evidence"]["partial"] = True
             if found.flags:
@@ -95,6 +102,7 @@ class Suggester:
         """Whether to lower concepts whose every mention is negated or about a relative."""
         self._models = {s.name: s.model for s in trained if isinstance(s, NeuralSignal)}
         self._pipeline = Pipeline(index, self.ranker, trained)
+        self._stated = StatedValues(index.system)
 
     @property
     def engines(self) -> list[str]:
@@ -128,11 +136,11 @@ class Suggester:
 
     def explain(self, document: Document, concept: str) -> Evidence:
         """What a document's own words say of any concept, suggested or not."""
-        return gather(self.mentions(document, concept))
+        return gather(_mentions(document, self._pipeline.read_words(document), concept))
 
     def mentions(self, document: Document, concept: str) -> list[Mention]:
         """Every one, best first."""
-        return list(_mentions(self._pipeline.encode([document])[0], concept))
+        return list(_mentions(document, self._pipeline.read_words(document), concept))
 
     def suggest(
         self, documents: Sequence[Document], request: Request, hidden: Hidden | None = None
@@ -162,11 +170,15 @@ class Suggester:
         self, documents: Sequence[Document], request: Request, hidden: Hidden | None
     ) -> Iterator[list[Suggestion]]:
         read = self._pipeline.read(documents, request.top, request.among, hidden)
-        for document, (states, scores) in zip(documents, self._pipeline.rank(read), strict=True):
+        for document, ranked in zip(documents, self._pipeline.rank(read), strict=True):
+            states, scores, unstated = ranked
+            if self.ranker.parameters.mixing:
+                likely = sorted(scores, key=scores.__getitem__, reverse=True)[:_COMPARED]
+                self._stated.prefer(document, scores, likely, partial(_mentions, document, states))
             if self.demote_absent:
                 _demote(document, scores, request, states)
             best = [_with_path(c, s, states) for c, s in self._best(document, scores, request)]
-            yield self._present(document, best, request, states)
+            yield self._present(document, best, request, states, unstated)
 
     def _best(
         self, document: Document, scores: dict[str, float], request: Request
@@ -188,7 +200,12 @@ class Suggester:
         return {c: 1 - chance for c, chance in absent.items() if taxonomy[c].offered}
 
     def _present(
-        self, document: Document, ranked: Sequence[Scored], request: Request, states: States
+        self,
+        document: Document,
+        ranked: Sequence[Scored],
+        request: Request,
+        states: States,
+        unstated: Collection[str] = (),
     ) -> list[Suggestion]:
         taxonomy, brief = self.index.taxonomy, request.evidence == "brief"
         through = {a for c in document.known if c in taxonomy for a in (c, *taxonomy.ancestors(c))}
@@ -199,23 +216,27 @@ class Suggester:
                 float(f"{scored.score:.6g}"),
                 scored.path or taxonomy.path(scored.id, through),
                 scored.steps,
-                _evidence(states, scored.id, brief) if request.evidence else None,
+                _evidence(document, states, scored.id, brief) if request.evidence else None,
                 self.index.seen(scored.id),
+                scored.id in unstated,
             )
             for scored in ranked
         ]
 
 
-def _mentions(states: States, concept: str, brief: bool = False) -> Iterator[Mention]:
-    for signal, state in states.items():
-        yield from signal.mentions(state, concept, brief)
+def _mentions(
+    document: Document, states: States, concept: str, brief: bool = False
+) -> Iterator[Mention]:
+    lists = (signal.mentions(state, concept, brief) for signal, state in states.items())
+    removed = [m for m in document.wrong_marks if m.concept == concept and not m.suggested]
+    return combine(lists, removed)
 
 
-def _evidence(states: States, concept: str, brief: bool) -> Evidence:
+def _evidence(document: Document, states: States, concept: str, brief: bool) -> Evidence:
     similar: tuple[tuple[str, float], ...] = ()
     for signal, state in states.items():
         similar += tuple(signal.similar(state, concept))
-    mentions, similar = _mentions(states, concept, brief), similar[:_MOST_SIMILAR]
+    mentions, similar = _mentions(document, states, concept, brief), similar[:_MOST_SIMILAR]
     return Evidence(tuple(islice(mentions, 1)), similar) if brief else gather(mentions, similar)
 
 
@@ -231,7 +252,7 @@ def _demote(document: Document, scores: dict[str, float], request: Request, stat
     room = request.top + len(document.known + document.rejected)
     for concept in sorted(scores, key=scores.__getitem__, reverse=True):
         if room and (request.among is None or concept in request.among):
-            if gather(_mentions(states, concept)).absent:
+            if gather(_mentions(document, states, concept)).absent:
                 scores[concept] *= _ABSENT
             else:
                 room -= 1

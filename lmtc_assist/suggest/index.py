@@ -1,7 +1,7 @@
 """What every signal and model version of a project shares: its concepts and its examples."""
 
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Protocol, TypeVar
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from lmtc_assist.suggest.arrays import Features, Rows
 from lmtc_assist.suggest.hierarchy import Hierarchy
 from lmtc_assist.suggest.matching.terms import TermIndex
+from lmtc_assist.systems import CodeSystem, system_of
 from lmtc_assist.taxonomy import Taxonomy
 from lmtc_assist.text import Indexed, Terms
 
@@ -52,11 +53,17 @@ class CorpusIndex:
         self.row = {concept: row for row, concept in enumerate(self.ids)}
         self.sample: Sequence[Terms] = ()
         """The latest documents, labelled or not. Replace it, and never change it in place."""
+        self.blocked: Mapping[str, Collection[frozenset[int]]] = {}
+        """By concept, the phrases that must not be learned for it. Replace it in the same way."""
         self._finished: dict[str, Indexed] = {}
         self._begun: dict[str, Indexed] = {}
         self._counts = np.zeros((2, len(self.ids)), np.float32)
         self._signals: dict[object, Any] = {}
         self._lock = threading.RLock()
+
+    @cached_property
+    def system(self) -> CodeSystem:
+        return system_of(self.taxonomy)
 
     @cached_property
     def hierarchy(self) -> Hierarchy:
@@ -88,7 +95,7 @@ class CorpusIndex:
                 self._begun.pop(document.id, None)
                 if document.done:
                     self._finished[document.id] = document
-                elif document.accepted or document.rejected:
+                elif document.accepted or document.rejected or document.has_marks:
                     self._begun[document.id] = document
             if (new := [document for document in latest if document.done]) or old:
                 self._counts = self._counts + self._count(new) - self._count(old)

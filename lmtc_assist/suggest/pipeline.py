@@ -13,6 +13,7 @@ from lmtc_assist.errors import UserError
 from lmtc_assist.suggest.candidates import States, describe, shortlist
 from lmtc_assist.suggest.index import CorpusIndex, Hidden
 from lmtc_assist.suggest.query import Query
+from lmtc_assist.suggest.ranking import fixed
 from lmtc_assist.suggest.ranking.parameters import fitted
 from lmtc_assist.suggest.ranking.ranker import Ranker
 from lmtc_assist.suggest.signals import SIGNALS, Signal, Training
@@ -24,6 +25,8 @@ _REMEMBERED = 24
 class Ranked(NamedTuple):
     states: States
     scores: dict[str, float]
+    unstated: set[str]
+    """The concepts that only similar documents support, where labels are usually stated."""
 
 
 def untrained_ranker() -> Ranker:
@@ -102,6 +105,13 @@ class Pipeline:
         queries = [Query.about(d, index, visible, parameters, top, listed) for d in documents]
         return list(zip(condition(self.encode(documents), queries), queries, strict=True))
 
+    def read_words(self, document: Document) -> States:
+        """The states of only those signals that give mentions, which takes less time."""
+        query = Query.about(document, self._index, self._index.visible(), self._ranker.parameters)
+        every = self.encode([document])[0].items()
+        some = {s: state for s, state in every if type(s).mentions is not Signal.mentions}
+        return condition([some], [query])[0]
+
     def rank(self, read: Sequence[tuple[States, Query]]) -> list[Ranked]:
         ranker, ids = self._ranker, self._index.ids
         lists = [shortlist(self._index, states, query) for states, query in read]
@@ -112,8 +122,10 @@ class Pipeline:
             own = describe(*read[n], found, ranker.wanted) if ranker.first else found.features
             newcomer = self._unlearned[found.rows] & (found["frequency"] > 0)
             features.append(own | {"newcomer": newcomer})
-        ranked = [Ranked(states, {}) for states, _ in read]
+        ranked = [Ranked(states, {}, set()) for states, _ in read]
         for n, scores in zip(some, ranker.score(features) if some else [], strict=True):
             concepts = map(ids.__getitem__, lists[n].rows.tolist())
             ranked[n].scores.update(zip(concepts, scores.tolist(), strict=True))
+            unstated = lists[n].rows[fixed.unstated(lists[n].features)]
+            ranked[n].unstated.update(map(ids.__getitem__, unstated.tolist()))
         return ranked

@@ -47,6 +47,8 @@ class CodeSystem(ABC):
 
     An act that forbids something is still about it, so for an indexer the flag says nothing.
     """
+    labels_stated: ClassVar[bool] = False
+    """Whether a label needs words in the text, so that similar documents alone are weak support."""
     long_labels: ClassVar[bool] = False
     """Whether Review shortens labels and paths to make them fit."""
 

@@ -19,6 +19,7 @@ def states_billing(concept: Concept) -> bool:
 
 class BillingCodes(CodeSystem):
     actions: ClassVar[Mapping[Action, str]] = {"complete": "billable"}
+    labels_stated = True
 
     @staticmethod
     def recognises(taxonomy: Taxonomy) -> bool:

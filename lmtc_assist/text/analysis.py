@@ -1,6 +1,7 @@
 """One analysis of a document, which every signal and model reads."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -20,6 +21,7 @@ from lmtc_assist.text.words import respell, stemmer, tidy
 
 ANALYSER_VERSION = 2
 """Raise it with any change to the terms or the searched words of a text, to have them rebuilt."""
+_LONGEST_ABBREVIATION = 6
 
 
 class Span(NamedTuple):
@@ -59,12 +61,36 @@ class AnalyzedText:
         starts, ends = (places[:most].tolist() for places in word_spans(self.normal))
         return [self.normal[start:end].lower() for start, end in zip(starts, ends, strict=True)]
 
+    def stems(self, tokens: Iterable[int]) -> list[str]:
+        stem, (_, starts, ends, _) = stemmer(self.language).stem, self.tokens
+        return [stem(self.normal[starts.item(token) : ends.item(token)]) for token in tokens]
+
+    def token_span(self, token: int) -> Span:
+        return self.span(self.tokens.starts.item(token), self.tokens.ends.item(token))
+
+    def tokens_in(self, field: str, spans: Iterable[tuple[int, int]]) -> list[int]:
+        """The tokens that any of some spans of the document's own title or text touches."""
+        in_title = int(self.tokens.starts.searchsorted(self.body))
+        own = range(in_title) if field == "title" else range(in_title, len(self.tokens.ids))
+        found: list[int] = []
+        for start, end in spans:
+            first = bisect_right(own, start, key=lambda token: self.token_span(token).end)
+            found += own[first : bisect_left(own, end, key=lambda t: self.token_span(t).start)]
+        return found
+
     @cached_property
     def terms(self) -> Terms:
-        tokens, stem = self.tokens, stemmer(self.language).stem
-        in_title = tokens.starts.searchsorted(self.body)
-        places = zip(tokens.starts[:in_title].tolist(), tokens.ends.tolist(), strict=False)
-        return count_ids(tokens.ids, [stem(self.normal[start:end]) for start, end in places])
+        in_title = self.tokens.starts.searchsorted(self.body)
+        return count_ids(self.tokens.ids, self.stems(range(in_title)))
+
+    @cached_property
+    def capitals(self) -> NDArray[np.bool_]:
+        """Whether each token looks like an abbreviation: short, with a capital after its start."""
+        points = np.frombuffer(f"{self.normal} ".encode("utf-32-le", "surrogatepass"), np.uint32)
+        upper = np.cumsum(np.r_[0, (points >= ord("A")) & (points <= ord("Z"))])
+        _, starts, ends, _ = self.tokens
+        found = (upper[ends] > upper[starts + 1]) & (ends - starts <= _LONGEST_ABBREVIATION)
+        return found & (2 * upper[-1] < len(points))  # Some texts are all in capitals.
 
     @cached_property
     def respelled(self) -> str:
@@ -80,6 +106,18 @@ class AnalyzedText:
     def sentences(self) -> list[tuple[int, int]]:
         """The start and end of each. The first is the whole title, even if that is empty."""
         return [(0, self.body - 1), *(own for own in self._sentences if own[0] >= self.body)]
+
+    @cached_property
+    def sentence_starts(self) -> NDArray[np.intp]:
+        """The first token of each sentence, and then the number of tokens."""
+        starts = self.tokens.starts.searchsorted([start for start, _ in self.sentences])
+        return np.append(starts, len(self.tokens.ids))
+
+    @cached_property
+    def sentence_of(self) -> NDArray[np.int32]:
+        """Each token's."""
+        lengths = np.diff(self.sentence_starts)
+        return np.arange(len(lengths), dtype=np.int32).repeat(lengths)
 
     @cached_property
     def sections(self) -> list[Section]:
@@ -125,6 +163,5 @@ def analyze(document: Document, language: str) -> AnalyzedText:
     return AnalyzedText(document.title, document.text, language)
 
 
-def as_example(document: Document, language: str) -> Indexed:
-    decided = document.done, document.accepted, document.rejected
-    return Indexed(document.id, document.fingerprint, *decided, analyze(document, language).terms)
+def as_example(document: Document, language: str, revision: int = 0) -> Indexed:
+    return Indexed.of(document, document.fingerprint, analyze(document, language).terms, revision)

@@ -1,6 +1,6 @@
 """TF-IDF over hashed stems: body words, title words and title word pairs, as separate blocks."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from lmtc_assist.compiled import compiled
+from lmtc_assist.documents import Document
 from lmtc_assist.text.lookup import Lookup
 from lmtc_assist.text.words import TITLE_BIT, stemmer, term_id
 
@@ -52,10 +53,20 @@ class Indexed:
     accepted: tuple[str, ...]
     rejected: tuple[str, ...]
     terms: Terms
+    revision: int = 0
+    """It is higher for a document that was decided on later."""
+    has_marks: bool = False
+    """Whether it has a curator's own mark, or a wrong one."""
+    read: Callable[[str], Document | None] = lambda _: None
+    """Gives the whole document by its id, unless it is gone. Only a few are ever asked for."""
 
-
-Entry = tuple[Indexed, str, str]
-"""A document's decisions and terms, its title and its text."""
+    @classmethod
+    def of(cls, document: Document, fingerprint: str, terms: Terms, revision: int) -> "Indexed":
+        decided = document.done, document.accepted, document.rejected
+        has_marks = bool(document.wrong_marks) or any(not m.suggested for m in document.marks)
+        return cls(
+            document.id, fingerprint, *decided, terms, revision, has_marks, lambda _: document
+        )
 
 
 def idf_of(frequency: NDArray, texts: int) -> NDArray[np.float32]:

@@ -220,8 +220,8 @@ def test_a_run_stopped_part_way_is_listed_and_leaves_nothing_once_undone(project
 def test_machine_labels_never_train_or_evaluate(project):
     def taught():
         with project.data.store.read() as db:
-            taught = examples.entries(db, 100)
-            entries = [(d.id, d.done, d.accepted, d.rejected) for d, *_ in taught]
+            taught = examples.indexed(db, 100)
+            entries = [(d.id, d.done, d.accepted, d.rejected) for d in taught]
         neighbours = project.suggesting.current().index.finished()
         return entries, sorted((d.id, d.accepted) for d in neighbours)
 

@@ -72,7 +72,7 @@ def test_past_the_limit_the_latest_documents_and_the_rare_concepts_are_learned(c
     learned = [d.id for d in crowded.suggesting.current().index.finished()]
     assert learned == ["rare", *map(str, range(101, 200))]
     with crowded.data.store.read() as db:
-        assert [indexed.id for indexed, *_ in examples.entries(db, 100)] == learned
+        assert [indexed.id for indexed in examples.indexed(db, 100)] == learned
     ((_, found),) = crowded.suggest(Document("q", "Scrumpy in oak barrels"))
     assert found[0].id == "cider"
 

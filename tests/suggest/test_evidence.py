@@ -70,11 +70,11 @@ def test_a_cue_in_the_concepts_own_name_is_no_flag(text, concept, flags):
     assert found.flags == flags
 
 
-def test_a_late_plain_mention_clears_the_flag_and_is_shown():
+def test_a_late_plain_mention_clears_the_flag_and_is_shown_first():
     text = "No pneumonia. " * 80 + "Now she has pneumonia."
     found = evidence(text, "pneumonia")
     assert (found.flags, found.absent) == ((), False)
-    assert [m.qualifiers for m in found.mentions] == [("negated",), ("negated",), ()]
+    assert [m.qualifiers for m in found.mentions] == [(), ("negated",), ("negated",)]
     assert found.mentions[-1].sentence.end == len(text)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from sqlite_utils import Database
 
+from lmtc_assist.documents import Document
 from lmtc_assist.project import settings
 from lmtc_assist.project.data import ProjectData
 from lmtc_assist.store import totals
@@ -39,10 +40,10 @@ class LiveIndex:
                 or self._overflows(db, index)
             ):
                 index = CorpusIndex(taxonomy, self._data.language)
-                index.learn(examples.indexed(db, limit))
+                index.learn(examples.indexed(db, limit, self._read))
                 self._index, self._limit, self._sampled_at = index, limit, None
             elif revision != self._revision:
-                changed = list(examples.changed_since(db, self._revision))
+                changed = list(examples.changed_since(db, self._revision, self._read))
                 index.learn(changed)
                 if any(not len(document.terms) for document in changed):
                     self._on_deletion()  # A deleted document comes with no terms.
@@ -51,6 +52,10 @@ class LiveIndex:
                 index.sample = documents.latest_terms(db, SAMPLE)
                 self._sampled_at = texts
         return index
+
+    def _read(self, document_id: str) -> Document | None:
+        with self._data.store.read() as db:
+            return documents.get(db, document_id)
 
     def _overflows(self, db: Database, index: CorpusIndex) -> bool:
         """Whether following the changes could pass the limit by enough to choose afresh."""

@@ -115,7 +115,7 @@ class Queue:
         release, level = self._data.release, self._data.task_level
         models = Versions(self._data)
         with self._data.store.read() as db:
-            if snapshot.restore_texts(folder, partial(examples.entry, db)):
+            if snapshot.restore_texts(folder, partial(examples.example, db)):
                 require_intact(models, snapshot.base_of(folder) if order.only else None)
                 return
             folder.progress.unlink(missing_ok=True)
@@ -133,7 +133,7 @@ class Queue:
                 level,
                 base.name if base else None,
             )
-            entries = examples.entries(db, settings.read(db).learning_limit)
+            entries = examples.indexed(db, settings.read(db).learning_limit)
             snapshot.write(folder, origin, release.taxonomy, entries, models.trained_on(kept))
 
     def _stop(self, job: Job, outcome: Outcome) -> None:

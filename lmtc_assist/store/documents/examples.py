@@ -3,22 +3,27 @@
 import json
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice
 from typing import Any
 
 import numpy as np
 from sqlite_utils import Database
 
-from lmtc_assist.documents import fingerprint
+from lmtc_assist.documents import Document, fingerprint
 from lmtc_assist.store.database import to_json
-from lmtc_assist.text.features import TERM, Entry, Indexed
+from lmtc_assist.store.documents import documents
+from lmtc_assist.text.features import TERM, Indexed
+
+Read = Callable[[str], Document | None]
 
 _ENOUGH_EXAMPLES = (3, 50)
 """Every concept gets the first number, as far as the room allows, before any gets the second."""
-_COLUMNS = "id, fingerprint, done, accepted, rejected, terms"
-_INDEXED = f"SELECT {_COLUMNS} FROM documents JOIN texts USING (key)"
-_ENTRY = f"SELECT {_COLUMNS}, title, text FROM documents JOIN texts USING (key)"
+_HAS_MARKS = """wrong_marks != '[]' OR EXISTS (
+    SELECT 1 FROM json_each(marks.marks) WHERE json_extract(value, '$.suggested') IS NULL)"""
+_INDEXED = f"""SELECT id, fingerprint, done, accepted, rejected, terms, revision, {_HAS_MARKS}
+    FROM documents JOIN texts USING (key) LEFT JOIN marks USING (key)"""
 _AMONG = "WHERE key IN (SELECT value FROM json_each(?))"
 
 
@@ -31,7 +36,8 @@ def chosen(db: Database, most: int) -> list[int]:
     finished = "SELECT key, accepted FROM documents WHERE +done ORDER BY revision DESC"
     keys = _spread(db.conn.execute(finished).fetchall(), most)
     begun = db.conn.execute(
-        "SELECT key FROM documents WHERE done = 0 AND (accepted != '[]' OR rejected != '[]') "
+        "SELECT key FROM documents WHERE done = 0 "
+        "AND (accepted != '[]' OR rejected != '[]' OR key IN (SELECT key FROM marks)) "
         "ORDER BY revision DESC LIMIT ?",
         [most - len(keys)],
     )
@@ -53,24 +59,19 @@ def _spread(rows: list[tuple[int, str]], most: int) -> list[int]:
     return [*taken, *islice((key for key, _ in older if key not in taken), most - len(taken))]
 
 
-def indexed(db: Database, most: int) -> Iterator[Indexed]:
-    """The `chosen` documents, in the order added."""
+def indexed(db: Database, most: int, read: Read | None = None) -> Iterator[Indexed]:
+    """The `chosen` documents, in the order added. Give `read` if they outlive the transaction."""
     rows = db.conn.execute(f"{_INDEXED} {_AMONG} ORDER BY key", [to_json(chosen(db, most))])
-    return (_indexed(*row) for row in rows)
+    read = read or partial(documents.get, db)
+    return (_indexed(row, read) for row in rows)
 
 
-def entries(db: Database, most: int) -> Iterator[Entry]:
-    """The same with their titles and texts."""
-    rows = db.conn.execute(f"{_ENTRY} {_AMONG} ORDER BY key", [to_json(chosen(db, most))])
-    return map(_entry, rows)
+def example(db: Database, document_id: str) -> Indexed | None:
+    row = db.conn.execute(f"{_INDEXED} WHERE id = ?", [document_id]).fetchone()
+    return _indexed(row, partial(documents.get, db)) if row else None
 
 
-def entry(db: Database, document_id: str) -> Entry | None:
-    row = db.conn.execute(f"{_ENTRY} WHERE id = ?", [document_id]).fetchone()
-    return _entry(row) if row else None
-
-
-def changed_since(db: Database, revision: int) -> Iterator[Indexed]:
+def changed_since(db: Database, revision: int, read: Read) -> Iterator[Indexed]:
     """Documents changed after a revision, whether or not they teach anything now.
 
     A deleted document comes as an open one with no terms, which takes it out of any index. It
@@ -79,7 +80,7 @@ def changed_since(db: Database, revision: int) -> Iterator[Indexed]:
     for document_id in deleted_since(db, revision):
         yield Indexed(document_id, fingerprint(""), False, (), (), np.empty(0, TERM))
     for row in db.conn.execute(f"{_INDEXED} WHERE revision > ?", [revision]):
-        yield _indexed(*row)
+        yield _indexed(row, read)
 
 
 def deleted_since(db: Database, revision: int) -> list[str]:
@@ -99,13 +100,8 @@ def count_changed(db: Database, revision: int) -> int:
     return db.conn.execute(query, [revision]).fetchone()[0]
 
 
-def _entry(row: tuple[Any, ...]) -> Entry:
-    *columns, title, text = row
-    return _indexed(*columns), title, text
-
-
-def _indexed(
-    document_id: str, mark: str, done: int, accepted: str, rejected: str, terms: bytes
-) -> Indexed:
+def _indexed(row: tuple[Any, ...], read: Read) -> Indexed:
+    document_id, text, done, accepted, rejected, terms, revision, has_marks = row
     yes, no = (tuple(map(sys.intern, json.loads(ids))) for ids in (accepted, rejected))
-    return Indexed(document_id, mark, bool(done), yes, no, np.frombuffer(terms, TERM))
+    counts = np.frombuffer(terms, TERM)
+    return Indexed(document_id, text, bool(done), yes, no, counts, revision, bool(has_marks), read)

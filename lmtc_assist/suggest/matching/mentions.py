@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from lmtc_assist.compiled import compiled
 from lmtc_assist.suggest.arrays import Rows, places
-from lmtc_assist.suggest.evidence import Mention
+from lmtc_assist.suggest.evidence import ABSENT_BITS, Mention
 from lmtc_assist.suggest.matching.features import Matches
 from lmtc_assist.suggest.matching.name_cues import NameCues
 from lmtc_assist.suggest.matching.terms import TermIndex
@@ -64,12 +64,13 @@ class MentionFinder:
 
     def mentions(self, row: int, source: str) -> Iterator[Mention]:
         if row not in self._found:
-            self._found[row] = self.find(np.array([row]), np.array([self._best(row)[0]]))
-        index, text, worded = self._index, self._text, self._matches.worded
+            found = self.find(np.array([row]), np.array([self._best(row)[0]]))
+            order = np.lexsort((found.qualifiers & ABSENT_BITS > 0, found.share <= _WHOLE))
+            self._found[row] = Found(*(values[order] for values in found))
+        index, text = self._index, self._text
         for _, term, sentence, share, bits in zip(*self._found[row], strict=True):
             start, end = text.sentences[sentence]
-            among = slice(*worded.starts[sentence : sentence + 2])
-            tokens = worded.tokens[among][np.isin(worded.columns[among], index.columns(term))]
+            tokens = self._tokens(term, sentence)
             words = np.column_stack([text.tokens.starts[tokens], text.tokens.ends[tokens]])
             yield Mention(
                 tuple(text.span(*word) for word in words.tolist()),
@@ -81,14 +82,23 @@ class MentionFinder:
                 bool(share > _WHOLE),
                 text.section_at(words[0, 0]),
                 side_beside(text.normal[start:end], (words - start).tolist(), text.language),
+                _strength(share),
             )
 
     def first(self, row: int, source: str) -> Iterator[Mention]:
-        """The best one's sentence and name, without reading the text's cues."""
+        """The best one's words, sentence and name, without reading the text's cues."""
         term, sentence, share = self._best(row)
         if term >= 0:
-            index, span = self._index, self._text.span(*self._text.sentences[sentence])
-            yield Mention((), index.ids[row], source, (), span, index.names[term], share > _WHOLE)
+            index, text = self._index, self._text
+            spans = tuple(map(text.token_span, self._tokens(term, sentence)))
+            about = text.span(*text.sentences[sentence]), index.names[term], share > _WHOLE
+            yield Mention(spans, index.ids[row], source, (), *about, strength=_strength(share))
+
+    def _tokens(self, term: int, sentence: int) -> list[int]:
+        worded, own = self._matches.worded, self._index.columns(term)
+        first, last = worded.starts.item(sentence), worded.starts.item(sentence + 1)
+        columns = enumerate(worded.columns[first:last].tolist(), first)
+        return [worded.tokens.item(at) for at, column in columns if column in own]
 
     def _best(self, row: int) -> tuple[int, int, float]:
         """A concept's best term or -1, the first sentence that holds most of it, and how much."""
@@ -128,6 +138,10 @@ class MentionFinder:
             self._name_cues.read(terms[bits > 0])
             bits = _qualify(terms, sentences, *names, *text, len(KINDS))
         return bits & np.uint8(2 ** len(KINDS) - 1)
+
+
+def _strength(share: float) -> float:
+    return 0.68 if share > _WHOLE else 0.49 * float(share) ** 2
 
 
 @compiled

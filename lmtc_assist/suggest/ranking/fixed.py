@@ -1,5 +1,7 @@
 """Scores under fixed weights: the whole of an untrained ranking, and the start of a trained one."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, logit
@@ -7,10 +9,24 @@ from scipy.special import expit, logit
 from lmtc_assist.suggest.arrays import Features
 from lmtc_assist.suggest.ranking.parameters import Parameters
 
-ONLY_FIXED = frozenset(("against", "rejections", "finished", "outside", "newcomer"))
+ONLY_FIXED = frozenset(
+    (
+        *("against", "rejections", "wrong", "finished", "outside", "stated"),
+        *("newcomer", "marked_fresh", "ngram_fresh"),
+    )
+)
 """Features that trees never see. They might undo a rejection, or learn the size of a fold."""
 
+WAYS = ("marked", "overlap", "ngram", "near")
+"""The scores of learned phrases and of near spellings."""
+
+LEAST_TAUGHT = 0.3
+"""A weaker phrase does not overrule a trained version."""
+
 _LEAST = 1e-7
+_SURE = 0.3
+"""A score from learned words at which they count as full support."""
+_UNSUPPORTED = 0.3
 
 
 def blend_terms(features: Features) -> Features:
@@ -40,6 +56,8 @@ def prior(features: Features, parameters: Parameters) -> NDArray[np.float64]:
     # copy's labels must stand high however few documents are finished.
     copied = features["vote"] * features["nearest"] ** 3
     scores = np.maximum(expit(rest + np.maximum(votes, 0)), copied)
+    if parameters.mixing and "stated" in features:
+        scores = with_words(scores, features, parameters.mixing[_kind(features)])
     if (linear := features.get("linear")) is not None:
         finished = features["finished"]
         share = parameters.linear_share * finished / (finished + parameters.linear_documents)
@@ -48,13 +66,56 @@ def prior(features: Features, parameters: Parameters) -> NDArray[np.float64]:
     return np.where(features["outside"], parameters.outside_branches * scores, scores)
 
 
+def with_words(scores: NDArray, features: Features, trust: Mapping[str, float]) -> NDArray:
+    """Each way of matching is one more chance for a concept, and having no words lowers it."""
+    lacking = 1 - scores * trust["unsupported"] ** (1 - support(features))
+    for way in WAYS:
+        lacking = lacking * (1 - trust[way] * features.get(way, 0))
+    return 1 - lacking
+
+
+def support(features: Features) -> NDArray:
+    """From 0 to 1: how far the text's own words speak for each concept."""
+    named = np.maximum(features["cover"], features.get("near_cover", 0) ** 3)
+    learned = np.maximum(features["marked"], features["ngram"]) / _SURE
+    return np.maximum(named, learned).clip(max=1)
+
+
+def unstated(features: Features) -> NDArray[np.bool_]:
+    """Which concepts only similar documents support, where labels are usually stated."""
+    if not features.get("stated"):
+        return np.zeros(np.shape(features["prior"]), bool)
+    return (features["vote"] > 0) & (support(features) < _UNSUPPORTED)
+
+
+def taught(features: Features, parameters: Parameters, marks_known: bool) -> NDArray:
+    """The log-odds from the phrases that were learned after a version, less the rejections.
+
+    Trees that were trained with no marks know none, however old.
+    """
+    marked = features["marked"] * (features["marked_fresh"] ** 2 if marks_known else 1)
+    scores = np.maximum(marked, features["ngram"] * features["ngram_fresh"] ** 2)
+    scores = np.where(features["outside"], parameters.outside_branches * scores, scores)
+    return np.where(
+        scores > LEAST_TAUGHT, log_odds(scores) - _objections(features, parameters), -np.inf
+    )
+
+
+def _kind(features: Features) -> str:
+    return "stated" if features["stated"] else "otherwise"
+
+
+def _objections(features: Features, parameters: Parameters) -> NDArray | float:
+    return parameters.rejection * features["against"] + parameters.wrong * features.get("wrong", 0)
+
+
 def log_odds(scores: NDArray | float) -> NDArray[np.float64]:
     return logit(np.asarray(scores, float).clip(_LEAST, 1 - 1e-3))
 
 
 def starting_odds(features: Features, parameters: Parameters) -> NDArray[np.float64]:
-    """The prior, less the rejections by similar documents."""
-    return log_odds(features["prior"]) - parameters.rejection * features["against"]
+    """The prior, less the rejections by similar documents and of the same words."""
+    return log_odds(features["prior"]) - _objections(features, parameters)
 
 
 def doubt(features: Features) -> NDArray[np.float64]:

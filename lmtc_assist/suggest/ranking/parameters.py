@@ -4,8 +4,9 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
-LATEST = 1
+LATEST = 2
 """Of the files in `weights/`. A released one never changes: 0.2.0's versions load the first."""
 
 
@@ -30,6 +31,15 @@ class Parameters:
     linear_documents: float
     """The number of finished documents at which it has half of that."""
     linear_power: float
+    wording: Mapping[str, Mapping[str, float]]
+    """For each way of matching learned phrases and near spellings, the weights of its score."""
+    wrong: float
+    """The log-odds that a concept loses if the words that suggest it were always rejected."""
+    mixing: Mapping[str, Mapping[str, float]]
+    """How far the prior trusts each of those ways, and what is left of it without any words:
+    where labels are usually "stated" in the text, and "otherwise". Empty to leave it as it is."""
+    revision: int = 0
+    """Of the last decision that the version learned from."""
     mixed: Mapping[str, float] = field(default_factory=dict)
     """The share of the score for each signal that no trees have judged."""
     depth: int = 100
@@ -38,7 +48,11 @@ class Parameters:
     """Whether to compare a document's neighbours with each other."""
 
 
-def fitted(number: int = LATEST) -> Parameters:
+def fitted() -> Parameters:
     """One set serves every taxonomy. `python -m training.fit_blend` fits it."""
+    return Parameters(**weights(LATEST))
+
+
+def weights(number: int) -> dict[str, Any]:
     file = Path(__file__).with_name("weights") / f"{number}.json"
-    return Parameters(**json.loads(file.read_text(encoding="utf-8")))
+    return json.loads(file.read_text(encoding="utf-8"))

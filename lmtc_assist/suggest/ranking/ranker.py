@@ -56,7 +56,12 @@ class Ranker:
         # hide it until the next one.
         scores = expit(np.where(features.get("newcomer", False), np.maximum(odds, start), odds))
         shares = self.parameters.mixed.items()
-        return scores + sum(w * (features[n] - scores) for n, w in shares if n in features)
+        scores = scores + sum(w * (features[n] - scores) for n, w in shares if n in features)
+        if "marked" not in features or not self.parameters.revision:
+            return scores
+        # Nor did the version meet the words that were taught since.
+        marks_known = "marked" in self.wanted or "marked_merit" in self.wanted
+        return np.maximum(scores, expit(fixed.taught(features, self.parameters, marks_known)))
 
     @cached_property
     def _absent(self) -> Features:

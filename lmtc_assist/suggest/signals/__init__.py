@@ -7,12 +7,16 @@ from lmtc_assist.suggest.signals.meta_lmtc import MetaLmtc
 from lmtc_assist.suggest.signals.names import Names
 from lmtc_assist.suggest.signals.neighbours import Neighbours
 from lmtc_assist.suggest.signals.neural import NeuralSignal
+from lmtc_assist.suggest.signals.phrases import Phrases
 from lmtc_assist.suggest.signals.relatives import Relatives
 from lmtc_assist.suggest.signals.semantic import Semantic
+from lmtc_assist.suggest.signals.spellings import Spellings
 from lmtc_assist.suggest.signals.tamlec import Tamlec
 
 SIGNALS: list[type[Signal]] = [
     Names,
+    Spellings,
+    Phrases,
     Neighbours,
     Cooccurrence,
     Relatives,

@@ -104,9 +104,9 @@ class Signal(Generic[State]):
         return {}
 
     def mentions(self, state: State, concept: str, brief: bool = False) -> Iterable[Mention]:
-        """The words behind a concept's score, best first. The state may be unconditioned.
+        """The words behind a concept's score, in the order of `evidence.priority`.
 
-        If `brief`, only the first is read, and only for its sentence and its term.
+        If `brief`, only the first is read, and not for its qualifiers or its side.
         """
         return ()
 

@@ -86,7 +86,9 @@ class Names(Signal):
         lexical, terms = np.zeros(len(rows), np.float32), self.terms.first_term[rows]
         lexical[matched], found = state.scores[at], state.matches.terms[at]
         terms[matched] = np.where(found < 0, terms[matched], found)
-        return {"lexical": lexical, "_term": terms}
+        cover = np.zeros(len(rows), np.float32)
+        cover[matched] = state.matches.features[at, FEATURES.index("cover")]
+        return {"lexical": lexical, "cover": cover, "_term": terms}
 
     def tree_features(
         self, state: Weighed, query: Query, found: Shortlist, wanted: Collection[str]

@@ -99,6 +99,7 @@ class Trainer:
         labels = fmean(len(document.accepted) for document in self._examples)
         depth = int(settings.candidates * np.clip(labels, 4, 14))
         parameters = replace(untrained.parameters, depth=depth, thorough=settings.thorough)
+        parameters = replace(parameters, revision=max(1, *(d.revision for d in self._examples)))
         judged = list(models) if self._reserved else []
         collected = {k: c.finish() for k, c in self._collect(parameters, judged).items()}
         fitted = stages.fit(collected, [type(m) for m in judged], self._reserved, settings, run)

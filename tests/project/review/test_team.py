@@ -191,7 +191,7 @@ def test_a_dispute_teaches_only_what_both_decided_until_a_lead_settles(project, 
     shown = project.team.resolution("a")
     finish(review, "a", "bo", "pear", "ladder", "cider")
     with project.data.store.read() as db:
-        taught = examples.entry(db, "a")[0]
+        taught = examples.example(db, "a")
     assert (taught.done, taught.accepted, taught.rejected) == (False, ("pear",), ())
     assert (project.team.to_settle(), review.upcoming("cy", 9)) == (["a"], ["b", "c"])
 

@@ -1,0 +1,1 @@
+"""Learn which words mean which concept, from marks, rejections and plain labels."""

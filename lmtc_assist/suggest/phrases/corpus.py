@@ -1,0 +1,86 @@
+"""The latest finished documents at one moment, indexed to count how often a phrase was right."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lmtc_assist.suggest.arrays import Rows
+from lmtc_assist.suggest.phrases.examples import Recent
+from lmtc_assist.suggest.phrases.ngrams import Associations
+from lmtc_assist.suggest.phrases.occurrences import Packed, Phrase, Tokens
+from lmtc_assist.text import Indexed, Terms
+from lmtc_assist.text.features import idf_of, joined
+
+_USUALLY, _FEWEST_LABELS = 0.8, 10
+
+
+class Corpus:
+    def __init__(self, documents: Sequence[tuple[Indexed, Recent]], row: Mapping[str, int]) -> None:
+        """Newest first."""
+        self.documents, self._row = documents, row
+        self.slot = {indexed.id: slot for slot, (indexed, _) in enumerate(documents)}
+        self._revisions = np.array([-indexed.revision for indexed, _ in documents], np.int64)
+        self._with_phrase: dict[Phrase, frozenset[str]] = {}
+
+    @cached_property
+    def associations(self) -> Associations:
+        ngrams = [recent.ngrams for _, recent in self.documents]
+        return Associations(ngrams, [self._rows(indexed) for indexed, _ in self.documents])
+
+    @cached_property
+    def usually_stated(self) -> bool:
+        """Whether nearly every label has a mark, in the documents that have any."""
+        marked = [(own.stated, len(d.accepted)) for d, own in self.documents if own.stated]
+        stated, labels = np.sum([(0, 0), *marked], axis=0)
+        return bool(labels >= _FEWEST_LABELS and stated >= _USUALLY * labels)
+
+    def newer_than(self, revision: int) -> int:
+        return int(self._revisions.searchsorted(-revision))
+
+    def with_concept(self, concept: str) -> set[str]:
+        return self._with_concept.get(concept, set())
+
+    def with_phrase(self, phrase: Phrase) -> frozenset[str]:
+        if phrase not in self._with_phrase:
+            tokens, ends = self._tokens
+            slots = ends.searchsorted(tokens.find(Packed.of([phrase]))[:, 1], "right").tolist()
+            self._with_phrase[phrase] = frozenset(self.documents[slot][0].id for slot in slots)
+        return self._with_phrase[phrase]
+
+    @cached_property
+    def _with_concept(self) -> dict[str, set[str]]:
+        having: dict[str, set[str]] = {}
+        for indexed, _ in self.documents:
+            for concept in indexed.accepted:
+                having.setdefault(concept, set()).add(indexed.id)
+        return having
+
+    @cached_property
+    def _tokens(self) -> tuple[Tokens, NDArray[np.intp]]:
+        texts = [recent.tokens for _, recent in self.documents]
+        ends = np.cumsum([len(own.ids) for own in texts], dtype=np.intp)
+        ids = np.concatenate([np.empty(0, np.uint32), *(own.ids for own in texts)])
+        # Only neighbouring sentences must differ, and a sign keeps two texts' apart.
+        apart = (~own.sentences if n % 2 else own.sentences for n, own in enumerate(texts))
+        return Tokens(ids, np.concatenate([np.empty(0, np.int32), *apart])), ends
+
+    def _rows(self, indexed: Indexed) -> Rows:
+        return np.array([self._row[c] for c in indexed.accepted if c in self._row], np.intp)
+
+
+class Frequencies:
+    """How many of a project's latest documents, labelled or not, have each stem."""
+
+    def __init__(self, sample: Sequence[Terms]) -> None:
+        self.sample = sample
+        ids, counts = np.unique(joined(sample)["id"], return_counts=True)
+        self._ids, self._counts = np.append(ids, np.uint32(2**32 - 1)), np.append(counts, 0)
+
+    def of(self, ids: NDArray[np.uint32]) -> NDArray[np.int64]:
+        at = self._ids.searchsorted(ids)
+        return np.where(self._ids[at] == ids, self._counts[at], 0)
+
+    def idf(self, ids: NDArray[np.uint32]) -> NDArray[np.float32]:
+        return idf_of(self.of(ids), len(self.sample) + 1)

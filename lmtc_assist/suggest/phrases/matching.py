@@ -1,0 +1,269 @@
+"""Match one text with what has been learned: marked phrases, parts of them, and n-grams."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lmtc_assist.suggest.arrays import Rows, best_of_each
+from lmtc_assist.suggest.evidence import ABSENT_BITS
+from lmtc_assist.suggest.index import CorpusIndex
+from lmtc_assist.suggest.phrases import ngrams
+from lmtc_assist.suggest.phrases.corpus import Corpus, Frequencies
+from lmtc_assist.suggest.phrases.marks import MarkTable
+from lmtc_assist.suggest.phrases.occurrences import Occurrence, Phrase, Tokens
+from lmtc_assist.suggest.scored import Scored
+from lmtc_assist.text import AnalyzedText, Indexed
+
+_COMPARED = 5
+"""How many occurrences of a phrase are checked for a longer phrase around them."""
+_ABBREVIATION = 1.1
+"""Among n-grams that go with a concept about as well, one with an abbreviation is preferred."""
+
+
+@dataclass(frozen=True)
+class Learned:
+    """All that one answer may draw on."""
+
+    index: CorpusIndex
+    corpus: Corpus
+    right: MarkTable
+    wrong: MarkTable
+    frequencies: Frequencies
+    blocked: Mapping[str, Collection[Phrase]]
+    documents: Mapping[str, Indexed]
+    hidden: frozenset[str]
+    """The documents whose marks count for nothing. The corpus lacks them already."""
+
+
+class Match(NamedTuple):
+    """One marked phrase in a text, for one concept."""
+
+    phrase: Phrase
+    occurrences: list[Occurrence]
+    values: dict[str, float]
+
+
+class Matcher:
+    def __init__(self, learned: Learned, text: AnalyzedText, own: str, revision: int) -> None:
+        """The document `own` is left out. What was decided after `revision` is fresh."""
+        self._learned, self._text, self._own, self._revision = learned, text, own, revision
+        self._hidden = learned.hidden | {own}
+        self.tokens = Tokens.of(text)
+
+    @cached_property
+    def matches(self) -> dict[str, list[Match]]:
+        """By concept, the best first."""
+        table, found = self._learned.right, []
+        for number, occurrences in self._occurrences(table).items():
+            phrase, meanings = table.phrases[number], table.meanings[number].items()
+            marks = {concept: own.keys() - self._hidden for concept, own in meanings}
+            marks = {c: own for c, own in marks.items() if own and not self._is_blocked(c, phrase)}
+            found += [(phrase, occurrences, marks)] if marks else []
+        around = defaultdict(list)
+        for phrase, occurrences, marks in found:
+            for occurrence in occurrences[: 10 * _COMPARED]:
+                for token in self.tokens.within(occurrence, phrase):
+                    around[token].append((phrase, occurrence.gap, marks))
+        matches = defaultdict(list)
+        for phrase, occurrences, marks in found:
+            longer = [
+                [(gap, others) for other, gap, others in around[own.first] if phrase < other]
+                for own in occurrences[:_COMPARED]
+            ]
+            for concept in marks:
+                covered = min(
+                    max((2 / (2 + gap) for gap, others in own if concept not in others), default=0)
+                    for own in longer
+                )
+                values = self._describe(phrase, concept, marks, occurrences, covered)
+                matches[concept].append(Match(phrase, occurrences, values))
+        return {c: sorted(own, key=lambda m: -m.values["merit"]) for c, own in matches.items()}
+
+    def marked(self) -> Scored:
+        """Each concept's best phrase."""
+        row = self._learned.index.row
+        concepts = sorted(self.matches, key=row.__getitem__)
+        if not concepts:
+            return Scored("marked")
+        lists = [self.matches[concept] for concept in concepts]
+        values = {n: np.array([own[0].values[n] for own in lists]) for n in lists[0][0].values}
+        merit, (first, last, _) = values["merit"], np.array([m[0].occurrences[0] for m in lists]).T
+        apart = (first[:, None] > last) | (last[:, None] < first) | np.eye(len(lists), dtype=bool)
+        values |= {
+            "any": np.array([1 - np.prod([1 - m.values["merit"] for m in own]) for own in lists]),
+            "rival": (merit * ~apart).max(axis=1),
+        }
+        terms = {name: values[name] for name in ("precision", "use", "share", "covered", "any")}
+        terms |= {name: np.log1p(values[name]) for name in ("gap", "marks", "length")}
+        terms["rival"] = (values["rival"] - merit).clip(min=0)
+        return Scored("marked", np.array([row[c] for c in concepts], np.intp), values, terms)
+
+    def overlap(self) -> Scored:
+        """The most of any of a concept's phrases that one sentence holds."""
+        table, ids = self._learned.right, self._learned.index.ids
+        phrases, rows = table.entries(self._hidden)
+        if not len(rows):
+            return Scored("overlap")
+        found, masses = table.overlap(self._text, self._learned.frequencies)
+        covers, tokens = np.zeros((2, len(table.phrases)), np.float32)
+        covers[found.terms], tokens[found.terms] = found.cover, found.token
+        cover, every = covers[phrases], np.bincount(rows)
+        for entry in np.flatnonzero(np.isin(rows, self._learned.index.rows(self._learned.blocked))):
+            cover[entry] *= not self._is_blocked(ids[rows[entry]], table.phrases[phrases[entry]])
+        phrases, rows, cover = phrases[cover > 0], rows[cover > 0], cover[cover > 0]
+        mass = cover**2 * masses[phrases]
+        at = best_of_each(rows, cover + mass / 1e3)
+        values = {
+            "phrase": phrases[at],
+            "token": tokens[phrases[at]],
+            "cover": cover[at],
+            "mass": mass[best_of_each(rows, mass)],
+            "mean": np.bincount(rows, cover)[rows[at]] / every[rows[at]],
+            "marks": every[rows[at]],
+        }
+        terms = {"cover": values["cover"] ** 3, "mean": values["mean"]}
+        terms |= {"mass": np.log1p(values["mass"]), "marks": np.log(values["marks"])}
+        return Scored("overlap", rows[at], values, terms)
+
+    def ngram(self) -> Scored:
+        """Each concept's best n-gram."""
+        learned, corpus = self._learned, self._learned.corpus
+        if not corpus.documents or not len(self.tokens.ids):
+            return Scored("ngram")
+        rows, values = self._associated(np.ones(len(self.tokens.ids), bool))
+        for concept, phrases in learned.blocked.items():
+            stems = [stem for own in phrases if own <= self._stems for stem in own]
+            if stems and (row := learned.index.row.get(concept, -1)) in rows:
+                rows, values = _patched(
+                    rows, values, row, *self._associated(~np.isin(self.tokens.ids, stems))
+                )
+        # Where nearly every finished document has a concept, all their common words go with it.
+        # So documents that lack the word are imagined: the unlabelled ones that do, and more for
+        # an abbreviation, which is seldom a part of every text.
+        lacking = len(learned.frequencies.sample) - values["documents"]
+        others = 0.5 + lacking.clip(max=10) + 8 * values["abbreviation"]
+        base = values["frequency"] / (len(corpus.documents) + others)
+        precision = values["hits"] / (values["tries"] + 1)
+        values["gain"] = ((precision - base) / (1 - base)).clip(min=0)
+        values["recall"] = values["hits"] / (values["frequency"] + 0.5)
+        terms = {name: values[name] for name in ("strength", "own", "share")}
+        terms |= {"lead": values["lead"] ** 2, "rival": values["rival"] ** 2}
+        terms["single"] = 1 / values["hits"]
+        return Scored("ngram", rows, values, terms, (1.2 * values["gain"] / precision).clip(max=1))
+
+    def wrong(self) -> dict[int, float]:
+        """By row, from 0 to 1: how surely the words that suggest a concept here do not mean it."""
+        learned, table = self._learned, self._learned.wrong
+        doubts: dict[str, list[tuple[Phrase, float]]] = defaultdict(list)
+        for number, occurrences in self._occurrences(table).items():
+            phrase = table.phrases[number]
+            # "No pneumonia" was rejected for its "no", which says nothing against "pneumonia".
+            affirmed = any(not self._is_absent(own, phrase) for own in occurrences)
+            for concept, marks in table.meanings[number].items():
+                counted = (d for d, mark in marks.items() if not (affirmed and mark.absent))
+                if against := set(counted) - self._hidden:
+                    hits = self._counts(phrase, concept, set())[0] - against
+                    doubts[concept].append((phrase, len(against) / (len(against) + len(hits) + 1)))
+        return {
+            learned.index.row[concept]: max(doubt for _, doubt in own)
+            for concept, own in doubts.items()
+            if not self._has_other_words(concept, [phrase for phrase, _ in own])
+        }
+
+    def _describe(
+        self,
+        phrase: Phrase,
+        concept: str,
+        marks: Mapping[str, set[str]],
+        occurrences: list[Occurrence],
+        covered: float,
+    ) -> dict[str, float]:
+        learned, own, best = self._learned, marks[concept], occurrences[0]
+        hits, tries = map(len, self._counts(phrase, concept, own))
+        precision, share = hits / (tries + 1), len(own) / sum(map(len, marks.values()))
+        fresh = sum(learned.documents[document].revision > self._revision for document in own)
+        return {
+            "merit": precision * share**0.3 / (1 + 0.1 * best.gap) * (1 - 0.3 * covered),
+            "precision": precision,
+            "tries": tries,
+            "marks": len(own),
+            "use": len(own) / (tries + 1),
+            "share": share,
+            "recall": len(own) / len(learned.right.documents_of[concept] - self._hidden),
+            "length": len(phrase),
+            "gap": best.gap,
+            "covered": covered,
+            "repeats": len(occurrences),
+            "place": best.first / len(self.tokens.ids),
+            "denied": all(self._is_absent(occurrence, phrase) for occurrence in occurrences),
+            "fresh": fresh / len(own),
+        }
+
+    def _counts(self, phrase: Phrase, concept: str, marked: set[str]) -> tuple[set[str], set[str]]:
+        """The documents in which a phrase came with a concept, and all that have the phrase."""
+        corpus = self._learned.corpus
+        tries = set(corpus.with_phrase(phrase)) - {self._own}
+        return tries & corpus.with_concept(concept) | marked, tries | marked
+
+    def _associated(self, usable: NDArray[np.bool_]) -> tuple[Rows, dict[str, NDArray]]:
+        corpus, (keys, first, length) = self._learned.corpus, ngrams.keys(self.tokens)
+        keys, at = np.unique(keys, return_index=True)
+        first, length = first[at], length[at]
+        words = np.minimum(
+            first[:, None] + np.arange(ngrams.LONGEST), (first + length - 1)[:, None]
+        )
+        if not usable.all():
+            kept = usable[words].all(axis=1)
+            keys, first, length, words = keys[kept], first[kept], length[kept], words[kept]
+        abbreviation = self._text.capitals[words].any(axis=1)
+        documents = self._learned.frequencies.of(self.tokens.ids)[words].min(axis=1)
+        # Of equals, the shortest and then the rarest is the best.
+        preference = np.where(abbreviation, _ABBREVIATION, 1) - 1e-3 * length - 1e-7 * documents
+        own, fresh = corpus.slot.get(self._own, -1), corpus.newer_than(self._revision)
+        rows, values = corpus.associations.find(keys, preference.astype(np.float32), own, fresh)
+        best = values.pop("best").astype(np.intp)
+        return rows, values | {
+            "first": first[best],
+            "length": length[best],
+            "abbreviation": abbreviation[best],
+            "documents": documents[best],
+        }
+
+    def _occurrences(self, table: MarkTable) -> dict[int, list[Occurrence]]:
+        return self.tokens.occurrences(table.packed) if table.phrases else {}
+
+    def _is_absent(self, occurrence: Occurrence, phrase: Phrase) -> bool:
+        governed = self._text.qualified[0]
+        return any(governed.item(t) & ABSENT_BITS for t in self.tokens.within(occurrence, phrase))
+
+    def _is_blocked(self, concept: str, phrase: Phrase) -> bool:
+        return phrase in self._learned.blocked.get(concept, ())
+
+    def _has_other_words(self, concept: str, wrong: list[Phrase]) -> bool:
+        """Whether the text has a name or a marked phrase of a concept, besides the wrong ones."""
+        others = (*(match.phrase for match in self.matches.get(concept, ())), *self._names(concept))
+        return any(own <= self._stems and not any(own <= w for w in wrong) for own in others)
+
+    def _names(self, concept: str) -> Iterator[Phrase]:
+        terms = self._learned.index.terms
+        first = terms.first_term[row := terms.row[concept]]
+        for term in range(first, first + terms.term_counts[row]):
+            yield Phrase(terms.stem_ids[terms.columns(term)].tolist())
+
+    @cached_property
+    def _stems(self) -> Phrase:
+        return Phrase(self.tokens.ids.tolist())
+
+
+def _patched(
+    rows: Rows, values: dict[str, NDArray], row: int, other_rows: Rows, other: dict[str, NDArray]
+) -> tuple[Rows, dict[str, NDArray]]:
+    """With one concept's values taken from another table, or without it if that has none."""
+    old, new = rows != row, other_rows == row
+    order = np.argsort(every := np.append(rows[old], other_rows[new]))
+    return every[order], {n: np.append(v[old], other[n][new])[order] for n, v in values.items()}
