@@ -1,9 +1,12 @@
 """The document, as every layer sees it."""
 
+import dataclasses
 import hashlib
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
+from unicodedata import normalize
 
 FOLDS = 10
 HELD_OUT_FOLD = 0
@@ -31,6 +34,28 @@ class Mark:
     field: Literal["title", "text"] = "text"
     suggested: bool = False
     """Whether it is only the evidence that was shown when a curator decided on the concept."""
+    quoted: str = dataclasses.field(default="", compare=False, repr=False)
+    """The words that a file gave for it, until an import has compared them with the text."""
+
+    @classmethod
+    def find(cls, document: "Document", concept: str, words: str) -> list["Mark"]:
+        """One for each place that has these whole words, in any letter case, the title first."""
+        if not (words := words.strip()):
+            return []
+        forms = (map(re.escape, normalize(form, words).split()) for form in ("NFC", "NFD"))
+        either = "|".join(r"\s+".join(form) for form in forms)
+        before = r"(?<![\w\u0300-\u036f])" * _needs_boundary(words[0])
+        after = r"(?![\w\u0300-\u036f])" * _needs_boundary(normalize("NFC", words)[-1])
+        pattern = re.compile(f"{before}(?:{either}){after}", re.IGNORECASE)
+        return [
+            *(cls(concept, (found.span(),), "title") for found in pattern.finditer(document.title)),
+            *(cls(concept, (found.span(),)) for found in pattern.finditer(document.text)),
+        ]
+
+    @property
+    def own(self) -> "Mark":
+        """The same words and concept, as a person's mark."""
+        return Mark(self.concept, self.spans, self.field) if self.suggested else self
 
     def words(self, document: "Document") -> str:
         return " … ".join(getattr(document, self.field)[start:end] for start, end in self.spans)
@@ -42,6 +67,11 @@ class Mark:
         if self.suggested:
             record["suggested"] = True
         return record
+
+
+def _needs_boundary(letter: str) -> bool:
+    """Scripts with no capitals, such as Chinese, often have no spaces between their words."""
+    return letter.isdigit() or letter.lower() != letter.upper()
 
 
 def marks_of(records: Iterable[Mapping[str, Any]]) -> tuple[Mark, ...]:

@@ -11,6 +11,7 @@ import click
 from lmtc_assist.cli.common import PATH, ROW_NUMBER, main, progress_bars, say, with_project
 from lmtc_assist.cli.overwriting import may_overwrite
 from lmtc_assist.project import Change, Project
+from lmtc_assist.wording import counted
 
 _MOST_LISTED = 20
 _LONGEST_VALUE = 40
@@ -107,6 +108,8 @@ def _described(project: Project, change: Change) -> str:
             said.append(f"{what}{len(new):,} characters in place of {len(old):,}")
     labels = {"lose": change.removed, "gain": change.added, "keep": change.kept}
     effects = [f"{verb} {project.imports.named(ids)}" for verb, ids in labels.items() if ids]
+    marks = {"lose": change.marks_lost, "gain": change.marks_gained}
+    effects += [f"{verb} {counted(count, 'mark')}" for verb, count in marks.items() if count]
     effects += [f"change {key} from {_value(a)} to {_value(b)}" for key, a, b in change.values]
     if effects:
         said.append(f"would {', and '.join(effects)}")

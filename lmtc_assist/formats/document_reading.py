@@ -1,7 +1,7 @@
 """Read the documents of a source, whatever its format."""
 
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import lru_cache
 from itertools import chain, islice
@@ -19,6 +19,7 @@ from lmtc_assist.formats.documents.columns import (
 from lmtc_assist.formats.documents.document_records import to_document
 from lmtc_assist.formats.documents.document_tables import read_table
 from lmtc_assist.formats.documents.layouts import check_readable, open_layouts
+from lmtc_assist.formats.documents.marks import Note, no_note
 from lmtc_assist.formats.documents.prose import read_prose
 from lmtc_assist.formats.io.archives import is_archive, unpack
 from lmtc_assist.formats.io.files import File, within_memory
@@ -26,13 +27,6 @@ from lmtc_assist.formats.io.json_records import Record, RecordError
 from lmtc_assist.formats.io.office import refuse_old_format
 from lmtc_assist.formats.registry import DOCUMENTS, RecordFormat, TextFormat, format_of, listed
 from lmtc_assist.formats.sources import Source, document_files, passed_over, shared_names
-
-Note = Callable[[str, str], None]
-"""Takes a kind of finding for the import's report, and an example that quotes no document."""
-
-
-def no_note(_kind: str, _example: str) -> None:
-    pass
 
 
 def read_documents(
@@ -103,7 +97,7 @@ def _from_tables(file: File, columns: Chosen, note: Note) -> Iterator[Document]:
             for line, cells in table.above:
                 if not cells[0].startswith("sep="):  # Excel's hint, which it does not show.
                     note("above", f"{table.name}, line {line}")
-            yield from read_table(layout)
+            yield from read_table(layout, note)
 
 
 def _from_records(
@@ -122,7 +116,7 @@ def _from_records(
 
     for line, record in chain(first, records):
         try:
-            yield to_document(record, roles(tuple(record)), separator, line, origin, stem)
+            yield to_document(record, roles(tuple(record)), separator, line, origin, note, stem)
         except RecordError as error:
             raise file.error(str(error), line) from None
     for key in sorted(unseen):

@@ -1,6 +1,6 @@
 """The public Python API: a `Project`, and what its methods take and return."""
 
-from lmtc_assist.documents import Document
+from lmtc_assist.documents import Document, Mark
 from lmtc_assist.errors import UserError
 from lmtc_assist.formats import EXPORT_FORMATS, Columns, Preview
 from lmtc_assist.formats.registry import EXPORTS, describe_documents
@@ -40,6 +40,7 @@ __all__ = [
     "Hold",
     "Home",
     "ImportReport",
+    "Mark",
     "Missing",
     "Note",
     "Preferences",

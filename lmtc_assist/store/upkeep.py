@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from sqlite_utils import Database
 
-from lmtc_assist.documents import fingerprint
+from lmtc_assist.documents import fingerprint, marks_of
 from lmtc_assist.store import totals
 from lmtc_assist.store.review import log
 from lmtc_assist.store.review.decisions import derive
@@ -30,10 +30,10 @@ def unsound_documents(db: Database) -> Iterator[tuple[str, str | None]]:
     """Each document's id, with what is wrong with it, if anything."""
     rows = db.conn.execute(
         """SELECT id, fingerprint, iif(text = '', title, text), done, accepted, rejected,
-            (SELECT count(*) FROM labels WHERE document = documents.key)
-        FROM documents LEFT JOIN texts USING (key) ORDER BY key"""
+            (SELECT count(*) FROM labels WHERE document = documents.key), marks, wrong_marks
+        FROM documents LEFT JOIN texts USING (key) LEFT JOIN marks USING (key) ORDER BY key"""
     )
-    for document, mark, text, done, accepted, rejected, labels in rows:
+    for document, mark, text, done, accepted, rejected, labels, *marks in rows:
         state = derive(log.history(db, document))
         logged = state.done, set(state.accepted), set(state.rejected)
         stored = done, set(json.loads(accepted)), set(json.loads(rejected))
@@ -41,5 +41,10 @@ def unsound_documents(db: Database) -> Iterator[tuple[str, str | None]]:
             yield document, "have lost or changed their text"
         elif logged != stored or labels != len(state.accepted + state.rejected):
             yield document, "have labels that differ from their decisions"
+        elif [marks_of(json.loads(own or "[]")) for own in marks] != [
+            state.marks,
+            state.wrong_marks,
+        ]:
+            yield document, "have marks that differ from their decisions"
         else:
             yield document, None

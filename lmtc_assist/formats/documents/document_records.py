@@ -13,8 +13,9 @@ from lmtc_assist.formats.documents.columns import (
     plain_heading,
     split_names,
 )
+from lmtc_assist.formats.documents.marks import Note, are_marks, mark_list, placed, with_marks
 from lmtc_assist.formats.io import limits
-from lmtc_assist.formats.io.json_records import Record, RecordError, as_name
+from lmtc_assist.formats.io.json_records import Record, RecordError, Shortened, as_name
 
 METADATA = "metadata"
 """The key of an object whose members are metadata: Annif's form, and ours for awkward names."""
@@ -51,6 +52,7 @@ def to_document(
     separator: str | None,
     line: int,
     origin: Origin,
+    note: Note,
     default_id: str = "",
 ) -> Document:
     roles = {
@@ -75,18 +77,21 @@ def to_document(
     if len(principal) > 1:
         raise RecordError(f"{key['principal']!r} must name one concept.")
     done = bool(labels) or isinstance(value.get("labels"), list)
+    used = {name for keys in roles.values() for name in keys}
+    named = {part: name for name in record if name not in used and (part := mark_list(name))}
+    marks = {part: record[name] for part, name in named.items() if are_marks(record[name])}
     if not text.strip() and not title.strip():
-        listed = done or isinstance(value.get("known"), list)
+        listed = done or named or isinstance(value.get("known"), list)
         if not (listed or known or rejected or machine or principal):
             raise RecordError("the record has neither text nor labels.")
         if not document_id:
             raise RecordError("the record has labels, but no text and no id to attach them to.")
 
-    used = {name for keys in roles.values() for name in keys}
+    used.update(named[part] for part in marks)
     metadata = {name: item for name, item in record.items() if name not in used}
     if isinstance(metadata.get(METADATA), dict):
         metadata |= metadata.pop(METADATA)
-    return Document(
+    document = Document(
         document_id or default_id or made_id(title, text),
         text if text.strip() else "",
         title,
@@ -100,12 +105,29 @@ def to_document(
         hold if hold.strip() else None,
         replace(origin, path="") if document_id and origin.path else origin,
     )
+    for part in named.keys() - marks.keys():
+        note("mark_key", f"{document.id} (line {line}, {part})")
+    if not marks:
+        return document
+    as_filed = {
+        role: given.original
+        for role in ("text", "title")
+        if isinstance(given := value.get(role), Shortened) and given.strip()
+    }
+    filed = replace(
+        document, text=as_filed.get("text", document.text), title=as_filed.get("title", title)
+    )
+    moved = placed(with_marks(filed, marks, note), document, note, final=False)
+    return replace(document, marks=moved.marks, wrong_marks=moved.wrong_marks)
 
 
 def united(first: Document, second: Document) -> Document:
-    """One document of two records with its id: the first, with what the second adds."""
+    """One document of two records with its id: the first, with what the second adds.
 
-    def both(part: str) -> tuple[str, ...]:
+    The marks of both must count in the title and the text that it keeps.
+    """
+
+    def both(part: str) -> tuple[Any, ...]:
         return tuple(dict.fromkeys((getattr(first, part) or ()) + (getattr(second, part) or ())))
 
     return replace(
@@ -117,6 +139,8 @@ def united(first: Document, second: Document) -> Document:
         rejected=both("rejected"),
         principal=first.principal or second.principal,
         machine=both("machine"),
+        marks=both("marks"),
+        wrong_marks=both("wrong_marks"),
         hold="\n".join(dict.fromkeys(filter(None, (first.hold, second.hold)))) or None,
     )
 

@@ -8,15 +8,16 @@ from lmtc_assist.documents import Document, Origin
 from lmtc_assist.formats.documents.columns import LISTS, PROSE, STATUS, Roles, split_names
 from lmtc_assist.formats.documents.document_records import METADATA, extended, to_document, united
 from lmtc_assist.formats.documents.layouts import Layout
-from lmtc_assist.formats.io.cells import JSON_CELLS, NAMES
+from lmtc_assist.formats.documents.marks import MARK_LISTS, Note
+from lmtc_assist.formats.io.cells import JSON_CELLS, MARKED_WORDS, NAMES
 from lmtc_assist.formats.io.json_records import Record, RecordError, decode
 from lmtc_assist.formats.io.tables import check_code
 
 
-def read_table(layout: Layout) -> Iterator[Document]:
+def read_table(layout: Layout, note: Note) -> Iterator[Document]:
     """The documents of a table. Adjacent rows that give one id different labels are one."""
     held: Document | None = None
-    for document in _documents(layout):
+    for document in _documents(layout, note):
         if held and (joined := _joined(held, document)):
             held = joined
             continue
@@ -46,10 +47,17 @@ def _joined(first: Document, second: Document) -> Document | None:
     return replace(united(first, second), metadata=metadata, origin=origin)
 
 
-def _documents(layout: Layout) -> Iterator[Document]:
+def _documents(layout: Layout, note: Note) -> Iterator[Document]:
     table, roles, origin = layout.table, layout.roles, Origin(layout.table.name)
     used = {name for role, names in roles.items() if role != STATUS for name in names}
     used |= {heading + NAMES for heading in used}
+    marked = {part: part + JSON_CELLS for part in MARK_LISTS}
+    marked = {
+        part: key for part, key in marked.items() if key in table.headings and key not in used
+    }
+    if MARKED_WORDS in table.headings and MARKED_WORDS not in used and "marks" not in marked:
+        note("mark_column", table.name)
+    used |= {*marked.values(), MARKED_WORDS}
     others = [heading for heading in table.headings if heading not in used]
     (status,) = roles.get(STATUS, ("",))
 
@@ -68,12 +76,21 @@ def _documents(layout: Layout) -> Iterator[Document]:
                 stated = record.pop("labels", None) if state == "open" else None
                 record["known"] = (record.get("known") or []) + (stated or [])
             own: Roles = {role: (role,) for role in record}
+            record |= {part: _marks(row[key]) for part, key in marked.items() if row[key].strip()}
             record[METADATA] = _metadata(
                 {key: row[key] for key in others if key != status or state not in ("done", "open")}
             )
-            yield to_document(record, own, None, line, origin)
+            yield to_document(record, own, None, line, origin, note)
         except RecordError as error:
             raise table.error(str(error), line) from None
+
+
+def _marks(cell: str) -> object:
+    """A damaged cell is kept as metadata, and does not cost the file its documents."""
+    try:
+        return decode(cell)
+    except RecordError:
+        return str(cell)
 
 
 def _metadata(cells: dict[str, str]) -> Record:

@@ -11,6 +11,8 @@ JSON_CELLS = " (JSON)"
 """Ends the heading of a column of metadata that is not plain text."""
 NAMES = " (names)"
 """Ends the heading of a column that names the concepts of another, for people to read."""
+MARKED_WORDS = "marks (words)"
+"""The heading of the column that quotes the words marked for each label, for people to read."""
 HOLD = "hold_comment"
 """The heading, or the JSON key, for the comment with which a document was put on hold."""
 

@@ -23,6 +23,12 @@ class RecordError(Exception):
     """What is wrong with one record. The reader adds the file and the line."""
 
 
+class Shortened(str):
+    """A text that lost characters when it was read. Offsets in its file count the `original`."""
+
+    original: str
+
+
 def read_json(file: File) -> Iterator[tuple[int, Record]]:
     """Each object with its line: one a line, several lines each, or in one list."""
     if _is_one_a_line(file):
@@ -115,7 +121,11 @@ def _count_values(text: str) -> int:
 
 def _cleaned(value: Any, depth: int = 0) -> Any:
     if isinstance(value, str):
-        return clean(value)
+        if len(cleaned := clean(value)) == len(value):
+            return cleaned
+        shortened = Shortened(cleaned)
+        shortened.original = value
+        return shortened
     if depth > limits.NESTING:
         raise RecordError(limits.TOO_DEEP)
     if isinstance(value, list):

@@ -21,11 +21,13 @@ from lmtc_assist import formats
 from lmtc_assist.documents import Document
 from lmtc_assist.errors import StorageError, UserError
 from lmtc_assist.formats.documents.document_records import made_id
+from lmtc_assist.formats.documents.marks import placed
 from lmtc_assist.formats.io.cells import HOLD
 from lmtc_assist.formats.io.sheets import write_table
 from lmtc_assist.project.data import ProjectData
 from lmtc_assist.project.documents import replacing
 from lmtc_assist.project.documents.export_targets import Target, format_of, opened
+from lmtc_assist.project.documents.imported_marks import for_labels, marks_payload
 from lmtc_assist.project.documents.metadata import gathered
 from lmtc_assist.project.documents.outcomes import hold_event, import_event
 from lmtc_assist.project.documents.replacing import LABELS, METADATA, TEXT, TITLE, Change
@@ -288,7 +290,9 @@ class Importer:
                 report.note("comment", new.id)
                 new = replace(new, hold=None, metadata=gathered(new.metadata, {HOLD: new.hold}))
             documents.insert(db, new, text, batch)
-            log.append(db, import_event(new, batch))
+            new = for_labels(placed(new, new, report.note), None, report.note)
+            event, marks = import_event(new, batch), marks_payload(new, new.fingerprint)
+            log.append(db, replace(event, payload={**event.payload, **marks}))
             if new.hold:
                 log.append(db, hold_event(new))
             report.added += 1

@@ -54,7 +54,8 @@ def records(
     """Each record as its file has it, with the file's name."""
 
     def note(kind: str, place: str) -> None:
-        warn(_UNREAD[kind].format(place))
+        if kind in _UNREAD:  # The others are about marks, which only an import reads.
+            warn(_UNREAD[kind].format(place))
 
     for are_documents, group in groupby(inputs, lambda item: isinstance(item, Document)):
         if are_documents:
@@ -74,7 +75,9 @@ def to_score(
     release = data.release
     for source, record in records(inputs, data.language, warn):
         labels = (record.labels or ()) if gold else None
-        record = replace(record, labels=labels, principal=None, machine=())
+        record = replace(
+            record, labels=labels, principal=None, machine=(), marks=(), wrong_marks=()
+        )
         document, unresolved = resolve_labels(record, release)
         missed = tuple(found.label for found in unresolved if found.part == "labels")
         for found in unresolved:

@@ -5,15 +5,26 @@ from typing import Any
 
 from sqlite_utils import Database
 
-from lmtc_assist.documents import Document
+from lmtc_assist.documents import Document, Mark
+from lmtc_assist.formats.documents.marks import placed
 from lmtc_assist.formats.io.cells import HOLD
+from lmtc_assist.project.documents import imported_marks
 from lmtc_assist.project.documents.metadata import overwritten, unresolved_part
 from lmtc_assist.project.documents.outcomes import Outcome, outcome
 from lmtc_assist.project.documents.report import ImportReport
 from lmtc_assist.store.documents import batches, documents
 from lmtc_assist.store.documents.analyses import Analysis
 from lmtc_assist.store.review import log
-from lmtc_assist.store.review.decisions import IMPORTER, Event, reviewers, standing
+from lmtc_assist.store.review.decisions import (
+    IMPORTER,
+    UNRESOLVED,
+    Event,
+    derive,
+    resolve,
+    reviewers,
+    standing,
+)
+from lmtc_assist.store.review.marks import rewritten_fields
 
 TEXT, TITLE, LABELS, METADATA = "text", "title", "labels", "metadata"
 """The parts of a document for which a replacement can wait."""
@@ -37,6 +48,9 @@ class Change:
     batch: int
     source: str
     """The import that brought it, by number and by name."""
+    marks_lost: int = 0
+    marks_gained: int = 0
+    """How many marks, right or wrong, would go, and how many would come."""
 
 
 def update(
@@ -45,15 +59,25 @@ def update(
     """Apply what loses nothing, and set the rest aside."""
     waiting: dict[str, Document] = {}
     changed = False
+    if new.marks or new.wrong_marks:
+        new = imported_marks.without_stale(new, log.history(db, old.id), report.note)
+        own = replace(new, text=new.text or old.text, title=new.title or old.title)
+        new = imported_marks.for_labels(placed(new, own, report.note), old, report.note)
     if _has_new_text(old, new) and (old.text or reviewers(standing(log.history(db, old.id)))):
         waiting[TEXT] = new
     else:
         if not batches.titles_agree(old.title, new.title):
-            waiting[TITLE] = Document(new.id, "", new.title)
+            waiting[TITLE] = _with_marks_of(Document(new.id, "", new.title), new, "title")
+            new = _with_marks_of(new, new, "text")
         filled = replace(old, text=old.text or new.text, title=old.title or new.title)
         if changed := filled != old:
-            _rewrite(db, filled, batch, language, reopens=False)
+            _rewrite(db, filled, _rewriting(old, filled, batch, reopens=False), language)
         changed |= _update_labels(db, old, new, batch, report, waiting)
+        if new.marks or new.wrong_marks:
+            changed |= _update_marks(db, placed(new, filled, report.note), filled, batch)
+            if LABELS not in waiting:
+                state = derive(log.history(db, old.id))
+                imported_marks.note_overruled(placed(new, filled), state, report.note)
         if new.metadata or new.hold:
             changed |= _update_metadata(db, new, batch, report, waiting)
     for part, record in waiting.items():
@@ -74,12 +98,14 @@ def accept(db: Database, new: Document, part: str, batch: int, language: str) ->
     """Apply a replacement that waited. A new text reopens its document."""
     if not (old := documents.get(db, new.id)):
         return
+    rewritten = _rewritten(old, new)
     if part in (TEXT, TITLE):
-        rewritten = _rewritten(old, new)
-        _rewrite(db, rewritten, batch, language, rewritten.fingerprint != old.fingerprint)
+        reopens = rewritten.fingerprint != old.fingerprint
+        _rewrite(db, rewritten, _rewriting(old, rewritten, batch, reopens), language)
         if new.origin.path:
             batches.record_file(db, new.id, new.origin.path)
     _apply(db, old, outcome(old, new, log.history(db, old.id), batch, may_finish=part != TEXT))
+    _update_marks(db, placed(new, rewritten), rewritten, batch)
 
 
 def _update_labels(
@@ -91,6 +117,7 @@ def _update_labels(
     waiting: dict[str, Document],
 ) -> bool:
     record = replace(new, text="", title="", hold=None, metadata=unresolved_part(new.metadata))
+    record = replace(record, marks=(), wrong_marks=())
     found = outcome(old, record, log.history(db, old.id), batch)
     after = found.state
     if not set(new.accepted) <= set(after.accepted) or (new.done and not after.done):
@@ -105,6 +132,19 @@ def _update_labels(
     if old.hold and after.done:
         report.note("comment", new.id)
     return _apply(db, old, found)
+
+
+def _update_marks(db: Database, new: Document, stored: Document, batch: int) -> bool:
+    history = log.history(db, stored.id)
+    return log.append(db, *imported_marks.marks_events(new, stored.fingerprint, history, batch))
+
+
+def _with_marks_of(record: Document, marked: Document, field: str) -> Document:
+    return replace(
+        record,
+        marks=tuple(mark for mark in marked.marks if mark.field == field),
+        wrong_marks=tuple(mark for mark in marked.wrong_marks if mark.field == field),
+    )
 
 
 def _update_metadata(
@@ -139,10 +179,15 @@ def _set_aside(db: Database, new: Document, part: str, batch: int, report: Impor
 
 
 def _change(db: Database, old: Document, new: Document, part: str, batch: int) -> Change:
-    history = log.history(db, old.id)
-    if _rewritten(old, new).fingerprint != old.fingerprint:
-        history.append(Event("replace", old.id, IMPORTER))
+    history, rewritten = log.history(db, old.id), _rewritten(old, new)
+    marks = staying_marks = _all_marks(history)
+    if part in (TEXT, TITLE):
+        history.append(_rewriting(old, rewritten, batch, rewritten.fingerprint != old.fingerprint))
+        staying_marks = {m for m in marks if m.field not in rewritten_fields(history[-1])}
     found = outcome(old, new, history, batch, may_finish=part != TEXT)
+    history += found.events
+    history += imported_marks.marks_events(placed(new, rewritten), "", history, batch)
+    marks_after = _all_marks(history)
     after = found.state
     values = [(key, value, found.metadata.get(key)) for key, value in old.metadata.items()]
     values += [("principal", old.principal, after.principal)]
@@ -158,7 +203,16 @@ def _change(db: Database, old: Document, new: Document, part: str, batch: int) -
         values=tuple((name, was, now) for name, was, now in values if was not in (None, "", now)),
         batch=batch,
         source=batches.source(db, batch),
+        marks_lost=len(marks - (staying_marks & marks_after)),
+        marks_gained=len(marks_after - staying_marks),
     )
+
+
+def _all_marks(history: list[Event]) -> set[Mark]:
+    """With those that a double review still keeps apart."""
+    found = resolve(history)
+    states = [found.state, *(found.reviews.values() if found.stage in UNRESOLVED else ())]
+    return {mark.own for state in states for mark in (*state.marks, *state.wrong_marks)}
 
 
 def _has_new_text(old: Document, new: Document) -> bool:
@@ -166,14 +220,20 @@ def _has_new_text(old: Document, new: Document) -> bool:
 
 
 def _rewritten(old: Document, new: Document) -> Document:
-    return replace(old, text=new.text or old.text, title=new.title or old.title)
+    """What differs only in its white space stays as it is, since marks count its characters."""
+    text = new.text if _has_new_text(old, new) else old.text
+    same_title = new.title.split() in ([], old.title.split())
+    return replace(old, text=text, title=old.title if same_title else new.title)
 
 
-def _rewrite(db: Database, document: Document, batch: int, language: str, reopens: bool) -> None:
+def _rewriting(old: Document, new: Document, batch: int, reopens: bool) -> Event:
+    same_title = {"same_title": True} if not reopens and old.title == new.title else {}
+    return Event("replace" if reopens else "amend", old.id, IMPORTER, {"batch": batch} | same_title)
+
+
+def _rewrite(db: Database, document: Document, event: Event, language: str) -> None:
     documents.replace_text(db, document, Analysis.of(document, language))
-    log.append(
-        db, Event("replace" if reopens else "amend", document.id, IMPORTER, {"batch": batch})
-    )
+    log.append(db, event)
 
 
 def _apply(db: Database, old: Document, found: Outcome) -> bool:

@@ -6,8 +6,8 @@ from decimal import Decimal
 from functools import lru_cache
 from unicodedata import normalize
 
-from lmtc_assist.documents import Document
-from lmtc_assist.formats.document_reading import Note, no_note
+from lmtc_assist.documents import Document, Mark
+from lmtc_assist.formats.documents.marks import Note, changed_marks, no_note
 from lmtc_assist.formats.io.cells import WholeNumber
 from lmtc_assist.project.data import Release
 from lmtc_assist.store.documents.unresolved import Unresolved
@@ -55,6 +55,16 @@ def resolve_labels(
         machine=ids("machine", record.machine),
     )
     return resolved, unresolved
+
+
+def resolve_marks(record: Document, release: Release, note: Note) -> Document:
+    """The record with ids for the concepts of its marks, less those that fit no one concept."""
+
+    def resolve(mark: Mark) -> Mark | str:
+        matches = _matches(mark.concept, release, no_note)
+        return replace(mark, concept=matches[0]) if len(matches) == 1 else "mark_concept"
+
+    return changed_marks(record, resolve, note)
 
 
 def _matches(name: str, release: Release, note: Note) -> list[str]:

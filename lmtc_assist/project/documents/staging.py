@@ -7,10 +7,11 @@ from dataclasses import replace
 from lmtc_assist.documents import Document, fingerprint
 from lmtc_assist.errors import InputError
 from lmtc_assist.formats.documents.document_records import extended, united
+from lmtc_assist.formats.documents.marks import MARK_LISTS, placed, with_marks
 from lmtc_assist.project.data import ProjectData
 from lmtc_assist.project.documents.metadata import UNKNOWN_LABELS, gathered
 from lmtc_assist.project.documents.report import ImportReport
-from lmtc_assist.project.documents.resolving import resolve_labels
+from lmtc_assist.project.documents.resolving import resolve_labels, resolve_marks
 from lmtc_assist.store.documents import batches, documents
 from lmtc_assist.store.documents.staging import Staging
 
@@ -30,7 +31,8 @@ class Stager:
 
     def put(self, record: Document) -> None:
         text, title = (part if part.strip() else "" for part in (record.text, record.title))
-        document = self._labelled(replace(record, id=self._id(record), text=text, title=title))
+        record = replace(record, id=self._id(record), text=text, title=title)
+        document = self._labelled(self._marked(record))
         if first := self._staging.get(document.id):
             document = self._merged(first, document)
         self._staging.put(document)
@@ -56,6 +58,14 @@ class Stager:
         if chosen == path and path not in named:
             self._report.note("extension", path)
         return chosen
+
+    def _marked(self, record: Document) -> Document:
+        """A program's documents have been through no reader, so their marks are checked here."""
+        if not (record.marks or record.wrong_marks):
+            return replace(record, marks=(), wrong_marks=())
+        note = self._report.note
+        record = with_marks(record, {part: getattr(record, part) for part in MARK_LISTS}, note)
+        return resolve_marks(placed(record, record, note, final=False), self._release, note)
 
     def _labelled(self, record: Document) -> Document:
         assigning = record.done and not self._partial
@@ -91,6 +101,7 @@ class Stager:
             self._report.note("retitled", second.id)
             metadata = extended(metadata, _OTHER_TITLES, [second.title])
         origin = first.origin if first.text else second.origin
+        second = placed(second, united(first, second), self._report.note, final=False)
         merged = replace(united(first, second), metadata=metadata, origin=origin)
         return _one_list(merged, merged.done)
 

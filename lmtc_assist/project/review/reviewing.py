@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlite_utils import Database
 
-from lmtc_assist.documents import Document
+from lmtc_assist.documents import Document, Mark
 from lmtc_assist.errors import StorageError, UserError
 from lmtc_assist.project import settings
 from lmtc_assist.project.data import ProjectData
@@ -18,6 +18,7 @@ from lmtc_assist.store.documents import documents
 from lmtc_assist.store.review import log, queue
 from lmtc_assist.store.review.decisions import (
     ABOUT_A_CONCEPT,
+    ABOUT_WORDS,
     APART,
     DISPUTED,
     IMPORTER,
@@ -65,8 +66,17 @@ class Review:
     def decide(self, document: str, kind: str, curator: str, **payload: Any) -> Event:
         """Record one decision, such as `decide("note-1", "accept", "ana", concept="E11.9")`."""
         event = Event(kind, document, curator, payload)
-        self.record(event)
-        return event
+        return replace(event, payload=self._record(event, None, in_review=False).payload)
+
+    def mark_words(self, document: str, curator: str, concept: str, words: str) -> Event:
+        """Mark every place that has these words as support for one of the document's labels."""
+        with self._data.store.read() as db:
+            found = _stored(db, document)
+        if not (marks := Mark.find(found, concept, words)):
+            raise UserError(f"{document} does not have these words.")
+        return self.decide(
+            document, "mark", curator, concept=concept, marks=marks, fingerprint=found.fingerprint
+        )
 
     def record(self, event: Event) -> None:
         """Check an event and put it on disk. Replaying its id changes nothing.
@@ -86,13 +96,13 @@ class Review:
         """What has changed in a document since a tab drew it, in a sentence."""
         return staleness.news(self.history(document), seen, curator, self._data.release.taxonomy)
 
-    def _record(self, event: Event, seen: Seen | None, in_review: bool) -> None:
+    def _record(self, event: Event, seen: Seen | None, in_review: bool) -> Event:
         validation.check_name(event.curator)
         release, document = self._data.release, event.document
         with self._data.store.write() as db:
             history = log.history(db, document)
             if any(earlier.id == event.id for earlier in history):
-                return
+                return event
             if (text := documents.fingerprint_of(db, document)) is None:
                 raise UserError(f"The project has no document {document!r}.")
             if event.kind == "done" and event.payload.get("fingerprint", text) != text:
@@ -103,6 +113,9 @@ class Review:
             event = replace(event, curator=resolve(history).spelling(event.curator))
             if not seen and (shown := queue.claim_of(db, document, event.curator).seen) is not None:
                 seen = Seen(shown)
+            if "marks" in event.payload or event.kind in ABOUT_WORDS:
+                replaced = staleness.replaced_fields(event, history, seen, text)
+                event = validation.with_checked_marks(event, _stored(db, document), replaced)
             if seen:
                 staleness.check(event, history, seen, release.taxonomy)
             if in_review:
@@ -112,6 +125,7 @@ class Review:
             log.append(db, replace(event, payload={"release": release.number, **event.payload}))
             if event.kind in _LEAVING:
                 queue.release(db, event.curator, document)
+        return event
 
     def next(self, curator: str) -> str | None:
         """Claim a curator's next document: the one that they already have, or the first free."""
@@ -187,6 +201,12 @@ class Review:
         """The whole decision log, oldest first."""
         with self._data.store.read() as db:
             yield from log.all_events(db)
+
+
+def _stored(db: Database, document: str) -> Document:
+    if (found := documents.get(db, document)) is None:
+        raise UserError(f"The project has no document {document!r}.")
+    return found
 
 
 def _visible(history: Sequence[Event], curator: str, blind: bool = False) -> list[Event]:

@@ -13,6 +13,7 @@ from lmtc_assist.store.review.decisions import (
     resolve,
     same_person,
 )
+from lmtc_assist.store.review.marks import same_since
 from lmtc_assist.taxonomy import Taxonomy
 
 
@@ -44,6 +45,18 @@ def check_not_lost(event: Event, history: Sequence[Event], seen: Seen) -> None:
     """A verdict on one concept stands by itself. Any other decision builds on what is on view."""
     if event.kind not in ABOUT_A_CONCEPT and seen.is_lost(history):
         raise UserError(f"{_lost(event.document)} Your last decision was not saved.")
+
+
+def replaced_fields(
+    event: Event, history: Sequence[Event], seen: Seen | None, fingerprint: str
+) -> set[str]:
+    """The fields that have changed since the event's marks were made, as far as can be told."""
+    stated = event.payload.get("fingerprint")
+    if stated not in (None, fingerprint):
+        return {"title", "text"}
+    # The fingerprint vouches for the text, but says nothing of the title above it.
+    unsure = ("title",) if stated else ("title", "text")
+    return {field for field in unsure if seen and same_since(history, field) > seen.events}
 
 
 def check(event: Event, history: Sequence[Event], seen: Seen, taxonomy: Taxonomy) -> None:

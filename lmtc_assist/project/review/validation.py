@@ -1,10 +1,16 @@
 """Refuse a decision that is malformed, or that the document's stage does not allow."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from itertools import pairwise
 
+from lmtc_assist.documents import Document, Mark
 from lmtc_assist.errors import UserError
+from lmtc_assist.formats.documents.marks import read_mark, trimmed
+from lmtc_assist.formats.io.json_records import RecordError
 from lmtc_assist.store.review.decisions import (
     ABOUT_A_CONCEPT,
+    ABOUT_WORDS,
     AGREED,
     APART,
     DISPUTED,
@@ -17,6 +23,7 @@ from lmtc_assist.store.review.decisions import (
     same_person,
     standing,
 )
+from lmtc_assist.store.review.marks import MARKED_KINDS
 from lmtc_assist.taxonomy import Taxonomy
 
 KINDS = (*OWN_KINDS, "skip", "hold", "resume", "undo")
@@ -58,6 +65,13 @@ def check_decision(event: Event, history: Sequence[Event], taxonomy: Taxonomy) -
         check_concept(taxonomy, payload.get("concept", ""), to_assign=event.kind != "reject")
         if replaced := payload.get("instead_of"):
             check_concept(taxonomy, replaced)
+    elif event.kind in ABOUT_WORDS:
+        check_concept(taxonomy, concept := payload.get("concept", ""))
+        if event.kind == "mark" and concept not in found.seen_by(event.curator).accepted:
+            raise UserError(
+                f"{taxonomy[concept].label} is not one of the labels of {event.document}. "
+                "Add it before you mark words for it."
+            )
     elif event.kind == "order":
         if not isinstance(payload.get("concepts"), list | tuple):
             raise UserError("An order needs a list of concepts.")
@@ -83,6 +97,54 @@ def check_decision(event: Event, history: Sequence[Event], taxonomy: Taxonomy) -
     for name in ("comment", "warning", "reason"):
         if not isinstance(payload.get(name), str | None):
             raise UserError(f"A decision's {name} must be text.")
+
+
+def with_checked_marks(event: Event, document: Document, replaced: Collection[str]) -> Event:
+    """The event as it is logged: with offsets and the text's fingerprint, and with no words.
+
+    `replaced` are the fields that have changed since its marks were made. A verdict outlives the
+    evidence that was shown with it, but a curator's own marks are never dropped in silence.
+    """
+    payload = dict(event.payload)
+    given = payload.pop("marks", None) or ()
+    if event.kind not in MARKED_KINDS:
+        raise UserError(f"Only these decisions can have marks: {', '.join(MARKED_KINDS)}.")
+    if not isinstance(given, list | tuple) or (event.kind in ABOUT_WORDS and not given):
+        raise UserError(f"The marks of a decision to {event.kind} must be a list of one or more.")
+    try:
+        marks = [read_mark(mark) for mark in given]
+    except RecordError as error:
+        raise UserError(f"A mark is malformed: {error}.") from None
+    if any(mark.concept != payload["concept"] for mark in marks):
+        raise UserError(f"Every mark of this decision must be for {payload['concept']}.")
+    for mark in marks:
+        if mark.field in replaced and (event.kind in ABOUT_WORDS or not mark.suggested):
+            raise UserError(
+                f"The {mark.field} of {document.id} was replaced meanwhile, so your last decision "
+                "was not saved. Open the document again, and mark the words there."
+            )
+    # Taking a mention away is the curator's own act, even if it was only suggested.
+    marks = [m.own if event.kind == "unmark" else m for m in marks if m.field not in replaced]
+    if marks := list(dict.fromkeys(_on_words(mark, document) for mark in marks)):
+        payload["marks"] = [mark.to_record() for mark in marks]
+        payload["fingerprint"] = document.fingerprint
+    return replace(event, payload=payload)
+
+
+def _on_words(mark: Mark, document: Document) -> Mark:
+    text, where = getattr(document, mark.field), f"the {mark.field} of {document.id}"
+    for start, end in mark.spans:
+        if end > len(text):
+            raise UserError(
+                f"The span [{start}, {end}] lies outside {where}, "
+                f"which has {len(text):,} characters."
+            )
+        if not trimmed(((start, end),), text):
+            raise UserError(f"The span [{start}, {end}] covers no words in {where}.")
+    # Evidence is put in order instead, so that its form never costs a curator their verdict.
+    if not mark.suggested and any(start < end for (_, end), (start, _) in pairwise(mark.spans)):
+        raise UserError("The spans of a mark must be in order, and must not overlap.")
+    return replace(mark, spans=trimmed(mark.spans, text))
 
 
 def can_undo(target: str, history: Sequence[Event]) -> bool:

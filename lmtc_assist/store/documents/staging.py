@@ -2,16 +2,16 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator
-from dataclasses import fields
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-from lmtc_assist.documents import Document, Origin
+from lmtc_assist.documents import Document, Mark, Origin, marks_of
 from lmtc_assist.store.database import to_json
 from lmtc_assist.store.documents.unresolved import Unresolved
 
-_STORED = [field.name for field in fields(Document) if field.name != "origin"]
+_PLAIN = [f.name for f in fields(Document) if f.name not in ("origin", "marks", "wrong_marks")]
 
 
 class Staging:
@@ -66,10 +66,24 @@ class Staging:
 
 
 def encode(document: Document) -> str:
-    return to_json([*(getattr(document, name) for name in _STORED), document.origin.path])
+    """New values go last, since an earlier version's records may still wait."""
+    marks = (
+        [mark.to_record() | {"words": mark.quoted} for mark in own]
+        for own in (document.marks, document.wrong_marks)
+    )
+    return to_json([*(getattr(document, name) for name in _PLAIN), document.origin.path, *marks])
 
 
 def decode(record: str) -> Document:
     values: list[Any] = [tuple(v) if isinstance(v, list) else v for v in json.loads(record)]
-    origin = Origin("", *values[len(_STORED) :])
-    return Document(**dict(zip(_STORED, values, strict=False)), origin=origin)
+    given = dict(zip([*_PLAIN, "path", "marks", "wrong_marks"], values, strict=False))
+    given |= {part: _marks(given.get(part, ())) for part in ("marks", "wrong_marks")}
+    origin = Origin("", given.pop("path", ""))
+    return Document(**given, origin=origin)
+
+
+def _marks(records: Sequence[dict[str, Any]]) -> tuple[Mark, ...]:
+    marks = zip(marks_of(records), records, strict=True)
+    return tuple(
+        replace(m, quoted=record["words"]) if record["words"] else m for m, record in marks
+    )

@@ -10,7 +10,7 @@ from unicodedata import normalize
 
 from lmtc_assist.documents import Mark, marks_of
 from lmtc_assist.store.database import now
-from lmtc_assist.store.review.marks import MarkTally
+from lmtc_assist.store.review.marks import MarkTally, rewritten_fields
 
 IMPORTER = ""
 """The curator of events that come from a file or the program. No person has an empty name."""
@@ -163,6 +163,8 @@ def resolve(events: Sequence[Event]) -> Resolution:
             shared.apply(event)
         elif event.kind == "settle":
             shared.apply(event)
+            for tally in (tally for tally in own.values() if tally.done):
+                shared.marks.join(tally.marks, tally.verdicts, shared.verdicts)
             stage = SETTLED
         elif not _is_own(event):
             for tally in (shared, *own.values()):
@@ -227,11 +229,9 @@ class _Tally:
                 self.overrides[payload["warning"]] = payload["reason"]
             case "done" | "reopen":
                 self.done = event.kind == "done"
-            case "replace":
-                self.done = False
-                self.marks.drop("title", "text")
-            case "amend":
-                self.marks.drop("title")
+            case "replace" | "amend":
+                self.done &= event.kind == "amend"
+                self.marks.drop(*rewritten_fields(event))
             case "hold" | "resume":
                 self.hold = payload.get("comment", "") if event.kind == "hold" else None
             case "machine":
@@ -266,8 +266,10 @@ class _Tally:
         """An import never overrides a curator.
 
         Once one has worked on the document it only adds undecided labels, and once one has
-        finished it, nothing.
+        finished it, no label at all. Marks come in either way.
         """
+        self.marks.add(marks_of(payload.get("marks", ())), right=True, imported=True)
+        self.marks.add(marks_of(payload.get("wrong_marks", ())), right=False, imported=True)
         if self.curated and self.done:
             return
         if (payload["done"] or payload.get("complete")) and not self.curated:
@@ -278,8 +280,6 @@ class _Tally:
         if not self.principal_decided:
             self.principal = payload.get("principal") or self.principal
         self.machine += payload.get("machine") or ()
-        self.marks.add(marks_of(payload.get("marks", ())), right=True)
-        self.marks.add(marks_of(payload.get("wrong_marks", ())), right=False)
 
     def _decide(self, concept: str, verdict: bool, replaced: str | None) -> None:
         if verdict and (replaced or concept in self.verdicts):
@@ -325,16 +325,21 @@ def _agreement(finished: list[_Tally]) -> _Tally | None:
         joint.verdicts |= other.verdicts
         joint.decided |= other.decided
         joint.overrides = other.overrides | joint.overrides
+        joint.marks.join(other.marks, other.verdicts, joint.verdicts)
     joint.principal = next(iter(principals), None)
     return joint
 
 
 def _undisputed(states: list[State], hold: str | None) -> State:
     first = states[0]
+    marks = set(first.marks).intersection(*(state.marks for state in states))
+    wrong = set(first.wrong_marks).intersection(*(state.wrong_marks for state in states))
     return State(
         accepted=tuple(c for c in first.accepted if all(c in s.accepted for s in states)),
         rejected=tuple(c for c in first.rejected if all(c in s.rejected for s in states)),
         principal=first.principal if all(s.principal == first.principal for s in states) else None,
         hold=hold,
         machine=tuple(c for c in first.machine if all(c in s.machine for s in states)),
+        marks=tuple(mark for mark in first.marks if mark in marks),
+        wrong_marks=tuple(mark for mark in first.wrong_marks if mark in wrong),
     )

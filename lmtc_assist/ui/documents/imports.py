@@ -110,8 +110,7 @@ def _list(project: Project, part: str, ids: list[str], key: str) -> None:
     if part == "title":
         rows = [(c.old.id, c.old.title, c.new.title, c.source) for c in changes]
         _table(["Id", "In the project", "New", "From"], rows)
-    else:
-        _effects(project, changes)
+    _effects(project, changes)
 
 
 def _effects(project: Project, changes: list[Change]) -> None:
@@ -119,6 +118,8 @@ def _effects(project: Project, changes: list[Change]) -> None:
     for change in changes:
         labels = {"lose": change.removed, "gain": change.added, "keep": change.kept}
         effects = [(verb, project.imports.named([c])) for verb, ids in labels.items() for c in ids]
+        marks = {"lose": change.marks_lost, "gain": change.marks_gained}
+        effects += [(verb, counted(count, "mark")) for verb, count in marks.items() if count]
         effects += [("change", f"{key}: {_value(a)} → {_value(b)}") for key, a, b in change.values]
         rows += [(change.old.id, *effect, change.source) for effect in effects]
     if rows:
