@@ -132,6 +132,14 @@ class Document:
         return self.known if self.labels is None else self.labels
 
 
+def quotes(marks: Iterable[Mark], document: Document) -> dict[str, str]:
+    """Each concept's different words in quotation marks, on one line and in reading order."""
+    found: dict[str, dict[str, None]] = {}
+    for mark in sorted(marks, key=lambda mark: (mark.field != "title", mark.spans)):
+        found.setdefault(mark.concept, {})[f"“{' '.join(mark.words(document).split())}”"] = None
+    return {concept: ", ".join(words) for concept, words in found.items()}
+
+
 def fingerprint(text: str) -> str:
     """A stable hash of a text, blind to how its white space was saved."""
     return hashlib.sha256(" ".join(text.split()).encode()).hexdigest()[:32]

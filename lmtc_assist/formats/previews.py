@@ -7,6 +7,7 @@ from itertools import chain, islice
 from lmtc_assist.errors import InputError
 from lmtc_assist.formats.documents.columns import Chosen, Columns, find_roles
 from lmtc_assist.formats.documents.layouts import Layout, open_layouts
+from lmtc_assist.formats.documents.marks import MARK_COLUMNS, are_marks, mark_list
 from lmtc_assist.formats.io.archives import is_archive
 from lmtc_assist.formats.io.files import within_memory
 from lmtc_assist.formats.io.json_records import encode
@@ -26,6 +27,8 @@ class Preview:
     sheet: str = ""
     has_header: bool | None = None
     """None for records with keys, such as JSON's."""
+    marks: tuple[str, ...] = ()
+    """The columns that hold marks, which need no mapping."""
 
 
 def previews(source: Source, rows: int = 5, chosen: Chosen = None) -> list[Preview]:
@@ -41,7 +44,10 @@ def previews(source: Source, rows: int = 5, chosen: Chosen = None) -> list[Previ
             later = (record for _, record in islice(records, _RECORDS_FOR_KEYS))
             keys = list(dict.fromkeys(key for record in chain(sample, later) for key in record))
             shown = [{key: _shown(record.get(key)) for key in keys} for record in sample]
-            return [Preview(keys, shown, Columns.of(find_roles(keys, {}, is_table=False)))]
+            guess = Columns.of(find_roles(keys, {}, is_table=False))
+            named = filter(mark_list, keys)
+            marks = tuple(key for key in named if all(are_marks(r.get(key)) for r in sample))
+            return [Preview(keys, shown, guess, marks=marks)]
         if not isinstance(format, TableFormat):
             return []
         with open_layouts(file, chosen) as layouts:
@@ -55,7 +61,8 @@ def _of_table(layout: Layout, rows: int) -> Preview:
         shown.extend({k: str(v) for k, v in row.items()} for _, row in islice(table.rows(), rows))
     # A sheet that is passed over shows nothing mapped, though it may have a known heading.
     guess = Columns.of({} if layout.has_documents and not layout.is_read else layout.roles)
-    return Preview(table.headings, shown, guess, table.sheet, table.has_header)
+    marks = tuple(heading for heading in table.headings if heading in MARK_COLUMNS)
+    return Preview(table.headings, shown, guess, table.sheet, table.has_header, marks)
 
 
 def _shown(value: object) -> str:

@@ -11,11 +11,14 @@ from unicodedata import normalize
 
 from lmtc_assist.documents import Document, Mark
 from lmtc_assist.formats.documents.columns import plain_heading, split_names
+from lmtc_assist.formats.io.cells import JSON_CELLS, MARKED_WORDS
 from lmtc_assist.formats.io.files import clean
 from lmtc_assist.formats.io.json_records import RecordError
 
 MARK_LISTS = ("marks", "wrong_marks")
 """The keys of a record that hold marks, which are also the fields of a `Document`."""
+MARK_COLUMNS = (MARKED_WORDS, *(part + JSON_CELLS for part in MARK_LISTS))
+"""Their headings in a table."""
 
 Note = Callable[[str, str], None]
 """Takes a kind of finding for the import's report, and an example that quotes no document."""

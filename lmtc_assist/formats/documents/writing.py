@@ -4,9 +4,10 @@ import json
 import re
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any, BinaryIO
 
-from lmtc_assist.documents import Document
+from lmtc_assist.documents import Document, Mark, quotes
 from lmtc_assist.errors import UserError
 from lmtc_assist.formats.documents.columns import (
     DOCUMENT_HEADINGS,
@@ -16,7 +17,9 @@ from lmtc_assist.formats.documents.columns import (
     split_names,
 )
 from lmtc_assist.formats.documents.document_records import METADATA
-from lmtc_assist.formats.io.cells import HOLD, JSON_CELLS, NAMES
+from lmtc_assist.formats.documents.marks import MARK_COLUMNS, MARK_LISTS, placed
+from lmtc_assist.formats.io.cells import HOLD, JSON_CELLS, MARKED_WORDS, NAMES
+from lmtc_assist.formats.io.files import clean
 from lmtc_assist.formats.io.json_records import Record, RecordError, encode, write_lines
 from lmtc_assist.formats.io.sheets import write_table
 from lmtc_assist.formats.io.tables import check_code
@@ -30,7 +33,7 @@ _CONCEPT_COLUMNS = ("labels", "known", "rejected", "principal", _MACHINE)
 _EVENT_COLUMNS = ("event", "time", "document_id", "curator", "kind")
 _PAYLOAD_COLUMNS = ("concept", "comment", "reason")
 _METADATA_COLUMNS = 200
-_OWN_NAMES = {*OWN_HEADINGS.values(), METADATA}
+_OWN_NAMES = {*OWN_HEADINGS.values(), METADATA, *map(plain_heading, MARK_LISTS)}
 # With no text column, one such as "abstract" would be read back as the text.
 _TEXT_NAMES = set(DOCUMENT_HEADINGS["text"].split())
 _PLAIN_HEADING = re.compile(r"\w(?:[\w .:/-]{0,100}\w)?")
@@ -95,10 +98,35 @@ def _record(document: Document, text: bool) -> Record:
         record[_MACHINE] = document.machine
     if document.hold:
         record[HOLD] = document.hold
+    record |= _marks(document, text)
     # In a record with no labels, a key such as "codes" would be read back as them.
     absent = (names.split() for role, names in DOCUMENT_HEADINGS.items() if role not in record)
     taken = _OWN_NAMES.union(*absent)
     return record | _nested(document.metadata, lambda key: plain_heading(key) not in taken)
+
+
+def _marks(document: Document, text: bool) -> Record:
+    def written(mark: Mark) -> Record:
+        return mark.to_record() | ({"words": mark.words(document)} if text else {})
+
+    lists = {part: getattr(document, part) for part in MARK_LISTS}
+    return {part: list(map(written, marks)) for part, marks in lists.items() if marks}
+
+
+def _mark_cells(document: Document, text: bool) -> dict[str, str]:
+    """By their headings, those that are not empty."""
+    if not (document.marks or document.wrong_marks):
+        return {}
+    # A table's reader never sees which line ends a cell had, so offsets count those that it gets.
+    read_back = replace(
+        document, title=clean(document.title), text=clean(document.text) if text else document.text
+    )
+    moved = placed(document, read_back)
+    read_back = replace(read_back, marks=moved.marks, wrong_marks=moved.wrong_marks)
+    cells = {part + JSON_CELLS: encode(own) for part, own in _marks(read_back, text).items()}
+    if text and (words := quotes(read_back.marks, read_back)):
+        cells[MARKED_WORDS] = "\n".join(f"{c}: {words[c]}" for c in document.accepted if c in words)
+    return cells
 
 
 def _nested(metadata: Mapping[str, Any], is_free: Callable[[str], bool]) -> Record:
@@ -145,6 +173,7 @@ def _write_table(
     own = list(_cells(Document("", ""), text, taxonomy))
     taken = _OWN_NAMES | {STATUS} | (set() if text else _TEXT_NAMES)
     is_text: dict[str, bool] = {}
+    filled: set[str] = set()
 
     def has_column(key: str) -> bool:
         if key not in is_text and len(is_text) < _METADATA_COLUMNS:
@@ -153,7 +182,7 @@ def _write_table(
                 is_text[key] = True
         return key in is_text and key != METADATA
 
-    # The header depends on the metadata of every document, so the rows wait on disk.
+    # The header depends on the marks and the metadata of every document, so the rows wait on disk.
     with tempfile.TemporaryFile() as waiting:
         for document in documents:
             metadata = _nested(document.metadata, has_column)
@@ -162,15 +191,20 @@ def _write_table(
                     is_text.get(key, True) and isinstance(value, str) and bool(value.strip())
                 )
             cells = list(_cells(document, text, taxonomy).values())
-            waiting.write(encode([cells, metadata]).encode() + b"\n")
+            filled.update(marks := _mark_cells(document, text))
+            waiting.write(encode([cells, marks, metadata]).encode() + b"\n")
+        marked = [heading for heading in MARK_COLUMNS if heading in filled]
 
         def rows() -> Iterator[list[str]]:
             waiting.seek(0)
-            for cells, metadata in map(json.loads, waiting):
+            for cells, marks, metadata in map(json.loads, waiting):
+                cells += [marks.get(heading, "") for heading in marked]
                 yield cells + [
                     "" if key not in metadata else metadata[key] if plain else encode(metadata[key])
                     for key, plain in is_text.items()
                 ]
 
-        header = own + [key if plain else key + JSON_CELLS for key, plain in is_text.items()]
+        header = (
+            own + marked + [key if plain else key + JSON_CELLS for key, plain in is_text.items()]
+        )
         return write_table(header, rows, stream, format, "Documents")

@@ -150,6 +150,8 @@ def _unreviewed(db: Database, document: Document) -> Document:
         rejected=state.rejected,
         principal=state.principal,
         machine=state.machine,
+        marks=state.marks,
+        wrong_marks=state.wrong_marks,
     )
 
 

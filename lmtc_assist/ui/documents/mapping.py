@@ -89,7 +89,7 @@ def _map(project: Project, alike: list[_Table]) -> Columns | None:
                 with place:
                     chosen[role] = _select(role, shown.columns, guess[role], f"{key}-{header}")
         separator = last.text_input("Label separator", placeholder="Detect", key=f"{key}-separator")
-        note(_fate(shown.columns, chosen))
+        note(_fate(shown, chosen))
     if chosen == guess and not separator and header == first.has_header:
         return None
     return Columns(**chosen, separator=separator or None, header=header)
@@ -108,10 +108,11 @@ def _select(role: str, columns: list[str], guess: Any, key: str) -> Any:
     return st.selectbox(label, options, options.index(guess), lambda c: c or "(none)", key=key)
 
 
-def _fate(columns: list[str], chosen: dict[str, Any]) -> str:
-    has_labels = chosen["principal"] or any(chosen[role] for role in _LISTS)
+def _fate(shown: Preview, chosen: dict[str, Any]) -> str:
+    has_labels = shown.marks or chosen["principal"] or any(chosen[role] for role in _LISTS)
     if not (chosen["text"] or chosen["title"] or (chosen["id"] and has_labels)):
         return "This table is not imported unless you choose a text, a title, or an id and labels."
     used = {c for role, names in chosen.items() for c in (names if role in _LISTS else [names])}
-    others = [column for column in columns if column.removesuffix(" (names)") not in used]
+    used.update(shown.marks)
+    others = [column for column in shown.columns if column.removesuffix(" (names)") not in used]
     return f"Kept as metadata: {', '.join(others)}." if others else "Every column is read."
