@@ -41,3 +41,32 @@ def test_a_button_drawn_for_a_lead_is_refused_once_they_are_a_curator(project, m
     page.button(key="release-a").click().run()
     assert any(session.LEADS_ONLY in shown.proto.body for shown in page.get("html"))
     assert project.review.state("a").hold == "Which pear?"
+
+
+def test_differences_show_marked_words_only_to_one_who_may_read_the_review(project, monkeypatch):
+    def drawn(stage):
+        page = opened("Differences")
+        page.button_group[0].set_value(stage)
+        page.session_state["team_tab"] = "Differences"
+        return "".join(shown.proto.body for shown in page.run().get("html"))
+
+    def review(curator, concept, words):
+        project.review.decide("b", "add", curator, concept=concept)
+        project.review.mark_words("b", curator, concept, words)
+        project.review.decide("b", "done", curator)
+
+    monkeypatch.setattr(page_check, "person", lambda: Person("li", True))
+    project.add(Document("b", "🍎 <red> pippin juice"))
+    project.team.mark("b", "li")
+    review("ana", "apple", "<red> pippin")
+    hidden = drawn("Second review to come")
+    assert "🍎 &lt;red&gt; pippin juice" in hidden
+    assert "<mark" not in hidden
+    review("bo", "cider", "pippin juice")
+    shown = drawn("Reviews differ")
+    assert "ana: given, “&lt;red&gt; pippin”\nbo: not given" in shown
+    assert (
+        '🍎 <mark class="lm-by-0" title="ana: apple">&lt;red&gt; </mark>'
+        '<mark class="" title="ana: apple\nbo: cider press">pippin</mark>'
+        '<mark class="lm-by-1" title="bo: cider press"> juice</mark>'
+    ) in shown

@@ -45,7 +45,8 @@ def history(project: Project) -> None:
         display.line("This document was deleted.")
     if withheld:
         notice("info", "Some events are hidden until this document's double or blind review ends.")
-    rows = [(moment(e.time), e.curator or "–", e.action, e.details) for e in describe(events, name)]
+    entries = describe(events, name, project.document(wanted))
+    rows = [(moment(e.time), e.curator or "–", e.action, e.details) for e in entries]
     with st.container(key="history_table"):
         table(["Time", "Who", "What", "Details"], rows[-_MOST_EVENTS:], words=4)
     if len(rows) > _MOST_EVENTS:

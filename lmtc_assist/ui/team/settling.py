@@ -4,14 +4,13 @@ import re
 import zlib
 from collections.abc import Callable
 from functools import partial
-from html import escape
 from typing import Any
 
 import streamlit as st
 
-from lmtc_assist.project import Project, Resolution, State, UserError
+from lmtc_assist.project import Document, Project, Resolution, State, UserError
 from lmtc_assist.ui.auth import identity
-from lmtc_assist.ui.team import display
+from lmtc_assist.ui.team import display, marked_words
 from lmtc_assist.ui.widgets import empty_state, note, notice
 
 _STAGES = {"Reviews differ": "disputed", "Second review to come": "apart"}
@@ -50,19 +49,21 @@ def differences(project: Project) -> None:
     if chosen is None or (document := project.document(chosen)) is None:
         with empty_state(*_NOTHING[stage]):
             return
+    shown, reader = project.team.resolution(chosen), identity.curator()
+    hidden = not reader or shown.hides_from(reader)
     left, right = st.columns(2)
     with left.container(border=True, height=440):
-        st.html(f'<div class="lm-text">{escape(document.text[:_LONGEST_TEXT])}</div>')
+        reviews = {} if hidden else shown.finished
+        marked_words.text(document, reviews, display.namer(project), _LONGEST_TEXT)
         if len(document.text) > _LONGEST_TEXT:
             note("The rest of the text is in Review.")
     with right:
-        shown = project.team.resolution(chosen)
-        if not identity.curator():
+        if not reader:
             identity.ask_name("Settling is logged under it.")
-        elif shown.hides_from(identity.curator()):
+        elif hidden:
             _offer_to_recuse(project, chosen, shown)
         else:
-            _form(project, chosen, shown)
+            _form(project, document, shown)
 
 
 def _offer_to_recuse(project: Project, document: str, shown: Resolution) -> None:
@@ -81,8 +82,9 @@ def _offer_to_recuse(project: Project, document: str, shown: Resolution) -> None
             )
 
 
-def _form(project: Project, document: str, shown: Resolution) -> None:
-    reviews, name = shown.finished, display.namer(project)
+def _form(project: Project, stored: Document, shown: Resolution) -> None:
+    document, reviews, name = stored.id, shown.finished, display.namer(project)
+    quoted = marked_words.by_label(stored, reviews)
     concepts = list(dict.fromkeys(c for review in reviews.values() for c in review.accepted))
     agreed = {c for c in concepts if all(c in review.accepted for review in reviews.values())}
     marked = {review.principal for review in reviews.values() if review.principal}
@@ -129,7 +131,7 @@ def _form(project: Project, document: str, shown: Resolution) -> None:
                         label_visibility="collapsed",
                     )
                     words = ("", name(concept)) if concept in agreed else (name(concept), "")
-                    display.line(*words, _verdicts(concept, reviews))
+                    display.line(*words, _verdicts(concept, reviews, quoted))
         kept, principal = choice()
         for warning in project.team.warnings(shown, kept, principal or None):
             notice("warning", warning.message)
@@ -167,10 +169,13 @@ def _plain(text: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", text))
 
 
-def _verdicts(concept: str, reviews: dict[str, State]) -> str:
+def _verdicts(concept: str, reviews: dict[str, State], quoted: dict[tuple[str, str], str]) -> str:
     def verdict(review: State) -> str:
         if concept in review.accepted:
             return "principal" if review.principal == concept else "given"
         return "rejected" if concept in review.rejected else "not given"
 
-    return " · ".join(f"{curator}: {verdict(review)}" for curator, review in reviews.items())
+    words = [quoted.get((curator, concept)) for curator in reviews]
+    verdicts = (f"{curator}: {verdict(review)}" for curator, review in reviews.items())
+    lines = (", ".join(filter(None, parts)) for parts in zip(verdicts, words, strict=True))
+    return ("\n" if any(words) else " · ").join(lines)

@@ -1,13 +1,11 @@
 """Marks as decisions: what is refused, what takes them away, and who sees whose."""
 
-import io
-import json
-
 import pytest
 
-from lmtc_assist.project import Document, Event, Filter, Mark, UserError, upkeep
+from lmtc_assist.project import Document, Event, Mark, UserError, upkeep
+from lmtc_assist.project.review.history import describe
 from lmtc_assist.project.review.staleness import Seen
-from tests.samples import make_project
+from tests.samples import FOOD, make_project, write_jsonl
 
 TEXT = "🍎 A pippin fell by the poire. Zwetschgen and a Pippin, pippins."
 PIPPIN, POIRE, PLUMS = ((4, 10),), ((23, 28),), ((30, 40),)
@@ -152,9 +150,30 @@ def test_anothers_marks_neither_block_a_curator_nor_count_as_verdicts(project, d
     assert words(document.marks) == [("apple", "pippin")]
 
 
-def exported(project, reader):
-    project.exports.documents(stream := io.BytesIO(), "jsonl", Filter(), reader=reader)
-    return json.loads(stream.getvalue())
+def test_the_history_quotes_marks_while_their_text_is_there(project, decide):
+    def told():
+        entries = describe(project.review.history("n"), str.upper, project.document("n"))
+        return [(entry.action, entry.details) for entry in entries][1:]
+
+    decide("accept", "apple", PIPPIN, suggested=True)
+    marked = decide("mark", "apple", PLUMS, POIRE)
+    project.review.decide("n", "undo", "ana", target=marked.id)
+    decide("unmark", "pear", ((0, 4),), field="title")
+    project.add(Document("n", "", marks=[Mark("apple", POIRE)], wrong_marks=[Mark("pear", PLUMS)]))
+    assert told() == [
+        ("Accepted", "APPLE · evidence shown: “pippin”"),
+        ("Marked words (undone)", "APPLE · “poire”, “Zwetschgen”"),
+        ("Undid", "Marked words: APPLE · “poire”, “Zwetschgen”"),
+        ("Removed a mention", "PEAR · “Wind”"),
+        ("Imported marks", "APPLE: “poire” · not PEAR: “Zwetschgen”"),
+    ]
+    replace_with(project, text=TEXT[::-1])
+    assert told()[1][1] == "APPLE · 2 marks on an earlier text or title"
+    assert "“" not in str(told())
+    project.team.delete("n", "li")
+    assert told()[1][1] == "APPLE · 2 marks"
+    project.add(Document("n", TEXT, "Windfall"))
+    assert "“" not in str(told())
 
 
 def test_a_double_review_keeps_marks_apart_and_agreement_joins_them(project, decide):
@@ -218,3 +237,19 @@ def test_check_finds_marks_that_differ_from_the_log(project, decide):
         "1 documents have marks that differ from their decisions, such as n."
     ]
     decide("mark", "apple", PLUMS)
+
+
+def test_marks_outlast_a_retired_concept_and_follow_its_successor(project, decide, tmp_path):
+    def release(concepts):
+        file = write_jsonl(tmp_path / "release.jsonl", concepts)
+        return project.editor.apply(project.editor.preview_release([file]))
+
+    without_apple = [concept for concept in FOOD if concept["id"] != "apple"]
+    decide("add", "apple", PIPPIN)
+    project.review.decide("n", "done", "ana")
+    finished = project.document("n")
+    assert (release(without_apple).reopened, release(FOOD).restored) == (1, 1)
+    assert project.document("n") == finished
+    release(without_apple)
+    decide("add", "fruit", instead_of="apple")
+    assert project.document("n").marks == (Mark("fruit", PIPPIN),)
