@@ -18,7 +18,7 @@ _LONGEST_VALUE = 40
 _QUESTIONS = {
     "text": (
         "New texts that wait",
-        "Replace the texts? Curators' decisions stay, and the documents reopen.",
+        "Replace the texts? Curators' labels stay, marks go, and the documents reopen.",
     ),
     "title": ("New titles that wait", "Replace the titles?"),
     "labels": ("Documents that would lose labels or their principal", "Replace their labels?"),

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from lmtc_assist.errors import InputError
 from lmtc_assist.formats.documents.columns import Chosen, Columns, find_roles
 from lmtc_assist.formats.documents.layouts import Layout, open_layouts
-from lmtc_assist.formats.documents.marks import MARK_COLUMNS, are_marks, mark_list
+from lmtc_assist.formats.documents.marks import are_marks, mark_columns, mark_list
 from lmtc_assist.formats.io.archives import is_archive
 from lmtc_assist.formats.io.files import within_memory
 from lmtc_assist.formats.io.json_records import encode
@@ -61,7 +61,7 @@ def _of_table(layout: Layout, rows: int) -> Preview:
         shown.extend({k: str(v) for k, v in row.items()} for _, row in islice(table.rows(), rows))
     # A sheet that is passed over shows nothing mapped, though it may have a known heading.
     guess = Columns.of({} if layout.has_documents and not layout.is_read else layout.roles)
-    marks = tuple(heading for heading in table.headings if heading in MARK_COLUMNS)
+    marks = tuple(mark_columns(table.headings).values())
     return Preview(table.headings, shown, guess, table.sheet, table.has_header, marks)
 
 

@@ -5,10 +5,17 @@ from dataclasses import replace
 from unicodedata import normalize
 
 from lmtc_assist.documents import Document, Origin
-from lmtc_assist.formats.documents.columns import LISTS, PROSE, STATUS, Roles, split_names
+from lmtc_assist.formats.documents.columns import (
+    LISTS,
+    PROSE,
+    STATUS,
+    Roles,
+    plain_heading,
+    split_names,
+)
 from lmtc_assist.formats.documents.document_records import METADATA, extended, to_document, united
 from lmtc_assist.formats.documents.layouts import Layout
-from lmtc_assist.formats.documents.marks import MARK_LISTS, Note
+from lmtc_assist.formats.documents.marks import MARK_LISTS, Note, mark_columns
 from lmtc_assist.formats.io.cells import JSON_CELLS, MARKED_WORDS, NAMES
 from lmtc_assist.formats.io.json_records import Record, RecordError, decode
 from lmtc_assist.formats.io.tables import check_code
@@ -50,14 +57,13 @@ def _joined(first: Document, second: Document) -> Document | None:
 def _documents(layout: Layout, note: Note) -> Iterator[Document]:
     table, roles, origin = layout.table, layout.roles, Origin(layout.table.name)
     used = {name for role, names in roles.items() if role != STATUS for name in names}
-    used |= {heading + NAMES for heading in used}
-    marked = {part: part + JSON_CELLS for part in MARK_LISTS}
-    marked = {
-        part: key for part, key in marked.items() if key in table.headings and key not in used
-    }
-    if MARKED_WORDS in table.headings and MARKED_WORDS not in used and "marks" not in marked:
+    names = {plain_heading(normalize("NFKC", heading + NAMES)) for heading in used}
+    used |= {key for key in table.headings if plain_heading(normalize("NFKC", key)) in names}
+    found = mark_columns(heading for heading in table.headings if heading not in used)
+    marked = {part: found[part + JSON_CELLS] for part in MARK_LISTS if part + JSON_CELLS in found}
+    if MARKED_WORDS in found and "marks" not in marked:
         note("mark_column", table.name)
-    used |= {*marked.values(), MARKED_WORDS}
+    used.update(found.values())
     others = [heading for heading in table.headings if heading not in used]
     (status,) = roles.get(STATUS, ("",))
 

@@ -18,7 +18,7 @@ from lmtc_assist.formats.documents.columns import (
     match_headings,
     named_columns,
 )
-from lmtc_assist.formats.documents.marks import MARK_COLUMNS
+from lmtc_assist.formats.documents.marks import mark_columns
 from lmtc_assist.formats.io.files import File
 from lmtc_assist.formats.io.tables import Table, open_tables
 
@@ -48,7 +48,7 @@ class Layout:
     @property
     def has_documents(self) -> bool:
         parts = self.roles.keys()
-        attaches = parts & set(LISTS) or set(MARK_COLUMNS).intersection(self.table.headings)
+        attaches = parts & set(LISTS) or mark_columns(self.table.headings)
         return bool(parts & {"text", "title"} or ("id" in parts and attaches))
 
 

@@ -1,5 +1,6 @@
 """Read marks, and keep them on their words when a text's white space changes."""
 
+import re
 from array import array
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -25,6 +26,8 @@ Note = Callable[[str, str], None]
 Spans = tuple[tuple[int, int], ...]
 
 _PARTS = {plain_heading(part): part for part in MARK_LISTS}
+_COLUMNS = {plain_heading(heading): heading for heading in MARK_COLUMNS}
+_WHOLE_NUMBER = re.compile(r"([0-9]{1,12})(\.0+)?")
 
 
 def no_note(_kind: str, _example: str) -> None:
@@ -34,6 +37,15 @@ def no_note(_kind: str, _example: str) -> None:
 def mark_list(key: str) -> str | None:
     """Which of `MARK_LISTS` a key names, whatever its case and spacing."""
     return _PARTS.get(plain_heading(key))
+
+
+def mark_columns(headings: Iterable[str]) -> dict[str, str]:
+    """For each of `MARK_COLUMNS` that a table has, its heading as the table spells it."""
+    found: dict[str, str] = {}
+    for heading in headings:
+        if own := _COLUMNS.get(plain_heading(normalize("NFKC", heading))):
+            found.setdefault(own, heading)
+    return found
 
 
 def are_marks(value: object) -> bool:
@@ -79,7 +91,7 @@ def with_marks(record: Document, given: Mapping[str, object], note: Note) -> Doc
     def read(part: str) -> Iterator[Mark]:
         for number, value in enumerate(_listed(given.get(part)), 1):
             try:
-                yield read_mark(value)
+                yield read_mark(_with_whole_numbers(value))
             except RecordError as error:
                 note("mark_malformed", _example(record, f"item {number} of {part}: {error}"))
 
@@ -172,6 +184,18 @@ class _Move:
             for text in (self.source, self._target)
         )
         return (old, new) if _shown(self.source) == _shown(self._target) else None
+
+
+def _with_whole_numbers(value: Any) -> Any:
+    """A dataframe or a spreadsheet may have written the offset 4 as 4.0 or "4"."""
+
+    def whole(offset: object) -> object:
+        return int(found[1]) if (found := _WHOLE_NUMBER.fullmatch(str(offset))) else offset
+
+    if not (isinstance(value, dict) and isinstance(value.get("spans"), list)):
+        return value
+    spans = [list(map(whole, span)) if isinstance(span, list) else span for span in value["spans"]]
+    return value | {"spans": spans}
 
 
 def _is_span(span: object) -> bool:

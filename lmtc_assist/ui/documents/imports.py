@@ -18,7 +18,10 @@ _MOST_REPORTS = 1_000
 _COMPARED = 1_500
 _LISTED = 100
 _QUESTIONS = {
-    "text": ("a new text", "Replacing keeps curators' decisions and reopens the document."),
+    "text": (
+        "a new text",
+        "Replacing keeps curators' labels, drops marks, and reopens the document.",
+    ),
     "title": ("a new title", "Replacing reopens only a document that has no text."),
     "labels": (
         "labels that would replace some of its own",

@@ -74,6 +74,21 @@ def test_spans_are_put_in_order_and_blank_ones_go(project, add):
     assert marked(project) == [("apple", "pippin … ripe")]
 
 
+@pytest.mark.parametrize("span", [[4.0, 10.0], ["4", "10"]])
+def test_offsets_may_be_written_as_a_dataframe_does(project, add, span):
+    add(RECORD | {"marks": [PIPPIN | {"spans": [span]}]})
+    assert marked(project) == [("apple", "pippin")]
+
+
+@pytest.mark.parametrize("heading", ["marks (JSON)", "MARKS (Json)", "marks \uff08JSON\uff09"])
+def test_a_table_of_marks_alone_attaches(project, add, tmp_path, heading):
+    add(RECORD)
+    cell = json.dumps([POIRE]).replace('"', '""')
+    (tmp_path / "in.csv").write_text(f'id,{heading}\r\nn,"{cell}"\r\n', encoding="utf-8")
+    assert project.add(tmp_path / "in.csv")[0].warnings == []
+    assert (marked(project), project.document("n").metadata) == ([("pear", "poire")], {})
+
+
 @pytest.mark.parametrize("field", ["text", "title"])
 @pytest.mark.parametrize("start", ["\r\n\r\n", "\0\0", "\ufeff  ", "\r", "\ud83d", "e\u0301 "])
 def test_offsets_count_the_text_as_it_is_in_the_file(project, add, start, field):
@@ -113,7 +128,7 @@ def test_quoted_words_tell_that_offsets_counted_windows_line_ends(project, add):
         (PIPPIN | {"concept": 250.1}, "mark_malformed"),
         *(
             (PIPPIN | {"spans": spans}, "mark_malformed")
-            for spans in ([], [4, 10], [[10, 4]], [[-1, 4]], [["4", "10"]], [[True, 4]], [[4.5, 6]])
+            for spans in ([], [4, 10], [[10, 4]], [[-1, 4]], [["4", "x"]], [[True, 4]], [[4.5, 6]])
         ),
         (PIPPIN | {"field": "body"}, "mark_malformed"),
         (PIPPIN | {"suggested": "no"}, "mark_malformed"),
