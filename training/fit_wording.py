@@ -35,7 +35,8 @@ from training.fit_blend import Example, fit
 SIZES = (5, 30, 100, 1_500)
 SCORED = 120
 CANDIDATES = 150
-STEPS = (0, 0.05, 0.1, 0.2, 0.35, 0.5, 0.75, 1)
+SHARES = (1, 0.75, 0.5, 0.35, 0.2, 0.1, 0.05)
+POWERS = (1, 2, 3, 4)
 
 
 class Read(NamedTuple):
@@ -92,9 +93,10 @@ def fit_mixing(examples: Sequence[tuple[Features, NDArray[np.bool_], int]]) -> d
             total += (np.arange(1, len(ranks) + 1) / ranks).sum() / max(labels, 1)
         return total
 
-    trust = dict.fromkeys((*fixed.WAYS, "unsupported"), 1.0)
+    trust = dict.fromkeys((*fixed.WAYS, "unsupported"), 1.0) | {"ngram_power": 2.0}
     for name in [*trust] * 2:
-        trust = max((trust | {name: step} for step in reversed(STEPS)), key=quality)
+        steps = POWERS if name == "ngram_power" else SHARES
+        trust = max((trust | {name: step} for step in steps), key=quality)
     return trust
 
 

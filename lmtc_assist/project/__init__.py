@@ -2,8 +2,7 @@
 
 from lmtc_assist.documents import Document, Mark
 from lmtc_assist.errors import UserError
-from lmtc_assist.formats import EXPORT_FORMATS, Columns, Preview
-from lmtc_assist.formats.registry import EXPORTS, describe_documents
+from lmtc_assist.formats import Columns, Preview
 from lmtc_assist.project.documents.deleting import Deletion
 from lmtc_assist.project.documents.export_targets import WouldOverwriteError
 from lmtc_assist.project.documents.replacing import Change
@@ -23,8 +22,6 @@ from lmtc_assist.suggest.engine import Suggestion
 from lmtc_assist.systems.findings import Finding, Note
 
 __all__ = [
-    "EXPORTS",
-    "EXPORT_FORMATS",
     "Agreement",
     "Assignment",
     "AuditRun",
@@ -54,5 +51,4 @@ __all__ = [
     "Summary",
     "UserError",
     "WouldOverwriteError",
-    "describe_documents",
 ]

@@ -18,10 +18,10 @@ from lmtc_assist.formats.registry import EXPORTS
 from lmtc_assist.project.data import ProjectData
 from lmtc_assist.project.documents.export_targets import Target, format_of, opened
 from lmtc_assist.project.progress import OnProgress, counting, no_progress
-from lmtc_assist.project.review.concealing import concealed, is_anothers
 from lmtc_assist.store.documents import documents
 from lmtc_assist.store.documents.documents import Filter
 from lmtc_assist.store.review import log
+from lmtc_assist.store.review.concealing import concealed, is_anothers
 from lmtc_assist.store.review.decisions import resolve
 from lmtc_assist.taxonomy import Taxonomy
 

@@ -12,10 +12,10 @@ from lmtc_assist.documents import Document, Mark
 from lmtc_assist.errors import StorageError, UserError
 from lmtc_assist.project import settings
 from lmtc_assist.project.data import ProjectData
-from lmtc_assist.project.review import concealing, sampling, staleness, validation
+from lmtc_assist.project.review import sampling, staleness, validation
 from lmtc_assist.project.review.staleness import Seen
 from lmtc_assist.store.documents import documents
-from lmtc_assist.store.review import log, queue
+from lmtc_assist.store.review import concealing, log, queue
 from lmtc_assist.store.review.decisions import (
     ABOUT_A_CONCEPT,
     ABOUT_WORDS,

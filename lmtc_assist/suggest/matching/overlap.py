@@ -27,7 +27,9 @@ class Overlaps(NamedTuple):
     cover: NDArray[np.float32]
     """The most of the term that one sentence holds."""
     token: NDArray[np.int32]
-    """The weightiest anchor in the first such sentence."""
+    """The weightiest anchor in that sentence."""
+    gap: NDArray[np.int32]
+    """How many other words stand among the term's there. Of equal sentences, the tightest wins."""
 
 
 def overlaps(
@@ -40,9 +42,9 @@ def overlaps(
     """`shares` is (terms, stems) and `by_stem` its transpose. `starts` bounds the sentences."""
     terms = shares.indptr, shares.indices, shares.data
     stems = by_stem.indptr, by_stem.indices, by_stem.data
-    cover, token = _overlaps(*terms, *stems, *readings, starts, least)
+    cover, token, gap = _overlaps(*terms, *stems, *readings, starts, least)
     found = np.flatnonzero(cover)
-    return Overlaps(found, cover[found], token[found])
+    return Overlaps(found, cover[found], token[found], gap[found])
 
 
 @compiled
@@ -58,8 +60,9 @@ def _overlaps(
     anchors: NDArray,
     starts: NDArray,
     least: float,
-) -> tuple[NDArray, NDArray]:
+) -> tuple[NDArray, NDArray, NDArray]:
     cover, token = np.zeros(len(term_ends) - 1, np.float32), np.empty(len(term_ends) - 1, np.int32)
+    gaps, place = np.empty(len(cover), np.int32), np.empty(len(stem_ends), np.int32)
     held = np.zeros(len(stem_ends), np.float32)  # The last takes the column -1.
     anchor = np.full(len(stem_ends), -1, np.int32)
     for sentence in range(len(starts) - 1):
@@ -73,6 +76,11 @@ def _overlaps(
             for stem in columns[at]:
                 if stem < 0 or anchor[stem] != at:
                     continue
+                for step in range(2 * len(tokens), -1, -1):  # Each stem keeps its nearest place.
+                    other = at + (step + 1) // 2 * (1 if step % 2 else -1)
+                    if tokens.start <= other < tokens.stop:
+                        for n in range(columns.shape[1]):
+                            place[columns[other, n]] = other
                 for posting in range(stem_ends[stem], stem_ends[stem + 1]):
                     if stem_shares[posting] < _LEAST_SHARE:
                         continue
@@ -81,9 +89,17 @@ def _overlaps(
                         total += term_shares[cell] * held[term_stems[cell]]
                         if term_shares[cell] > stem_shares[posting]:
                             weightiest &= anchor[term_stems[cell]] < 0
-                    if weightiest and total >= least and total > cover[term]:
-                        cover[term], token[term] = total, at
+                    if not weightiest or total < least or total < cover[term]:
+                        continue
+                    first, last, words = at, at, 0
+                    for cell in range(term_ends[term], term_ends[term + 1]):
+                        if held[term_stems[cell]] > 0:
+                            other, words = place[term_stems[cell]], words + 1
+                            first, last = min(first, other), max(last, other)
+                    gap = max(0, last - first + 1 - words)
+                    if total > cover[term] or gap < gaps[term]:
+                        cover[term], token[term], gaps[term] = total, at, gap
         for at in tokens:
             for stem in columns[at]:
                 held[stem], anchor[stem] = 0, -1
-    return cover, token
+    return cover, token, gaps

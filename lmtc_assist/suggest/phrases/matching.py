@@ -110,18 +110,19 @@ class Matcher:
         if not len(rows):
             return Scored("overlap")
         found, masses = table.overlap(self._text, self._learned.frequencies)
-        covers, tokens = np.zeros((2, len(table.phrases)), np.float32)
-        covers[found.terms], tokens[found.terms] = found.cover, found.token
+        covers, tokens, gaps = np.zeros((3, len(table.phrases)), np.float32)
+        covers[found.terms], tokens[found.terms], gaps[found.terms] = found[1:]
         cover, every = covers[phrases], np.bincount(rows)
         for entry in np.flatnonzero(np.isin(rows, self._learned.index.rows(self._learned.blocked))):
             cover[entry] *= not self._is_blocked(ids[rows[entry]], table.phrases[phrases[entry]])
         phrases, rows, cover = phrases[cover > 0], rows[cover > 0], cover[cover > 0]
         mass = cover**2 * masses[phrases]
-        at = best_of_each(rows, cover + mass / 1e3)
+        at = best_of_each(rows, cover + mass / 1e3 - gaps[phrases] / 100)
         values = {
             "phrase": phrases[at],
             "token": tokens[phrases[at]],
             "cover": cover[at],
+            "gap": gaps[phrases[at]],
             "mass": mass[best_of_each(rows, mass)],
             "mean": np.bincount(rows, cover)[rows[at]] / every[rows[at]],
             "marks": every[rows[at]],

@@ -17,8 +17,8 @@ ONLY_FIXED = frozenset(
 )
 """Features that trees never see. They might undo a rejection, or learn the size of a fold."""
 
-WAYS = ("marked", "overlap", "ngram", "near")
-"""The scores of learned phrases and of near spellings."""
+WAYS = ("marked", "overlap", "near")
+"""The scores of marked phrases, of their parts, and of near spellings."""
 
 LEAST_TAUGHT = 0.3
 """A weaker phrase does not overrule a trained version."""
@@ -71,14 +71,19 @@ def with_words(scores: NDArray, features: Features, trust: Mapping[str, float]) 
     lacking = 1 - scores * trust["unsupported"] ** (1 - support(features))
     for way in WAYS:
         lacking = lacking * (1 - trust[way] * features.get(way, 0))
-    return 1 - lacking
+    return 1 - lacking * (1 - _guessed(features, trust))
+
+
+def _guessed(features: Features, trust: Mapping[str, float]) -> NDArray | float:
+    """A weak n-gram mostly repeats what the neighbours say, so only a strong one counts fully."""
+    return features["ngram"] ** trust["ngram_power"]
 
 
 def support(features: Features) -> NDArray:
-    """From 0 to 1: how far the text's own words speak for each concept."""
+    """From 0 to 1: how far the text's own words speak for each concept. A copy's all do."""
     named = np.maximum(features["cover"], features.get("near_cover", 0) ** 3)
     learned = np.maximum(features["marked"], features["ngram"]) / _SURE
-    return np.maximum(named, learned).clip(max=1)
+    return np.max([named, learned, features["nearest"] ** 40], axis=0).clip(max=1)
 
 
 def unstated(features: Features) -> NDArray[np.bool_]:

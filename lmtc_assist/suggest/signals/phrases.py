@@ -29,7 +29,7 @@ _MARKED = (
     *("merit", "precision", "tries", "marks", "use", "share", "recall", "length", "gap"),
     *("covered", "repeats", "place", "denied", "any", "rival"),
 )
-_OVERLAP = ("cover", "mass", "mean", "marks")
+_OVERLAP = ("cover", "gap", "mass", "mean", "marks")
 _NGRAM = (
     *("strength", "hits", "tries", "rival", "sum", "precision", "own", "lead", "share", "gain"),
     *("recall", "length"),

@@ -22,6 +22,8 @@ _LEAST_COSINE, _FULL_COSINE = 0.6, 0.85
 _SHORTEST = 4
 _LEAST_COVER = 0.45
 _SHOWN_COVER, _WHOLE_COVER = 0.7, 0.9
+_GAP = 0.04
+"""What each other word among a name's takes from its weight."""
 _MOST_CONCEPTS = 600
 _MOST_REMEMBERED = 200_000
 
@@ -65,7 +67,9 @@ class Spellings(Signal[State]):
     def tree_features(
         self, state: State, query: Query, found: Shortlist, wanted: Collection[str]
     ) -> Features:
-        return state.found.features(found.rows, "mass", "lead", "length", "kind", "names", "place")
+        return state.found.features(
+            found.rows, "mass", "gap", "lead", "length", "kind", "names", "place"
+        )
 
     def mentions(self, state: State, concept: str, brief: bool = False) -> Iterable[Mention]:
         own = state.found.of(self.index.row.get(concept))
@@ -85,10 +89,10 @@ class Spellings(Signal[State]):
         found = overlaps(
             index.shares, index.shares_by_stem, readings, text.sentence_starts, _LEAST_COVER
         )
-        mass = found.cover**3 * np.log1p(index.mass[found.terms])
+        mass = found.cover**3 * np.log1p(index.mass[found.terms]) / (1 + _GAP * found.gap)
         at = best_of_each(index.owner[found.terms], mass)
         at = at[np.sort(np.argsort(-mass[at], kind="stable")[:_MOST_CONCEPTS])]
-        (terms, cover, token), mass = (values[at] for values in found), mass[at]
+        (terms, cover, token, gap), mass = (values[at] for values in found), mass[at]
         rows, leading = index.owner[terms], np.zeros(len(text.tokens.ids), np.float32)
         np.maximum.at(leading, token, mass)
         values = {
@@ -96,6 +100,7 @@ class Spellings(Signal[State]):
             "token": token,
             "cover": cover,
             "mass": mass,
+            "gap": gap,
             "lead": mass / leading[token],
             "length": index.lengths[terms],
             "kind": index.kind[terms],

@@ -4,7 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from lmtc_assist.project import Project, describe_documents
+from lmtc_assist.project import Project
+from lmtc_assist.project.formats import describe_documents
 from lmtc_assist.project.progress import OnProgress
 from lmtc_assist.ui.documents import mapping, tasks
 from lmtc_assist.ui.uploads import save_uploads

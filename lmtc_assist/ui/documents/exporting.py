@@ -9,8 +9,9 @@ from typing import Any, BinaryIO, Literal
 
 import streamlit as st
 
-from lmtc_assist.project import EXPORT_FORMATS, EXPORTS, Filter, Project, UserError
+from lmtc_assist.project import Filter, Project, UserError
 from lmtc_assist.project.documents.exporting import EMPTY_LOG
+from lmtc_assist.project.formats import EXPORT_FORMATS, EXPORTS
 from lmtc_assist.ui import session
 from lmtc_assist.ui.auth import identity
 from lmtc_assist.ui.documents.listing import MOST_LISTED, is_capped

@@ -2,7 +2,6 @@
 
 import random
 import tomllib
-from dataclasses import replace
 
 from lmtc_assist.documents import Document
 from lmtc_assist.models.settings import from_table
@@ -43,7 +42,7 @@ def documents(labels, count, seed=0, each=1):
 
 def recipe(name="tiny", **changes):
     table = tomllib.loads((RECIPES / "tamlec" / f"{name}.toml").read_text())
-    return replace(from_table(Settings, table), **changes)
+    return from_table(Settings, table | changes)
 
 
 def accuracy(model, tested, **options):
