@@ -29,22 +29,22 @@ class Checklist {
 
   remedies(warning) {
     const { component } = this;
-    if (warning.kind === "machine") return [["Confirm them all", () => component.confirmAll()]];
+    if (warning.kind === "machine") return [["Confirm them all", () => component.labelling.confirmAll()]];
     const named = warning.concepts.map((id) => component.state.labels.find((card) => card.id === id)).filter(Boolean);
     const each = (cards, verb, action) => cards.map((card) => [[`${verb} `, name(card)], () => action(card)]);
     switch (warning.remedy) {
       case "complete":
-        return each(named.filter(leadsDown), "Complete", (card) => component.choose(card));
+        return each(named.filter(leadsDown), "Complete", (card) => component.labelling.choose(card));
       case "reorder":
-        if (component.state.principal) return each(named, "Unmark", (card) => component.markPrincipal(card));
-        return each(named, "Put last:", (card) => component.place(card, component.state.labels.length - 1));
+        if (component.state.principal) return each(named, "Unmark", (card) => component.labelling.markPrincipal(card));
+        return each(named, "Put last:", (card) => component.labelling.place(card, component.state.labels.length - 1));
       case "add":
         return [
-          ...each(warning.choices, "Add", (card) => component.choose(card)),
+          ...each(warning.choices, "Add", (card) => component.labelling.choose(card)),
           ["Search for a code", () => component.picker.open("search")],
         ];
       default:
-        return each(named, "Remove", (card) => component.reject(card));
+        return each(named, "Remove", (card) => component.labelling.reject(card));
     }
   }
 
@@ -88,7 +88,7 @@ class Checklist {
     const warning = this.items[this.place];
     const mendable = warning && !warning.reason && !component.busy && component.editable;
     if (key === "escape" || key === "w") this.open = false;
-    else if (key === "/") component.keys.droppedAt = Date.now(); // The digits of a code are no remedies.
+    else if (opensBox(key)) component.keys.droppedAt = Date.now(); // The digits of a code are no remedies.
     else if (key === "j" || key === "k") this.place += key === "j" ? 1 : -1;
     else if (key === "u") component.undo();
     else if (key === "d" && !component.busy) component.finish(shift);

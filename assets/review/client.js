@@ -55,11 +55,19 @@ class Client {
     const { picker } = this.component;
     this.lookupFailed = false;
     this.component.layout.draw();
-    const choices = await this.fetch(`/lookup/concepts?${new URLSearchParams({ ...this.caller, ...picker.query })}`);
+    const { query, words } = picker;
+    const selected = query.mode === "words" && { document: this.component.shown.id, field: words.field, spans: words.spans.map((span) => span.join("-")) };
+    let choices = await this.get("/lookup/concepts", { ...query, ...selected });
+    // Selected words can go to a label or a suggestion without the server.
+    if (selected && !query.typed) choices ??= { token: query.token, cards: [] };
     if (!choices) return void (this.lookupFailed = true);
     if (choices.blocked) this.component.problem = choices.blocked;
     picker.receive(choices);
     this.component.proceed();
+  }
+
+  get(route, query) {
+    return this.fetch(`${route}?${new URLSearchParams({ ...this.caller, ...query })}`);
   }
 
   // Null if the route gave no answer.

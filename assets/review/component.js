@@ -4,6 +4,10 @@ class ReviewComponent {
     this.project = project;
     this.client = new Client(this);
     this.outbox = this.client.outbox;
+    this.labelling = new Labelling(this);
+    this.mentions = new Mentions(this);
+    this.selection = new WordSelection(this);
+    this.find = new Find(this);
     this.picker = new Picker(this);
     this.searches = new WaitingSearches(this);
     this.checklist = new Checklist(this);
@@ -17,6 +21,7 @@ class ReviewComponent {
     this.waiting = true; // ... for another document, and taking no decisions until it is here.
     root.append(this.layout.node);
     this.stop = new AbortController();
+    this.selection.listen(this.stop.signal);
     const whileOnPage = (action) => (event) => (this.layout.node.isConnected ? action(event) : this.close());
     window.addEventListener("keydown", whileOnPage((event) => this.keys.onKey(event)), { capture: true, signal: this.stop.signal });
     window.addEventListener("popstate", whileOnPage(() => this.followAddress()), { signal: this.stop.signal });
@@ -32,6 +37,7 @@ class ReviewComponent {
     this.stop.abort();
     clearInterval(this.timer);
     this.client.connection.observer.disconnect();
+    this.layout.text.ticks.observer.disconnect();
     this.layout.node.remove();
   }
 
@@ -110,6 +116,9 @@ class ReviewComponent {
   }
 
   show(shown) {
+    this.leaveText();
+    this.selection.caret = null;
+    this.mentions.reset();
     Object.assign(this, { shown, state: new DocumentState(), undoable: [], scores: new Map(), finishing: false });
     this.checklist.open = false;
     if (shown) this.layout.text.show(shown);
@@ -161,6 +170,7 @@ class ReviewComponent {
     this.history.push({ event, before: { ...this.state } });
     this.noteScores();
     this.problem = null;
+    this.state.proposed = null;
     change(this.state);
     this.changed();
   }
@@ -180,54 +190,6 @@ class ReviewComponent {
     this.checked = false;
     this.client.send();
     this.layout.draw();
-  }
-
-  // Accept a concept or, if it cannot stand as it is, lead down to one that can.
-  choose(card, insteadOf = null) {
-    if (this.busy || !this.mayChange()) return;
-    if (!leadsDown(card)) return this.accept(card, insteadOf);
-    const onView = isIn([...this.state.suggestions, ...this.state.labels], card);
-    this.picker.open(downFrom(card), card, insteadOf ?? (onView ? card : null));
-  }
-
-  accept(card, insteadOf) {
-    const old = insteadOf?.id === card.id ? null : insteadOf;
-    if (!old && isIn(this.state.labels, card)) return;
-    const about = { ...this.state.about(card), instead_of: old?.id };
-    this.record(about.score !== undefined && !old ? "accept" : "add", about, (state) => {
-      if (old?.id === state.principal) state.principal = card.id;
-      const placed = [...state.labels.map((label) => (label.id === old?.id ? card : label)), card];
-      const onLabel = old?.id === state.focus && isIn(state.labels, old);
-      state.take(card, old);
-      if (onLabel) state.focus = card.id;
-      state.labels = placed.filter((label, n) => placed.findIndex(({ id }) => id === label.id) === n);
-      if (old) state.rejected = [...state.rejected, old];
-    });
-    this.layout.labels.lastChild?.scrollIntoView({ block: "nearest" });
-  }
-
-  reject(card) {
-    this.record("reject", this.state.about(card), (state) => {
-      if (card.id === state.principal) state.principal = null;
-      state.take(card);
-      state.rejected = [...state.rejected, card];
-    });
-  }
-
-  confirmAll() {
-    for (const card of this.state.unconfirmed) this.accept(card);
-  }
-
-  place(card, position) {
-    const { labels } = this.state;
-    if (!isIn(labels, card) || !labels[position] || labels[position].id === card.id) return;
-    const ordered = labels.filter(({ id }) => id !== card.id).toSpliced(position, 0, card);
-    this.record("order", { concepts: ordered.map(({ id }) => id) }, (state) => (state.labels = ordered));
-  }
-
-  markPrincipal(card) {
-    const concept = this.state.principal === card.id ? null : card.id;
-    this.record("principal", { concept }, (state) => (state.principal = concept));
   }
 
   override(warning) {
@@ -253,7 +215,7 @@ class ReviewComponent {
     if (!this.checked || this.searches.all.length) this.finishing = true;
     else if (!anyway && this.checklist.pending) {
       this.checklist.show();
-      if (this.keys.ahead[0]?.key === "/") this.keys.dropAhead();
+      if (opensBox(this.keys.ahead[0]?.key)) this.keys.dropAhead();
     } else {
       this.noteScores();
       const shown = Array.from(this.scores, ([id, score]) => ({ id, score }));
@@ -296,6 +258,14 @@ class ReviewComponent {
     this.checklist.open = false;
     this.prompt.node.close();
     if (this.picker.query) this.picker.close();
+    this.leaveText();
+  }
+
+  // End whatever the curator was selecting or finding.
+  leaveText() {
+    if (this.picker.words) this.picker.hide(false);
+    this.selection.end();
+    this.find.close();
   }
 
   // `addressed` if the browser's address already says so, and must not gain an entry in its history.
@@ -339,7 +309,9 @@ class ReviewComponent {
   }
 
   focusOn(id) {
-    this.state.focus = id ?? this.state.focus;
+    Object.assign(this.state, { focus: id ?? this.state.focus, proposed: null });
+    this.find.close();
+    this.mentions.show();
     this.layout.draw();
   }
 

@@ -2,31 +2,28 @@
 const fact = (title, ...value) => [el("dt", {}, title), el("dd", {}, value)];
 const parted = (parts) => parts.map((part, place) => [place > 0 && el("span.dot", {}, " · "), part]);
 
-function details(card, component) {
+function details(card, mentions, current, component) {
   if (!card) return el("p.muted", {}, "Move to a concept to see its path, notes and evidence.");
   const take = (other, ...insteadOf) => () => {
     if (component.picker.query) component.picker.close();
-    component.choose(other, ...insteadOf);
+    component.labelling.choose(other, ...insteadOf);
   };
   const link = (other, action) => button("button.link", `${other.code} ${other.label}`.trim(), null, action);
   const related = (card.related ?? []).map((other) => link(other, take(other)));
   const { noteKinds } = component.view.system;
-  return [
-    name(card, incompleteTag(card, component)),
-    el(
-      "dl",
-      {},
-      card.sided && fact("Side", `The text says ${card.side}: `, link(card.sided, take(card.sided, card)), el("kbd", {}, "T")),
-      card.covers && fact("Broader", broaderChance(card.covers)),
-      matched(card),
-      card.scope && fact("Scope", card.scope),
-      notesOf(card, noteKinds.filter(({ instruction }) => instruction)),
-      related.length > 0 && fact("Related", parted(related)),
-      similarDocuments(card, component),
-      card.above.length > 0 && fact("Path", path(card, card.steps)),
-      notesOf(card, noteKinds.filter(({ instruction }) => !instruction)),
-    ),
-  ];
+  return el(
+    "dl",
+    {},
+    card.sided && fact("Side", `The text says ${card.side}: `, link(card.sided, take(card.sided, card)), el("kbd", {}, "T")),
+    card.covers && fact("Broader", broaderChance(card.covers)),
+    matched(mentions, current, component),
+    card.scope && fact("Scope", card.scope),
+    notesOf(card, noteKinds.filter(({ instruction }) => instruction)),
+    related.length > 0 && fact("Related", parted(related)),
+    similarDocuments(card, mentions, component),
+    card.above.length > 0 && fact("Path", path(card, card.steps)),
+    notesOf(card, noteKinds.filter(({ instruction }) => !instruction)),
+  );
 }
 
 function broaderChance({ chance, narrower }) {
@@ -34,14 +31,17 @@ function broaderChance({ chance, narrower }) {
 }
 
 // The text's own words come first: a name may match by its stems, or only in part.
-function matched({ term, words = [], partial, nonPreferred, passages = [] }) {
+function matched(mentions, current, component) {
+  if (!current) return null;
   const context = Object.entries(FLAGS).map(([flag, words]) => {
-    const count = passages.filter((passage) => passage.flags.includes(flag)).length;
-    return count > 0 && el("span.tag.warn", {}, count < passages.length ? `${words} in ${count} of ${passages.length}` : words);
+    const count = mentions.filter(({ flags }) => flags.includes(flag)).length;
+    return count > 0 && el("span.tag.warn", {}, count < mentions.length ? `${words} in ${count} of ${mentions.length}` : words);
   });
-  const written = Array.from(new Set(words)).join(" ");
-  const name = written.toLowerCase() !== term?.toLowerCase() && el("span.muted", {}, `, ${partial ? "part of" : "for"} “${term}”`);
-  return term && fact("Matched", `“${written}”`, name, nonPreferred && el("span.muted", {}, ", a non-preferred term"), context);
+  const { term, learned, partial, nonPreferred, mark } = current;
+  const written = component.layout.text.quote(current);
+  const named = term && written.toLowerCase() !== term.toLowerCase() && `, ${partial ? "part of" : "for"} “${term}”`;
+  const origin = learned ? ", learned from earlier documents" : [named, nonPreferred && ", a non-preferred term"];
+  return fact(mark?.suggested === false ? "Marked" : "Matched", `“${written}”`, el("span.muted", {}, origin), context);
 }
 
 function notesOf({ notes = [] }, kinds) {
@@ -55,13 +55,13 @@ function notesOf({ notes = [] }, kinds) {
   });
 }
 
-function similarDocuments({ similar, term, rarity, seen }, component) {
+function similarDocuments({ similar, rarity, seen }, mentions, component) {
   const links = (similar ?? []).map((other) =>
     button("button.link.similar", `${percent(other.similarity)} · ${other.title}`, null, () => component.open(other.id)),
   );
   return [
     links.length > 0 && fact("Also on", links),
-    similar && !term && !links.length && fact("Evidence", "No passage names it, and no similar document has it."),
+    similar && !mentions.length && !links.length && fact("Evidence", "No passage names it, and no similar document has it."),
     rarity && fact("Used", seen ? `On only ${counted(seen, "finished document")}.` : "On no finished document yet."),
   ];
 }

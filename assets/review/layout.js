@@ -1,5 +1,6 @@
 // The component's frame, and drawing the component's state into it.
 const ENGINE_NAMES = { combined: "Combined", "meta-lmtc": "Meta-LMTC", tamlec: "TAMLEC" };
+const NOTES_FOLDED = "lmtc-notes-folded";
 
 function languageName(code) {
   try {
@@ -22,7 +23,8 @@ class Layout {
   constructor(component) {
     this.component = component;
     this.text = new DocumentView();
-    for (const part of ["about", "progress", "source", "tools", "moves", "notice", "alerts"]) this[part] = el(`.${part}`);
+    this.bar = new TextBar(component);
+    for (const part of ["about", "progress", "source", "tools", "moves", "reach", "notice", "alerts"]) this[part] = el(`.${part}`);
     this.saved = el("span.saved", { role: "status" });
     this.problem = el(".problem", { role: "alert" });
     this.offline = el(".offline", { role: "status" });
@@ -30,28 +32,45 @@ class Layout {
     this.why = el("section.why", { tabindex: 0, "aria-label": "Evidence and notes" });
     this.suggestions = el("ul.list.suggestions", { role: "listbox", "aria-label": "Suggestions" });
     this.labelsHead = el("header");
-    this.labels = el("ul.labels", { role: "listbox", "aria-label": "Labels" });
+    this.labels = el("ol.labels", { role: "listbox", "aria-label": "Labels" });
     this.refused = el("ul.rejected", { hidden: "" });
     this.finished = el(".finished", { hidden: "" });
     this.keys = el("dl");
     const close = button("button", "Close", "Esc", () => this.help.close());
     this.help = el("dialog.help", {}, el("header", {}, el("h2", {}, "Keys"), close), this.keys);
-    const left = el(".pane.left", {}, el("header", {}, this.about, this.progress), this.notice, this.text.node, this.why);
+    const notes = new Splitter("notes", "Height of the notes", this.why, { least: 8, most: 65 });
+    const heading = el("header", {}, this.about, this.reach, this.progress);
+    const left = el(".pane.left", {}, heading, this.notice, this.text.node, notes.node, this.bar.node, component.find.node, this.why);
+    const decided = el("section.decided", {}, this.labelsHead, el(".scroll", {}, this.labels, this.refused), this.alerts);
+    this.columns = new Splitter("text", "Width of the text", left, { across: true, least: 35, most: 72 });
     const right = el(
       ".pane.right",
       {},
       el("header", {}, el("h2", {}, "Suggestions"), this.source),
       el(".stack", {}, this.suggestions, this.tools, component.checklist.node, component.picker.node),
-      el("section.decided", {}, this.labelsHead, el(".scroll", {}, this.labels, this.refused), this.alerts),
+      new Splitter("labels", "Height of the labels", decided, { least: 10, most: 62 }).node,
+      decided,
       el("footer", {}, this.saved, this.moves),
     );
-    this.panes = el(".panes", {}, left, right);
+    this.panes = el(".panes", {}, left, this.columns.node, right);
     this.node = el(".component", {}, this.offline, this.problem, this.panes, this.finished, this.help, component.prompt.node, this.spoken);
+    this.foldNotes(localStorage.getItem(NOTES_FOLDED) === "true");
+  }
+
+  foldNotes(folded) {
+    this.notesFolded = folded;
+    this.node.classList.toggle("notes-folded", folded);
+    localStorage.setItem(NOTES_FOLDED, folded);
+  }
+
+  showLabel(card) {
+    Array.from(this.labels.children).find(({ dataset }) => dataset.id === card.id)?.scrollIntoView({ block: "nearest" });
   }
 
   press(selector, label, key, enabled = true) {
     const action = () => {
       if (this.component.picker.query) this.component.picker.close();
+      this.component.leaveText();
       this.component.keys.act(key.toLowerCase());
     };
     return button(selector, label, key, action, { disabled: !enabled && "" });
@@ -71,7 +90,6 @@ class Layout {
     this.finished.hidden = Boolean(shown) || component.waiting;
     if (!shown) return view && this.drawFinished();
 
-    this.node.classList.toggle("long-labels", view.system.longLabels);
     this.node.classList.toggle("final", !component.editable);
     this.drawHeading();
     this.drawSource();
@@ -79,15 +97,18 @@ class Layout {
     this.drawLabels();
     this.drawButtons();
     component.checklist.draw();
-    const inText = component.checklist.focused ?? state.focused;
-    const focused = component.picker.focused ?? inText;
-    redraw(this.why, focused ?? null, () => details(focused, component));
-    if (this.explained !== focused?.id) {
-      this.why.scrollTop = 0;
-      fill(this.spoken, focused && `${focused.code} ${focused.label}`);
-    }
+    const focused = component.picker.focused ?? component.mentions.subject;
+    const mentions = focused ? component.mentions.of(focused) : [];
+    const current = focused && component.mentions.currentOf(focused, mentions);
+    redraw(this.why, [focused, current, mentions.length], () => details(focused, mentions, current, component));
+    if (this.explained !== focused?.id) this.why.scrollTop = 0;
     this.explained = focused?.id;
-    this.text.mark(inText, state.labels);
+    const selected = !component.picker.query && component.selection.words;
+    const spoken = selected ? this.text.quote(selected) : focused && `${focused.code} ${focused.label}${current ? `: ${this.text.quote(current)}` : ""}`;
+    redraw(this.spoken, spoken ?? "", () => spoken);
+    component.find.draw();
+    this.bar.draw();
+    component.mentions.draw();
     if (this.followed !== state.focus) this.node.querySelector(":is(.suggestion, .chosen)[aria-selected=true]")?.scrollIntoView({ block: "nearest" });
     this.followed = state.focus;
     redraw(this.keys, component.actions, () => keyList(component.actions).map(([key, action]) => fact(key, action)));
@@ -167,8 +188,9 @@ class Layout {
   drawLabels() {
     const { component } = this;
     const { labels, rejected, focus, principal, unresolved, unconfirmed } = component.state;
-    redraw(this.labels, [labels, focus, principal, unresolved], () =>
-      labels.length ? labels.map((card, position) => labelRow(card, position, component)) : el("li.muted", {}, "None yet"),
+    const supports = labels.map((card) => support(card, component));
+    redraw(this.labels, [labels, supports, focus, principal, unresolved], () =>
+      labels.length ? labels.map((card, position) => labelRow(card, position, supports[position], component)) : el("li.muted", {}, "None yet"),
     );
     redraw(this.refused, rejected, () => rejected.map((card) => rejectedRow(card, component)));
     const toggle = () => {
@@ -210,6 +232,7 @@ class Layout {
       ],
       this.press("button", "Keys", "?"),
     ]);
+    redraw(this.reach, editable, () => [this.press("button", "Find", "F"), editable && this.press("button", "Select", "E")]);
     redraw(this.moves, [done, canUndo, locked, hold], () => [
       this.press("button", "Undo", "U", canUndo),
       !locked && done && this.press("button", "Reopen", "O"),

@@ -1,6 +1,7 @@
 // Choose any concept: by search, or by walking from one.
 const PICKER_TITLES = {
   search: "Add a concept",
+  words: "Mark",
   broader: "Broader than",
   narrower: "Narrower than",
   beside: "Beside",
@@ -12,7 +13,7 @@ const downFrom = (card) => (card.incomplete ? "complete" : "narrower");
 
 class Picker {
   constructor(component) {
-    Object.assign(this, { component, query: null, asked: 0, cards: [] });
+    Object.assign(this, { component, query: null, words: null, asked: 0, cards: [] });
     this.heading = el("h2");
     this.list = el("ul.list", { role: "listbox", "aria-label": "Concepts" });
     this.hint = el("p.hint.muted", { role: "status" });
@@ -40,9 +41,11 @@ class Picker {
     return this.query ? this.cards[this.place] : undefined;
   }
 
-  // What is chosen takes the place of `insteadOf`, if there is one.
-  open(mode, from = null, insteadOf = null) {
-    this.insteadOf = insteadOf;
+  // What is chosen takes the place of `insteadOf`, and gets `words` as a mark, if there are any.
+  open(mode, from = null, insteadOf = null, words = null) {
+    Object.assign(this, { insteadOf, words });
+    this.component.find.close();
+    if (!words) this.component.selection.end();
     this.node.hidden = false;
     this.walk(mode, from);
   }
@@ -50,10 +53,10 @@ class Picker {
   walk(mode, card) {
     Object.assign(this, { origin: card, cards: [] });
     const title = mode === "complete" ? `Choose a ${this.component.actions.complete} code under` : PICKER_TITLES[mode];
-    fill(this.heading, title, card && ` ${card.code} ${card.label}`);
+    fill(this.heading, title, card && ` ${card.code} ${card.label}`, mode === "words" && ` “${this.component.layout.text.quote(this.words)}” as`);
     this.keep.hidden = !(mode === "complete" && card.offered);
     this.input.value = "";
-    this.input.placeholder = mode === "search" ? "Label, synonym or code" : "Filter";
+    this.input.placeholder = { search: "Label, synonym or code", words: "Or search by label, synonym or code" }[mode] ?? "Filter";
     this.input.focus();
     fill(this.hint);
     this.request({ mode, concept: card?.id ?? "", typed: "" });
@@ -65,11 +68,12 @@ class Picker {
     this.hide();
   }
 
-  hide() {
-    Object.assign(this, { query: null, entered: false, moved: false, resumed: false });
+  hide(draw = true) {
+    this.component.selection.end();
+    Object.assign(this, { query: null, words: null, entered: false, moved: false, resumed: false });
     this.input.blur();
     this.node.hidden = true;
-    this.component.layout.draw();
+    if (draw) this.component.layout.draw();
   }
 
   type(key) {
@@ -86,16 +90,19 @@ class Picker {
   receive(choices) {
     if (!this.query || choices?.token !== this.query.token || this.current) return;
     const entered = this.entered && !this.moved; // An arrow before Enter meant another row than the first.
-    Object.assign(this, { answered: choices.token, cards: choices.cards, place: 0, entered: false, moved: false });
     const { mode, typed } = this.query;
+    const meanings = mode === "words" && !typed;
+    const cards = meanings ? meaningRows(choices.cards, this.words, this.component) : choices.cards;
+    Object.assign(this, { answered: choices.token, cards, place: 0, entered: false, moved: false });
     // The way down begins on the code that is suggested most strongly, if one is.
     const likeliest = mode === "complete" && !typed && this.component.state.suggestions.find((card) => isIn(this.cards, card));
     if (likeliest) this.place = this.cards.findIndex(({ id }) => id === likeliest.id);
     this.node.setAttribute("aria-busy", "false");
     this.draw();
-    const nothing = typed ? "Nothing matches." : mode === "search" ? "" : `There is nothing ${this.component.actions[mode] ?? mode} to assign.`;
+    const nothing = typed ? "Nothing matches." : mode === "search" || meanings ? "" : `There is nothing ${this.component.actions[mode] ?? mode} to assign.`;
     const more = choices.more ? `${choices.more} more: type to filter. ` : "";
-    fill(this.hint, this.cards.length ? `${more}↑ ↓ move · Enter chooses · → narrower · ← broader` : nothing);
+    const keys = meanings ? "Shift ← → change the words · Space adds a piece" : "→ narrower · ← broader";
+    fill(this.hint, this.cards.length ? `${more}↑ ↓ move · Enter chooses · ${keys}` : nothing);
     // Only a typed word, or asking for the parent, says that the first of an unseen list is meant.
     if (entered && (typed || mode === "broader") && this.focused) this.pick(this.focused);
   }
@@ -105,28 +112,33 @@ class Picker {
     const below = ["complete", "narrower"].includes(this.query.mode);
     const rows = this.cards.map((card, place) => {
       const viaCode = card.term?.startsWith(typed) && !card.term.includes(" ") && /\d/.test(card.term);
-      const via = card.term && card.term !== card.label && !viaCode && el(".via", {}, `for “${card.term}”`);
+      const position = this.component.state.labels.findIndex(({ id }) => id === card.id);
+      const tags = [incompleteTag(card, this.component), position >= 0 && el("span.tag.done", {}, `label ${position + 1}`)];
+      const via = card.learned ? el(".via", {}, "learned from earlier documents") : card.term && card.term !== card.label && !viaCode && el(".via", {}, `for “${card.term}”`);
       // A code's extension repeats its whole title, and differs only in the last words.
       const repeats = below && card.label.startsWith(`${this.origin.label}, `);
       const label = repeats ? `…${card.label.slice(this.origin.label.length + 1)}` : card.label;
       return row(
         card.offered ? ".choice" : ".choice.group", card, place === this.place, onFirstClick(() => this.pick(card)),
-        el(".what", {}, name({ ...card, label }, incompleteTag(card, this.component)), via, !below && path(card)),
+        el(".what", {}, name({ ...card, label }, tags), via, !below && !(this.words && position >= 0) && path(card, [], this.component.view.system.longLabels)),
         card.narrower && iconButton("", "›", "Narrower concepts", () => this.walk(downFrom(card), card)),
       );
     });
-    fill(this.list, rows);
-    rows[this.place]?.scrollIntoView({ block: "nearest" });
+    const heading = (card) => card.heading && el("li.heading", { role: "presentation" }, card.heading);
+    fill(this.list, rows.map((node, place) => [heading(this.cards[place]), node]));
+    if (this.place === 0) this.list.scrollTop = 0;
+    else rows[this.place]?.scrollIntoView({ block: "nearest" });
     this.component.layout.draw();
   }
 
   pick(card) {
-    if (leadsDown(card)) this.walk(downFrom(card), card);
+    const attaching = this.words && isIn(this.component.state.labels, card);
+    if (leadsDown(card) && !attaching) this.walk(downFrom(card), card);
     else this.take(card);
   }
 
   take(card) {
-    this.component.accept(card, this.insteadOf);
+    this.component.labelling.acceptFound(card, this.insteadOf, this.words);
     this.hide();
   }
 
@@ -136,8 +148,17 @@ class Picker {
     const card = this.current ? this.focused : undefined;
     const atEnd = this.input.selectionStart === this.input.value.length;
     const step = { ArrowDown: 1, ArrowUp: -1 }[key];
+    const { selection } = this.component;
+    const selecting = this.query.mode === "words" && selection.active && !this.input.value;
     if (key === "Escape") this.close();
-    else if (step) {
+    else if (selecting && shiftKey && key.startsWith("Arrow")) {
+      selection.move(key, true);
+      selection.chooseConcept();
+    } else if (selecting && key === " ") {
+      this.hide(false);
+      selection.keepPiece();
+      this.component.layout.draw();
+    } else if (step) {
       this.moved ||= !this.current;
       this.place = Math.max(0, Math.min(this.cards.length - 1, this.place + step));
       this.draw();
@@ -150,7 +171,7 @@ class Picker {
       this.component.layout.draw();
     } else if (key === "ArrowRight" && card?.narrower && atEnd) this.walk(downFrom(card), card);
     else if (key === "ArrowLeft" && card && !this.input.value) this.walk("broader", card);
-    else if (key === "/" && !this.input.value) this.open("search");
+    else if (key === "/" && !this.input.value) this.open(this.words ? "words" : "search", null, null, this.words);
     else return false;
     return true;
   }

@@ -30,6 +30,12 @@ function iconButton(selector, sign, label, action) {
   return button(`button.icon${selector}`, sign, null, action, { title: label, "aria-label": label, tabindex: -1 });
 }
 
+// Unlike other buttons, it counts every click of a quick run.
+function stepButton(sign, label, action) {
+  const onmousedown = (event) => event.preventDefault(); // The keys stay where they were.
+  return el("button.icon", { type: "button", title: label, "aria-label": label, tabindex: -1, onclick: action, onmousedown }, sign);
+}
+
 const incompleteTag = (card, component) => card.offered && card.incomplete && el("span.tag.quiet", {}, `not ${component.actions.complete}`);
 
 function name(card, ...tags) {
@@ -76,41 +82,53 @@ function suggestionRow(card, focused, component) {
     card.covers && el("span.tag", {}, "broader"),
     flag && el("span.tag.warn", {}, FLAGS[flag]),
     card.sided && el("span.tag.warn", {}, `text says ${card.side}`),
+    card.unstated && el("span.tag.quiet", { title: "Only similar documents support it." }, "not stated in the text"),
     card.rarity && el("span.tag.quiet", {}, card.rarity),
   ];
   return row(
     ".suggestion", card, focused, () => component.focusOn(card.id),
     score(card),
     el(".what", {}, name(card, tags), path(card, [], longLabels)),
-    iconButton(".yes", "✓", "Accept", () => component.choose(card)),
-    iconButton(".no", "✕", "Reject", () => component.reject(card)),
+    iconButton(".yes", "✓", "Accept", () => component.labelling.choose(card)),
+    iconButton(".no", "✕", "Reject", () => component.labelling.reject(card)),
   );
 }
 
-function labelRow(card, position, component) {
+// The words behind a label, in short, or that it has none.
+function support(card, { state, mentions, layout, view }) {
+  const marks = state.marks.supporting(card.id);
+  if (marks.length) return { kind: marks[0].suggested ? "kept" : "own", text: layout.text.quote(marks[0]), others: marks.length - 1 };
+  if (view.blind) return { kind: "none", text: "no words marked" };
+  if (mentions.of(card).some(({ stray }) => !stray)) return { kind: "unmarked", text: "words not marked" };
+  return { kind: "none", text: card.passages ? "no supporting words" : "" };
+}
+
+function labelRow(card, position, { kind, text, others }, component) {
   const { state } = component;
   const warned = state.unresolved.some((warning) => warning.concepts.includes(card.id));
-  const chip = row(
+  const line = row(
     warned ? ".chosen.warned" : ".chosen", card, card.id === state.focus, () => component.focusOn(card.id),
+    el("span.number", {}, position + 1),
     state.principal === card.id && el("span.principal", { role: "img", "aria-label": capitalised(component.actions.principal ?? "principal") }, "★"),
     warned && el("span.alarm", { role: "img", "aria-label": "Has a warning" }, "!"),
     name(card),
-    iconButton(".no", "✕", "Remove", () => component.reject(card)),
+    el(`span.support.${kind}`, { title: text }, text),
+    others > 0 && el("span.others", { title: counted(others, "other mark") }, `+${others}`),
+    iconButton(".no", "✕", "Remove", () => component.labelling.reject(card)),
   );
-  return Object.assign(chip, {
-    title: card.label,
+  return Object.assign(line, {
     draggable: true,
     ondragstart: (event) => event.dataTransfer.setData("application/x-concept", card.id),
     ondragover: (event) => event.preventDefault(),
     ondrop: (event) => {
       event.preventDefault();
       const dragged = state.labels.find(({ id }) => id === event.dataTransfer.getData("application/x-concept"));
-      if (dragged) component.place(dragged, position);
+      if (dragged) component.labelling.place(dragged, position);
     },
   });
 }
 
 function rejectedRow(card, component) {
-  const restore = card.offered && button("button.link", "Accept after all", null, () => component.choose(card));
+  const restore = card.offered && button("button.link", "Accept after all", null, () => component.labelling.choose(card));
   return el("li.refused", { "data-id": card.id }, name(card), restore);
 }

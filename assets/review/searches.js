@@ -21,7 +21,7 @@ class WaitingSearches {
     const { picker, shown } = this.component;
     const { mode, typed } = picker.query;
     if (!typed) return void (picker.entered = false);
-    const search = { document: shown.id, mode, typed, origin: picker.origin, insteadOf: picker.insteadOf, moved: picker.moved };
+    const search = { document: shown.id, mode, typed, origin: picker.origin, insteadOf: picker.insteadOf, words: picker.words, moved: picker.moved };
     this.set(picker.resumed ? [search, ...this.all] : [...this.all, search]);
     picker.hide();
   }
@@ -29,7 +29,7 @@ class WaitingSearches {
   resume() {
     const { component } = this;
     const [search, ...rest] = this.all;
-    if (!search || component.waiting || component.picker.query || component.prompt.node.open) return;
+    if (!search || component.waiting || component.picker.query || component.find.open || component.selection.active || component.prompt.node.open) return;
     const here = search.document === component.shown?.id;
     if (!here && this.sought !== search) {
       this.sought = search;
@@ -37,7 +37,7 @@ class WaitingSearches {
     }
     this.set(rest);
     if (here && component.editable) {
-      component.picker.open(search.mode, search.origin, search.insteadOf);
+      component.picker.open(search.mode, search.origin, search.insteadOf, search.words);
       component.picker.input.value = search.typed;
       component.picker.type("");
       Object.assign(component.picker, { entered: true, moved: search.moved, resumed: true });

@@ -7,11 +7,13 @@ class DocumentState {
   suggestions = [];
   labels = [];
   rejected = [];
+  marks = new Marks();
   warnings = [];
   principal = null;
   hold = null;
   done = false;
   focus = undefined; // Null after a label is removed, so that a second X finds nothing to act on.
+  proposed = null; // A label just added by search, whose likeliest passage is on view.
   source = {}; // The model and engine that ranked the list.
   cutOff = 0;
   unfolded = false;
@@ -48,6 +50,7 @@ class DocumentState {
     this.suggestions = [...kept.map((card) => (doubted(card) ? card : (fresh.get(card.id) ?? card))), ...rest];
     if (isIn(this.labels, this.focused) && !isIn(reply.labels, this.focused)) this.focus = null;
     for (const part of ["labels", "rejected", "warnings", "principal", "hold", "done", "cutOff"]) this[part] = reply[part];
+    this.marks = Marks.from(reply);
     if (afresh || (!this.focused && this.focus !== null)) this.focus = this.suggestions[0]?.id;
   }
 

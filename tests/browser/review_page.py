@@ -35,3 +35,25 @@ def review(page, server, project, document, **parameters):
     """Open a project's queue, and wait for the document that it should begin with."""
     page.goto(server.url("review", project=project, **parameters))
     on_view(page, document)
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+def drag_over(page, first, last):
+    """Select with the mouse, from inside one word of the text to inside another."""
+    middle = """(body, word) => {
+      const walker = document.createTreeWalker(body, NodeFilter.SHOW_TEXT);
+      while (!walker.nextNode().data.includes(word));
+      const range = document.createRange();
+      range.setStart(walker.currentNode, walker.currentNode.data.indexOf(word) + 1);
+      const { x, y, height } = (range.collapse(true), range.getBoundingClientRect());
+      return [x, y + height / 2];
+    }"""
+    start, end = (page.locator(".body").evaluate(middle, word) for word in (first, last))
+    page.mouse.move(*start)
+    page.mouse.down()
+    page.mouse.move(end[0] + (10 if first == last else 0), end[1])
+    page.mouse.up()

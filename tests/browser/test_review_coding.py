@@ -162,7 +162,7 @@ def test_flags_the_side_that_the_text_states_and_keys_typed_ahead(coding, page):
     expect(page.locator(".suggestion[data-id=A03]")).to_contain_text("negated")
     expect(page.locator(".suggestion[data-id=A05]")).to_contain_text("about a relative")
     focus(page, "A03")
-    expect(page.locator("mark.flagged")).to_have_text(["marsh", "cough"])
+    expect(page.locator("mark.flagged")).to_have_text("marsh cough")
     focus(page, "A07.0")
     expect(page.locator(".why")).to_contain_text("The text says left")
     page.keyboard.press("t")

@@ -4,11 +4,9 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from lmtc_assist.documents import Document
 from lmtc_assist.project.data import ProjectData
 from lmtc_assist.project.settings import Settings
 from lmtc_assist.store.review.decisions import State
-from lmtc_assist.suggest.evidence import Evidence
 
 Card = dict[str, Any]
 
@@ -66,30 +64,6 @@ class Cards:
     def related(self, concept_id: str) -> list[str]:
         named = dict.fromkeys(self.taxonomy[concept_id].related)
         return [c for c in named if c in self.taxonomy and self.taxonomy[c].offered]
-
-    def evidence(self, document: Document, concept_id: str, found: Evidence) -> Card:
-        concept = self.taxonomy[concept_id]
-        passages = [
-            {
-                "in_title": mention.sentence.field == "title",
-                "start": mention.sentence.start,
-                "end": mention.sentence.end,
-                "words": [(span.start, span.end) for span in mention.spans],
-                "flags": mention.qualifiers,
-            }
-            for mention in found.mentions
-        ]
-        card = {
-            "term": found.term,
-            "nonPreferred": found.term != concept.label and found.term in concept.alt_labels,
-            "words": [span.of(document) for m in found.mentions[:1] for span in m.spans],
-            "partial": any(not mention.whole for mention in found.mentions[:1]),
-            "passages": passages,
-            "flags": found.flags,
-        }
-        if found.side and (sided := self.system.sided(concept_id, found.side)):
-            card |= {"side": found.side, "sided": self.brief(sided)}
-        return card
 
     def warnings(self, state: State) -> list[Card]:
         """Each with the reason for its override, if it has one."""

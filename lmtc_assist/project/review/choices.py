@@ -10,7 +10,7 @@ _SEARCH_RESULTS = 25
 
 def choices(cards: Cards, query: Card) -> Card:
     typed = str(query.get("typed", ""))
-    if query["mode"] == "search":
+    if query["mode"] in ("search", "words"):
         hits = search_concepts(cards.data, typed, _SEARCH_RESULTS)
         found = [cards.full(hit.concept) | {"term": hit.term} for hit in hits]
         return {"token": query["token"], "cards": found, "more": 0}

@@ -2,18 +2,24 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from typing import Any
 
+from lmtc_assist.documents import Document
+from lmtc_assist.errors import UserError
 from lmtc_assist.project.data import ProjectData
 from lmtc_assist.project.insights.auditing import Audit
 from lmtc_assist.project.review.cards import Card, Cards
 from lmtc_assist.project.review.choices import choices
+from lmtc_assist.project.review.evidence.meanings import meanings, selected_words
+from lmtc_assist.project.review.evidence.passages import passages
 from lmtc_assist.project.review.recording import Recorder, seen_of
-from lmtc_assist.project.review.reviewing import Review
+from lmtc_assist.project.review.reviewing import Review, _assign
 from lmtc_assist.project.review.views import Views, document_card
 from lmtc_assist.project.suggestions.suggesting import Suggesting
 from lmtc_assist.store.documents import documents
 from lmtc_assist.store.review.decisions import resolve
+from lmtc_assist.suggest.engine import Suggester
 
 _AHEAD = 3
 _preparing = ThreadPoolExecutor(1, "prepare")
@@ -70,8 +76,24 @@ class ReviewPage:
         }
 
     def choices(self, query: Card) -> Card:
-        """What the picker lists: search results, or the concepts around one."""
-        return choices(Cards(self._data, query.get("language")), query)
+        """What the picker lists: search results, the concepts around one, or what words mean."""
+        cards = Cards(self._data, query.get("language"))
+        if query["mode"] != "words" or query.get("typed"):
+            return choices(cards, query)
+        document, suggester = self._as_shown(query["document"], query["curator"])
+        words = Document(document.id, selected_words(document, query["field"], query["spans"]))
+        return {"token": query["token"], "cards": meanings(cards, suggester, words), "more": 0}
+
+    def mentions(self, query: Card) -> Card:
+        """Every mention of a concept, where a view has only the best few.
+
+        Removed ones are among them. The browser hides those, and shows them again after an undo.
+        """
+        cards = Cards(self._data)
+        document, suggester = self._as_shown(query["document"], query["curator"])
+        whole = replace(document, wrong_marks=())
+        found = suggester.mentions(whole, cards.taxonomy[query["concept"]].id) if suggester else []
+        return {"passages": passages(cards, document, found)}
 
     def hand_in(self, curator: str, events: Sequence[Card], language: str | None = None) -> Card:
         """Store a browser's decisions, and say which of them are settled or refused.
@@ -83,6 +105,21 @@ class ReviewPage:
         state = resolve(self._review.history(document)).seen_by(curator)
         warnings = Cards(self._data, language).warnings(state)
         return receipt | {"checked": document, "warnings": warnings}
+
+    def _as_shown(self, document_id: str, curator: str) -> tuple[Document, Suggester | None]:
+        """With the suggester that this curator may ask: none in a blind review.
+
+        It claims nothing, since a look-up may arrive after its curator has moved on.
+        """
+        with self._data.store.read() as db:
+            assignment, _ = _assign(db, document_id, curator)
+        if assignment is None:
+            raise UserError(f"The project has no document {document_id!r}.")
+        if assignment.blind:
+            return assignment.document, None
+        suggester = self._suggesting.current(wait=False)
+        without_model = assignment.without_model and self._suggesting.version
+        return assignment.document, suggester.untrained() if without_model else suggester
 
     def _claim(self, curator: str, request: Card) -> list[str]:
         # A request still on its way when a document was skipped may have claimed it again.

@@ -6,6 +6,7 @@ from dataclasses import replace
 from lmtc_assist.documents import Document
 from lmtc_assist.project.insights.auditing import Audit
 from lmtc_assist.project.review.cards import Card, Cards
+from lmtc_assist.project.review.evidence.passages import evidence_card
 from lmtc_assist.store.documents import documents
 from lmtc_assist.suggest.broader import broader_offers
 from lmtc_assist.suggest.engine import COMBINED, Request, Suggester, Suggestion
@@ -29,8 +30,8 @@ def proposals(
     first: dict[str, Card] = {}
     for concept, why in _urgent(cards, audit, document):
         if concept in cards.taxonomy and cards.taxonomy[concept].offered and concept not in decided:
-            row = cards.full(concept) | cards.evidence(
-                document, concept, suggester.explain(document, concept)
+            row = cards.full(concept) | evidence_card(
+                cards, document, concept, suggester.explain(document, concept)
             )
             first.setdefault(concept, row | by_id.pop(concept, {}) | why)
     return [*first.values(), *by_id.values()]
@@ -45,10 +46,12 @@ def _suggested(
     for suggestion in found:
         row = cards.full(suggestion.id, suggestion.path)
         row |= {"score": suggestion.score, "steps": suggestion.steps}
+        if suggestion.unstated:
+            row["unstated"] = True
         if mark_rare and suggestion.seen < _RARE_BELOW:
             row |= {"rarity": "rare" if suggestion.seen else "unseen", "seen": suggestion.seen}
         if evidence := suggestion.evidence:
-            row |= cards.evidence(document, suggestion.id, evidence)
+            row |= evidence_card(cards, document, suggestion.id, evidence)
             row["similar"] = [
                 {"id": similar, "title": titles[similar].title, "similarity": similarity}
                 for similar, similarity in evidence.similar

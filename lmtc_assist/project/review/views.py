@@ -7,6 +7,7 @@ from typing import Any
 from lmtc_assist.documents import Document
 from lmtc_assist.project.insights.auditing import Audit
 from lmtc_assist.project.review.cards import Card, Cards
+from lmtc_assist.project.review.evidence.passages import evidence_card
 from lmtc_assist.project.review.reviewing import Assignment, Review
 from lmtc_assist.project.review.suggestion_list import proposals
 from lmtc_assist.project.suggestions.suggesting import Suggesting
@@ -77,7 +78,7 @@ class Views:
         if not blind:
             for card in labels:
                 found = suggester.explain(document, card["id"])
-                card |= cards.evidence(document, card["id"], found)
+                card |= evidence_card(cards, document, card["id"], found)
             suggestions = proposals(cards, suggester, self._audit, document, engine, finished)
         undoable = [] if state.done else self._review.undoable(document.id, curator)
         return frame | {
@@ -85,6 +86,8 @@ class Views:
             "cutOff": cards.settings.cut_off if engine == COMBINED else 0,
             "labels": labels,
             "rejected": [cards.brief(concept) for concept in document.rejected],
+            "marks": [mark.to_record() for mark in state.marks],
+            "wrongMarks": [mark.to_record() for mark in state.wrong_marks],
             "warnings": cards.warnings(state),
             "principal": state.principal,
             "hold": state.hold,

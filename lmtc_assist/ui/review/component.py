@@ -17,8 +17,10 @@ from lmtc_assist.ui.auth import access, identity
 from lmtc_assist.ui.widgets import component
 
 _SCRIPTS = (
-    *("outbox", "connection", "client", "state", "text", "rows", "details", "picker"),
-    *("searches", "prompt", "checklist", "keys", "layout", "component"),
+    *("outbox", "connection", "client", "state", "rows", "details", "picker", "labelling"),
+    *("text/field", "text/view", "text/ticks", "text/marks", "text/mentions", "text/selection"),
+    *("text/meanings", "text/find", "text/bar"),
+    *("searches", "prompt", "checklist", "keys", "splitter", "layout", "component"),
 )
 
 
@@ -52,7 +54,7 @@ def review_component(project: Project) -> None:
         "turn": request.get("turn"),
     }
     scripts = ("dom.js", *(f"review/{name}.js" for name in _SCRIPTS))
-    mount = component("review_component", scripts, ("review/component.css",))
+    mount = component("review_component", scripts, ("review/component.css", "review/text/text.css"))
     mount(key=key, data=reply, on_request_change=lambda: None)
 
 

@@ -1,10 +1,11 @@
 """Review's plain HTTP routes.
 
 A decision is confirmed here without waiting for re-ranking, and the picker is answered here since a
-Streamlit rerun for every letter typed is too slow.
+Streamlit rerun for every letter typed is too slow. A concept's full list of mentions comes from
+here too, which keeps the view small.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from starlette.concurrency import run_in_threadpool
@@ -13,6 +14,8 @@ from starlette.responses import JSONResponse
 from starlette.routing import Route
 
 from lmtc_assist.project import UserError
+from lmtc_assist.project.review.cards import Card
+from lmtc_assist.project.review.page import ReviewPage
 from lmtc_assist.ui import session
 from lmtc_assist.ui.auth import access
 
@@ -49,15 +52,25 @@ def _hand_in(body: dict[str, Any]) -> dict[str, Any]:
 
 
 def _concepts(request: Request) -> JSONResponse:
-    access.identify(request)
+    return _look_up(request, ReviewPage.choices)
+
+
+def _mentions(request: Request) -> JSONResponse:
+    return _look_up(request, ReviewPage.mentions)
+
+
+def _look_up(request: Request, answer: Callable[[ReviewPage, Card], Card]) -> JSONResponse:
     query = dict(request.query_params)
+    if person := access.identify(request):
+        query["curator"] = person.name
     try:
-        return JSONResponse(session.home().open(query["project"]).review_page.choices(query))
+        return JSONResponse(answer(session.home().open(query["project"]).review_page, query))
     except (KeyError, UserError):
-        return JSONResponse({"error": "No such project or concept."}, 404)
+        return JSONResponse({"error": "No such project, concept or passage."}, 404)
 
 
 ROUTES = [
     Route("/lookup/concepts", _concepts),
+    Route("/lookup/mentions", _mentions),
     Route("/review/decisions", _decisions, methods=["POST"]),
 ]
