@@ -45,6 +45,7 @@ class Labelling {
       if (old) state.rejected = [...state.rejected, old];
       state.marks = state.marks.moved(old?.id, card.id).with(marks, true);
     });
+    if (words) this.component.mentions.reached.set(card.id, words);
     this.component.layout.showLabel(card);
   }
 
@@ -101,7 +102,6 @@ class Labelling {
   // Make some words the curator's own mark of the concept in hand, which accepts a suggestion.
   confirm(words) {
     const { subject } = this.component.mentions;
-    if (!subject || !words) return;
     if (isIn(this.state.labels, subject)) this.mark(subject, words);
     else this.choose(subject, null, words);
   }
@@ -118,8 +118,7 @@ class Labelling {
   unmark() {
     const { mentions } = this.component;
     const { subject } = mentions;
-    const all = subject ? mentions.of(subject) : [];
-    if (!all.length) return;
+    const all = mentions.of(subject);
     const current = mentions.currentOf(subject, all);
     const { proposed } = this.state;
     const beneath = (mark) => mark.right && mark.suggested && mark.concept === subject.id && overlap(mark, current) && !sameWords(mark, current);

@@ -42,7 +42,7 @@ class Layout {
     const heading = el("header", {}, this.about, this.reach, this.progress);
     const left = el(".pane.left", {}, heading, this.notice, this.text.node, notes.node, this.bar.node, component.find.node, this.why);
     const decided = el("section.decided", {}, this.labelsHead, el(".scroll", {}, this.labels, this.refused), this.alerts);
-    this.columns = new Splitter("text", "Width of the text", left, { across: true, least: 35, most: 72 });
+    this.columns = new Splitter("text", "Width of the text", left, { across: true, least: 35, most: 68 });
     const right = el(
       ".pane.right",
       {},

@@ -69,6 +69,15 @@ class Mentions {
     this.show();
   }
 
+  // Whether there is a mention to decide on. One that is out of sight is first brought into view.
+  mayDecide() {
+    const { current } = this;
+    if (!current || !this.component.mayChange()) return false;
+    const visible = placesOf(current).some((place) => this.component.layout.text.isVisible(place));
+    if (!visible) this.show();
+    return visible;
+  }
+
   // Scroll to the current mention when the page is next drawn.
   show() {
     this.followed = "";
