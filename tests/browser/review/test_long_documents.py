@@ -39,6 +39,20 @@ def test_step_through_every_mention_best_first(server, page):
     assert crates == ["1", "2", "3", "16"]
 
 
+def test_a_mention_is_brought_into_view_before_a_key_decides_on_it(server, page):
+    project = make_project(server.home / "unseen", documents=[Document("long", LONG)])
+    review(page, server, "unseen", "long")
+    page.keyboard.press("z")
+    expect(page.locator("mark.current")).to_be_in_viewport()
+    expect(page.locator(".mentions .position")).to_have_text("1 of 17")
+    page.keyboard.press("z")
+    expect(page.locator(".mentions .position")).to_have_text("1 of 16")
+    expect(page.locator("mark.current")).to_be_in_viewport()
+    ranked(page)
+    (wrong,) = project.document("long").wrong_marks
+    assert LONG[: wrong.spans[0][1]].endswith("Crate 1 held an apple")
+
+
 def test_find_ignores_case_accents_and_line_ends_and_decides_nothing(server, page):
     project = make_project(server.home / "find", documents=[Document("long", LONG)])
     review(page, server, "find", "long")

@@ -90,7 +90,8 @@ def test_mark_undo_restart_and_export_with_emoji_and_accents(start, server, page
     page.get_by_role("button", name="Export").click()
     with page.expect_download() as download:
         page.get_by_role("button", name="Download", exact=True).click()
-    record = json.loads(download.value.path().read_text(encoding="utf-8"))
+    record, untouched = map(json.loads, download.value.path().read_bytes().splitlines())
+    assert (record["labels"], untouched.get("labels")) == (["apple", "pear", "cider"], None)
     assert sorted(
         (mark["concept"], record[mark.get("field", "text")][start:end])
         for mark in record["marks"]

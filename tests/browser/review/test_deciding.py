@@ -191,7 +191,7 @@ def test_html_and_markdown_appear_as_typed(server, page):
     expect(page.locator(".title")).to_have_text(document.title)
     expect(page.locator(".body")).to_have_text(document.text)
     expect(page.locator(".suggestion[data-id=m] .label")).to_have_text(f"quince {markup}")
-    expect(page.locator(".title mark.word").first).to_have_text("img")
+    expect(page.locator(".title mark.word").first).to_have_text("img src")
     assert page.locator(".component img").count() == 0
     page.get_by_role("link", name="Documents").click()
     expect(page.locator("[role=gridcell]").filter(has_text=document.title)).to_have_count(1)
