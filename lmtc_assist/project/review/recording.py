@@ -59,5 +59,7 @@ def seen_of(sent: dict[str, Any], refused: Collection[str] = ()) -> Seen | None:
     """
     match sent.get("seen"):
         case {"events": int(events), "own": list(own), **rest}:
-            return Seen(events, [made for made in own if made not in refused], rest.get("last"))
+            last = rest.get("last")
+            made = [event for event in own if event not in refused]
+            return Seen(events, made, last if isinstance(last, str) else None)
     return None
