@@ -53,7 +53,8 @@ class Layout {
       el("footer", {}, this.saved, this.moves),
     );
     this.panes = el(".panes", {}, left, this.columns.node, right);
-    this.node = el(".component", {}, this.offline, this.problem, this.panes, this.finished, this.help, component.prompt.node, this.spoken);
+    // It takes the focus of a click, or the next key would make Streamlit draw a frame around the page.
+    this.node = el(".component", { tabindex: -1 }, this.offline, this.problem, this.panes, this.finished, this.help, component.prompt.node, this.spoken);
     this.foldNotes(localStorage.getItem(NOTES_FOLDED) === "true");
   }
 

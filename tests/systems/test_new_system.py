@@ -38,7 +38,8 @@ def test_its_spelling_terms_warning_and_action_show_in_review(tmp_path):
         view = in_review(project)
         assert [label["id"] for label in view["labels"]] == ["SH-7", "SH-8"]
         first = view["suggestions"][0]
-        assert (first["id"], first["words"]) == ("SH-0", ["xalab"])
+        words = [NOTE.text[start:end] for start, end in first["passages"][0]["words"]]
+        assert (first["id"], words) == ("SH-0", ["xalab"])
         (warning,) = view["warnings"]
         assert (warning["title"], warning["remedy"]) == ("Two shelves", "reorder")
         assert view["system"]["actions"] == {"principal": "main shelf"}
