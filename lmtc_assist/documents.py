@@ -60,6 +60,11 @@ class Mark:
     def words(self, document: "Document") -> str:
         return " … ".join(getattr(document, self.field)[start:end] for start, end in self.spans)
 
+    def overlaps(self, other: "Mark") -> bool:
+        """Whether they are of one concept, and share a character."""
+        pairs = (a < d and c < b for a, b in self.spans for c, d in other.spans)
+        return (self.concept, self.field) == (other.concept, other.field) and any(pairs)
+
     def to_record(self) -> dict[str, Any]:
         record: dict[str, Any] = {"concept": self.concept, "spans": list(map(list, self.spans))}
         if self.field != "text":

@@ -12,10 +12,9 @@ import json
 import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,7 +38,8 @@ SHARES = (1, 0.75, 0.5, 0.35, 0.2, 0.1, 0.05)
 POWERS = (1, 2, 3, 4)
 
 
-class Read(NamedTuple):
+@dataclass
+class Read:
     index: CorpusIndex
     states: States
     query: Query

@@ -49,12 +49,6 @@ class Mention(NamedTuple):
         spans = tuple((span.start, span.end) for span in self.spans)
         return Mark(self.concept, spans, self.sentence.field, suggested=True)
 
-    def touches(self, mark: Mark) -> bool:
-        pairs = ((own, start, end) for own in self.spans for start, end in mark.spans)
-        return any(
-            s.field == mark.field and s.start < end and start < s.end for s, start, end in pairs
-        )
-
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
@@ -117,7 +111,7 @@ def combine(lists: Iterable[Iterable[Mention]], wrong: Collection[Mark]) -> Iter
     for mention in merge(*lists, key=priority):
         if first and mention.strength < min(_STRONG, first.strength):
             return
-        if taken.isdisjoint(mention.spans) and not any(map(mention.touches, wrong)):
+        if taken.isdisjoint(mention.spans) and not any(own.overlaps(mention.mark) for own in wrong):
             taken.update(mention.spans)
             first = first or mention
             yield mention

@@ -14,7 +14,7 @@ from lmtc_assist.project.review.choices import choices
 from lmtc_assist.project.review.evidence.meanings import meanings, selected_words
 from lmtc_assist.project.review.evidence.passages import passages
 from lmtc_assist.project.review.recording import Recorder, seen_of
-from lmtc_assist.project.review.reviewing import Review, _assign
+from lmtc_assist.project.review.reviewing import Review
 from lmtc_assist.project.review.views import Views, document_card
 from lmtc_assist.project.suggestions.suggesting import Suggesting
 from lmtc_assist.store.documents import documents
@@ -111,9 +111,7 @@ class ReviewPage:
 
         It claims nothing, since a look-up may arrive after its curator has moved on.
         """
-        with self._data.store.read() as db:
-            assignment, _ = _assign(db, document_id, curator)
-        if assignment is None:
+        if (assignment := self._review.peek(document_id, curator)) is None:
             raise UserError(f"The project has no document {document_id!r}.")
         if assignment.blind:
             return assignment.document, None

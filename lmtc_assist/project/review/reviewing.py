@@ -159,6 +159,11 @@ class Review:
                     queue.mark_seen(db, document_id, curator, seen)
         return assignment
 
+    def peek(self, document_id: str, curator: str) -> Assignment | None:
+        """`open`, without claiming the document or noting that it was seen."""
+        with self._data.store.read() as db:
+            return _assign(db, document_id, curator)[0]
+
     def release(self, curator: str) -> None:
         """Give up a curator's claim without waiting for it to lapse."""
         with self._data.store.write(durable=False) as db:

@@ -97,9 +97,17 @@ class MarkTally:
             self.marks[mark.own] = max(self.marks.get(mark.own, new), new, key=weight)
 
     def supporting(self, verdicts: Mapping[str, bool]) -> tuple[Mark, ...]:
-        return tuple(m for m, right, _ in self.marks.values() if right and verdicts.get(m.concept))
+        """Evidence that was only shown gives way to a curator's own mark on any of its words."""
+        marks = [m for m, right, _ in self.marks.values() if right and verdicts.get(m.concept)]
+        own = [mark for mark in marks if not mark.suggested]
+        return tuple(m for m in marks if not (m.suggested and any(map(m.overlaps, own))))
 
     def wrong(self, verdicts: Mapping[str, bool]) -> tuple[Mark, ...]:
-        """The evidence of a rejected suggestion is wrong only while the rejection stands."""
-        wrong = (mark for mark, right, _ in self.marks.values() if not right)
+        """The evidence of a rejected suggestion is wrong only while the rejection stands.
+
+        Nor are words wrong that a curator has marked as right within other bounds.
+        """
+        own = [m for m in self.supporting(verdicts) if not m.suggested]
+        every = (mark for mark, right, _ in self.marks.values() if not right)
+        wrong = (mark for mark in every if not any(map(mark.overlaps, own)))
         return tuple(m for m in wrong if not m.suggested or verdicts.get(m.concept) is False)

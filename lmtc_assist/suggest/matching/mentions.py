@@ -66,7 +66,7 @@ class MentionFinder:
         if row not in self._found:
             found = self.find(np.array([row]), np.array([self._best(row)[0]]))
             order = np.lexsort((found.qualifiers & ABSENT_BITS > 0, found.share <= _WHOLE))
-            self._found[row] = Found(*(values[order] for values in found))
+            self._found[row] = Found._make(values[order] for values in found)
         index, text = self._index, self._text
         for _, term, sentence, share, bits in zip(*self._found[row], strict=True):
             start, end = text.sentences[sentence]

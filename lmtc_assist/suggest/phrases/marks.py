@@ -36,6 +36,7 @@ class MarkTable:
         self.phrases = list(by_phrase)
         self.meanings = list(by_phrase.values())
         """For each phrase: by concept, and then by document, its marks."""
+        self._by_phrase = by_phrase
         self.packed = Packed.of(self.phrases)
         self._slot = {document: slot for slot, document in enumerate(marks)}
         cells = [
@@ -46,6 +47,9 @@ class MarkTable:
         ]
         self._cells = np.array(cells, np.intp).reshape(-1, 3)
         self._weighed: tuple[Frequencies, sparse.csr_array, sparse.csr_array, NDArray] | None = None
+
+    def documents(self, phrase: Phrase, concept: str) -> set[str]:
+        return set(self._by_phrase.get(phrase, {}).get(concept, ()))
 
     def entries(self, hidden: Collection[str]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """The phrase and the concept's row of each mark in the other documents."""

@@ -89,11 +89,11 @@ def _find(
             low = np.searchsorted(postings, np.uint64(stem) << shift)
             high = np.searchsorted(postings, (np.uint64(stem) + np.uint64(1)) << shift)
             if high - low < stop - start:
-                start, stop = low, high
+                start, stop = int(low), int(high)
             if start == stop:
                 break
         for posting in postings[start:stop]:
-            at = np.int64(posting & np.uint64(0xFFFFFFFF))
+            at = int(posting & np.uint64(0xFFFFFFFF))
             first, last, lacking = at, at, False
             for stem in own:
                 lacking = True

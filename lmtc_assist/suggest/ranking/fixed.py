@@ -83,7 +83,7 @@ def support(features: Features) -> NDArray:
     """From 0 to 1: how far the text's own words speak for each concept. A copy's all do."""
     named = np.maximum(features["cover"], features.get("near_cover", 0) ** 3)
     learned = np.maximum(features["marked"], features["ngram"]) / _SURE
-    return np.max([named, learned, features["nearest"] ** 40], axis=0).clip(max=1)
+    return np.maximum(np.maximum(named, learned), features["nearest"] ** 40).clip(max=1)
 
 
 def unstated(features: Features) -> NDArray[np.bool_]:

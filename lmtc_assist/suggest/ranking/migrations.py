@@ -18,7 +18,7 @@ def from_format_1(about: dict[str, Any] | None, folder: Path) -> Ranker:
     Phrases count only as far as they were learned after the version, so it ranks as it did.
     """
     revision = json.loads((folder.parent / "manifest.json").read_bytes())["snapshot"]["revision"]
-    fixed = Parameters(**(weights(2) | weights(1) | {"mixing": {}, "revision": revision}))
+    fixed = replace(Parameters(**(weights(2) | weights(1))), mixing={}, revision=revision)
     if about is None:
         if folder.exists() and not (folder / "fixed-weights").exists():
             raise FileNotFoundError(folder)

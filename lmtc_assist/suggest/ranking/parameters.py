@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -48,6 +49,7 @@ class Parameters:
     """Whether to compare a document's neighbours with each other."""
 
 
+@cache
 def fitted() -> Parameters:
     """One set serves every taxonomy. `python -m training.fit_blend` fits it."""
     return Parameters(**weights(LATEST))

@@ -168,7 +168,7 @@ class Phrases(Signal):
             for mark in document.marks
             if mark.concept == concept and not mark.suggested and concept in document.accepted
         ]
-        for match in (matches := state.matcher.matches.get(concept, ())):
+        for match in (matches := state.matcher.matches.get(concept, [])):
             if match.values["merit"] >= matches[0].values["merit"] / 2:
                 yield match.phrase, match.occurrences, 0.5 + match.values["merit"] / 2
         own = None if matches else state.ngram.of(self.index.row.get(concept))

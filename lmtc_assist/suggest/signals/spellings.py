@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from lmtc_assist.suggest.arrays import Features, Rows, best, best_of_each, highest, sum_rows
 from lmtc_assist.suggest.evidence import Mention, mention_of
 from lmtc_assist.suggest.index import CorpusIndex
-from lmtc_assist.suggest.matching.overlap import Readings, overlaps
+from lmtc_assist.suggest.matching.overlap import Overlaps, Readings, overlaps
 from lmtc_assist.suggest.query import Query, Shortlist
 from lmtc_assist.suggest.scored import Scored
 from lmtc_assist.suggest.signals.base import Candidates, Signal
@@ -92,8 +92,11 @@ class Spellings(Signal[State]):
         mass = found.cover**3 * np.log1p(index.mass[found.terms]) / (1 + _GAP * found.gap)
         at = best_of_each(index.owner[found.terms], mass)
         at = at[np.sort(np.argsort(-mass[at], kind="stable")[:_MOST_CONCEPTS])]
-        (terms, cover, token, gap), mass = (values[at] for values in found), mass[at]
-        rows, leading = index.owner[terms], np.zeros(len(text.tokens.ids), np.float32)
+        (terms, cover, token, gap), mass = Overlaps._make(own[at] for own in found), mass[at]
+        rows, leading = (
+            index.owner[terms].astype(np.intp),
+            np.zeros(len(text.tokens.ids), np.float32),
+        )
         np.maximum.at(leading, token, mass)
         values = {
             "term": terms,
