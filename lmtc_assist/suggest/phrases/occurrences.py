@@ -82,7 +82,7 @@ def _find(
     stems: NDArray, ends: NDArray, ids: NDArray, sentences: NDArray, postings: NDArray
 ) -> NDArray[np.int64]:
     """Each occurrence of a phrase's rarest stem takes the nearest of each other stem."""
-    found, shift = [0][:0], np.uint64(32)
+    found, shift = [np.int64(0)][:0], np.uint64(32)
     for phrase in range(len(ends) - 1):
         own, start, stop = stems[ends[phrase] : ends[phrase + 1]], 0, len(postings)
         for stem in own:
@@ -93,7 +93,7 @@ def _find(
             if start == stop:
                 break
         for posting in postings[start:stop]:
-            at = int(posting & np.uint64(0xFFFFFFFF))
+            at = np.int64(posting & np.uint64(0xFFFFFFFF))
             first, last, lacking = at, at, False
             for stem in own:
                 lacking = True
@@ -107,5 +107,5 @@ def _find(
                     break
             gap = last - first + 1 - len(own)
             if not lacking and gap <= MOST_GAP:
-                found.extend((phrase, first, last, gap))
+                found.extend((np.int64(phrase), first, last, gap))
     return np.array(found, np.int64)
