@@ -3,6 +3,7 @@
 The ranker's folder also holds the signals that were trained with it.
 """
 
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -33,15 +34,20 @@ class Ranking(NamedTuple):
             signal.save(folder / signal.name)
 
 
-def load_version(folder: Path | None, index: CorpusIndex, device: str = "cpu") -> Suggester:
-    """The suggester of a version, or of none. Raises UserError if any part cannot be loaded."""
+def load_version(
+    folder: Path | None, index: CorpusIndex, device: str = "cpu", upgraded: int = sys.maxsize
+) -> Suggester:
+    """The suggester of a version, or of none. Raises UserError if any part cannot be loaded.
+
+    `upgraded` is the project's last revision under 0.2.0, for the versions of that release.
+    """
     if folder is None:
         return Suggester(index)
     if not any((folder / part).is_dir() for part in (*signals.neural_models(), RANKER)):
         raise UserError(f"The model {folder.name} is missing from {folder.parent}.")
     notes: list[str] = []
     try:
-        ranker, trained = storage.load(folder / RANKER), []
+        ranker, trained = storage.load(folder / RANKER, upgraded), []
         for kind in signals.trained(Training.ONCE, Training.BY_FOLD):
             try:
                 if kind.name in ranker.signals:

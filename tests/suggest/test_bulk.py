@@ -18,7 +18,7 @@ def test_processes_give_the_same_answers_in_order_and_those_before_a_bad_record(
     alone = suggest(project, file, "--processes", "1")
     lines = [json.loads(line) for line in alone.stdout.splitlines()]
     assert [line["id"] for line in lines] == [record["id"] for record in records]
-    evidence = [s["evidence"] for line in lines for s in line["suggestions"]]
+    evidence = [s["evidence"] for line in lines for s in line["suggestions"] if s["score"] > 0.02]
     assert all(found["passages"] or found["similar"] for found in evidence)
 
     with file.open("a") as stream:

@@ -75,7 +75,7 @@ def test_a_late_plain_mention_clears_the_flag_and_is_shown_first():
     found = evidence(text, "pneumonia")
     assert (found.flags, found.absent) == ((), False)
     assert [m.qualifiers for m in found.mentions] == [(), ("negated",), ("negated",)]
-    assert found.mentions[-1].sentence.end == len(text)
+    assert found.mentions[0].sentence.end == len(text)
 
 
 def test_the_title_is_read_apart_from_the_text():

@@ -13,6 +13,7 @@ from lmtc_assist.models.runtime import Run
 from lmtc_assist.models.settings import from_table
 from lmtc_assist.suggest.engine import Request, Suggester
 from lmtc_assist.suggest.index import CorpusIndex
+from lmtc_assist.suggest.phrases import examples
 from lmtc_assist.suggest.signals import neural_models
 from lmtc_assist.suggest.training.settings import Settings
 from lmtc_assist.suggest.training.trainer import Trainer, reserved
@@ -257,8 +258,9 @@ def test_a_model_added_after_the_ranker_ends_the_calibration(trained):
     assert not using(knowing(FINISHED), trained, {"tamlec": Mute()}).calibrated
 
 
-def test_a_linear_tree_that_helps_is_kept():
+def test_a_linear_tree_that_helps_is_kept(monkeypatch):
     """One word that names nothing decides each label. Neighbours follow the noise around it."""
+    monkeypatch.setattr(examples, "TOKENS", 500)  # As in a project too large for the phrases.
     chance, documents = random.Random(0), []
     for number in range(500):
         label, noise = chance.choice(LEAVES), (f"w{chance.randrange(400)}" for _ in range(60))

@@ -115,7 +115,9 @@ class Versions:
             return load_version(None, index)
         if damage := self.damage(name):
             raise UserError(damage)
-        suggester = load_version(self.folder / name, index)
+        with self._data.store.read() as db:
+            upgraded = get_setting(db, "upgraded_at", 0)
+        suggester = load_version(self.folder / name, index, upgraded=upgraded)
         if self.get(name).checksums is None:
             # A read-only project, or one on a full disk, must suggest all the same.
             with suppress(StorageError, OSError):

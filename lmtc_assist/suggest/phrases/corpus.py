@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from lmtc_assist.documents import fold
 from lmtc_assist.suggest.arrays import Rows
 from lmtc_assist.suggest.phrases.examples import Recent
 from lmtc_assist.suggest.phrases.ngrams import Associations
@@ -20,7 +21,8 @@ class Corpus:
     def __init__(self, documents: Sequence[tuple[Indexed, Recent]], row: Mapping[str, int]) -> None:
         """Newest first."""
         self.documents, self._row = documents, row
-        self.slot = {indexed.id: slot for slot, (indexed, _) in enumerate(documents)}
+        self._folds = {indexed.id: fold(indexed.fingerprint) for indexed, _ in documents}
+        self._without_fold: dict[int, Corpus] = {}
         self._revisions = np.array([-indexed.revision for indexed, _ in documents], np.int64)
         self._with_phrase: dict[Phrase, frozenset[str]] = {}
 
@@ -35,6 +37,15 @@ class Corpus:
         marked = [(own.stated, len(d.accepted)) for d, own in self.documents if own.stated]
         stated, labels = np.sum([(0, 0), *marked], axis=0)
         return bool(labels >= _FEWEST_LABELS and stated >= _USUALLY * labels)
+
+    def without(self, document_id: str) -> "Corpus":
+        """Its whole fold goes, so that any number of documents need only ten more indexes."""
+        if (number := self._folds.get(document_id)) is None:
+            return self
+        if number not in self._without_fold:
+            others = [own for own in self.documents if self._folds[own[0].id] != number]
+            self._without_fold[number] = Corpus(others, self._row)
+        return self._without_fold[number]
 
     def newer_than(self, revision: int) -> int:
         return int(self._revisions.searchsorted(-revision))

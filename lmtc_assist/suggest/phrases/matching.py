@@ -21,6 +21,7 @@ from lmtc_assist.text import AnalyzedText, Indexed
 
 _COMPARED = 5
 """How many occurrences of a phrase are checked for a longer phrase around them."""
+_STEADY = 0.9
 _ABBREVIATION = 1.1
 """Among n-grams that go with a concept about as well, one with an abbreviation is preferred."""
 
@@ -53,6 +54,7 @@ class Matcher:
         """The document `own` is left out. What was decided after `revision` is fresh."""
         self._learned, self._text, self._own, self._revision = learned, text, own, revision
         self._hidden = learned.hidden | {own}
+        self._others = learned.corpus.without(own)
         self.tokens = Tokens.of(text)
 
     @cached_property
@@ -133,7 +135,7 @@ class Matcher:
 
     def ngram(self) -> Scored:
         """Each concept's best n-gram."""
-        learned, corpus = self._learned, self._learned.corpus
+        learned, corpus = self._learned, self._others
         if not corpus.documents or not len(self.tokens.ids):
             return Scored("ngram")
         rows, values = self._associated(np.ones(len(self.tokens.ids), bool))
@@ -154,6 +156,9 @@ class Matcher:
         values["recall"] = values["hits"] / (values["frequency"] + 0.5)
         terms = {name: values[name] for name in ("strength", "own", "share")}
         terms |= {"lead": values["lead"] ** 2, "rival": values["rival"] ** 2}
+        # One word that has brought just this concept, nearly every time and several times over.
+        steady = (values["length"] == 1) & (values["hits"] >= _STEADY * values["tries"])
+        terms["word"] = values["word"] = steady * ((values["rule"] - 0.5) / 0.15).clip(0, 1)
         terms["single"] = 1 / values["hits"]
         return Scored("ngram", rows, values, terms, (1.2 * values["gain"] / precision).clip(max=1))
 
@@ -212,7 +217,7 @@ class Matcher:
         return tries & corpus.with_concept(concept) | marked, tries | marked
 
     def _associated(self, usable: NDArray[np.bool_]) -> tuple[Rows, dict[str, NDArray]]:
-        corpus, (keys, first, length) = self._learned.corpus, ngrams.keys(self.tokens)
+        corpus, (keys, first, length) = self._others, ngrams.keys(self.tokens)
         keys, at = np.unique(keys, return_index=True)
         first, length = first[at], length[at]
         words = np.minimum(
@@ -225,8 +230,8 @@ class Matcher:
         documents = self._learned.frequencies.of(self.tokens.ids)[words].min(axis=1)
         # Of equals, the shortest and then the rarest is the best.
         preference = np.where(abbreviation, _ABBREVIATION, 1) - 1e-3 * length - 1e-7 * documents
-        own, fresh = corpus.slot.get(self._own, -1), corpus.newer_than(self._revision)
-        rows, values = corpus.associations.find(keys, preference.astype(np.float32), own, fresh)
+        fresh = corpus.newer_than(self._revision)
+        rows, values = corpus.associations.find(keys, preference.astype(np.float32), fresh)
         best = values.pop("best").astype(np.intp)
         return rows, values | {
             "first": first[best],

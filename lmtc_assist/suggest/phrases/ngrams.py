@@ -15,8 +15,9 @@ _SLOT = np.uint64(2**20 - 1)
 _COUNTED = 64
 """The labels of a commoner n-gram's documents are estimated from the latest so many."""
 _LEAST_DICE = 0.08
-_VALUES = ("best", "strength", "hits", "tries", "rival", "fresh", "sum", "precision", "own")
-_BEST, _STRENGTH, _HITS, _TRIES, _RIVAL, _FRESH, _SUM, _PRECISION, _OWN = range(len(_VALUES))
+_FEWEST_HITS = 3
+_VALUES = ("best", "strength", "hits", "tries", "rival", "fresh", "sum", "precision", "own", "rule")
+_BEST, _STRENGTH, _HITS, _TRIES, _RIVAL, _FRESH, _SUM, _PRECISION, _OWN, _RULE = range(len(_VALUES))
 
 
 def keys(tokens: Tokens) -> tuple[NDArray[np.uint64], NDArray[np.intp], NDArray[np.intp]]:
@@ -28,57 +29,48 @@ class Associations:
     """Of some finished documents, which are numbered from the newest.
 
     An n-gram's strength for a concept is Dice's coefficient of their documents, times
-    hits / (hits + 1) so that a single coincidence counts for little.
+    hits / (hits + 1) so that a single coincidence counts for little. That would miss a rare way
+    to say a common concept. So it is at least the n-gram's worth as a `rule`: how much more
+    surely it has brought this concept than any other.
     """
 
     def __init__(self, ngrams: Sequence[NDArray[np.uint64]], labels: Sequence[Rows]) -> None:
         slots = np.arange(len(ngrams), dtype=np.uint64).repeat(list(map(len, ngrams)))
-        self._postings = np.sort(np.concatenate([np.empty(0, np.uint64), *ngrams]) | slots)
+        postings = np.sort(np.concatenate([np.empty(0, np.uint64), *ngrams]) | slots)
+        self._slots, known = (postings & _SLOT).astype(np.int32), postings & ~_SLOT
+        starts = np.flatnonzero(np.r_[True, known[1:] != known[:-1]][: len(known)])
+        self._keys = np.append(known[starts], ~np.uint64(0))
+        self._starts = np.append(starts, [len(known)] * 2)
         every = np.concatenate([np.empty(0, np.intp), *labels])
         self.rows, self._labels, counts = np.unique(every, return_inverse=True, return_counts=True)
         self._frequency = counts.astype(np.float32)
         self._ends = np.cumsum([0, *map(len, labels)], dtype=np.intp)
-        self.documents = len(labels)
-        known = self._postings & ~_SLOT
-        starts = np.flatnonzero(np.r_[True, known[1:] != known[:-1]][: len(known)])
-        bounds = starts, np.append(starts[1:], len(known))[: len(starts)]
-        table = self._associate(*bounds, np.ones(len(starts), np.float32), self._frequency, -1, 0)
+        table = self._associate(np.arange(len(starts)), np.ones(len(starts), np.float32), 0)
         self._strongest, self._total = table[_STRENGTH], table[_SUM]
 
     def find(
-        self, ngrams: NDArray[np.uint64], preference: NDArray[np.float32], own: int, fresh: int
+        self, ngrams: NDArray[np.uint64], preference: NDArray[np.float32], fresh: int
     ) -> tuple[Rows, dict[str, NDArray]]:
         """The concepts that go with any of a text's distinct n-grams, and how well.
 
-        The document numbered `own` is left out. The first `fresh` are newer than the model.
+        The first `fresh` documents are newer than the model.
         """
-        frequency = self._frequency.copy()
-        if own >= 0:
-            frequency[self._labels[self._ends[own] : self._ends[own + 1]]] -= 1
-        starts = self._postings.searchsorted(ngrams)
-        stops = self._postings.searchsorted(ngrams | _SLOT, "right")
-        table = self._associate(starts, stops, preference, frequency, own, fresh)
+        numbers = self._keys.searchsorted(ngrams)
+        numbers[self._keys[numbers] != ngrams] = len(self._keys) - 1
+        table = self._associate(numbers, preference, fresh)
         at = np.flatnonzero(table[_STRENGTH])
         values = dict(zip(_VALUES, table[:, at], strict=True))
         values |= {
-            "frequency": frequency[at],
-            "lead": (values["strength"] / self._strongest[at].clip(min=1e-6)).clip(max=1),
-            "share": (values["sum"] / self._total[at].clip(min=1e-12)).clip(max=1),
+            "frequency": self._frequency[at],
+            "lead": values["strength"] / self._strongest[at],
+            "share": values["sum"] / self._total[at],
             "sum": values["sum"] ** 0.25,
         }
         return self.rows[at], values
 
-    def _associate(
-        self,
-        starts: NDArray,
-        stops: NDArray,
-        preference: NDArray,
-        frequency: NDArray,
-        own: int,
-        fresh: int,
-    ) -> NDArray[np.float32]:
-        documents = self._postings, self._ends, self._labels, frequency
-        return _associate(starts, stops, preference, *documents, own, fresh).T
+    def _associate(self, numbers: NDArray, preference: NDArray, fresh: int) -> NDArray[np.float32]:
+        documents = self._starts, self._slots, self._ends, self._labels, self._frequency
+        return _associate(numbers, preference, *documents, fresh).T
 
 
 @compiled
@@ -99,43 +91,48 @@ def _keys(ids: NDArray, sentences: NDArray) -> tuple[NDArray, NDArray, NDArray]:
 
 @compiled
 def _associate(
-    starts: NDArray,
-    stops: NDArray,
+    numbers: NDArray,
     preference: NDArray,
-    postings: NDArray,
+    starts: NDArray,
+    slots: NDArray,
     ends: NDArray,
     labels: NDArray,
     frequency: NDArray,
-    own: int,
     fresh: int,
 ) -> NDArray[np.float32]:
     """(concepts, `_VALUES`). The first six are of each concept's best n-gram."""
     table = np.zeros((len(frequency), len(_VALUES)), np.float32)
     merit, counts = np.zeros(len(frequency), np.float32), np.zeros((len(frequency), 4), np.float32)
-    touched = np.empty(len(frequency), np.intp)
-    for ngram in range(len(starts)):
-        tries, counted, filled, top = stops[ngram] - starts[ngram], 0, 0, 0.0
-        for posting in postings[starts[ngram] : min(stops[ngram], starts[ngram] + _COUNTED)]:
-            slot = np.int64(posting & _SLOT)
-            if slot == own:
-                tries -= 1
-                continue
-            counted += 1
+    touched, base = np.empty(len(frequency) + 1, np.intp), frequency / np.float32(len(ends) + 8)
+    gains = np.zeros(2)  # The highest two of an n-gram.
+    for ngram in range(len(numbers)):
+        start = starts[numbers[ngram]]
+        tries = starts[numbers[ngram] + 1] - start
+        counted, filled = min(tries, _COUNTED), 0
+        for slot in slots[start : start + counted]:
             for at in range(ends[slot], ends[slot + 1]):
-                if counts[labels[at], 0] == 0:
-                    touched[filled] = labels[at]
-                    filled += 1
+                touched[filled] = labels[at]
+                filled += counts[labels[at], 0] == 0
                 counts[labels[at], 0] += 1
                 counts[labels[at], 1] += slot < fresh
-        for n in range(filled):
-            concept = touched[n]
-            hits = min(counts[concept, 0] * tries / counted, frequency[concept])
-            dice = 2 * hits / (tries + frequency[concept] + 1)
-            counts[concept, 2] = hits
-            counts[concept, 3] = dice * hits / (hits + 1) if dice > _LEAST_DICE else 0
-            top = max(top, counts[concept, 3])
-        for n in range(filled):
-            concept = touched[n]
+        top, surest, scale = 0.0, -1, tries / max(counted, 1)
+        for concept in touched[:filled]:
+            hits = counts[concept, 2] = min(counts[concept, 0] * scale, frequency[concept])
+            counts[concept, 3] = 0
+            if 2 * hits > _LEAST_DICE * (tries + frequency[concept] + 1):
+                counts[concept, 3] = 2 * hits * hits / (tries + frequency[concept] + 1) / (hits + 1)
+                top = max(top, counts[concept, 3])
+            if hits >= _FEWEST_HITS and 3 * hits > 2 * tries:
+                gain = ((hits - 0.5) / (tries + 1) - base[concept]) / (1 - base[concept])
+                gains[1] = max(gains[1], min(gain, gains[0]))
+                if gain > gains[0]:
+                    gains[0], surest = gain, concept
+        rule, gains[:] = gains[0] - gains[1], 0
+        if rule > 0:
+            table[surest, _RULE] = max(table[surest, _RULE], rule)
+            counts[surest, 3] = max(counts[surest, 3], rule**2)
+            top = max(top, rule**2)
+        for concept in touched[:filled]:
             hits, strength = counts[concept, 2], counts[concept, 3]
             if strength > 0:
                 precision = (hits - 0.5) / (tries + 1)

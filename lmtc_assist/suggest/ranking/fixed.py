@@ -24,6 +24,7 @@ LEAST_TAUGHT = 0.3
 """A weaker phrase does not overrule a trained version."""
 
 _LEAST = 1e-7
+_TAUGHT_POWER = 4
 _SURE = 0.3
 """A score from learned words at which they count as full support."""
 _UNSUPPORTED = 0.3
@@ -71,12 +72,16 @@ def with_words(scores: NDArray, features: Features, trust: Mapping[str, float]) 
     lacking = 1 - scores * trust["unsupported"] ** (1 - support(features))
     for way in WAYS:
         lacking = lacking * (1 - trust[way] * features.get(way, 0))
-    return 1 - lacking * (1 - _guessed(features, trust))
+    return 1 - lacking * (1 - _guessed(features, trust["ngram_power"]))
 
 
-def _guessed(features: Features, trust: Mapping[str, float]) -> NDArray | float:
-    """A weak n-gram mostly repeats what the neighbours say, so only a strong one counts fully."""
-    return features["ngram"] ** trust["ngram_power"]
+def _guessed(features: Features, power: float) -> NDArray | float:
+    """A weak n-gram mostly repeats what the neighbours say, so it counts for less than its score.
+
+    A single word that has always brought the concept counts in full, as a marked one would.
+    """
+    score = features["ngram"]
+    return np.maximum(score**power, score * features["ngram_word"])
 
 
 def support(features: Features) -> NDArray:
@@ -99,7 +104,7 @@ def taught(features: Features, parameters: Parameters, marks_known: bool) -> NDA
     Trees that were trained with no marks know none, however old.
     """
     marked = features["marked"] * (features["marked_fresh"] ** 2 if marks_known else 1)
-    scores = np.maximum(marked, features["ngram"] * features["ngram_fresh"] ** 2)
+    scores = np.maximum(marked, _guessed(features, _TAUGHT_POWER) * features["ngram_fresh"] ** 2)
     scores = np.where(features["outside"], parameters.outside_branches * scores, scores)
     return np.where(
         scores > LEAST_TAUGHT, log_odds(scores) - _objections(features, parameters), -np.inf

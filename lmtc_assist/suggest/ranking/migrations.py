@@ -12,13 +12,13 @@ from lmtc_assist.suggest.ranking.trees import Trees
 _MIXED = {"meta-lmtc": 0.25, "tamlec": 0.2}
 
 
-def from_format_1(about: dict[str, Any] | None, folder: Path) -> Ranker:
+def from_format_1(about: dict[str, Any] | None, folder: Path, upgraded: int) -> Ranker:
     """0.2.0 kept its weights in the program, and saved nothing for a ranker with no trees.
 
-    Phrases count only as far as they were learned after the version, so it ranks as it did.
+    Phrases count only as far as they were learned after the project was `upgraded`, which is a
+    revision. Until then the version ranks as it did.
     """
-    revision = json.loads((folder.parent / "manifest.json").read_bytes())["snapshot"]["revision"]
-    fixed = replace(Parameters(**(weights(2) | weights(1))), mixing={}, revision=revision)
+    fixed = replace(Parameters(**(weights(2) | weights(1))), mixing={}, revision=upgraded)
     if about is None:
         if folder.exists() and not (folder / "fixed-weights").exists():
             raise FileNotFoundError(folder)

@@ -31,11 +31,11 @@ def save(ranker: Ranker, folder: Path) -> None:
     (folder / _ABOUT).write_text(json.dumps(about, indent=1), encoding="utf-8")
 
 
-def load(folder: Path) -> Ranker:
+def load(folder: Path, upgraded: int) -> Ranker:
     file = folder / _ABOUT
     about = json.loads(file.read_bytes()) if file.exists() else None
     if about is None or about["format"] == 1:
-        return migrations.from_format_1(about, folder)
+        return migrations.from_format_1(about, folder, upgraded)
     if about["format"] != _FORMAT:
         raise InputError(str(folder), "a newer version of lmtc-assist saved this ranker")
     trees = {stage: Trees.load(folder / f"{stage}.txt") for stage in about["features"]}

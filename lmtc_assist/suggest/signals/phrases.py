@@ -32,7 +32,7 @@ _MARKED = (
 _OVERLAP = ("cover", "gap", "mass", "mean", "marks")
 _NGRAM = (
     *("strength", "hits", "tries", "rival", "sum", "precision", "own", "lead", "share", "gain"),
-    *("recall", "length"),
+    *("recall", "length", "rule"),
 )
 
 
@@ -130,7 +130,7 @@ class Phrases(Signal):
         return {
             **state.marked.features(rows, "fresh"),
             **state.overlap.features(rows),
-            **state.ngram.features(rows, "fresh"),
+            **state.ngram.features(rows, "fresh", "word"),
             "wrong": wrong,
             "stated": stated,
         }
@@ -147,7 +147,7 @@ class Phrases(Signal):
 
     def mentions(self, state: Found, concept: str, brief: bool = False) -> Iterable[Mention]:
         lists = []
-        for phrase, occurrences, strength in self._phrases(state, concept):
+        for phrase, occurrences, strength in self._phrases(state, concept, brief):
             found = self._mentions(state, concept, phrase, occurrences, strength, brief)
             lists.append([next(found)] if brief else sorted(found, key=priority))
         own = None if lists else state.overlap.of(self.index.row.get(concept))
@@ -159,7 +159,7 @@ class Phrases(Signal):
         return merge(*lists, key=priority)
 
     def _phrases(
-        self, state: Found, concept: str
+        self, state: Found, concept: str, brief: bool
     ) -> Iterator[tuple[Phrase, list[Occurrence], float]]:
         """Those that a text has for a concept, with their strength as evidence."""
         tokens, document = state.matcher.tokens, state.document
@@ -173,8 +173,12 @@ class Phrases(Signal):
                 yield match.phrase, match.occurrences, 0.5 + match.values["merit"] / 2
         own = None if matches else state.ngram.of(self.index.row.get(concept))
         if own and own["score"] >= SHOWN_NGRAM:
-            ids = tokens.ids[int(own["first"]) :][: int(own["length"])]
-            others.append((Phrase(ids.tolist()), 0.3 + 0.35 * own["score"]))
+            first, last = int(own["first"]), int(own["first"] + own["length"]) - 1
+            guess = Phrase(tokens.ids[first : last + 1].tolist()), 0.3 + 0.35 * own["score"]
+            if brief:
+                yield guess[0], [Occurrence(first, last, 0)], guess[1]
+            else:
+                others.append(guess)
         for phrase, strength in others:
             if phrase and (found := tokens.occurrences(Packed.of([phrase]))):
                 yield phrase, found[0], strength
