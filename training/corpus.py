@@ -1,13 +1,14 @@
 """A benchmark corpus on disk, and what else the experiments share."""
 
 import argparse
+import re
 import tomllib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from lmtc_assist.documents import Document
+from lmtc_assist.documents import Document, Mark
 from lmtc_assist.errors import UserError
 from lmtc_assist.formats import Source, read_documents, read_taxonomy
 from lmtc_assist.resources import RECIPES
@@ -29,24 +30,54 @@ class Corpus:
 
     @classmethod
     def at(cls, folder: Path) -> "Corpus":
-        for pattern in _TAXONOMY_FILES:
-            if paths := sorted(folder.glob(pattern)):
-                return cls(folder, read_taxonomy(paths)[0])
-        raise UserError(f"{folder} holds no taxonomy: expected {' or '.join(_TAXONOMY_FILES)}.")
+        return cls(folder, read_taxonomy(taxonomy_files(folder))[0])
 
     def split(self, name: str) -> list[Document]:
-        """The documents of a split, with their labels as ids.
+        """The documents of a split, with the concepts of their labels and marks as ids."""
+        path, resolver = split_file(self.folder, name), Resolver(self.taxonomy)
+        return [resolved(d, resolver) for d in read_documents(Source(path, path.name))]
 
-        A label that the taxonomy lacks stays as written, so that it counts as a miss.
-        """
-        path = min(self.folder.glob(f"{name}.jsonl*"), default=None)
-        if path is None:
-            raise UserError(f"{self.folder} has no {name}.jsonl.")
-        find = Resolver(self.taxonomy).find
-        return [
-            replace(d, labels=tuple(dict.fromkeys(find(x) or x for x in d.labels or ())))
-            for d in read_documents(Source(path, path.name))
-        ]
+
+def taxonomy_files(folder: Path) -> list[Path]:
+    for pattern in _TAXONOMY_FILES:
+        if paths := sorted(folder.glob(pattern)):
+            return _one_release(paths)
+    raise UserError(f"{folder} holds no taxonomy: expected {' or '.join(_TAXONOMY_FILES)}.")
+
+
+def _one_release(paths: list[Path]) -> list[Path]:
+    """Of several tabular lists, the year that has the most index files, and then the earliest."""
+
+    def year(path: Path) -> list[str]:
+        return re.findall(r"20\d\d", path.name)[:1]
+
+    lists = [path for path in paths if "tabular" in path.name]
+    if len(lists) < 2:
+        return paths
+    return max(([path for path in paths if year(path) == year(one)] for one in lists), key=len)
+
+
+def split_file(folder: Path, name: str) -> Path:
+    if (path := min(folder.glob(f"{name}.jsonl*"), default=None)) is None:
+        raise UserError(f"{folder} has no {name}.jsonl.")
+    return path
+
+
+def resolved(document: Document, resolver: Resolver) -> Document:
+    """A concept that the taxonomy lacks stays as written, so that it counts as a miss."""
+
+    def find(name: str) -> str:
+        return resolver.find(name) or name
+
+    def with_ids(marks: Iterable[Mark]) -> tuple[Mark, ...]:
+        return tuple(replace(mark, concept=find(mark.concept)) for mark in marks)
+
+    return replace(
+        document,
+        labels=tuple(dict.fromkeys(map(find, document.labels or ()))),
+        marks=with_ids(document.marks),
+        wrong_marks=with_ids(document.wrong_marks),
+    )
 
 
 def argument_parser(description: str | None) -> argparse.ArgumentParser:

@@ -11,6 +11,7 @@ from lmtc_assist.errors import UserError
 from lmtc_assist.formats import Source, read_documents
 from lmtc_assist.systems import Resolver
 from lmtc_assist.taxonomy import Taxonomy
+from training.corpus import resolved
 
 
 def existing(typed: str) -> Path:
@@ -25,23 +26,25 @@ def positive(typed: str) -> int:
     return number
 
 
-def corpus_parser(description: str | None) -> argparse.ArgumentParser:
+def corpus_parser(description: str | None, required: bool = True) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         description=description, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("--taxonomy", type=existing, nargs="+", required=True, metavar="FILE")
-    parser.add_argument("--train", type=existing, required=True, metavar="FILE")
+    parser.add_argument("--taxonomy", type=existing, nargs="+", required=required, metavar="FILE")
+    parser.add_argument("--train", type=existing, required=required, metavar="FILE")
     parser.add_argument("--language", default="en")
     parser.add_argument("--k", type=positive, default=5, help="the cut-off for RP and nDCG")
     parser.add_argument("--seed", type=int, default=0, help="of the samples")
     return parser
 
 
-def read_labelled(path: Path, taxonomy: Taxonomy) -> list[Document]:
+def read_labelled(path: Path, taxonomy: Taxonomy, marks: bool = False) -> list[Document]:
     """The documents that have labels, as ids. One that the taxonomy lacks will count as a miss."""
-    find = Resolver(taxonomy).find
+    resolver = Resolver(taxonomy)
     documents = [
-        Document(d.id, d.text, d.title, tuple(dict.fromkeys(find(x) or x for x in d.labels)))
+        resolved(
+            Document(d.id, d.text, d.title, d.labels, marks=d.marks if marks else ()), resolver
+        )
         for d in read_documents(Source(path, path.name))
         if d.labels
     ]
@@ -60,4 +63,4 @@ def sample(documents: Sequence[Document], size: int | None, seed: int) -> list[D
 
 
 def unlabelled(document: Document) -> Document:
-    return replace(document, labels=None)
+    return replace(document, labels=None, marks=(), wrong_marks=())
