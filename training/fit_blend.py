@@ -10,6 +10,7 @@ import argparse
 import json
 import random
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -20,10 +21,12 @@ from scipy.special import expit, logsumexp
 from lmtc_assist.suggest.candidates import States, shortlist
 from lmtc_assist.suggest.index import SAMPLE, CorpusIndex
 from lmtc_assist.suggest.matching.features import FEATURES
-from lmtc_assist.suggest.pipeline import Pipeline, untrained_ranker
+from lmtc_assist.suggest.pipeline import Pipeline
 from lmtc_assist.suggest.query import Query
 from lmtc_assist.suggest.ranking.fixed import blend_terms
-from lmtc_assist.suggest.signals.names import Names
+from lmtc_assist.suggest.ranking.parameters import fitted
+from lmtc_assist.suggest.ranking.ranker import Ranker
+from lmtc_assist.suggest.signals import Names, Neighbours
 from lmtc_assist.text import as_example
 from training.corpus import Corpus
 
@@ -42,7 +45,9 @@ def examples(corpus: Corpus, stage: str) -> Iterator[Example]:
     sizes = SIZES if stage == "blend" else (0, 300)
     pool = [as_example(d, "en") for d in documents[len(scored) :][: sizes[-1]]]
     index = CorpusIndex(corpus.taxonomy, "en")
-    pipeline = Pipeline(index, untrained_ranker(), ())
+    # Learned words come after the blend, so they must not choose the candidates that it is fit on.
+    ranker = Ranker((Names.name, Neighbours.name), replace(fitted(), mixing={}))
+    pipeline = Pipeline(index, ranker, ())
     for size in sorted({min(size, len(pool)) for size in sizes}):
         index.learn(pool[:size])
         index.sample = [d.terms for d in pool[: min(size, SAMPLE)]]

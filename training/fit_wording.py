@@ -51,7 +51,8 @@ def read(
 ) -> Iterator[Read]:
     """Each scored document, at each number of finished documents."""
     documents = random.Random(0).sample(documents, len(documents))
-    scored, rest = documents[:SCORED], documents[SCORED:][: SIZES[-1]]
+    scored = documents[: min(SCORED, len(documents) // 3)]
+    rest = documents[len(scored) :][: SIZES[-1]]
     pool = [as_example(document, index.language) for document in rest]
     index.sample = [example.terms for example in pool[:SAMPLE]]
     texts = [analyze(document, index.language) for document in scored]

@@ -27,6 +27,19 @@ def documents(prefix, count):
     ]
 
 
+def marked_documents(count):
+    """Each has its concept's name, and a word for the cider press that only a mark teaches."""
+    return [
+        record
+        | {
+            "text": f"Zork {record['text']}",
+            "labels": list(dict.fromkeys([*record["labels"], "cider"])),
+            "marks": [{"concept": "cider", "spans": [[0, 4]]}],
+        }
+        for record in documents("marked", count)
+    ]
+
+
 def arguments(folder, train=24, test=5):
     """The options that name the files. With no test documents, there is no work folder either."""
     files = {"taxonomy": FOOD, "train": documents("train", train)}

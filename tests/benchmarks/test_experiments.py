@@ -4,9 +4,10 @@ import json
 import pytest
 
 from lmtc_assist.resources import RECIPES
-from tests.benchmarks.orchard import documents
-from tests.samples import FOOD, write_jsonl
-from training import combined, fit_blend
+from lmtc_assist.suggest.ranking.parameters import fitted
+from tests.benchmarks.orchard import documents, marked_documents
+from tests.samples import FLAT, FOOD, write_jsonl
+from training import combined, fit_blend, fit_wording
 
 WEIGHTS = RECIPES.parents[1] / "lmtc_assist" / "suggest" / "ranking" / "weights" / "1.json"
 
@@ -32,6 +33,39 @@ def test_fit_blend_prints_the_weights_that_the_engine_reads(corpus, capsys, stag
     fit_blend.main([stage, corpus])
     saved = json.loads(WEIGHTS.read_text())
     assert json.loads(capsys.readouterr().out).keys() == saved[stage].keys()
+
+
+def test_fit_blend_takes_no_candidate_from_learned_words(corpus, monkeypatch):
+    def shortlist(index, states, query, original=fit_blend.shortlist):
+        used.update(signal.name for signal in states)
+        assert not query.parameters.mixing
+        return original(index, states, query)
+
+    used = set()
+    monkeypatch.setattr(fit_blend, "shortlist", shortlist)
+    fit_blend.main(["blend", corpus])
+    assert used == {"names", "neighbours"}
+
+
+@pytest.mark.parametrize("stage", ["wording", "mixing"])
+def test_fit_wording_prints_the_weights_that_the_engine_reads(corpus, tmp_path, capsys, stage):
+    records = marked_documents(24)
+    for record in records[::2]:
+        record["text"] += " Rusty iron steps stood by the orchardd ladders."
+        record["labels"].append("ladder")
+        start = record["text"].index("Rusty")
+        record["marks"].append({"concept": "ladder", "spans": [[start, start + 16]]})
+    for record in records[1::2]:
+        record["text"] += " Rusty iron lay about."
+    (codes := tmp_path / "codes").mkdir()  # Billable codes are usually stated in the text.
+    write_jsonl(codes / "taxonomy.jsonl", [concept | {"billable": True} for concept in FLAT])
+    write_jsonl(codes / "marked.jsonl", records)
+    fit_wording.main([stage, corpus, f"{codes}:marked:en"])
+
+    printed, saved = json.loads(capsys.readouterr().out), getattr(fitted(), stage)
+    assert {way: own.keys() for way, own in printed.items()} == {
+        way: own.keys() for way, own in saved.items()
+    }
 
 
 def test_the_experiments_import_no_benchmark():
