@@ -1,12 +1,14 @@
 """A simulated curator works through a corpus from nothing, in a real project.
 
     python -m training.simulation --taxonomy FILE --train FILE --documents 400
+    python -m training.simulation --data DIR --split dev-es-marked --language es
 
 The curator accepts the best suggestion if it is right and rejects it if not, and gets a new list
 after each decision. After `--patience` wrong ones in a row they search for what is missing, and
-mark the document done. Two more curators get the same documents, each in a project of their own:
-one passes over wrong suggestions without rejecting them, and one takes the most informative
-documents first. Differences come with a 95% interval, paired by document.
+mark the document done. Other curators get the same documents, each in a project of their own:
+one passes over wrong suggestions without rejecting them, one takes the most informative
+documents first, and one marks the words of each label. Differences come with a 95% interval,
+paired by document.
 """
 
 import argparse
@@ -20,72 +22,35 @@ from tempfile import TemporaryDirectory
 from lmtc_assist.documents import Document
 from lmtc_assist.errors import UserError
 from lmtc_assist.evaluation.metrics import score_ranking
+from lmtc_assist.formats import Source, read_documents
 from lmtc_assist.jobs import recipes
 from lmtc_assist.jobs.comparison import compare
 from lmtc_assist.project import Project
 from lmtc_assist.suggest import uncertainty
-from lmtc_assist.suggest.engine import Request, Suggestion
-from training.corpus import markdown_table
+from lmtc_assist.suggest.engine import Request
+from training.corpus import markdown_table, split_file, taxonomy_files
+from training.curator import Curator
 from training.samples import corpus_parser, positive, read_labelled, sample, unlabelled
 
-CURATOR = "simulated"
+_DOCUMENTS = 400
 _STRETCHES = 4
+_EFFORT = {
+    "accepted": "Accepted",
+    "wrong": "Rejected",
+    "searched": "Searched for",
+    "keys": "Keys",
+    "keys_by_code": "Keys, searching by code",
+}
+_EFFORT_IN_PARTS = {
+    "listed": "Taken from the list for selected words",
+    "deciding": "Keys to decide and finish",
+    "correcting": "Keys to correct evidence",
+    "selecting": "Keys to select a missing label's words",
+    "choosing": "Keys to search and choose",
+}
 
 Figures = dict[str, dict[str, float]]
 """Each document's figures, by its id."""
-
-
-@dataclass
-class Curator:
-    project: Project
-    k: int
-    patience: int
-    rejects: bool = True
-    """Whether wrong suggestions are rejected, or passed over so that the engine never hears."""
-
-    def review(self, gold: Document) -> dict[str, float]:
-        """Finish a stored document. Returns its first list's accuracy, and the effort."""
-        taxonomy, right = self.project.taxonomy, set(gold.accepted)
-        listed = self._suggest(gold.id, max(self.k, self.patience))
-        first = listed[: self.k]
-        accepted: set[str] = set()
-        wrong: set[str] = set()
-        misses = 0
-        while misses < self.patience and (left := [s for s in listed if s.id not in wrong]):
-            best = left[0]
-            if best.id in right:
-                accepted.add(best.id)
-                misses = 0
-                self._decide(gold, "accept", concept=best.id, score=best.score)
-            else:
-                wrong.add(best.id)
-                misses += 1
-                if self.rejects:
-                    self._decide(gold, "reject", concept=best.id, score=best.score)
-            if misses < self.patience and (self.rejects or not misses):
-                listed = self._suggest(gold.id, len(wrong) + self.patience)
-        missed = [
-            c for c in gold.accepted if c not in accepted and c in taxonomy and taxonomy[c].offered
-        ]
-        for concept in missed:
-            self._decide(gold, "add", concept=concept)
-        shown = [{"id": s.id, "score": s.score} for s in first]
-        self._decide(gold, "done", shown=shown, model=self.project.suggesting.version)
-        return {
-            **score_ranking([s.id for s in first], right, self.k),
-            "found": len(accepted) / len(right),
-            "accepted": len(accepted),
-            "wrong": len(wrong),
-            "searched": len(missed),
-        }
-
-    def _suggest(self, document_id: str, top: int) -> list[Suggestion]:
-        stored = self.project.document(document_id)
-        assert stored is not None
-        return self.project.suggesting.current().suggest([stored], Request(top, evidence=False))[0]
-
-    def _decide(self, document: Document, kind: str, **payload: object) -> None:
-        self.project.review.decide(document.id, kind, CURATOR, **payload)
 
 
 @dataclass
@@ -118,6 +83,7 @@ def simulate(
     held_apart: Sequence[Document],
     rejects: bool = True,
     by_uncertainty: bool = False,
+    marks: bool = False,
 ) -> Outcome:
     """Orders are compared up to half way: at the end, both have finished the same documents."""
     outcome, k = Outcome(), options.k
@@ -126,16 +92,19 @@ def simulate(
         TemporaryDirectory() as scratch,
         Project(shutil.copytree(unreviewed, Path(scratch) / "project")) as project,
     ):
-        curator = Curator(project, k, options.patience, rejects)
+        curator = Curator(project, k, options.patience, rejects, marks)
         queue = in_order(project, documents, options.reorder_every if by_uncertainty else None)
         for done, document in enumerate(queue, 1):
             outcome.reviewed[document.id] = curator.review(document)
             if options.retrain_every and done % options.retrain_every == 0:
                 _retrain(project, options.recipe)
             if done in checks:
-                scored = project.suggesting.suggest(held_apart, Request(k, evidence=False))
+                scored = project.suggesting.suggest(
+                    map(unlabelled, held_apart), Request(k, evidence=False)
+                )
                 outcome.held_apart[done] = {
-                    d.id: score_ranking([s.id for s in found], d.accepted, k) for d, found in scored
+                    gold.id: score_ranking([s.id for s in found], gold.accepted, k)
+                    for gold, (_, found) in zip(held_apart, scored, strict=True)
                 }
             if by_uncertainty and done >= max(checks):
                 break
@@ -156,43 +125,52 @@ def progress_table(reviewed: Figures, k: int) -> str:
         [
             f"{start + 1:,} to {start + len(part):,}",
             *(f"{100 * fmean(f[name] for f in part):.1f}" for name in ("RP", "nDCG", "found")),
-            *(f"{fmean(f[name] for f in part):.2f}" for name in ("accepted", "wrong", "searched")),
+            *(f"{fmean(f[name] for f in part):.2f}" for name in _EFFORT),
         ]
         for start, part in [*stretches, (0, figures)]
     )
     accuracy = f"First list, RP@{k}", f"nDCG@{k}", "Labels found without a search, %"
-    return markdown_table(["Documents", *accuracy, "Accepted", "Rejected", "Searched for"], rows)
+    return markdown_table(["Documents", *accuracy, *_EFFORT.values()], rows)
 
 
-def paired(before: Figures, after: Figures, name: str) -> list[str]:
+def paired(before: Figures, after: Figures, name: str, scale: int = 100) -> list[str]:
     """One figure without and with a change, and the difference with its interval."""
-    found = compare(*({key: f[name] for key, f in side.items()} for side in (before, after)))
+    # `compare` takes fractions of 1, and would cut a count's interval off there.
+    unit = max(1, *(f[name] for side in (before, after) for f in side.values()))
+    found = compare(*({key: f[name] / unit for key, f in side.items()} for side in (before, after)))
     assert found is not None
-    interval = f"{100 * found.difference:+.2f} ({100 * found.low:+.2f} to {100 * found.high:+.2f})"
-    return [f"{100 * found.before:.2f}", f"{100 * found.after:.2f}", interval]
+    gains = found.difference, found.low, found.high
+    difference, low, high = (f"{scale * unit * gain:+.2f}" for gain in gains)
+    means = (f"{scale * unit * mean:.2f}" for mean in (found.before, found.after))
+    return [*means, f"{difference} ({low} to {high})"]
 
 
 def prepare(options: argparse.Namespace, folder: Path) -> tuple[list[Document], list[Document]]:
     """Make the project that every curator starts from. Returns its documents, and those apart."""
-    wanted = options.documents + (options.held_apart if "order" in options.compare else 0)
+    apart = options.held_apart if "order" in options.compare else 0
     with Project.create(folder, options.taxonomy, options.language) as project:
-        drawn = sample(read_labelled(options.train, project.taxonomy), wanted, options.seed)
+        labelled = read_labelled(options.train, project.taxonomy, marks=True)
+        count = options.documents or max(_STRETCHES, min(_DOCUMENTS, len(labelled) - apart))
+        drawn = sample(labelled, wanted := count + apart, options.seed)
         if len(drawn) < wanted:
             raise UserError(f"{wanted:,} labelled documents are needed. There are {len(drawn):,}.")
-        project.add(*map(unlabelled, drawn[: options.documents]))
-    return drawn[: options.documents], drawn[options.documents :]
+        if "marking" in options.compare and not any(d.marks for d in drawn[:count]):
+            raise UserError(f"To compare marking, {options.train.name} needs `marks`.")
+        project.add(*map(unlabelled, drawn[:count]))
+    return drawn[:count], drawn[count:]
 
 
 def tables(options: argparse.Namespace, folder: Path) -> Iterator[str]:
     documents, held_apart = prepare(options, folder)
     titles = {"RP": f"RP@{options.k}", "nDCG": f"nDCG@{options.k}"}
+    shares = {**titles, "found": "Found without a search"}
     usual = simulate(options, folder, documents, held_apart)
     yield progress_table(usual.reviewed, options.k)
     if "rejections" in options.compare:
         silent = simulate(options, folder, documents, [], rejects=False)
         rows = (
             [title, *paired(silent.reviewed, usual.reviewed, name)]
-            for name, title in {**titles, "found": "Found without a search"}.items()
+            for name, title in shares.items()
         )
         yield markdown_table(["Rejections", "Ignored", "Used", "Difference"], rows)
     if "order" in options.compare:
@@ -203,22 +181,56 @@ def tables(options: argparse.Namespace, folder: Path) -> Iterator[str]:
             for name, title in titles.items()
         )
         yield markdown_table(["Held apart", "As added", "By uncertainty", "Difference"], rows)
+    if "marking" in options.compare:
+        marked = simulate(options, folder, documents, [], marks=True)
+        yield progress_table(marked.reviewed, options.k)
+        rows = (
+            [title, *paired(usual.reviewed, marked.reviewed, name, 100 if name in shares else 1)]
+            for name, title in (shares | _EFFORT | _EFFORT_IN_PARTS).items()
+        )
+        yield markdown_table(["Marking", "Without", "With", "Difference"], rows)
+
+
+def _find_files(options: argparse.Namespace) -> None:
+    """`--data` stands for the files that are not named."""
+    if options.data:
+        options.taxonomy = options.taxonomy or taxonomy_files(options.data)
+        options.train = options.train or split_file(options.data, options.split)
+    elif not (options.taxonomy and options.train):
+        raise UserError("Give either --data, or --taxonomy and --train.")
+
+
+def _usual_comparisons(options: argparse.Namespace) -> list[str]:
+    if not options.data:
+        return ["rejections", "order"]
+    documents = read_documents(Source(options.train, options.train.name))
+    return ["marking"] if any(document.marks for document in documents) else []
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    parser = corpus_parser(__doc__)
-    add, comparisons = parser.add_argument, ["rejections", "order"]
-    add("--documents", type=positive, default=400, metavar="N", help="to review")
+    parser = corpus_parser(__doc__, required=False)
+    add = parser.add_argument
+    add("--data", type=Path, metavar="DIR", help="a corpus, instead of --taxonomy and --train")
+    add("--split", default="dev", help="of that corpus")
+    add("--documents", type=positive, metavar="N", help=f"default: at most {_DOCUMENTS}")
     add("--held-apart", type=positive, default=200, metavar="N", help="to judge the orders on")
     add("--patience", type=positive, default=3, metavar="N")
-    add("--compare", nargs="*", choices=comparisons, default=comparisons)
+    add(
+        "--compare",
+        nargs="*",
+        choices=["rejections", "order", "marking"],
+        help="default: the first two or, with --data, marking if the split has marks",
+    )
     add("--reorder-every", type=positive, default=25, metavar="N")
     add("--retrain-every", type=positive, metavar="N", help="default: never")
     add("--recipe", default="quick")
     options = parser.parse_args(arguments)
     try:
-        if options.documents < _STRETCHES:
+        if options.documents and options.documents < _STRETCHES:
             raise UserError(f"--documents must be at least {_STRETCHES}.")
+        _find_files(options)
+        if options.compare is None:
+            options.compare = _usual_comparisons(options)
         recipes.load(options.recipe)
         with TemporaryDirectory() as scratch:
             for table in tables(options, Path(scratch) / "project"):
