@@ -116,7 +116,11 @@ class Matcher:
         covers[found.terms], tokens[found.terms], gaps[found.terms] = found[1:]
         cover, every = covers[phrases], np.bincount(rows)
         for entry in np.flatnonzero(np.isin(rows, self._learned.index.rows(self._learned.blocked))):
-            cover[entry] *= not self._is_blocked(ids[rows[entry]], table.phrases[phrases[entry]])
+            if cover[entry]:  # A longer phrase must not count by a part of it that is blocked.
+                number, concept = phrases[entry], ids[rows[entry]]
+                part = self.tokens.ids[table.overlapping(self._text, number, int(tokens[number]))]
+                both = table.phrases[number], Phrase(part.tolist())
+                cover[entry] *= not any(self._is_blocked(concept, own) for own in both)
         phrases, rows, cover = phrases[cover > 0], rows[cover > 0], cover[cover > 0]
         mass = cover**2 * masses[phrases]
         at = best_of_each(rows, cover + mass / 1e3 - gaps[phrases] / 100)
