@@ -49,7 +49,10 @@ class MarkTable:
         self._weighed: tuple[Frequencies, sparse.csr_array, sparse.csr_array, NDArray] | None = None
 
     def documents(self, phrase: Phrase, concept: str) -> set[str]:
-        return set(self._by_phrase.get(phrase, {}).get(concept, ()))
+        return set(self.meanings_of(phrase).get(concept, ()))
+
+    def meanings_of(self, phrase: Phrase) -> dict[str, dict[str, Marked]]:
+        return self._by_phrase.get(phrase, {})
 
     def entries(self, hidden: Collection[str]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """The phrase and the concept's row of each mark in the other documents."""
