@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 from itertools import islice, takewhile
 from typing import NamedTuple
 from unicodedata import combining
@@ -29,7 +30,8 @@ _CHARACTERS = 20_000
 """How much of each."""
 _LONGEST_ABBREVIATION = 4
 _SHORTEST_BEGINNING = 2
-_MOST_BEGUN = 200
+_MOST_BEGUN = 500
+_MOST_FOLDED = 100_000
 
 _spellings: WeakKeyDictionary[MarkTable, list[tuple[str, int]]] = WeakKeyDictionary()
 
@@ -106,7 +108,8 @@ def completions_of(index: CorpusIndex, typed: str, hidden: Hidden | None = None)
     if len(start) < _SHORTEST_BEGINNING:
         return []
     spellings = _sorted_spellings(learned.right, index.language)
-    after = spellings[bisect_left(spellings, (start, 0)) :][:_MOST_BEGUN]
+    first = bisect_left(spellings, (start, 0))
+    after = spellings[first : first + _MOST_BEGUN]
     begun = {number for _, number in takewhile(lambda own: own[0].startswith(start), after)}
     phrases = (learned.right.phrases[number] for number in begun)
     return _commonest(own for phrase in phrases for own in _marked_as(learned, phrase, hidden))
@@ -208,6 +211,7 @@ def _sorted_spellings(table: MarkTable, language: str) -> list[tuple[str, int]]:
     return found
 
 
+@lru_cache(_MOST_FOLDED)
 def _folded(words: str) -> str:
     """Without case, accents or punctuation."""
     plain = " ".join(words_of(words))
