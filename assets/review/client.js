@@ -56,8 +56,8 @@ class Client {
     this.lookupFailed = false;
     this.component.layout.draw();
     const { query, words } = picker;
-    const selected = query.mode === "words" && { document: this.component.shown.id, field: words.field, spans: words.spans.map((span) => span.join("-")) };
-    let choices = await this.get("/lookup/concepts", { ...query, ...selected });
+    const selected = query.mode === "words" && { field: words.field, spans: words.spans.map((span) => span.join("-")) };
+    let choices = await this.get("/lookup/concepts", { ...query, document: this.component.shown?.id, ...selected });
     // Selected words can go to a label or a suggestion without the server.
     if (selected && !query.typed) choices ??= { token: query.token, cards: [] };
     if (!choices) return void (this.lookupFailed = true);

@@ -6,6 +6,7 @@ class ReviewComponent {
     this.outbox = this.client.outbox;
     this.labelling = new Labelling(this);
     this.mentions = new Mentions(this);
+    this.phrases = new MarkedPhrases(this);
     this.selection = new WordSelection(this);
     this.find = new Find(this);
     this.picker = new Picker(this);
@@ -119,6 +120,7 @@ class ReviewComponent {
     this.leaveText();
     this.selection.caret = null;
     this.mentions.reset();
+    this.phrases.reset();
     Object.assign(this, { shown, state: new DocumentState(), undoable: [], scores: new Map(), finishing: false });
     this.checklist.open = false;
     if (shown) this.layout.text.show(shown);

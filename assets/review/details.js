@@ -2,7 +2,7 @@
 const fact = (title, ...value) => [el("dt", {}, title), el("dd", {}, value)];
 const parted = (parts) => parts.map((part, place) => [place > 0 && el("span.dot", {}, " · "), part]);
 
-function details(card, mentions, current, component) {
+function details(card, mentions, current, phrases, component) {
   if (!card) return el("p.muted", {}, "Move to a concept to see its path, notes and evidence.");
   const take = (other, ...insteadOf) => () => {
     if (component.picker.query) component.picker.close();
@@ -21,6 +21,7 @@ function details(card, mentions, current, component) {
     notesOf(card, noteKinds.filter(({ instruction }) => instruction)),
     related.length > 0 && fact("Related", parted(related)),
     similarDocuments(card, mentions, component),
+    phrases.length > 0 && fact("Learned", parted(phrases.map((words) => `“${words}”`))),
     card.above.length > 0 && fact("Path", path(card, card.steps)),
     notesOf(card, noteKinds.filter(({ instruction }) => !instruction)),
   );

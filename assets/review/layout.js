@@ -101,7 +101,8 @@ class Layout {
     const focused = component.picker.focused ?? component.mentions.subject;
     const mentions = focused ? component.mentions.of(focused) : [];
     const current = focused && component.mentions.currentOf(focused, mentions);
-    redraw(this.why, [focused, current, mentions.length], () => details(focused, mentions, current, component));
+    const phrases = component.phrases.of(focused);
+    redraw(this.why, [focused, current, mentions.length, phrases], () => details(focused, mentions, current, phrases, component));
     if (this.explained !== focused?.id) this.why.scrollTop = 0;
     this.explained = focused?.id;
     const selected = !component.picker.query && component.selection.words;

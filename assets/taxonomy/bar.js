@@ -71,7 +71,7 @@ class Bar extends Part {
   drawResults() {
     const open = Boolean(this.input.value.trim()) && this.input.matches(":focus") && (this.answered || !this.list.hidden);
     const item = (result, i) => el("li", { id: `result-${i}`, role: "option", "aria-selected": String(i === this.at), onclick: () => this.choose(result) },
-      el("div", {}, named(result), result.retired && el("span.muted", {}, " (retired)"), result.term && el("span.muted", {}, ` ← ${result.term}`)),
+      el("div", {}, named(result), result.retired && el("span.muted", {}, " (retired)"), result.term && el("span.muted", {}, ` ← ${result.term}${result.learned ? ", a learned phrase" : ""}`)),
       result.above && el("div.muted", {}, result.above));
     fill(this.list, this.data.results.length ? this.data.results.map(item) : el("li.muted", {}, "No concept matches."));
     this.list.hidden = !open;

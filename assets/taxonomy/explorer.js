@@ -7,6 +7,7 @@ class Explorer extends Part {
     this.stage = el("div.stage", {}, this.links);
     this.foot = el("footer");
     this.card = el("aside.pane.card", { "aria-label": "Concept card" });
+    this.phrases = new PhraseSection(this);
     this.pane = el("div.pane.chart", {}, this.top, this.stage, this.foot);
     fill(this.node, this.pane, this.card);
     const again = () => this.data && this.node.isConnected && this.keepingFocus(() => this.drawChart());
@@ -18,6 +19,8 @@ class Explorer extends Part {
   }
 
   draw(data) {
+    const same = this.data?.card.title === data.card.title && this.data.card.code === data.card.code;
+    const scrolled = same ? this.card.firstChild.scrollTop : 0;
     this.data = data;
     this.keepingFocus(() => {
       const { crumbs, document: shown, pager, legend } = data.drawing;
@@ -27,6 +30,8 @@ class Explorer extends Part {
       this.keys = legend.map((key) => el("span", {}, key.colour && dot(key.colour), key.dashed && el("i.dashes"), key.text));
       this.point(null);
       fill(this.card, drawCard(this, data.card));
+      this.card.firstChild.scrollTop = scrolled;
+      this.phrases.refocus();
       this.drawChart();
     }, () => this.links.querySelector(".chosen") ?? this.links.firstChild);
   }

@@ -19,6 +19,7 @@ from lmtc_assist.store.documents.documents import Filter, Summary
 from lmtc_assist.store.review.decisions import Event, Resolution, State
 from lmtc_assist.store.review.machine import Run
 from lmtc_assist.suggest.engine import Suggestion
+from lmtc_assist.suggest.vocabulary import LearnedPhrase
 from lmtc_assist.systems.findings import Finding, Note
 
 __all__ = [
@@ -37,6 +38,7 @@ __all__ = [
     "Hold",
     "Home",
     "ImportReport",
+    "LearnedPhrase",
     "Mark",
     "Missing",
     "Note",

@@ -27,6 +27,7 @@ from lmtc_assist.project.review.reviewing import Review
 from lmtc_assist.project.review.team import Team
 from lmtc_assist.project.settings import Settings
 from lmtc_assist.project.suggestions import evaluating
+from lmtc_assist.project.suggestions.phrases import LearnedPhrases
 from lmtc_assist.project.suggestions.suggesting import Suggesting
 from lmtc_assist.project.taxonomy.editing import Editor
 from lmtc_assist.project.taxonomy.exploring import Explorer
@@ -58,13 +59,18 @@ class Project:
         self.suggesting = Suggesting(self.data)
         self.training = Training(self.data)
         self.editor = Editor(self.data)
+        self.phrases = LearnedPhrases(
+            self.data, self.suggesting, self.editor, self.review.blind_sample
+        )
         self.explorer = Explorer(self.data)
         self.settings = Settings(self.data)
         self.team = Team(self.data)
         self.checks = Checks(self.data)
         self.insights = Insights(self.data)
         self.audit = Audit(self.data, self.suggesting)
-        self.review_page = ReviewPage(self.data, self.review, self.suggesting, self.audit)
+        self.review_page = ReviewPage(
+            self.data, self.review, self.suggesting, self.audit, self.phrases
+        )
         self.preindexing = Preindexing(self.data, self.suggesting)
         self.imports.recover()
         self.training.collect()
@@ -203,8 +209,11 @@ class Project:
             return {summary.id: summary for summary in documents.summaries(db, list(ids))}
 
     def search_concepts(self, typed: str, limit: int = 20) -> list[concepts.Hit]:
-        """Current concepts by label, synonym, index entry or code, closest first."""
-        return search_concepts(self.data, typed, limit)
+        """Current concepts by label, synonym, index entry or code, closest first.
+
+        Once the indexes are built, as by `phrases.load`, learned phrases count too.
+        """
+        return search_concepts(self.data, typed, limit, self.phrases.search(typed))
 
     def suggest(
         self,

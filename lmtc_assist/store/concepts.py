@@ -20,7 +20,8 @@ _SEARCH_POOL = 400
 class Hit:
     concept: str
     term: str
-    """The label, synonym, index entry or code that matched."""
+    """The label, synonym, index entry, code or learned phrase that matched."""
+    learned: bool = False
 
 
 def release(db: Database) -> int:

@@ -113,6 +113,7 @@ def _build_indexes(project: Project) -> None:
         project.suggesting.load()
         project.explorer.outline()  # The first map would wait for it.
         project.explorer.tally()
+        project.phrases.load()
     # Else every full collection walks the whole taxonomy, in the middle of someone's key press.
     gc.unfreeze()  # What was frozen before may be garbage by now.
     gc.collect()

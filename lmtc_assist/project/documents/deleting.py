@@ -21,7 +21,9 @@ from lmtc_assist.project.documents.importing import Importer
 from lmtc_assist.project.documents.metadata import UNKNOWN_LABELS
 from lmtc_assist.project.documents.report import PROBLEMS, Finding, ImportReport
 from lmtc_assist.project.own_files import snapshotted_jobs, staged
+from lmtc_assist.project.taxonomy import blocking
 from lmtc_assist.project.training.queue import Queue
+from lmtc_assist.store import blocked_phrases
 from lmtc_assist.store.database import get_setting, set_setting
 from lmtc_assist.store.documents import batches, documents, unresolved
 from lmtc_assist.store.review import log
@@ -49,6 +51,8 @@ class Deletion:
     """Replacements that wait for these documents."""
     unresolved: int = 0
     """Their labels in import reports."""
+    blocks: int = 0
+    """Blocked phrases that no other document has."""
 
     @property
     def warnings(self) -> list[str]:
@@ -81,6 +85,10 @@ class Deletion:
             lines.append(
                 f"Their unresolved labels ({self.unresolved:,}) {were} removed from import reports."
             )
+        if self.blocks:
+            lines.append(
+                f"Blocked phrases that no other document has ({self.blocks:,}) {were} forgotten."
+            )
         return lines
 
 
@@ -94,6 +102,7 @@ class Deleter:
         with data.store.read() as db:
             found = [summary.id for summary in documents.summaries(db, list(ids))]
             deletion = _in_database(db, found)
+            deletion.blocks = len(blocking.lost_with(db, found, data.language))
             traced = {*get_setting(db, _TRACES, []), *found}
         if traced:
             for folder, job in _jobs_holding(data, traced):
@@ -117,6 +126,8 @@ class Deleter:
             with data.store.write() as db:
                 found = [summary.id for summary in documents.summaries(db, list(ids))]
                 deletion = _in_database(db, found)
+                blocked_phrases.remove(db, lost := blocking.lost_with(db, found, data.language))
+                deletion.blocks = len(lost)
                 _forget_labels(db, found)
                 for document in found:
                     log.delete(db, document, curator)

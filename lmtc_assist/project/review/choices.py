@@ -2,17 +2,19 @@
 
 from lmtc_assist.project.review.cards import Card, Cards
 from lmtc_assist.project.review.filtering import matching
-from lmtc_assist.project.taxonomy.searching import search_concepts
+from lmtc_assist.project.taxonomy.searching import NO_PHRASES, PhraseHits, search_concepts
 
 _MOST_CHOICES = 100
 _SEARCH_RESULTS = 25
 
 
-def choices(cards: Cards, query: Card) -> Card:
+def choices(cards: Cards, query: Card, phrases: PhraseHits = NO_PHRASES) -> Card:
     typed = str(query.get("typed", ""))
     if query["mode"] in ("search", "words"):
-        hits = search_concepts(cards.data, typed, _SEARCH_RESULTS)
-        found = [cards.full(hit.concept) | {"term": hit.term} for hit in hits]
+        hits = search_concepts(cards.data, typed, _SEARCH_RESULTS, phrases)
+        found = [
+            cards.full(hit.concept) | {"term": hit.term, "learned": hit.learned} for hit in hits
+        ]
         return {"token": query["token"], "cards": found, "more": 0}
     words = typed.casefold().split()
     ids = _around(cards, query["mode"], query["concept"], bool(words))

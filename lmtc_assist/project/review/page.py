@@ -16,23 +16,31 @@ from lmtc_assist.project.review.evidence.passages import passages
 from lmtc_assist.project.review.recording import Recorder, seen_of
 from lmtc_assist.project.review.reviewing import Review
 from lmtc_assist.project.review.views import Views, document_card
+from lmtc_assist.project.suggestions.phrases import LearnedPhrases
 from lmtc_assist.project.suggestions.suggesting import Suggesting
 from lmtc_assist.store.documents import documents
 from lmtc_assist.store.review.decisions import resolve
 from lmtc_assist.suggest.engine import Suggester
 
 _AHEAD = 3
+_MOST_PHRASES = 4
 _preparing = ThreadPoolExecutor(1, "prepare")
 
 
 class ReviewPage:
     def __init__(
-        self, data: ProjectData, review: Review, suggesting: Suggesting, audit: Audit
+        self,
+        data: ProjectData,
+        review: Review,
+        suggesting: Suggesting,
+        audit: Audit,
+        phrases: LearnedPhrases,
     ) -> None:
         self._data = data
         self._review = review
         self._suggesting = suggesting
         self._audit = audit
+        self._phrases = phrases
         self._views = Views(review, suggesting, audit)
         self._recorder = Recorder(data, review, suggesting)
 
@@ -78,6 +86,9 @@ class ReviewPage:
     def choices(self, query: Card) -> Card:
         """What the picker lists: search results, the concepts around one, or what words mean."""
         cards = Cards(self._data, query.get("language"))
+        searching = query["mode"] in ("search", "words") and query.get("typed")
+        if searching and self._shows_phrases(query):
+            return choices(cards, query, self._phrases.search(query["typed"]))
         if query["mode"] != "words" or query.get("typed"):
             return choices(cards, query)
         document, suggester = self._as_shown(query["document"], query["curator"])
@@ -95,6 +106,13 @@ class ReviewPage:
         found = suggester.mentions(whole, cards.taxonomy[query["concept"]].id) if suggester else []
         return {"passages": passages(cards, document, found)}
 
+    def marked(self, query: Card) -> Card:
+        """The words that other documents most often have as a concept's marks."""
+        if not self._shows_phrases(query):
+            return {"phrases": []}
+        found = self._phrases.marked_elsewhere(query["concept"], query["document"])
+        return {"phrases": found[:_MOST_PHRASES]}
+
     def hand_in(self, curator: str, events: Sequence[Card], language: str | None = None) -> Card:
         """Store a browser's decisions, and say which of them are settled or refused.
 
@@ -105,6 +123,11 @@ class ReviewPage:
         state = resolve(self._review.history(document)).seen_by(curator)
         warnings = Cards(self._data, language).warnings(state)
         return receipt | {"checked": document, "warnings": warnings}
+
+    def _shows_phrases(self, query: Card) -> bool:
+        """Whether learned phrases may be shown. They are suggestions, so not in a blind review."""
+        shown = self._review.peek(query.get("document", ""), query.get("curator", ""))
+        return shown is not None and not shown.blind
 
     def _as_shown(self, document_id: str, curator: str) -> tuple[Document, Suggester | None]:
         """With the suggester that this curator may ask: none in a blind review.

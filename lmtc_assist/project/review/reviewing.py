@@ -32,6 +32,7 @@ from lmtc_assist.store.review.decisions import (
     same_person,
     standing,
 )
+from lmtc_assist.suggest.index import Hidden
 
 _LEAVING = ("done", "skip", "hold")
 
@@ -201,6 +202,11 @@ class Review:
             found, _ = _assign(db, document, curator)
             hidden = resolve(log.history(db, document)).hides_from(curator)
         return found is not None and (found.blind or hidden or (found.double and not lead))
+
+    def blind_sample(self) -> Hidden:
+        """Tells the documents whose blind review may not have ended."""
+        share = settings.Settings(self._data).get().blind_share
+        return lambda d: not d.done and sampling.in_blind_sample(d.fingerprint, share)
 
     def events(self) -> Iterator[Event]:
         """The whole decision log, oldest first."""

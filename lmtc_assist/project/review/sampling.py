@@ -23,7 +23,7 @@ def is_blind(
     fingerprint: str, share: float, history: Sequence[Event], found: Resolution, curator: str
 ) -> bool:
     """Only a first review can be blind, and not one that has already taken a suggestion."""
-    if not _drawn(fingerprint[_BLIND_DIGITS], share) or found.seen_by(curator).done:
+    if not in_blind_sample(fingerprint, share) or found.seen_by(curator).done:
         return False
     apart = found.stage in UNRESOLVED
     return not any(
@@ -31,6 +31,10 @@ def is_blind(
         for event in standing(history)
         if not apart or person(event.curator) in (person(curator), IMPORTER)
     )
+
+
+def in_blind_sample(fingerprint: str, share: float) -> bool:
+    return _drawn(fingerprint[_BLIND_DIGITS], share)
 
 
 def is_due_for_double(fingerprint: str, share: float, history: Sequence[Event]) -> bool:

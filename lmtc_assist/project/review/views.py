@@ -39,7 +39,8 @@ class Views:
         suggester, model = self._suggesting.current(wait=False), self._suggesting.version
         with cards.data.store.read() as db:
             revision = log.latest(db)
-        inputs = (suggester, engine, assignment, revision, curator, cards.language, cards.settings)
+        learned = suggester, revision, suggester.index.blocked
+        inputs = (*learned, engine, assignment, curator, cards.language, cards.settings)
         if cache.get("inputs") != inputs:
             source = {"model": model, "notes": self._suggesting.notes}
             if model and assignment and assignment.without_model:

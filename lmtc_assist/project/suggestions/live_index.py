@@ -8,12 +8,15 @@ from sqlite_utils import Database
 from lmtc_assist.documents import Document
 from lmtc_assist.project import settings
 from lmtc_assist.project.data import ProjectData
-from lmtc_assist.store import totals
+from lmtc_assist.project.taxonomy import blocking
+from lmtc_assist.store import blocked_phrases, totals
 from lmtc_assist.store.documents import documents, examples
 from lmtc_assist.store.review import log
 from lmtc_assist.suggest.index import SAMPLE, CorpusIndex
 
 _SLACK = 1.25
+_FEW_CHANGES = 50
+"""So many changed documents are learned in a moment."""
 
 
 class LiveIndex:
@@ -25,10 +28,26 @@ class LiveIndex:
         self._revision = 0
         self._limit = 0
         self._sampled_at: tuple[int, int] | None = None
+        self._blocks: list[blocked_phrases.Block] = []
 
     def current(self) -> CorpusIndex:
         with self._lock:
             return self._learn()
+
+    def if_ready(self) -> CorpusIndex | None:
+        """`current`, unless the index must first be built, or has much to catch up on."""
+        index = self._index
+        if index is None or index.taxonomy is not self._data.release.taxonomy:
+            return None
+        with self._data.store.read() as db:
+            behind = examples.count_changed(db, self._revision) > _FEW_CHANGES
+            if (
+                behind
+                or settings.read(db).learning_limit != self._limit
+                or self._overflows(db, index)
+            ):
+                return None
+        return self.current()
 
     def _learn(self) -> CorpusIndex:
         taxonomy, index = self._data.release.taxonomy, self._index
@@ -42,12 +61,16 @@ class LiveIndex:
                 index = CorpusIndex(taxonomy, self._data.language)
                 index.learn(examples.indexed(db, limit, self._read))
                 self._index, self._limit, self._sampled_at = index, limit, None
+                self._blocks = []
             elif revision != self._revision:
                 changed = list(examples.changed_since(db, self._revision, self._read))
                 index.learn(changed)
                 if any(not len(document.terms) for document in changed):
                     self._on_deletion()  # A deleted document comes with no terms.
             self._revision = revision
+            if (blocks := blocked_phrases.every(db)) != self._blocks:
+                index.blocked = blocking.by_concept(blocks, self._data.language)
+                self._blocks = blocks
             if (texts := (documents.last_key(db), examples.texts_removed(db))) != self._sampled_at:
                 index.sample = documents.latest_terms(db, SAMPLE)
                 self._sampled_at = texts

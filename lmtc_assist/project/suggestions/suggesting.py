@@ -50,6 +50,11 @@ class Suggesting:
         )
 
     @property
+    def in_use(self) -> bool:
+        """Whether the indexes have ever been built."""
+        return self._loaded is not None
+
+    @property
     def version(self) -> str | None:
         """The name of the version that the latest suggester uses."""
         loaded = self._loaded
@@ -77,6 +82,12 @@ class Suggesting:
         """
         return self._current(wait).suggester
 
+    def ready_index(self) -> CorpusIndex | None:
+        """The index with every decision so far, or None if that would mean waiting."""
+        loaded = self._loaded
+        index = self._index.if_ready() if loaded else None
+        return index if loaded and loaded.suggester.index is index else None
+
     def intact(self) -> Suggester:
         """The suggester with the active model, or else a UserError."""
         loaded = self._current(wait=True)
@@ -98,7 +109,7 @@ class Suggesting:
 
     def preload(self) -> None:
         """Load a newly activated version, if suggestions are in use."""
-        if self._loaded and not self.ready:
+        if self.in_use and not self.ready:
             self.current()
 
     def suggest(

@@ -19,7 +19,7 @@ from lmtc_assist.ui.widgets import component
 _SCRIPTS = (
     *("outbox", "connection", "client", "state", "rows", "details", "picker", "labelling"),
     *("text/field", "text/view", "text/ticks", "text/marks", "text/mentions", "text/selection"),
-    *("text/meanings", "text/find", "text/bar"),
+    *("text/meanings", "text/find", "text/bar", "text/phrases"),
     *("searches", "prompt", "checklist", "keys", "splitter", "layout", "component"),
 )
 

@@ -1,8 +1,8 @@
 """Review's plain HTTP routes.
 
 A decision is confirmed here without waiting for re-ranking, and the picker is answered here since a
-Streamlit rerun for every letter typed is too slow. A concept's full list of mentions comes from
-here too, which keeps the view small.
+Streamlit rerun for every letter typed is too slow. A concept's full list of mentions and its marked
+phrases come from here too, which keeps the view small.
 """
 
 from collections.abc import Callable, Mapping
@@ -59,6 +59,10 @@ def _mentions(request: Request) -> JSONResponse:
     return _look_up(request, ReviewPage.mentions)
 
 
+def _marked(request: Request) -> JSONResponse:
+    return _look_up(request, ReviewPage.marked)
+
+
 def _look_up(request: Request, answer: Callable[[ReviewPage, Card], Card]) -> JSONResponse:
     query = dict(request.query_params)
     if person := access.identify(request):
@@ -72,5 +76,6 @@ def _look_up(request: Request, answer: Callable[[ReviewPage, Card], Card]) -> JS
 ROUTES = [
     Route("/lookup/concepts", _concepts),
     Route("/lookup/mentions", _mentions),
+    Route("/lookup/marked", _marked),
     Route("/review/decisions", _decisions, methods=["POST"]),
 ]

@@ -7,10 +7,11 @@ from pathlib import Path
 import streamlit as st
 
 from lmtc_assist.ui import session
+from lmtc_assist.ui.taxonomy import phrases
 from lmtc_assist.ui.taxonomy.context import Json
 from lmtc_assist.ui.widgets import component
 
-_SCRIPTS = ("parts", "icicle", "network", "card", "explorer", "bar", "tasks", "main")
+_SCRIPTS = ("parts", "icicle", "network", "phrases", "card", "explorer", "bar", "tasks", "main")
 _LIBRARIES = {
     "plotly": "plotly/package_data/plotly.min.js",
     "pyvis": "pyvis/lib/vis-*/vis-network.min.js",
@@ -45,12 +46,17 @@ def show(part: str, data: Json) -> None:
         if link := st.session_state[key].get("go"):
             st.query_params.from_dict(link)
 
+    def act() -> None:
+        if asked := st.session_state[key].get("phrase"):
+            phrases.act(asked)
+
     scripts = ("dom.js", *(f"taxonomy/{name}.js" for name in _SCRIPTS))
     mount = component("taxonomy_part", scripts, ("taxonomy/page.css",))
     result = mount(
         key=key,
         data={"part": part, **data},
         on_go_change=follow,
+        on_phrase_change=act,
         on_leave_change=lambda: None,
         on_typed_change=lambda: None,
     )

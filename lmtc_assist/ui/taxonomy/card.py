@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from lmtc_assist.project import Document, Filter
 from lmtc_assist.project.taxonomy.exploring import ROOT, Concept
 from lmtc_assist.ui import session
+from lmtc_assist.ui.taxonomy import phrases
 from lmtc_assist.ui.taxonomy.context import USE_COLOURS, Json, PageContext
 from lmtc_assist.wording import counted
 
@@ -94,6 +95,7 @@ def _concept(context: PageContext) -> Json:
             "paths": [_entries(context, path[:-1]) for path in paths[:_PATHS]],
         },
         {"title": "Synonyms", "chips": concept.alt_labels[:_MOST_LISTED]},
+        {"learned": phrases.section(context, concept.id)} if concept.offered else {},
         *(
             {"title": kind.replace("_", " "), "texts": notes}
             for kind, notes in concept.notes.items()

@@ -63,14 +63,17 @@ def _bar(context: PageContext, coloured: bool) -> Json:
 
 def _search(context: PageContext, typed: str) -> list[Json]:
     """Current concepts. A retired one is found only by its very id, to be read."""
-    terms = {hit.concept: hit.term for hit in context.project.search_concepts(typed, _RESULTS)}
+    hits = context.project.search_concepts(typed, _RESULTS)
+    terms = {hit.concept: hit.term for hit in hits}
+    learned = {hit.concept for hit in hits if hit.learned}
     if typed in context.taxonomy:
         terms = {typed: "", **terms}
     view = "map" if context.place.view == "map" else "graph"
     return [
         context.entry(concept, view=view)
         | {
-            "term": term if term in _other_names(context, concept) else "",
+            "term": term if concept in learned or term in _other_names(context, concept) else "",
+            "learned": concept in learned,
             "retired": context.taxonomy[concept].retired,
             "above": " › ".join(map(context.label, context.taxonomy.path(concept)[:-1][-2:])),
         }

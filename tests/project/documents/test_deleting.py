@@ -1,11 +1,12 @@
 import sys
+from zipfile import ZipFile
 
 import pytest
 from click.testing import CliRunner
 
 from lmtc_assist.cli.team import main
 from lmtc_assist.errors import StorageError
-from lmtc_assist.project import Document, Filter, Project
+from lmtc_assist.project import Document, Filter, Mark, Project
 from lmtc_assist.store import database
 from lmtc_assist.store.documents import batches
 from tests.jobs.trained import folder_of
@@ -71,6 +72,49 @@ def test_a_running_server_stops_using_it_as_a_neighbour(project):
         project.team.delete(["secret", "d3"], "lead")
         project.add(ORCHARD[2])
         assert neighbours() & {"secret", "d3"} == {"d3"}
+
+
+def test_a_running_server_forgets_its_phrases_and_a_block_goes_with_its_last_document(project):
+    def shown():
+        hits = [hit.term for typed in (MARKER, MARKER[:3]) for hit in server.search_concepts(typed)]
+        return [phrase.words for phrase in server.phrases.of("ladder")], hits
+
+    project.review.mark_words("secret", "ana", "ladder", MARKER)
+    project.add(Document("copy", f"{MARKER.upper()} too."))
+    project.phrases.block("pear", MARKER)
+    project.phrases.block("pear", "scrumpy")
+    with Project(project.folder) as server:
+        server.phrases.load()
+        assert shown() == ([MARKER], [MARKER, MARKER])
+        assert project.deletions.delete(["secret"], "lead").blocks == 0
+        assert (shown(), server.phrases.blocked("pear")) == (([], []), ["scrumpy", MARKER])
+        assert project.deletions.preview(["copy"]).warnings == [
+            "Blocked phrases that no other document has (1) will be forgotten."
+        ]
+        assert project.deletions.delete(["copy"], "lead").blocks == 1
+        assert (server.phrases.blocked("pear"), marked(project)) == (["scrumpy"], set())
+
+
+def test_neither_a_trained_version_nor_its_job_keeps_a_marked_word(tmp_path):
+    project = legal_project(tmp_path / "p")
+    concept, other = project.taxonomy.offered[:2]
+    for n in range(3):
+        marks, wrong = ((Mark(c, ((0, len(MARKER)),)),) for c in (concept, other))
+        text = f"{MARKER} applies, part {n}."
+        project.add(Document(f"s{n}", text, MARKER, (concept,), marks=marks, wrong_marks=wrong))
+    project.phrases.block(other, MARKER)
+    job = project.training.wait(project.training.start("tiny", "cpu", activate=True).id)
+    secrets = [project.document(f"s{n}") for n in range(3)]
+    assert project.training.versions.trained_on(job.version) & {d.fingerprint for d in secrets}
+    assert [phrase.words for phrase in project.phrases.of(concept)][:1] == [MARKER]
+    project.team.delete([document.id for document in secrets], "lead")
+    assert marked(project) == set()
+    assert project.search_concepts(MARKER) == []
+    # NumPy keeps a string in four bytes a letter, and may compress it.
+    for path in project.folder.rglob("*.npz"):
+        with ZipFile(path) as arrays:
+            for content in map(arrays.read, arrays.namelist()):
+                assert MARKER.encode() not in content.replace(b"\0", b"")
 
 
 def test_only_a_job_that_learns_from_it_is_stopped_and_it_resumes_without_it(tmp_path):

@@ -1,0 +1,36 @@
+"""A block quotes documents, so it lasts only while one of them has its phrase."""
+
+from collections.abc import Iterable, Sequence
+
+from sqlite_utils import Database
+
+from lmtc_assist.store import blocked_phrases
+from lmtc_assist.store.blocked_phrases import Block
+from lmtc_assist.store.documents import documents
+from lmtc_assist.suggest.phrases.occurrences import Phrase
+from lmtc_assist.suggest.vocabulary import occurs_in, phrase_of
+
+_MOST_READ = 500
+
+
+def by_concept(blocks: Iterable[Block], language: str) -> dict[str, set[Phrase]]:
+    """As the index wants them."""
+    found: dict[str, set[Phrase]] = {}
+    for concept, words in blocks:
+        found.setdefault(concept, set()).add(phrase_of(words, language))
+    return found
+
+
+def has_source(db: Database, block: Block, language: str, without: Sequence[str] = ()) -> bool:
+    """Whether a document has its phrase, apart from some."""
+    if not (phrase := phrase_of(block.words, language)):
+        return False
+    ids = blocked_phrases.likely_sources(db, block, language, list(without), _MOST_READ)
+    likely = filter(None, (documents.get(db, document) for document in ids))
+    return any(occurs_in(document, phrase, language) for document in likely)
+
+
+def lost_with(db: Database, deleted: Sequence[str], language: str) -> list[Block]:
+    """The blocks whose phrase no document has once these are gone."""
+    blocks = blocked_phrases.every(db) if deleted else []
+    return [block for block in blocks if not has_source(db, block, language, deleted)]
