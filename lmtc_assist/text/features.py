@@ -18,6 +18,9 @@ TERM = np.dtype([("id", "<u4"), ("count", "u1")])
 Terms = NDArray[np.void]
 """One text's distinct terms as `TERM` records, sorted by id. An id's top bit marks the title."""
 
+FEWEST_TEXTS = 2
+"""A model keeps no word of fewer, not even as a hash, so that a deleted text leaves none behind."""
+
 _BATCH = 2_000
 SUBLINEAR = (1 + np.log(np.arange(256).clip(min=1))).astype(np.float32)
 

@@ -37,7 +37,7 @@ def test_an_adapted_branch_raises_its_concepts(tamlec):
         return fmean(scores(suggester, d)[d.labels[0]] for d in tested)
 
     adapted = mean_score({"tamlec": adapt(tamlec, "c", finished, Run())})
-    assert adapted > max(mean_score({"tamlec": tamlec}), mean_score({})) + 0.05
+    assert adapted > max(mean_score({"tamlec": tamlec}), 0.8) + 0.1
 
 
 def test_texts_are_read_once_in_a_batch_and_a_decision_asks_only_tamlec(tamlec):

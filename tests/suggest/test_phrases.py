@@ -192,6 +192,15 @@ def test_the_previous_patients_codes_are_lowered_and_tagged(clinic):
     assert found["K21"].to_record(Document("", ""))["evidence"]["unstated"] is True
 
 
+def test_a_marked_word_does_not_bring_the_other_codes_of_its_note(clinic):
+    text = VISITS[2][0].format("ZQX")
+    first = Document("before", text, labels=("I10", "K21"))
+    clinic.add(replace(first, marks=(Mark.find(first, "I10", "ZQX"),)))
+    found = suggest(clinic, "Patient seen today. Cough. ZQX as before.")
+    assert list(found)[:2] == ["I10", "R05"]
+    assert found["K21"].unstated
+
+
 def test_a_thesaurus_is_held_to_its_words_once_its_labels_are_usually_marked(tmp_path):
     project = make_project(tmp_path / "p")
     plain = [Document(f"d{n}", f"Crate {n}, autumn crop.", labels=("pear",)) for n in range(10)]

@@ -19,6 +19,7 @@ from lmtc_assist.models.meta_lmtc.table import Table
 from lmtc_assist.models.runtime import Run
 from lmtc_assist.models.vectors import word_vectors
 from lmtc_assist.text import Terms, analyze
+from lmtc_assist.text.features import FEWEST_TEXTS
 from lmtc_assist.text.words import term_id, words_of
 
 PADDING = -1
@@ -108,8 +109,9 @@ class Gru(Network):
     @classmethod
     def fit(cls, settings: Settings, space: Space, corpus: Corpus, run: Run) -> "Gru":
         texts = (analyze(document, space.language) for document in corpus.documents)
-        counts = Counter(word for text in texts for word in text.words(settings.max_tokens))
-        common = [word for word, _ in counts.most_common(settings.vocabulary)]
+        distinct = (dict.fromkeys(text.words(settings.max_tokens)) for text in texts)
+        counts = Counter(word for own in distinct for word in own).most_common(settings.vocabulary)
+        common = [word for word, count in counts if count >= FEWEST_TEXTS]
         named = word_matrix([concept.label for concept in space.concepts], _words)[1]
         words = {term_id(word): word for word in (*common, *named)}
         vectors = word_vectors(

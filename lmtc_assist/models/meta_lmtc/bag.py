@@ -16,6 +16,7 @@ from lmtc_assist.models.meta_lmtc.settings import Settings
 from lmtc_assist.models.meta_lmtc.table import Table
 from lmtc_assist.models.runtime import Run
 from lmtc_assist.text import Terms, Tfidf, stemmer
+from lmtc_assist.text.features import FEWEST_TEXTS
 from lmtc_assist.text.words import term_id
 
 _LEVELS = 6
@@ -59,7 +60,7 @@ class Bag(Network):
 
     @classmethod
     def fit(cls, settings: Settings, space: Space, corpus: Corpus, run: Run) -> "Bag":
-        tfidf = Tfidf.fit(corpus.terms, 1 if len(corpus.terms) < 1_000 else 2, settings.vocabulary)
+        tfidf = Tfidf.fit(corpus.terms, FEWEST_TEXTS, settings.vocabulary)
         parents = space.parents()
         reached = corpus.counts + corpus.rejected.sum(axis=0)
         words = np.unique(_stems(space, np.flatnonzero(reached))[1])

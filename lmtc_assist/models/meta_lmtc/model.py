@@ -30,6 +30,7 @@ from lmtc_assist.models.runtime import pick_device, write_tensors
 from lmtc_assist.models.settings import from_table
 from lmtc_assist.taxonomy import Taxonomy
 from lmtc_assist.text import Tfidf, analyze
+from lmtc_assist.text.features import FEWEST_TEXTS
 
 BASES: dict[str, type[Network]] = {
     "bag": Bag,
@@ -72,7 +73,7 @@ class MetaLmtc:
             counts = np.full_like(counts, counts.mean())
         priors = np.log(counts / (len(corpus.documents) + 1 - counts))
         found = {"seen": space.ids(seen), "priors": priors, "unseen_prior": np.array(priors.min())}
-        return Tfidf.fit(corpus.terms).arrays() | found
+        return Tfidf.fit(corpus.terms, FEWEST_TEXTS).arrays() | found
 
     def calibrate(self, documents: Sequence[Document], expected: float) -> None:
         """Set the prior of unseen concepts, so that a document expects that many of them."""

@@ -65,11 +65,12 @@ def adapt(
 
     texts = model.lexicon.read(chosen, settings)
     took = _options_taken(adapted, task_root, examples)
-    generator.examples = vectors = ExampleVectors(sparse.csr_array(took) @ texts.vectors)
+    shared = model.lexicon.shared(texts.vectors)
+    generator.examples = vectors = ExampleVectors(sparse.csr_array(took) @ shared)
 
     def read(rows: Sequence[int]) -> Reading:
         reading = adapted.read(texts[rows])
-        reading.likeness[task_root] = vectors.likeness(reading.vectors, own=took[:, rows])
+        reading.likeness[task_root] = vectors.likeness(shared[list(rows)], own=took[:, rows])
         return reading
 
     def loss_of(rows: Sequence[int]) -> Tensor:

@@ -14,7 +14,7 @@ from lmtc_assist.documents import Document
 from lmtc_assist.models.tamlec.settings import Settings
 from lmtc_assist.taxonomy import Concept, Taxonomy
 from lmtc_assist.text import Terms, Tfidf, analyze, stemmer
-from lmtc_assist.text.features import name_terms
+from lmtc_assist.text.features import FEWEST_TEXTS, name_terms
 from lmtc_assist.text.words import term_id
 
 BUCKETS = 4_194_301  # A prime: a power of two would drop the bit that marks the title.
@@ -53,12 +53,12 @@ class Lexicon:
         terms, tokens = _analysed(documents, language, settings)
         names = [name_terms(*_name(concept), language) for concept in taxonomy]
         if settings.reader == "bag":
-            common = Tfidf.fit(terms, most=settings.vocabulary)
+            common = Tfidf.fit(terms, FEWEST_TEXTS, settings.vocabulary)
         else:
             bodies = [t[t["id"] < term_id("", in_title=True)] for t in terms]
-            common = Tfidf.fit(bodies, most=settings.vocabulary)
+            common = Tfidf.fit(bodies, FEWEST_TEXTS, settings.vocabulary)
         vocabulary = np.unique(common.ids % BUCKETS).astype(np.int64)
-        lexicon = cls(language, Tfidf.fit(terms + names, min_documents=2), vocabulary)
+        lexicon = cls(language, Tfidf.fit(terms + names, FEWEST_TEXTS), vocabulary)
         texts = Texts(lexicon.weigh(terms), lexicon._tokens(tokens, settings))
         return lexicon, texts, Names(_checksums(taxonomy), lexicon.weigh(names))
 
@@ -82,6 +82,14 @@ class Lexicon:
                 sparse.csr_array((rows.data, buckets, rows.indptr), (len(batch), BUCKETS))
             )
         return sparse.vstack(blocks, format="csr")
+
+    def shared(self, vectors: sparse.csr_array) -> sparse.csr_array:
+        """Without the terms that only one of these documents has, and that training never met."""
+        terms, inverse, counts = np.unique(vectors.indices, return_inverse=True, return_counts=True)
+        kept = vectors.copy()
+        kept.data *= ((counts >= FEWEST_TEXTS) | np.isin(terms, self.idf.ids % BUCKETS))[inverse]
+        kept.eliminate_zeros()
+        return kept
 
     def bags(self, vectors: sparse.csr_array) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
         """An embedding bag's input: rows of the vocabulary, each text's offset, and weights."""

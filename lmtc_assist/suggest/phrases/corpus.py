@@ -10,10 +10,11 @@ from lmtc_assist.documents import fold
 from lmtc_assist.suggest.arrays import Rows
 from lmtc_assist.suggest.phrases.examples import Recent
 from lmtc_assist.suggest.phrases.ngrams import Associations
-from lmtc_assist.suggest.phrases.occurrences import Packed, Phrase, Tokens
+from lmtc_assist.suggest.phrases.occurrences import MOST_GAP, Packed, Phrase, Tokens
 from lmtc_assist.text import Indexed, Terms
 from lmtc_assist.text.features import idf_of, joined
 
+_MOST_REMEMBERED = 20_000
 _USUALLY, _FEWEST_LABELS = 0.8, 10
 
 
@@ -24,7 +25,7 @@ class Corpus:
         self._folds = {indexed.id: fold(indexed.fingerprint) for indexed, _ in documents}
         self._without_fold: dict[int, Corpus] = {}
         self._revisions = np.array([-indexed.revision for indexed, _ in documents], np.int64)
-        self._with_phrase: dict[Phrase, frozenset[str]] = {}
+        self._with_phrase: dict[tuple[Phrase, int], frozenset[str]] = {}
 
     @cached_property
     def associations(self) -> Associations:
@@ -53,12 +54,16 @@ class Corpus:
     def with_concept(self, concept: str) -> set[str]:
         return self._with_concept.get(concept, set())
 
-    def with_phrase(self, phrase: Phrase) -> frozenset[str]:
-        if phrase not in self._with_phrase:
+    def with_phrase(self, phrase: Phrase, most_gap: int = MOST_GAP) -> frozenset[str]:
+        if (found := self._with_phrase.get((phrase, most_gap))) is None:
+            if len(self._with_phrase) > _MOST_REMEMBERED:
+                self._with_phrase.clear()
             tokens, ends = self._tokens
-            slots = ends.searchsorted(tokens.find(Packed.of([phrase]))[:, 1], "right").tolist()
-            self._with_phrase[phrase] = frozenset(self.documents[slot][0].id for slot in slots)
-        return self._with_phrase[phrase]
+            _, first, _, gap = tokens.find(Packed.of([phrase])).T
+            slots = set(ends.searchsorted(first[gap <= most_gap], "right").tolist())
+            found = frozenset(self.documents[slot][0].id for slot in slots)
+            self._with_phrase[phrase, most_gap] = found
+        return found
 
     @cached_property
     def _with_concept(self) -> dict[str, set[str]]:

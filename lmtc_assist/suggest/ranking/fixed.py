@@ -87,7 +87,7 @@ def _guessed(features: Features, power: float) -> NDArray | float:
 def support(features: Features) -> NDArray:
     """From 0 to 1: how far the text's own words speak for each concept. A copy's all do."""
     named = np.maximum(features["cover"], features.get("near_cover", 0) ** 3)
-    learned = np.maximum(features["marked"], features["ngram"]) / _SURE
+    learned = np.maximum(features["marked"], features["ngram"]) ** 3 / _SURE**3
     return np.maximum(np.maximum(named, learned), features["nearest"] ** 40).clip(max=1)
 
 

@@ -8,6 +8,7 @@ from lmtc_assist.suggest.signals.names import Names
 from lmtc_assist.suggest.signals.neighbours import Neighbours
 from lmtc_assist.suggest.signals.neural import NeuralSignal
 from lmtc_assist.suggest.signals.phrases import Phrases
+from lmtc_assist.suggest.signals.proximity import Proximity
 from lmtc_assist.suggest.signals.relatives import Relatives
 from lmtc_assist.suggest.signals.semantic import Semantic
 from lmtc_assist.suggest.signals.spellings import Spellings
@@ -20,6 +21,7 @@ SIGNALS: list[type[Signal]] = [
     Neighbours,
     Cooccurrence,
     Relatives,
+    Proximity,
     Linear,
     Semantic,
     MetaLmtc,

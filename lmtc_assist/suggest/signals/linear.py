@@ -19,6 +19,7 @@ from lmtc_assist.suggest.index import CorpusIndex
 from lmtc_assist.suggest.query import SIGNAL_QUOTA, Query, Shortlist
 from lmtc_assist.suggest.signals.base import Candidates, Signal, Training, TrainingSet
 from lmtc_assist.text import AnalyzedText, Indexed, Terms, Tfidf
+from lmtc_assist.text.features import FEWEST_TEXTS
 from lmtc_assist.threads import usable_cores
 
 _VOCABULARY = 200_000
@@ -40,7 +41,7 @@ class LinearTree:
         """None if no document has both a label and a word that another shares."""
         from lmtc_assist.suggest.signals import omikuji_tree
 
-        tfidf = Tfidf.fit([d.terms for d in documents], min_documents=2, most=_VOCABULARY)
+        tfidf = Tfidf.fit([d.terms for d in documents], FEWEST_TEXTS, _VOCABULARY)
         vectors = tfidf.transform([d.terms for d in documents])
         # A concept whose documents are all empty has no centroid to be clustered by.
         lengths = np.diff(vectors.indptr)

@@ -25,7 +25,7 @@ QUICK = recipe(epochs=0, min_steps=8)
         ("tiny", {"min_steps": 30}),
         ("cpu", {"min_steps": 20}),
         ("gpu", {"min_steps": 15}),
-        ("paper-tamlec", {"min_steps": 8, "learning_rate": 1e-4, "table_rate": 1e-2}),
+        ("paper-tamlec", {"min_steps": 12, "learning_rate": 1e-4, "table_rate": 1e-2}),
     ],
 )
 def test_every_recipe_learns(name, changes, device):
@@ -48,7 +48,8 @@ def test_it_learns_without_the_adaptive_loss_and_task_blocks():
 def test_word_vectors_start_from_the_named_file(tmp_path):
     (tmp_path / "glove.txt").write_text("running 0.6 0.8\n")
     settings = replace(QUICK, reader="tokens", word_vectors_file=str(tmp_path / "glove.txt"))
-    model = train(TAXONOMY, [Document("d", "Running", labels=("a0",))], "en", settings, Run())
+    twice = [Document(name, "Running", labels=("a0",)) for name in "de"]
+    model = train(TAXONOMY, twice, "en", settings, Run())
     assert model.network.encoder.words[0, :3].tolist() == pytest.approx([0.6, 0.8, 0])
     assert len(model.rank([Document("empty", "")], 3)[0]) == 3
 

@@ -1,14 +1,18 @@
 import sys
 from zipfile import ZipFile
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
+from safetensors.torch import load_file
 
 from lmtc_assist.cli.team import main
 from lmtc_assist.errors import StorageError
+from lmtc_assist.models.tamlec.lexicon import BUCKETS
 from lmtc_assist.project import Document, Filter, Mark, Project
 from lmtc_assist.store import database
 from lmtc_assist.store.documents import batches
+from lmtc_assist.text.words import stemmer, term_id
 from tests.jobs.trained import folder_of
 from tests.samples import ORCHARD, legal_project, make_project
 
@@ -93,6 +97,25 @@ def test_a_running_server_forgets_its_phrases_and_a_block_goes_with_its_last_doc
         ]
         assert project.deletions.delete(["copy"], "lead").blocks == 1
         assert (server.phrases.blocked("pear"), marked(project)) == (["scrumpy"], set())
+
+
+def test_no_model_keeps_even_the_hash_of_a_word_that_one_document_has(tmp_path):
+    project = legal_project(tmp_path / "p")
+    concept = next(c for c in project.taxonomy.offered if len(project.taxonomy.path(c)) > 2)
+    secret = Document("s", f"{MARKER} applies to wobblefish.", labels=(concept,))
+    project.add(secret, Document("t", "Wobblefish are sold.", labels=(concept,)))
+    training = project.training
+    training.wait(training.start("tiny", "cpu", activate=True).id)
+    job = training.wait(training.adapt(project.taxonomy.path(concept)[0], "cpu", activate=True).id)
+    assert secret.fingerprint in training.versions.trained_on(job.version)
+    stored = set()
+    for path in (project.folder / "models").rglob("*.*"):
+        if read := {".npz": np.load, ".safetensors": load_file}.get(path.suffix):
+            arrays = (np.asarray(array) for array in read(path).values())
+            stored.update(*(a.ravel().tolist() for a in arrays if a.dtype.kind in "iu"))
+    once, twice = (term_id(stemmer("en").stem(word)) for word in (MARKER, "wobblefish"))
+    assert {twice, twice % BUCKETS} <= stored
+    assert stored.isdisjoint({once, once % BUCKETS})
 
 
 def test_neither_a_trained_version_nor_its_job_keeps_a_marked_word(tmp_path):
