@@ -15,6 +15,8 @@ def upload(page, *files):
 
 
 def choose(page, box, option):
+    # A run that is still drawing the dialog would replace the box, and close its list.
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
     box.click()
     page.get_by_role("option", name=option, exact=True).click()
     expect(page.get_by_role("option")).to_have_count(0)
