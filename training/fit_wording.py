@@ -35,7 +35,8 @@ SIZES = (5, 30, 100, 1_500)
 SCORED = 120
 CANDIDATES = 150
 SHARES = (1, 0.75, 0.5, 0.35, 0.2, 0.1, 0.05)
-POWERS = (1, 2, 3, 4)
+POWERS = (3, 4)
+"""With less, a word that went with a concept by chance would outrank a name."""
 
 
 @dataclass
@@ -94,7 +95,7 @@ def fit_mixing(examples: Sequence[tuple[Features, NDArray[np.bool_], int]]) -> d
             total += (np.arange(1, len(ranks) + 1) / ranks).sum() / max(labels, 1)
         return total
 
-    trust = dict.fromkeys((*fixed.WAYS, "unsupported"), 1.0) | {"ngram_power": 2.0}
+    trust = dict.fromkeys((*fixed.WAYS, "unsupported"), 1.0) | {"ngram_power": 3.0}
     for name in [*trust] * 2:
         steps = POWERS if name == "ngram_power" else SHARES
         trust = max((trust | {name: step} for step in steps), key=quality)

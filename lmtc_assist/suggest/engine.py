@@ -1,6 +1,6 @@
 """Rank concepts for documents, with the combined engine or with one trained model."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
@@ -12,10 +12,10 @@ from lmtc_assist.models.base import Scored
 from lmtc_assist.suggest.candidates import States
 from lmtc_assist.suggest.evidence import Evidence, Mention, combine, gather
 from lmtc_assist.suggest.index import CorpusIndex, Hidden
+from lmtc_assist.suggest.matching.stated import StatedValues
 from lmtc_assist.suggest.pipeline import Pipeline, untrained_ranker
 from lmtc_assist.suggest.ranking.ranker import Ranker
 from lmtc_assist.suggest.signals import NeuralSignal, Signal, neural_models
-from lmtc_assist.suggest.stated import StatedValues
 
 COMBINED = "combined"
 
@@ -171,14 +171,15 @@ class Suggester:
     ) -> Iterator[list[Suggestion]]:
         read = self._pipeline.read(documents, request.top, request.among, hidden)
         for document, ranked in zip(documents, self._pipeline.rank(read), strict=True):
-            states, scores, unstated = ranked
+            (states, scores, unstated), origins = ranked, {}
             if self.ranker.parameters.mixing:
                 likely = sorted(scores, key=scores.__getitem__, reverse=True)[:_COMPARED]
-                self._stated.prefer(document, scores, likely, partial(_mentions, document, states))
+                mentions = partial(_mentions, document, states)
+                origins = self._stated.prefer(document, scores, likely, mentions)
             if self.demote_absent:
                 _demote(document, scores, request, states)
             best = [_with_path(c, s, states) for c, s in self._best(document, scores, request)]
-            yield self._present(document, best, request, states, unstated)
+            yield self._present(document, best, request, states, unstated - origins.keys(), origins)
 
     def _best(
         self, document: Document, scores: dict[str, float], request: Request
@@ -206,7 +207,9 @@ class Suggester:
         request: Request,
         states: States,
         unstated: Collection[str] = (),
+        origins: Mapping[str, str] = {},
     ) -> list[Suggestion]:
+        """`origins` names the concept from which any took its score, and so its evidence."""
         taxonomy, brief = self.index.taxonomy, request.evidence == "brief"
         through = {a for c in document.known if c in taxonomy for a in (c, *taxonomy.ancestors(c))}
         return [
@@ -216,7 +219,9 @@ class Suggester:
                 float(f"{scored.score:.6g}"),
                 scored.path or taxonomy.path(scored.id, through),
                 scored.steps,
-                _evidence(document, states, scored.id, brief) if request.evidence else None,
+                _evidence(document, states, scored.id, origins.get(scored.id), brief)
+                if request.evidence
+                else None,
                 self.index.seen(scored.id),
                 scored.id in unstated,
             )
@@ -232,11 +237,16 @@ def _mentions(
     return combine(lists, removed)
 
 
-def _evidence(document: Document, states: States, concept: str, brief: bool) -> Evidence:
+def _evidence(
+    document: Document, states: States, concept: str, origin: str | None, brief: bool
+) -> Evidence:
     similar: tuple[tuple[str, float], ...] = ()
     for signal, state in states.items():
         similar += tuple(signal.similar(state, concept))
     mentions, similar = _mentions(document, states, concept, brief), similar[:_MOST_SIMILAR]
+    if origin:
+        taken = (m._replace(concept=concept) for m in _mentions(document, states, origin, brief))
+        mentions = combine([mentions, (m for m in taken if m.whole)], ())
     return Evidence(tuple(islice(mentions, 1)), similar) if brief else gather(mentions, similar)
 
 

@@ -13,12 +13,12 @@ from weakref import WeakKeyDictionary
 
 from lmtc_assist.documents import Document
 from lmtc_assist.suggest.index import CorpusIndex, Hidden
+from lmtc_assist.suggest.matching.matched import Matched
 from lmtc_assist.suggest.phrases.examples import Marked
 from lmtc_assist.suggest.phrases.marks import MarkTable
 from lmtc_assist.suggest.phrases.matching import Learned, Matcher
 from lmtc_assist.suggest.phrases.occurrences import Packed, Phrase, Tokens, stems_of
 from lmtc_assist.suggest.ranking.parameters import fitted
-from lmtc_assist.suggest.scored import Scored
 from lmtc_assist.suggest.signals.phrases import SHOWN_NGRAM, Phrases
 from lmtc_assist.text import AnalyzedText, analyze
 from lmtc_assist.text.normalization import normalize
@@ -73,7 +73,7 @@ def phrases_of(
         marked = set(marks.get(phrase, ()))
         tries = learned.corpus.with_phrase(phrase) | marked
         hits = tries & learned.corpus.with_concept(concept) | marked
-        wrong = learned.wrong.documents(phrase, concept) & learned.corpus.slot.keys()
+        wrong = learned.wrong.documents(phrase, concept) & learned.corpus.folds.keys()
         found.append(LearnedPhrase(concept, words, *map(len, (marked, hits, tries, wrong))))
     return sorted(found, key=lambda own: (-own.marks, -own.hits, own.words))
 
@@ -183,6 +183,7 @@ def _guessed(learned: Learned, concept: str) -> dict[Phrase, str]:
         if len(recent.tokens.find(marked)) or not (document := example.read(example.id)):
             continue
         text = analyze(replace(document, text=document.text[:_CHARACTERS]), index.language)
+        text = text.with_letters
         own = _ngrams(learned, text, example.id).of(index.row.get(concept))
         if own and own["score"] >= SHOWN_NGRAM:
             first, last = int(own["first"]), int(own["first"] + own["length"]) - 1
@@ -193,7 +194,7 @@ def _guessed(learned: Learned, concept: str) -> dict[Phrase, str]:
     return {phrase: _usual(own) for phrase, own in spellings.items()}
 
 
-def _ngrams(learned: Learned, text: AnalyzedText, own: str) -> Scored:
+def _ngrams(learned: Learned, text: AnalyzedText, own: str) -> Matched:
     return Matcher(learned, text, own, 0).ngram().weighed(fitted().wording)
 
 

@@ -2,8 +2,10 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import repeat
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -11,17 +13,17 @@ from numpy.typing import NDArray
 
 from lmtc_assist.documents import Document
 from lmtc_assist.text import qualifiers
+from lmtc_assist.text.abbreviations import abbreviated, meaningful_function_words
 from lmtc_assist.text.features import Indexed, Terms, count_ids
 from lmtc_assist.text.normalization import normalize
 from lmtc_assist.text.qualifiers import KINDS, Scope
 from lmtc_assist.text.sections import Section, sections
 from lmtc_assist.text.sentences import sentences
-from lmtc_assist.text.tokens import tokenize, word_spans
-from lmtc_assist.text.words import respell, stemmer, tidy
+from lmtc_assist.text.tokens import PLAIN, Tokens, tokenize, word_spans
+from lmtc_assist.text.words import respell, stemmer, term_id, tidy
 
 ANALYSER_VERSION = 2
 """Raise it with any change to the terms or the searched words of a text, to have them rebuilt."""
-_LONGEST_ABBREVIATION = 6
 
 
 class Span(NamedTuple):
@@ -63,7 +65,8 @@ class AnalyzedText:
 
     def stems(self, tokens: Iterable[int]) -> list[str]:
         stem, (_, starts, ends, _) = stemmer(self.language).stem, self.tokens
-        return [stem(self.normal[starts.item(token) : ends.item(token)]) for token in tokens]
+        words = (self.normal[starts.item(token) : ends.item(token)] for token in tokens)
+        return [stem(word) or word.lower() for word in words]
 
     def token_span(self, token: int) -> Span:
         return self.span(self.tokens.starts.item(token), self.tokens.ends.item(token))
@@ -84,13 +87,24 @@ class AnalyzedText:
         return count_ids(self.tokens.ids, self.stems(range(in_title)))
 
     @cached_property
-    def capitals(self) -> NDArray[np.bool_]:
-        """Whether each token looks like an abbreviation: short, with a capital after its start."""
-        points = np.frombuffer(f"{self.normal} ".encode("utf-32-le", "surrogatepass"), np.uint32)
-        upper = np.cumsum(np.r_[0, (points >= ord("A")) & (points <= ord("Z"))])
-        _, starts, ends, _ = self.tokens
-        found = (upper[ends] > upper[starts + 1]) & (ends - starts <= _LONGEST_ABBREVIATION)
-        return found & (2 * upper[-1] < len(points))  # Some texts are all in capitals.
+    def abbreviations(self) -> NDArray[np.bool_]:
+        """Whether each token looks like one."""
+        return abbreviated(self.normal, self.tokens.starts, self.tokens.ends)
+
+    @cached_property
+    def with_letters(self) -> "AnalyzedText":
+        """The same analysis, where the A of "hepatitis A" and the like are tokens too."""
+        found = list(meaningful_function_words(self.normal, self.language))
+        if not found:
+            return self
+        other = copy(self)
+        for name in ("terms", "abbreviations", "sentence_starts", "sentence_of", "qualified"):
+            vars(other).pop(name, None)
+        added = np.array([(term_id(word[0].lower()), *word.span(), PLAIN) for word in found])
+        at = self.tokens.starts.searchsorted(added[:, 1])
+        other.tokens = Tokens._make(map(np.insert, self.tokens, repeat(at), added.T))
+        vars(other)["with_letters"] = other
+        return other
 
     @cached_property
     def respelled(self) -> str:

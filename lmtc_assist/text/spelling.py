@@ -26,6 +26,14 @@ _RULES = [
 ]
 """The ways in which European languages differ in writing Greek and Latin words, in order."""
 
+_OPPOSITES = re.compile("iper|ipo|int[er]r?|e[xs]tra|m[ai]cro|bradi|taci|endo|exo")
+
+
+def are_opposites(skeleton: str, other: str) -> bool:
+    """Whether two words begin with different ones of hyper-, hypo-, intra-, extra- and the like."""
+    one, two = _OPPOSITES.match(skeleton), _OPPOSITES.match(other)
+    return bool(one and two and one[0] != two[0])
+
 
 def skeletons(stems: Sequence[str]) -> list[str]:
     """One form for "haemorrhag", "hemorrhag" and "hemorragi"."""
@@ -39,10 +47,11 @@ class Trigrams:
     """A vocabulary of stems, as the letter trigrams of their skeletons."""
 
     def __init__(self, stems: Sequence[str]) -> None:
+        self.skeletons = skeletons(stems)
         self._numbers: dict[str, int] = {}
         lists = [
             [self._numbers.setdefault(trigram, len(self._numbers)) for trigram in _trigrams(own)]
-            for own in skeletons(stems)
+            for own in self.skeletons
         ]
         lengths = np.array(list(map(len, lists)), np.intp)
         cells = np.array([n for own in lists for n in own], np.int32)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from lmtc_assist.project import Document, Mark, Project
+from lmtc_assist.project.preindexing.preindexing import THRESHOLD
 from lmtc_assist.suggest.phrases import examples
 from tests.jobs.trained import released_project
 from tests.samples import legal_project, make_project
@@ -86,10 +87,11 @@ def test_one_mark_teaches_the_next_document_until_it_is_undone(clinic, word):
     assert score(clinic, NEXT.format(word), "I10") == 0
 
 
-def test_five_finished_documents_teach_it_with_no_mark(clinic):
+@pytest.mark.parametrize("word", ["ZQX", "zqx", "Q2OL"])
+def test_five_finished_documents_teach_it_with_no_mark(clinic, word):
     for n, (text, other) in enumerate(VISITS):
-        clinic.add(Document(f"v{n}", text.format("ZQX"), labels=("I10", other)))
-    assert_learned(clinic, "I10", "ZQX", NEXT)
+        clinic.add(Document(f"v{n}", text.format(word), labels=("I10", other)))
+    assert_learned(clinic, "I10", word, NEXT)
 
 
 @pytest.mark.parametrize("trained", [False, True])
@@ -118,6 +120,56 @@ def test_a_mark_inside_a_word_or_across_a_line_end_takes_the_whole_word(clinic):
     clinic.add(Document("d", text, known=("I10", "J45"), marks=marks))
     assert next(iter(suggest(clinic, "Hypopiesis."))) == "I10"
     assert next(iter(suggest(clinic, "Wheezologist."))) == "J45"
+
+
+@pytest.mark.parametrize(
+    ("marked", "same", "other"),
+    [
+        ("hepatitis A", "Acute hepatitis A.", "A bout of hepatitis C."),
+        ("s/p", "He is s/p surgery.", "Take 5 mg p.o."),
+        ("AS", "Severe AS on echo.", "As before, as needed."),
+        ("THROAT", "THROAT again.", "A sore throat."),
+    ],
+)
+def test_a_letter_or_a_capital_can_be_what_a_phrase_means(clinic, marked, same, other):
+    mark(clinic, f"Known {marked} since May.", "I10", marked)
+    assert score(clinic, same, "I10") > 0.5 > 10 * score(clinic, other, "I10")
+
+
+def test_one_mark_is_too_little_for_pre_indexing_and_two_are_enough(clinic):
+    mark(clinic, "Takes ZQX daily.", "I10", "ZQX")
+    assert score(clinic, "On ZQX.", "I10") < THRESHOLD
+    mark(clinic, "Stopped ZQX.", "I10", "ZQX", id="second")
+    assert score(clinic, "On ZQX.", "I10") > THRESHOLD
+
+
+def test_a_phrase_does_not_run_on_into_other_documents(clinic):
+    mark(clinic, "Her pressure raised concern.", "I10", "pressure raised")
+    lines = ["Pressure sore", "Cough", "Raised rash", "Cough"] * 3
+    clinic.add(*(Document(f"n{n}", line, labels=("R05",)) for n, line in enumerate(lines)))
+    assert [(own.hits, own.tries) for own in clinic.phrases.of("I10")] == [(1, 1)]
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ("CKD stage 3 noted.", "N18.3"),
+        ("Has CKD, stage 3.", "N18.3"),
+        ("Stage 3 CKD.", "N18.3"),
+        ("CKD and a stage 3 ulcer.", "N18.4"),
+        ("CKD, stage 3 ulcer.", "N18.4"),
+        ("CKD in a man with stage III cancer.", "N18.4"),
+    ],
+)
+def test_only_a_number_beside_the_words_changes_the_code(clinic, text, first):
+    mark(clinic, "Known CKD.", "N18.4", "CKD")
+    best = next(iter(suggest(clinic, text).values()))
+    assert (best.id, words(best, text)[0]) == (first, "CKD")
+
+
+def test_an_opposite_is_no_near_spelling(clinic):
+    assert suggest(clinic, "Essential hypotension.")["I10"].evidence.mentions[0].source == "names"
+    assert "I10" not in suggest(clinic, "Hypotension.")
 
 
 def test_a_phrase_that_keeps_missing_loses_trust(clinic):
@@ -195,7 +247,7 @@ def test_the_previous_patients_codes_are_lowered_and_tagged(clinic):
 def test_a_marked_word_does_not_bring_the_other_codes_of_its_note(clinic):
     text = VISITS[2][0].format("ZQX")
     first = Document("before", text, labels=("I10", "K21"))
-    clinic.add(replace(first, marks=(Mark.find(first, "I10", "ZQX"),)))
+    clinic.add(replace(first, marks=Mark.find(first, "I10", "ZQX")))
     found = suggest(clinic, "Patient seen today. Cough. ZQX as before.")
     assert list(found)[:2] == ["I10", "R05"]
     assert found["K21"].unstated

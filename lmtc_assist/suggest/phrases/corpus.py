@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +23,7 @@ class Corpus:
     def __init__(self, documents: Sequence[tuple[Indexed, Recent]], row: Mapping[str, int]) -> None:
         """Newest first."""
         self.documents, self._row = documents, row
-        self._folds = {indexed.id: fold(indexed.fingerprint) for indexed, _ in documents}
+        self.folds = {indexed.id: fold(indexed.fingerprint) for indexed, _ in documents}
         self._without_fold: dict[int, Corpus] = {}
         self._revisions = np.array([-indexed.revision for indexed, _ in documents], np.int64)
         self._with_phrase: dict[tuple[Phrase, int], frozenset[str]] = {}
@@ -41,10 +42,10 @@ class Corpus:
 
     def without(self, document_id: str) -> "Corpus":
         """Its whole fold goes, so that any number of documents need only ten more indexes."""
-        if (number := self._folds.get(document_id)) is None:
+        if (number := self.folds.get(document_id)) is None:
             return self
         if number not in self._without_fold:
-            others = [own for own in self.documents if self._folds[own[0].id] != number]
+            others = [own for own in self.documents if self.folds[own[0].id] != number]
             self._without_fold[number] = Corpus(others, self._row)
         return self._without_fold[number]
 
@@ -78,8 +79,8 @@ class Corpus:
         texts = [recent.tokens for _, recent in self.documents]
         ends = np.cumsum([len(own.ids) for own in texts], dtype=np.intp)
         ids = np.concatenate([np.empty(0, np.uint32), *(own.ids for own in texts)])
-        # Only neighbouring sentences must differ, and a sign keeps two texts' apart.
-        apart = (~own.sentences if n % 2 else own.sentences for n, own in enumerate(texts))
+        firsts = accumulate((int(own.sentences.max(initial=0)) + 1 for own in texts), initial=0)
+        apart = (own.sentences + first for own, first in zip(texts, firsts, strict=False))
         return Tokens(ids, np.concatenate([np.empty(0, np.int32), *apart])), ends
 
     def _rows(self, indexed: Indexed) -> Rows:

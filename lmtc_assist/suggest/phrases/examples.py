@@ -78,7 +78,7 @@ class Examples:
                 yield indexed.id, recent
 
     def _read(self, document: Document) -> Recent:
-        text = analyze(document, self._language)
+        text = analyze(document, self._language).with_letters
         tokens, wrong = Tokens.of(text, _TOKENS_A_TEXT), []
         for mark in document.wrong_marks:
             if marked := self._phrase(mark, document):

@@ -12,15 +12,19 @@ from numpy.typing import NDArray
 from lmtc_assist.suggest.arrays import Rows, best_of_each
 from lmtc_assist.suggest.evidence import ABSENT_BITS
 from lmtc_assist.suggest.index import CorpusIndex
+from lmtc_assist.suggest.matching.matched import Matched
 from lmtc_assist.suggest.phrases import ngrams
 from lmtc_assist.suggest.phrases.corpus import Corpus, Frequencies
+from lmtc_assist.suggest.phrases.examples import Marked
 from lmtc_assist.suggest.phrases.marks import MarkTable
 from lmtc_assist.suggest.phrases.occurrences import Occurrence, Phrase, Tokens
-from lmtc_assist.suggest.scored import Scored
 from lmtc_assist.text import AnalyzedText, Indexed
+from lmtc_assist.text.abbreviations import LONGEST
 
 _COMPARED = 5
 """How many occurrences of a phrase are checked for a longer phrase around them."""
+_ONE_DOCUMENT = 0.8
+"""The most that a phrase scores on the word of one document: too little for pre-indexing."""
 _STEADY = 0.9
 _ABBREVIATION = 1.1
 """Among n-grams that go with a concept about as well, one with an abbreviation is preferred."""
@@ -52,7 +56,8 @@ class Match(NamedTuple):
 class Matcher:
     def __init__(self, learned: Learned, text: AnalyzedText, own: str, revision: int) -> None:
         """The document `own` is left out. What was decided after `revision` is fresh."""
-        self._learned, self._text, self._own, self._revision = learned, text, own, revision
+        self._learned, self._own, self._revision = learned, own, revision
+        self._text = text.with_letters
         self._hidden = learned.hidden | {own}
         self._others = learned.corpus.without(own)
         self.tokens = Tokens.of(text)
@@ -65,7 +70,9 @@ class Matcher:
             phrase, meanings = table.phrases[number], table.meanings[number].items()
             marks = {concept: own.keys() - self._hidden for concept, own in meanings}
             marks = {c: own for c, own in marks.items() if own and not self._is_blocked(c, phrase)}
-            found += [(phrase, occurrences, marks)] if marks else []
+            if self._needs_capitals(phrase, table.meanings[number]):
+                occurrences = [own for own in occurrences if self._has_capitals(own.first)]
+            found += [(phrase, occurrences, marks)] if marks and occurrences else []
         around = defaultdict(list)
         for phrase, occurrences, marks in found:
             for occurrence in occurrences[: 10 * _COMPARED]:
@@ -86,12 +93,12 @@ class Matcher:
                 matches[concept].append(Match(phrase, occurrences, values))
         return {c: sorted(own, key=lambda m: -m.values["merit"]) for c, own in matches.items()}
 
-    def marked(self) -> Scored:
+    def marked(self) -> Matched:
         """Each concept's best phrase."""
         row = self._learned.index.row
         concepts = sorted(self.matches, key=row.__getitem__)
         if not concepts:
-            return Scored("marked")
+            return Matched("marked")
         lists = [self.matches[concept] for concept in concepts]
         values = {n: np.array([own[0].values[n] for own in lists]) for n in lists[0][0].values}
         merit, (first, last, _) = values["merit"], np.array([m[0].occurrences[0] for m in lists]).T
@@ -103,14 +110,17 @@ class Matcher:
         terms = {name: values[name] for name in ("precision", "use", "share", "covered", "any")}
         terms |= {name: np.log1p(values[name]) for name in ("gap", "marks", "length")}
         terms["rival"] = (values["rival"] - merit).clip(min=0)
-        return Scored("marked", np.array([row[c] for c in concepts], np.intp), values, terms)
+        ceiling = np.where(values["hits"] > 1, 1, _ONE_DOCUMENT)
+        return Matched(
+            "marked", np.array([row[c] for c in concepts], np.intp), values, terms, ceiling
+        )
 
-    def overlap(self) -> Scored:
+    def overlap(self) -> Matched:
         """The most of any of a concept's phrases that one sentence holds."""
         table, ids = self._learned.right, self._learned.index.ids
         phrases, rows = table.entries(self._hidden)
         if not len(rows):
-            return Scored("overlap")
+            return Matched("overlap")
         found, masses = table.overlap(self._text, self._learned.frequencies)
         covers, tokens, gaps = np.zeros((3, len(table.phrases)), np.float32)
         covers[found.terms], tokens[found.terms], gaps[found.terms] = found[1:]
@@ -135,13 +145,13 @@ class Matcher:
         }
         terms = {"cover": values["cover"] ** 3, "mean": values["mean"]}
         terms |= {"mass": np.log1p(values["mass"]), "marks": np.log(values["marks"])}
-        return Scored("overlap", rows[at], values, terms)
+        return Matched("overlap", rows[at], values, terms)
 
-    def ngram(self) -> Scored:
+    def ngram(self) -> Matched:
         """Each concept's best n-gram."""
         learned, corpus = self._learned, self._others
         if not corpus.documents or not len(self.tokens.ids):
-            return Scored("ngram")
+            return Matched("ngram")
         rows, values = self._associated(np.ones(len(self.tokens.ids), bool))
         for concept, phrases in learned.blocked.items():
             stems = [stem for own in phrases if own <= self._stems for stem in own]
@@ -164,7 +174,7 @@ class Matcher:
         steady = (values["length"] == 1) & (values["hits"] >= _STEADY * values["tries"])
         terms["word"] = values["word"] = steady * ((values["rule"] - 0.5) / 0.15).clip(0, 1)
         terms["single"] = 1 / values["hits"]
-        return Scored("ngram", rows, values, terms, (1.2 * values["gain"] / precision).clip(max=1))
+        return Matched("ngram", rows, values, terms, (1.2 * values["gain"] / precision).clip(max=1))
 
     def wrong(self) -> dict[int, float]:
         """By row, from 0 to 1: how surely the words that suggest a concept here do not mean it."""
@@ -173,11 +183,12 @@ class Matcher:
         for number, occurrences in self._occurrences(table).items():
             phrase = table.phrases[number]
             # "No pneumonia" was rejected for its "no", which says nothing against "pneumonia".
-            affirmed = any(not self._is_absent(own, phrase) for own in occurrences)
+            affirmed = any(not self.is_absent(own, phrase) for own in occurrences)
             for concept, marks in table.meanings[number].items():
                 counted = (d for d, mark in marks.items() if not (affirmed and mark.absent))
                 if against := set(counted) - self._hidden:
-                    hits = self._counts(phrase, concept, set())[0] - against
+                    hits, _ = self._counts(phrase, concept, marked=set())
+                    hits -= against
                     doubts[concept].append((phrase, len(against) / (len(against) + len(hits) + 1)))
         return {
             learned.index.row[concept]: max(doubt for _, doubt in own)
@@ -200,6 +211,7 @@ class Matcher:
         return {
             "merit": precision * share**0.3 / (1 + 0.1 * best.gap) * (1 - 0.3 * covered),
             "precision": precision,
+            "hits": hits,
             "tries": tries,
             "marks": len(own),
             "use": len(own) / (tries + 1),
@@ -210,7 +222,7 @@ class Matcher:
             "covered": covered,
             "repeats": len(occurrences),
             "place": best.first / len(self.tokens.ids),
-            "denied": all(self._is_absent(occurrence, phrase) for occurrence in occurrences),
+            "denied": all(self.is_absent(occurrence, phrase) for occurrence in occurrences),
             "fresh": fresh / len(own),
         }
 
@@ -230,7 +242,7 @@ class Matcher:
         if not usable.all():
             kept = usable[words].all(axis=1)
             keys, first, length, words = keys[kept], first[kept], length[kept], words[kept]
-        abbreviation = self._text.capitals[words].any(axis=1)
+        abbreviation = self._text.abbreviations[words].any(axis=1)
         documents = self._learned.frequencies.of(self.tokens.ids)[words].min(axis=1)
         # Of equals, the shortest and then the rarest is the best.
         preference = np.where(abbreviation, _ABBREVIATION, 1) - 1e-3 * length - 1e-7 * documents
@@ -247,9 +259,20 @@ class Matcher:
     def _occurrences(self, table: MarkTable) -> dict[int, list[Occurrence]]:
         return self.tokens.occurrences(table.packed) if table.phrases else {}
 
-    def _is_absent(self, occurrence: Occurrence, phrase: Phrase) -> bool:
+    def is_absent(self, occurrence: Occurrence, phrase: Phrase) -> bool:
         governed = self._text.qualified[0]
         return any(governed.item(t) & ABSENT_BITS for t in self.tokens.within(occurrence, phrase))
+
+    def _needs_capitals(self, phrase: Phrase, meanings: Mapping[str, Mapping[str, Marked]]) -> bool:
+        """Whether it is an abbreviation that is also a word of the taxonomy, such as "ALL"."""
+        words = (mark.words for marks in meanings.values() for mark in marks.values())
+        if len(phrase) > 1 or not all(own.isupper() and len(own) <= LONGEST for own in words):
+            return False
+        return bool(self._learned.index.terms.lookup.find(np.array([*phrase]))[0] >= 0)
+
+    def _has_capitals(self, token: int) -> bool:
+        _, starts, ends, _ = self._text.tokens
+        return self._text.normal[starts[token] : ends[token]].removesuffix("s").isupper()
 
     def _is_blocked(self, concept: str, phrase: Phrase) -> bool:
         return phrase in self._learned.blocked.get(concept, ())

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from lmtc_assist.compiled import compiled
 from lmtc_assist.text import AnalyzedText
+from lmtc_assist.text.abbreviations import meaningful_function_words
 from lmtc_assist.text.normalization import normalize
 from lmtc_assist.text.words import stemmer, term_id
 
@@ -23,7 +24,8 @@ def stems_of(words: str, language: str) -> dict[int, str]:
     """By their ids, the stems of some words that were taken from a text."""
     if "\n" in words or "\r" in words:
         words = normalize(words, language).text
-    return {term_id(stem): stem for stem in stemmer(language).stems(words)}
+    letters = (word[0].lower() for word in meaningful_function_words(words, language))
+    return {term_id(stem): stem for stem in (*stemmer(language).stems(words), *letters)}
 
 
 class Packed(NamedTuple):
@@ -53,6 +55,7 @@ class Tokens:
 
     @classmethod
     def of(cls, text: AnalyzedText, most: int | None = None) -> "Tokens":
+        text = text.with_letters
         return cls(text.tokens.ids[:most], text.sentence_of[:most])
 
     @cached_property

@@ -11,6 +11,7 @@ from lmtc_assist.documents import Document
 from lmtc_assist.suggest.arrays import Features, Rows, best
 from lmtc_assist.suggest.evidence import Mention, mention_of, priority
 from lmtc_assist.suggest.index import CorpusIndex, Visible
+from lmtc_assist.suggest.matching.matched import Matched
 from lmtc_assist.suggest.phrases.corpus import Corpus, Frequencies
 from lmtc_assist.suggest.phrases.examples import Examples, Marked, whole_words
 from lmtc_assist.suggest.phrases.marks import MarkTable
@@ -18,7 +19,6 @@ from lmtc_assist.suggest.phrases.matching import Learned, Matcher
 from lmtc_assist.suggest.phrases.occurrences import Occurrence, Packed, Phrase, stems_of
 from lmtc_assist.suggest.query import Query, Shortlist
 from lmtc_assist.suggest.ranking.fixed import LEAST_TAUGHT
-from lmtc_assist.suggest.scored import Scored
 from lmtc_assist.suggest.signals.base import Candidates, Signal
 from lmtc_assist.text import AnalyzedText, Indexed
 
@@ -42,9 +42,9 @@ class Found:
     document: Document
     learned: Learned
     matcher: Matcher
-    marked: Scored
-    overlap: Scored
-    ngram: Scored
+    marked: Matched
+    overlap: Matched
+    ngram: Matched
     wrong: Mapping[int, float]
 
 
@@ -104,7 +104,7 @@ class Phrases(Signal):
             return last
 
     def encode(self, texts: Sequence[AnalyzedText]) -> list[Unread]:
-        return [Unread(text) for text in texts]
+        return [Unread(text.with_letters) for text in texts]
 
     def condition(self, states: Sequence[Unread | Found], queries: Sequence[Query]) -> list[Found]:
         learned = {visible: self.learned(visible) for visible in {q.visible for q in queries}}
@@ -146,10 +146,8 @@ class Phrases(Signal):
         return features
 
     def mentions(self, state: Found, concept: str, brief: bool = False) -> Iterable[Mention]:
-        lists = []
-        for phrase, occurrences, strength in self._phrases(state, concept, brief):
-            found = self._mentions(state, concept, phrase, occurrences, strength, brief)
-            lists.append([next(found)] if brief else sorted(found, key=priority))
+        phrases = self._phrases(state, concept, brief)
+        lists = [self._mentions(state, concept, *own, brief) for own in phrases]
         own = None if lists else state.overlap.of(self.index.row.get(concept))
         if own and own["cover"] >= _SHOWN_COVER:
             table, text = state.learned.right, state.text
@@ -179,7 +177,7 @@ class Phrases(Signal):
                 yield guess[0], [Occurrence(first, last, 0)], guess[1]
             else:
                 others.append(guess)
-        for phrase, strength in others:
+        for phrase, strength in dict.fromkeys(others):
             if phrase and (found := tokens.occurrences(Packed.of([phrase]))):
                 yield phrase, found[0], strength
 
@@ -192,7 +190,7 @@ class Phrases(Signal):
         strength: float,
         brief: bool,
     ) -> Iterator[Mention]:
-        for own in occurrences:
+        for own in occurrences if brief else _affirmed_first(state.matcher, phrase, occurrences):
             tokens = state.matcher.tokens.within(own, phrase)
             yield mention_of(state.text, tokens, concept, self.name, strength - own.gap / 50, brief)
 
@@ -221,3 +219,15 @@ class Phrases(Signal):
     def _table(self, old: MarkTable, marks: Mapping[str, Sequence[Marked]]) -> MarkTable:
         marks = {document: own for document, own in marks.items() if own}
         return old if marks == old.marks else MarkTable(marks, self.index.row)
+
+
+def _affirmed_first(
+    matcher: Matcher, phrase: Phrase, occurrences: Iterable[Occurrence]
+) -> Iterator[Occurrence]:
+    absent = []
+    for occurrence in occurrences:
+        if matcher.is_absent(occurrence, phrase):
+            absent.append(occurrence)
+        else:
+            yield occurrence
+    yield from absent

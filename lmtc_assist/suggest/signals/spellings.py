@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from lmtc_assist.suggest.arrays import Features, Rows, best, best_of_each, highest, sum_rows
 from lmtc_assist.suggest.evidence import Mention, mention_of
 from lmtc_assist.suggest.index import CorpusIndex
+from lmtc_assist.suggest.matching.matched import Matched
 from lmtc_assist.suggest.matching.overlap import Overlaps, Readings, overlaps
 from lmtc_assist.suggest.query import Query, Shortlist
-from lmtc_assist.suggest.scored import Scored
 from lmtc_assist.suggest.signals.base import Candidates, Signal
 from lmtc_assist.text import AnalyzedText
-from lmtc_assist.text.spelling import Trigrams, skeletons
+from lmtc_assist.text.spelling import Trigrams, are_opposites, skeletons
 
 _READINGS = 4
 _LEAST_COSINE, _FULL_COSINE = 0.6, 0.85
@@ -32,7 +32,7 @@ _MOST_REMEMBERED = 200_000
 class State:
     text: AnalyzedText
     readings: Readings
-    found: Scored
+    found: Matched
 
 
 class Spellings(Signal[State]):
@@ -81,8 +81,12 @@ class Spellings(Signal[State]):
         stems = set(self._terms.columns(term))
         readings = enumerate(state.readings.columns[first:last].tolist(), first)
         tokens = [token for token, columns in readings if not stems.isdisjoint(columns)]
-        found = mention_of(text, tokens, concept, self.name, 0.6 * own["cover"] ** 2, brief)
-        return [found._replace(term=self._terms.names[term], whole=own["cover"] > _WHOLE_COVER)]
+        # "Hypokalemia" is near "hypocalcemia", so only the same skeleton makes it the same word.
+        named = {self._trigrams.skeletons[stem] for stem in stems}
+        whole = own["cover"] > _WHOLE_COVER and named.issuperset(skeletons(text.stems(tokens)))
+        strength = 0.6 if whole else 0.49 * own["cover"] ** 2
+        found = mention_of(text, tokens, concept, self.name, strength, brief)
+        return [found._replace(term=self._terms.names[term], whole=whole)]
 
     def _encode(self, text: AnalyzedText) -> State:
         index, readings = self._terms, self._read(text)
@@ -118,7 +122,7 @@ class Spellings(Signal[State]):
             "rivals": np.log(np.bincount(token, values["lead"] ** 3)[token]),
             "foreign": np.full(len(rows), readings.anchors.mean() if len(rows) else 0),
         }
-        return State(text, readings, Scored(self.name, rows, values, terms_of_score))
+        return State(text, readings, Matched(self.name, rows, values, terms_of_score))
 
     def _read(self, text: AnalyzedText) -> Readings:
         """A token stands for its own stem if a name has that, and else for the nearest ones."""
@@ -145,5 +149,7 @@ class Spellings(Signal[State]):
             cosines = sum_rows(self._trigrams.by_trigram, *self._trigrams.vector(skeleton))
             near = highest(cosines, _READINGS)
             near = near[cosines[near] >= _LEAST_COSINE]
+            others = self._trigrams.skeletons
+            near = near[[not are_opposites(skeleton, others[column]) for column in near.tolist()]]
             line[:, : len(near)] = near, (cosines[near] + 1 - _FULL_COSINE).clip(max=1)
         return line.tobytes()

@@ -12,6 +12,8 @@ from lmtc_assist.text.sides import LEFT, RIGHT
 
 _NUMBERED = re.compile(r"\b([^\W\d]{4,})[\s:-]+(\d|(?-i:I{1,3}|I?V|VI))([a-c]?)\b(?![.,/]\d)", re.I)
 """Such as "stage 3b" and "type II"."""
+_BETWEEN = re.compile(r"[\s(:,-]*")
+_ENDS = re.compile(r"\s*(?:[^\w\s]|$)")
 _ROMAN = {"I": "1", "II": "2", "III": "3", "IV": "4", "V": "5", "VI": "6"}
 _CONTRADICTED = 0.1
 """What is left of the score."""
@@ -31,13 +33,19 @@ class StatedValues:
         scores: dict[str, float],
         best: Iterable[str],
         mentions: Callable[[str], Iterable[Mention]],
-    ) -> None:
-        """Hand the score of each of the `best` that the text contradicts to the stated concept."""
+    ) -> dict[str, str]:
+        """Hand the score of each of the `best` that the text contradicts to the stated concept.
+
+        Returns, for each concept that gained by it, the one whose score it has.
+        """
+        origins = {}
         for concept in best:
             other = self._numbered(document, concept, mentions) or self._sided(concept, mentions)
             if other:
-                scores[other] = max(scores.get(other, 0), scores[concept])
+                if scores[concept] > scores.get(other, 0):
+                    scores[other], origins[other] = scores[concept], concept
                 scores[concept] *= _CONTRADICTED
+        return origins
 
     def _numbered(
         self, document: Document, concept: str, mentions: Callable[[str], Iterable[Mention]]
@@ -49,8 +57,7 @@ class StatedValues:
             ):
                 continue
             for mention in islice(mentions(concept), _READ):
-                sentence = "" if mention.absent else mention.sentence.of(document)
-                for stated in (n for w, n in _values(sentence) if w == word):
+                for stated in (n for w, n in _beside(document, mention) if w == word):
                     members = self._members.get(family, {})
                     other = members.get(stated) or members.get(stated[0])
                     if other and number not in (stated, stated[0]):
@@ -83,6 +90,18 @@ class StatedValues:
                 if number not in own or self._system.is_incomplete(self._taxonomy[own[number]]):
                     own[number] = concept
         return members
+
+
+def _beside(document: Document, mention: Mention) -> Iterator[Value]:
+    """The numbers next to a mention's other words. One further off may be another condition's."""
+    text, sentence = getattr(document, mention.sentence.field), mention.sentence
+    for found in () if mention.absent else _NUMBERED.finditer(text, sentence.start, sentence.end):
+        for word in mention.spans:
+            before = word.end <= found.start() and _BETWEEN.fullmatch(text, word.end, found.start())
+            # In "CKD, stage 2 ulcer" the comma parts them, but not in "CKD, stage 2."
+            ends = before and ("," not in before[0] or _ENDS.match(text, found.end(), sentence.end))
+            if ends or (word.start > found.end() and text[found.end() : word.start].isspace()):
+                yield _value(found)
 
 
 def _values(text: str) -> Iterator[Value]:

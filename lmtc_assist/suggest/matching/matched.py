@@ -12,7 +12,7 @@ from lmtc_assist.suggest.arrays import Features, Rows
 
 
 @dataclass(frozen=True)
-class Scored:
+class Matched:
     name: str
     """Of its score among the features. The other features begin with it."""
     rows: Rows = field(default_factory=lambda: np.empty(0, np.intp))
