@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import repeat
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -102,7 +101,8 @@ class AnalyzedText:
             vars(other).pop(name, None)
         added = np.array([(term_id(word[0].lower()), *word.span(), PLAIN) for word in found])
         at = self.tokens.starts.searchsorted(added[:, 1])
-        other.tokens = Tokens._make(map(np.insert, self.tokens, repeat(at), added.T))
+        columns = zip(self.tokens, added.T, strict=True)
+        other.tokens = Tokens._make(np.insert(np.asarray(old), at, new) for old, new in columns)
         vars(other)["with_letters"] = other
         return other
 

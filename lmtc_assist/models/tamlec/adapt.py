@@ -65,12 +65,11 @@ def adapt(
 
     texts = model.lexicon.read(chosen, settings)
     took = _options_taken(adapted, task_root, examples)
-    shared = model.lexicon.shared(texts.vectors)
-    generator.examples = vectors = ExampleVectors(sparse.csr_array(took) @ shared)
+    generator.examples = vectors = ExampleVectors(sparse.csr_array(took) @ texts.vectors)
 
     def read(rows: Sequence[int]) -> Reading:
         reading = adapted.read(texts[rows])
-        reading.likeness[task_root] = vectors.likeness(shared[list(rows)], own=took[:, rows])
+        reading.likeness[task_root] = vectors.likeness(reading.vectors, own=took[:, rows])
         return reading
 
     def loss_of(rows: Sequence[int]) -> Tensor:

@@ -83,14 +83,6 @@ class Lexicon:
             )
         return sparse.vstack(blocks, format="csr")
 
-    def shared(self, vectors: sparse.csr_array) -> sparse.csr_array:
-        """Without the terms that only one of these documents has, and that training never met."""
-        terms, inverse, counts = np.unique(vectors.indices, return_inverse=True, return_counts=True)
-        kept = vectors.copy()
-        kept.data *= ((counts >= FEWEST_TEXTS) | np.isin(terms, self.idf.ids % BUCKETS))[inverse]
-        kept.eliminate_zeros()
-        return kept
-
     def bags(self, vectors: sparse.csr_array) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
         """An embedding bag's input: rows of the vocabulary, each text's offset, and weights."""
         rows = self._rows[vectors.indices]

@@ -104,7 +104,10 @@ def taught(features: Features, parameters: Parameters, marks_known: bool) -> NDA
     Trees that were trained with no marks know none, however old.
     """
     marked = features["marked"] * (features["marked_fresh"] ** 2 if marks_known else 1)
-    scores = np.maximum(marked, _guessed(features, _TAUGHT_POWER) * features["ngram_fresh"] ** 2)
+    guessed = _guessed(features, _TAUGHT_POWER)
+    if not features["stated"]:  # There, most n-grams only show that a text is one of a series.
+        guessed = features["ngram"] * features["ngram_word"] * features["ngram_abbreviation"]
+    scores = np.maximum(marked, guessed * features["ngram_fresh"] ** 2)
     scores = np.where(features["outside"], parameters.outside_branches * scores, scores)
     return np.where(
         scores > LEAST_TAUGHT, log_odds(scores) - _objections(features, parameters), -np.inf

@@ -130,7 +130,7 @@ class Phrases(Signal):
         return {
             **state.marked.features(rows, "fresh"),
             **state.overlap.features(rows),
-            **state.ngram.features(rows, "fresh", "word"),
+            **state.ngram.features(rows, "fresh", "word", "abbreviation"),
             "wrong": wrong,
             "stated": stated,
         }

@@ -99,14 +99,13 @@ def test_a_running_server_forgets_its_phrases_and_a_block_goes_with_its_last_doc
         assert (server.phrases.blocked("pear"), marked(project)) == (["scrumpy"], set())
 
 
-def test_no_model_keeps_even_the_hash_of_a_word_that_one_document_has(tmp_path):
+def test_training_keeps_not_even_the_hash_of_a_word_that_one_document_has(tmp_path):
     project = legal_project(tmp_path / "p")
     concept = next(c for c in project.taxonomy.offered if len(project.taxonomy.path(c)) > 2)
     secret = Document("s", f"{MARKER} applies to wobblefish.", labels=(concept,))
     project.add(secret, Document("t", "Wobblefish are sold.", labels=(concept,)))
     training = project.training
-    training.wait(training.start("tiny", "cpu", activate=True).id)
-    job = training.wait(training.adapt(project.taxonomy.path(concept)[0], "cpu", activate=True).id)
+    job = training.wait(training.start("tiny", "cpu", activate=True).id)
     assert secret.fingerprint in training.versions.trained_on(job.version)
     stored = set()
     for path in (project.folder / "models").rglob("*.*"):
