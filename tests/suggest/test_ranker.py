@@ -15,6 +15,7 @@ from lmtc_assist.suggest.engine import Request, Suggester
 from lmtc_assist.suggest.index import CorpusIndex
 from lmtc_assist.suggest.phrases import examples
 from lmtc_assist.suggest.signals import neural_models
+from lmtc_assist.suggest.signals.linear import LinearTree
 from lmtc_assist.suggest.training.settings import Settings
 from lmtc_assist.suggest.training.trainer import Trainer, reserved
 from lmtc_assist.suggest.version import RANKER, load_version
@@ -235,7 +236,9 @@ class Mute:
         return [[] for _ in documents]
 
 
-def test_a_signal_that_adds_nothing_gets_no_weight_and_is_not_run():
+def test_a_signal_that_adds_nothing_gets_no_weight_and_is_not_run(monkeypatch):
+    # Omikuji takes no seed, and a real tree would now and then seem to help by chance.
+    monkeypatch.setattr(LinearTree, "predict", lambda _, texts: [{} for _ in texts])
     notes, models = [], {"meta-lmtc": Oracle([*FINISHED, replace(NOTE, labels=())])}
     models["tamlec"] = Mute()
     learned = train(FINISHED, SETTINGS, models, notes)

@@ -13,7 +13,7 @@ def migrate(db: Database) -> None:
     run(
         db,
         # The versions saved until now know no phrases. They take in those that are learned later.
-        "INSERT INTO settings SELECT 'upgraded_at', coalesce(max(seq), 0) FROM events",
+        "REPLACE INTO settings SELECT 'upgraded_at', coalesce(max(seq), 0) FROM events",
         # NULL for a version that was saved without any, until it has been seen to load.
         "ALTER TABLE versions ADD COLUMN checksums TEXT",
         """UPDATE jobs SET message = version || ' has been deleted.'
