@@ -15,8 +15,9 @@ def upload(page, *files):
 
 
 def choose(page, box, option):
-    # A run that is still drawing the dialog would replace the box, and close its list.
-    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    # Scrolling closes a list, and a scroll's event comes with the next frame.
+    box.scroll_into_view_if_needed()
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
     box.click()
     page.get_by_role("option", name=option, exact=True).click()
     expect(page.get_by_role("option")).to_have_count(0)

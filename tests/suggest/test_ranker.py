@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.special import logit
 
 from lmtc_assist.documents import Document, fingerprint, is_held_out
 from lmtc_assist.errors import UserError
@@ -20,7 +21,7 @@ from lmtc_assist.suggest.training.settings import Settings
 from lmtc_assist.suggest.training.trainer import Trainer, reserved
 from lmtc_assist.suggest.version import RANKER, load_version
 from lmtc_assist.taxonomy import Concept, Taxonomy
-from lmtc_assist.text import as_example
+from lmtc_assist.text import Tfidf, as_example
 
 LEAVES = [f"{group}{n}" for group in "abc" for n in range(6)]
 TAXONOMY = Taxonomy(
@@ -130,12 +131,11 @@ def test_a_known_grouping_node_raises_what_lies_below_it(suggester):
 
 
 def test_a_rejection_lowers_a_concept_on_similar_documents_at_once(suggester):
-    before = scores(suggester, NOTE)["b2"]
     twin = Document("twin", f"{NOTE.text} Again.", labels=("c3",))
     suggester.index.learn([as_example(twin, "en")])
     unassigned = scores(suggester, NOTE)["b2"]
     suggester.index.learn([as_example(replace(twin, rejected=("b2",)), "en")])
-    assert scores(suggester, NOTE)["b2"] < min(before, unassigned)
+    assert logit(scores(suggester, NOTE)["b2"]) < logit(unassigned) - 0.3
 
 
 def test_among_ranks_unseen_concepts_and_ancestors_are_lifted(suggester):
@@ -238,6 +238,8 @@ class Mute:
 
 def test_a_signal_that_adds_nothing_gets_no_weight_and_is_not_run(monkeypatch):
     # Omikuji takes no seed, and a real tree would now and then seem to help by chance.
+    untrained = LinearTree(Tfidf.fit([]), [], None, None)
+    monkeypatch.setattr(LinearTree, "train", lambda *_: untrained)
     monkeypatch.setattr(LinearTree, "predict", lambda _, texts: [{} for _ in texts])
     notes, models = [], {"meta-lmtc": Oracle([*FINISHED, replace(NOTE, labels=())])}
     models["tamlec"] = Mute()
