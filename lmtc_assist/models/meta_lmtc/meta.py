@@ -9,38 +9,57 @@ import higher
 import torch
 from torch import Tensor, nn
 
-from lmtc_assist.models.meta_lmtc.gradients import accumulate, block_loss, encode, narrowed
+from lmtc_assist.models.meta_lmtc.blocks import Blocks
+from lmtc_assist.models.meta_lmtc.gradients import (
+    accumulate,
+    accumulate_curvature,
+    block_loss,
+    encode,
+    narrowed,
+)
 from lmtc_assist.models.meta_lmtc.network import Network
 from lmtc_assist.models.meta_lmtc.sampling import Batch, Episode
 from lmtc_assist.models.runtime import Run
 
 
-def accumulate_episode(network: Network, episode: Episode, run: Run) -> float:
+def accumulate_episode(
+    network: Network, episode: Episode, run: Run, blocks: Blocks | None = None
+) -> float:
     """Add the episode's share of the meta-gradient to the parameters, and return its loss."""
     settings = network.settings
-    support = episode.support.by_documents(settings.documents_at_once)
-    query = episode.query.by_documents(settings.documents_at_once)
-    pieces = [(part, b) for part in support for b in part.by_concepts(settings.concepts_at_once)]
+    blocks = blocks or Blocks.of(settings)
+    support = episode.support.by_documents(blocks.documents)
+    query = episode.query.by_documents(blocks.documents)
+    pieces = [(part, b) for part in support for b in part.by_concepts(blocks.concepts)]
     with narrowed(network, episode.support, episode.query):
         parameters = list(network.parameters())
         earlier = _take_gradients(parameters)
         if len(pieces) == 1 and not settings.first_order:
             fast = _adapted(network, *pieces[0], run)
-            loss, direction = _query_gradient(network, fast, query, run)
+            loss, direction = _query_gradient(network, fast, query, run, blocks)
             gradient = torch.autograd.grad(fast, parameters, direction)
         else:
             # The graph of a whole support set would not fit, so take Equation 1 without one.
-            accumulate(network, support, run)
+            shares_states = len(pieces) > len(support) and not settings.first_order
+            state_gradients: list[Tensor] = []
+            accumulate(network, support, run, blocks, state_gradients if shares_states else None)
             steps = zip(parameters, _take_gradients(parameters), strict=True)
             fast = [p.detach().add(step, alpha=-settings.inner_rate) for p, step in steps]
-            loss, direction = _query_gradient(network, fast, query, run)
+            loss, direction = _query_gradient(network, fast, query, run, blocks)
             gradient = tuple(v.clone() for v in direction)
             # With v the query gradient and H the support loss's Hessian, Equation 2 is v - aHv.
-            # H is a sum over the pieces, and a step on one piece alone pulls v back to v - aH'v.
-            for piece in () if settings.first_order else pieces:
-                pulled = torch.autograd.grad(_adapted(network, *piece, run), parameters, direction)
-                for total, own, v in zip(gradient, pulled, direction, strict=True):
-                    total += own - v
+            if shares_states:
+                for part, own in zip(support, state_gradients, strict=True):
+                    accumulate_curvature(network, part, own, direction, run, blocks)
+                for total, product in zip(gradient, _take_gradients(parameters), strict=True):
+                    total.sub_(product, alpha=settings.inner_rate)
+            elif not settings.first_order:
+                # H is a sum over the pieces, and a step on one alone pulls v back to v - aH'v.
+                for piece in pieces:
+                    local = _adapted(network, *piece, run)
+                    pulled = torch.autograd.grad(local, parameters, direction)
+                    for total, own, v in zip(gradient, pulled, direction, strict=True):
+                        total += own - v
         for parameter, before, own in zip(parameters, earlier, gradient, strict=True):
             parameter.grad = before.add_(own, alpha=1 / settings.episodes)
     return loss
@@ -68,7 +87,7 @@ def _adapted(network: Network, part: Batch, block: Batch, run: Run) -> list[Tens
 
 
 def _query_gradient(
-    network: Network, fast: Sequence[Tensor], query: Sequence[Batch], run: Run
+    network: Network, fast: Sequence[Tensor], query: Sequence[Batch], run: Run, blocks: Blocks
 ) -> tuple[float, list[Tensor]]:
     """The query loss at the local parameters, and its gradient there."""
     parameters = list(network.parameters())
@@ -76,7 +95,7 @@ def _query_gradient(
     try:
         for parameter, value in zip(parameters, fast, strict=True):
             parameter.data = value.detach()
-        return accumulate(network, query, run), _take_gradients(parameters)
+        return accumulate(network, query, run, blocks), _take_gradients(parameters)
     finally:
         for parameter, value in zip(parameters, slow, strict=True):
             parameter.data = value

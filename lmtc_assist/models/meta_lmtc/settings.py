@@ -78,7 +78,8 @@ class Settings:
     """The most seen concepts that a batch takes besides its own. Any more are sampled."""
     documents_at_once: Size = 256
     concepts_at_once: Size = 10_000
-    """A batch is computed in blocks of this many documents and concepts, whose gradients add up."""
+    """A batch is computed in blocks of at most this many documents and concepts, whose gradients
+    add up. Training takes smaller blocks if memory is short."""
     shortlist: Size = 4_000
     """The unseen concepts to score for a document: those whose names match it best."""
 

@@ -11,6 +11,7 @@ from torch.optim import Optimizer
 from lmtc_assist.documents import Document
 from lmtc_assist.errors import UserError
 from lmtc_assist.models.base import Progress
+from lmtc_assist.models.meta_lmtc.blocks import Blocks, free_memory
 from lmtc_assist.models.meta_lmtc.gradients import accumulate, narrowed
 from lmtc_assist.models.meta_lmtc.meta import accumulate_episode
 from lmtc_assist.models.meta_lmtc.model import BASES, MetaLmtc
@@ -103,20 +104,24 @@ def _optimise(network: Network, sampler: Sampler, run: Run) -> None:
     # One document cannot fill both a support set and a query set.
     meta_steps = 0 if settings.meta == "none" or len(sampler) < 2 else settings.meta_steps
     tuning_steps = max(settings.epochs * batches, settings.min_steps)
+    blocks = Blocks.of(settings, free_memory(run.device))
 
     def meta_step(step: int) -> float:
         numbers = run.shard(range(step * settings.episodes, (step + 1) * settings.episodes))
         episodes = (sampler.episode(run.random("episode", number)) for number in numbers)
-        return sum(accumulate_episode(network, e, run) for e in episodes) / max(len(numbers), 1)
+        losses = (accumulate_episode(network, episode, run, blocks) for episode in episodes)
+        return sum(losses) / max(len(numbers), 1)
 
     def tuning_step(step: int) -> float:
         epoch, number = divmod(step, batches)
         order = run.random("epoch", epoch).permutation(len(sampler))
         batch = sampler.batch(order[number::batches], run.random("batch", step))
         size = min(settings.documents_at_once, math.ceil(len(batch) / run.world_size))
-        parts = run.shard(batch.by_documents(size))
+        # Processes may differ in their blocks, so they share out the batch by the recipe's size.
+        shares = run.shard(batch.by_documents(size))
+        parts = [part for share in shares for part in share.by_documents(blocks.documents)]
         with narrowed(network, *parts):
-            loss = accumulate(network, parts, run)
+            loss = accumulate(network, parts, run, blocks)
         return loss * len(batch) / max(sum(map(len, parts)), 1)
 
     network.train()
@@ -130,7 +135,7 @@ def _optimise(network: Network, sampler: Sampler, run: Run) -> None:
             rate *= 1 - settings.decay * step / steps
         if step == 0:
             optimizers = _optimizers(network)  # Fine-tuning inherits only the parameters.
-        loss = meta_step(step) if phase == META else tuning_step(step)
+        loss = blocks.retry(meta_step if phase == META else tuning_step, step, network, run)
         _update(network, optimizers, rate, run)
         if not math.isfinite(loss):
             raise UserError(f"{phase} diverged at step {step + 1}. Lower the recipe's rates.")

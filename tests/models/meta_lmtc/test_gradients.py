@@ -67,11 +67,13 @@ def test_the_meta_gradient_equals_that_of_torch_func(base, transformer, monkeypa
         return total / len(episodes)
 
     whole, blockwise, first_order = ours(), ours(**BLOCKS), ours(first_order=True)
+    by_documents = ours(documents_at_once=3)
     use_dense_products(monkeypatch)
     parameters = {name: p.detach() for name, p in network.named_parameters()}
     expected = grad(objective)(parameters, False)
     torch.testing.assert_close(whole, expected)
     torch.testing.assert_close(blockwise, expected)
+    torch.testing.assert_close(by_documents, expected)
     torch.testing.assert_close(first_order, grad(objective)(parameters, True))
     assert max((whole[name] - first_order[name]).abs().max() for name in whole) > 1e-4
 
