@@ -76,6 +76,15 @@ class Encoder(nn.Module):
         return self.norm(states)
 
 
+def bucket(size: int) -> int:
+    """Round up by less than a quarter, to one of four sizes for each doubling.
+
+    A GPU's attention kernel may build a plan for every shape that it has not met.
+    """
+    step = 1 << max(size.bit_length() - 3, 0)
+    return -(-size // step) * step
+
+
 class Prefixes:
     """Where each prefix of a batch sits. One row stands for a prefix, by its last concept.
 
@@ -84,12 +93,19 @@ class Prefixes:
     """
 
     def __init__(
-        self, documents: NDArray[np.intp], lineage: NDArray[np.intp], encoded: Encoded
+        self,
+        documents: NDArray[np.intp],
+        lineage: NDArray[np.intp],
+        encoded: Encoded,
+        bucketed: bool = False,
     ) -> None:
         """`documents` (rows,) is sorted. `lineage` (rows, depth) lists the rows that each sees."""
         used, first, place = np.unique(documents, return_index=True, return_inverse=True)
         slot = np.arange(len(documents)) - first[place]
         self._shape = len(used), int(slot.max()) + 1
+        if bucketed:
+            self._shape = bucket(self._shape[0]), bucket(self._shape[1])
+            used = np.resize(used, self._shape[0])
         sees = np.tile(np.eye(self._shape[1], dtype=bool), (len(used), 1, 1))
         sees[place[:, None], slot[:, None], slot[lineage]] = True
         device = encoded.memory.device
@@ -106,6 +122,13 @@ class Prefixes:
 
     def unpad(self, padded: Tensor) -> Tensor:
         return padded.flatten(0, 1).index_select(0, self._places)
+
+    def apply(self, layer: nn.Module, rows: Tensor) -> Tensor:
+        """A block's layer on the rows. Training overrides this to give each task its own."""
+        return layer(rows)
+
+    def project_memory(self, layer: nn.Module) -> Tensor:
+        return layer(self.memory)
 
 
 class DecoderBlock(nn.Module):
@@ -129,13 +152,14 @@ class DecoderBlock(nn.Module):
         self.dropout = nn.Dropout(settings.dropout)
 
     def forward(self, rows: Tensor, prefixes: Prefixes) -> Tensor:
-        query, key, value = prefixes.pad(self.own(rows)).chunk(3, dim=-1)
+        apply = prefixes.apply
+        query, key, value = prefixes.pad(apply(self.own, rows)).chunk(3, dim=-1)
         seen = self._attend(query, key, value, prefixes.sees)
-        rows = rows + self.dropout(self.own_out(prefixes.unpad(seen)))
-        key, value = self.memory(prefixes.memory).chunk(2, dim=-1)
-        read = self._attend(prefixes.pad(self.query(rows)), key, value, prefixes.present)
-        rows = rows + self.dropout(self.memory_out(prefixes.unpad(read)))
-        return rows + self.dropout(self.feed_forward(rows))
+        rows = rows + self.dropout(apply(self.own_out, prefixes.unpad(seen)))
+        key, value = prefixes.project_memory(self.memory).chunk(2, dim=-1)
+        read = self._attend(prefixes.pad(apply(self.query, rows)), key, value, prefixes.present)
+        rows = rows + self.dropout(apply(self.memory_out, prefixes.unpad(read)))
+        return rows + self.dropout(apply(self.feed_forward, rows))
 
     def _attend(self, query: Tensor, key: Tensor, value: Tensor, mask: Tensor) -> Tensor:
         query, key, value = (

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from lmtc_assist.models.tamlec.batched import enter_all, step_all
 from lmtc_assist.models.tamlec.examples import Example, moves
 from lmtc_assist.models.tamlec.predictor import (
     Predictor,
@@ -37,21 +38,22 @@ def tat_loss(logits: Tensor, true: Tensor, widths: Tensor, smoothing: float) -> 
 def batch_loss(
     predictor: Predictor, reading: Reading, examples: Sequence[Example], tasks: Sequence[str]
 ) -> Tensor:
-    """The summed loss of some documents on some tasks."""
+    """The summed loss of some documents on some tasks, which must have generators."""
     targets = _Targets(predictor, examples, tasks)
     tensor = predictor.tensor
     done = np.array([example.done for example in examples])
 
-    entries = torch.stack([predictor.enter(reading, task).float() for task in tasks], dim=1)
+    entries = enter_all(predictor, reading, tasks)
     entered = np.array([[task in example.tasks for task in tasks] for example in examples])
     loss = _binary_loss(entries, tensor(entered), tensor(entered | done[:, None]))
 
     # The log-probability of each rejected path, less the steps that an accepted one shares.
     avoided = entries.new_zeros(targets.rejections)
-    path, document, task = tensor(np.array(targets.false_entries, np.intp).reshape(-1, 3)).T
-    avoided = avoided.index_add(0, path, F.logsigmoid(entries[document, task]))
+    if targets.false_entries:
+        path, document, task = tensor(np.array(targets.false_entries, np.intp)).T
+        avoided = avoided.index_add(0, path, F.logsigmoid(entries[document, task]))
     if queries := list(targets.queries):
-        steps = predictor.step(reading, queries)
+        steps = step_all(predictor, reading, queries)
         true = np.zeros(steps.options.shape, bool)
         true[tuple(np.array(targets.true, np.intp).reshape(-1, 2).T)] = True
         false = np.array(targets.false_steps, np.intp).reshape(-1, 3).T
@@ -62,17 +64,22 @@ def batch_loss(
         # Unreviewed is not rejected, yet a softmax pushes down whatever it does not raise.
         logits = torch.where(tensor(decided), steps.logits, steps.logits.detach())
         widths = tensor([predictor.space.tasks[query.task].width for query in queries])
-        loss = loss + tat_loss(logits, tensor(true), widths, predictor.settings.smoothing)
+        taken = tensor(true.astype(np.float32))
+        loss = loss + tat_loss(logits, taken, widths, predictor.settings.smoothing)
         odds = step_odds(logits, steps.calibration)
         if predictor.settings.calibrate:
-            loss = loss + _binary_loss(odds, tensor(true), tensor(judged))
-        path, query, option = tensor(false)
-        avoided = avoided.index_add(0, path, F.logsigmoid(odds[query, option]))
-    return loss - log_complement(avoided[avoided < 0]).sum()
+            loss = loss + _binary_loss(odds, taken, tensor(judged))
+        if targets.false_steps:
+            path, query, option = tensor(false)
+            avoided = avoided.index_add(0, path, F.logsigmoid(odds[query, option]))
+    if targets.rejections:
+        loss = loss - (log_complement(avoided) * (avoided < 0)).sum()
+    return loss
 
 
 def _binary_loss(odds: Tensor, true: Tensor, counted: Tensor) -> Tensor:
-    return F.binary_cross_entropy_with_logits(odds[counted], true[counted].float(), reduction="sum")
+    """Weighs by the mask: selecting by it would make the host wait for the device."""
+    return F.binary_cross_entropy_with_logits(odds, true.float(), counted.float(), reduction="sum")
 
 
 class _Targets:

@@ -19,7 +19,7 @@ from lmtc_assist.models.tamlec.network import Generator, Network
 from lmtc_assist.models.tamlec.settings import Settings
 from lmtc_assist.models.tamlec.space import LabelSpace, Path
 
-_ENTRY_PRIOR = -4.0
+ENTRY_PRIOR = -4.0
 IMPOSSIBLE = -1e4
 
 
@@ -88,17 +88,17 @@ class Predictor:
 
         Tasks do not compete for a document, so adding or adapting one cannot move another.
         """
-        odds = self.tensor(reading.matches[self.space.step(task)]) + _ENTRY_PRIOR
+        odds = self.tensor(reading.matches[self.space.step(task)]) + ENTRY_PRIOR
         if (generator := self.generators.get(task)) is None:
             return odds
         odds = odds + reading.encoded.summary @ generator.entry[:-1] + generator.entry[-1]
-        if (likeness := self._likeness(reading, generator)) is not None:
+        if (likeness := self.likeness(reading, generator)) is not None:
             odds = odds + self.settings.example_weight * self.tensor(likeness.max(axis=0))
         return odds
 
     def step(self, reading: Reading, queries: Sequence[Query]) -> Steps:
         """Score the options after each prefix. Each must have some."""
-        options = _pad([self.space.options(query.prefix[-1]) for query in queries], -1)
+        options = self.options(queries)
         documents = np.array([query.document for query in queries])
         logits = self.tensor(reading.matches[options, documents[:, None]])
         calibration = logits.new_zeros(len(queries), 2)
@@ -113,23 +113,38 @@ class Predictor:
     def tensor(self, values: Any) -> Tensor:
         return torch.as_tensor(values, device=self.device)
 
-    def _generate(
-        self, reading: Reading, queries: Sequence[Query], options: NDArray[np.intp]
-    ) -> tuple[Tensor, Tensor]:
-        """The shared decoder, then each task's generator. The queries are grouped by task."""
-        forest = _Forest(queries)
+    def options(self, queries: Sequence[Query]) -> NDArray[np.intp]:
+        """Shape (queries, most options), padded with -1."""
+        return _pad([self.space.options(query.prefix[-1]) for query in queries], -1)
+
+    def decode(
+        self, reading: Reading, forest: "Forest", options: NDArray[np.intp], training: bool = False
+    ) -> tuple[Tensor, NDArray[np.intp], Tensor]:
+        """The shared decoder's state of each prefix, the concepts met, and their name vectors."""
         last = np.array([self.space.number[prefix[-1]] for _, prefix in forest.keys])
         concepts = np.union1d(last, options[options >= 0] // 2)
         bags = map(self.tensor, self.lexicon.bags(self.names.vectors[concepts]))
         names = self.network.encoder.bag(*bags)
-        embedded = self.network.embed(names, self.tensor(self._label_rows[concepts]))
-        shared = self.network.decode(
-            embedded.index_select(0, self.tensor(concepts.searchsorted(last))),
-            self.tensor([len(prefix) - 1 for _, prefix in forest.keys]),
-            Prefixes(forest.documents, forest.lineage, reading.encoded),
+        # Only the prefixes' own concepts need embedding, but fewer rows would round differently,
+        # and a saved model must rank as it did.
+        own = np.unique(last) if training else concepts
+        embedded = self.network.embed(
+            names.index_select(0, self.tensor(concepts.searchsorted(own))),
+            self.tensor(self._label_rows[own]),
         )
-        names = self.network.name_out(names)
+        shared = self.network.decode(
+            embedded.index_select(0, self.tensor(own.searchsorted(last))),
+            self.tensor([len(prefix) - 1 for _, prefix in forest.keys]),
+            Prefixes(forest.documents, forest.lineage, reading.encoded, bucketed=training),
+        )
+        return shared, concepts, self.network.name_out(names)
 
+    def _generate(
+        self, reading: Reading, queries: Sequence[Query], options: NDArray[np.intp]
+    ) -> tuple[Tensor, Tensor]:
+        """The shared decoder, then each task's generator. The queries are grouped by task."""
+        forest = Forest(queries)
+        shared, concepts, names = self.decode(reading, forest, options)
         by_task = defaultdict(list)
         for number, query in enumerate(queries):
             by_task[query.task].append(number)
@@ -149,14 +164,14 @@ class Predictor:
                 names.index_select(0, self.tensor(concepts.searchsorted(distinct // 2))),
                 self.tensor(self.rows[task][distinct]),
             ).gather(1, self.tensor(distinct.searchsorted(own)))
-            if (likeness := self._likeness(reading, generator)) is not None:
+            if (likeness := self.likeness(reading, generator)) is not None:
                 alike = likeness[self.rows[task][own], documents[:, None]]
                 scores = scores + self.settings.example_weight * self.tensor(alike)
             logits.append(scores.float())
             calibrations.append(generator.calibration(states))
         return torch.cat(logits), torch.cat(calibrations)
 
-    def _likeness(self, reading: Reading, generator: Generator) -> NDArray[np.float32] | None:
+    def likeness(self, reading: Reading, generator: Generator) -> NDArray[np.float32] | None:
         if generator.examples is not None and generator.root not in reading.likeness:
             reading.likeness[generator.root] = generator.examples.likeness(reading.vectors)
         return reading.likeness.get(generator.root)
@@ -170,7 +185,7 @@ class Predictor:
         return rows.ravel()
 
 
-class _Forest:
+class Forest:
     """The distinct prefixes that some queries need, one a row, sorted by document."""
 
     def __init__(self, queries: Sequence[Query]) -> None:
