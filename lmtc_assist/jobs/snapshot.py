@@ -7,7 +7,7 @@ a stopped job can be given the same texts again and resume.
 import hashlib
 import json
 from base64 import b64decode, b64encode
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -30,7 +30,9 @@ class Origin:
     revision: int
     task_level: int
     base: str | None
-    """The version that was active."""
+    """The version that the job starts from: the active one, or a waiting adaptation of it."""
+    earlier: Sequence[str] = ()
+    """If `base` was waiting, the versions that it builds on, back to the active one."""
 
 
 @dataclass(frozen=True)

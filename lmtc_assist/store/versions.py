@@ -58,8 +58,13 @@ class Version:
 
     @property
     def base(self) -> str | None:
-        """The version that was active when its job began."""
+        """The version that its job started from: the active one, or a waiting adaptation."""
         return self.manifest["snapshot"]["base"]
+
+    @property
+    def builds_on(self) -> list[str | None]:
+        """Its base, and so on back to the version that was active when its job began."""
+        return [self.base, *self.manifest["snapshot"].get("earlier", ())]
 
     @property
     def against(self) -> str | None:

@@ -60,7 +60,10 @@ def worker_pid(folder):
 
 def hand_in_copy(project, gate=None, **options):
     """A running job whose folder holds a copy of v1, as if made from the active version."""
-    job = project.training.start("tiny", launch=IDLE, **options)
+    return hand_in(project, project.training.start("tiny", launch=IDLE, **options), gate)
+
+
+def hand_in(project, job, gate=None):
     project.training.advance()
     folder = folder_of(project, job)
     shutil.copytree(project.folder / "models" / "v1", folder.model)

@@ -13,6 +13,8 @@ from lmtc_assist.jobs import launching, snapshot
 from lmtc_assist.jobs.folder import CANCELLED, JobFolder, Order, Outcome
 from lmtc_assist.project import own_files, settings
 from lmtc_assist.project.data import ProjectData
+from lmtc_assist.project.training.activation import Activate
+from lmtc_assist.project.training.lineage import waiting_adaptations
 from lmtc_assist.project.training.versions import REMEDY, Versions
 from lmtc_assist.store import versions
 from lmtc_assist.store.documents import examples
@@ -97,7 +99,7 @@ class Queue:
             return False
         try:
             command = self.commands.pop(job.id, None) or launching.configured_command()
-            self._prepare(folder, Order(**job.request["order"]))
+            self._prepare(folder, Order(**job.request["order"]), job.request["activate"])
             with self._data.store.write() as db:
                 started = versions.start_job(db, job.id)
             if started:
@@ -109,7 +111,7 @@ class Queue:
         self._stop(job, outcome)
         return False
 
-    def _prepare(self, folder: JobFolder, order: Order) -> None:
+    def _prepare(self, folder: JobFolder, order: Order, activate: Activate) -> None:
         own_files.clear_way_for_job(folder.path)
         folder.begin(order)
         release, level = self._data.release, self._data.task_level
@@ -124,6 +126,12 @@ class Queue:
                 obstacle := adaptation_obstacle(self._data, base, order.task)
             ):
                 raise UserError(obstacle)
+            earlier: list[str] = []
+            if base and order.task is not None:
+                waiting = waiting_adaptations(db, base.name, activate)
+                if latest := next((v for v in waiting if not models.damage(v.name)), None):
+                    earlier = [name for name in latest.builds_on if name]
+                    base, earlier = latest, earlier[: earlier.index(base.name) + 1]
             kept = base.name if base and order.only else None
             require_intact(models, kept)
             origin = snapshot.Origin(
@@ -132,6 +140,7 @@ class Queue:
                 log.latest(db),
                 level,
                 base.name if base else None,
+                earlier,
             )
             entries = examples.indexed(db, settings.read(db).learning_limit)
             snapshot.write(folder, origin, release.taxonomy, entries, models.trained_on(kept))

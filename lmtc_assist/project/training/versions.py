@@ -187,17 +187,20 @@ class Versions:
                 publish(made, folder)
             versions.add_version(db, name, job.id, manifest)
             versions.set_checksums(db, name, found)
-            if objection := self._objection(db, job, _existing(db, name)):
+            new = _existing(db, name)
+            if objection := self._objection(db, job, new):
                 message = f"{name} is ready, but was not activated: {objection}."
             else:
                 message = f"{name} was activated when its job ended."
                 versions.activate(db, name)
+            if included := new.builds_on[:-1]:
+                message += f" It includes what was adapted in {', '.join(map(str, included))}."
             versions.end_job(db, job.id, "done", message, name)
 
     def _objection(self, db: Database, job: Job, new: Version) -> str | None:
         active = versions.active_name(db)
-        overtaken = new.base != active
-        comparison = self._compare(active if overtaken else new.against, new, COMBINED)
+        overtaken = active not in new.builds_on
+        comparison = self._compare(new.against if new.base == active else active, new, COMBINED)
         paused = get_setting(db, _PAUSED, False)
         return activation.objection(job.request["activate"], comparison, paused, overtaken)
 

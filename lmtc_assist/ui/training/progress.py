@@ -72,11 +72,14 @@ def cancel_button(project: Project, job: Job, place: str) -> None:
 
 
 def outcome(project: Project, job: Job, *notes: str) -> None:
+    active = project.training.active()
     if job.version is None:
         log = [f"The log is {project.training.log_file(job.id)}"] * ("worker.log" in job.message)
         text = f"{job.message} The active model is unchanged."
         notice("error" if job.state == "failed" else "info", text, *log)
-    elif job.version != project.training.versions.active_name():
+    elif job.task and active and active.manifest["task"] and job.version in active.builds_on:
+        notice("info", f"{active.name} is active, and includes this adaptation.", *notes)
+    elif active is None or job.version != active.name:
         notice("info", job.message, *notes)
     elif project.suggesting.fault:
         notice("warning", f"{job.version} is active, but cannot be used.")
@@ -93,7 +96,7 @@ def next_step(project: Project, job: Job, place: str) -> None:
         return
     active = training.versions.active_name()
     version = training.versions.find(job.version)
-    follows = version is not None and version.base == active
+    follows = version is not None and active in version.builds_on
     if follows and lead_button(f"Activate {job.version}", key=f"use-{key}", type="primary"):
         act(partial(activate, project, job.version))
 
