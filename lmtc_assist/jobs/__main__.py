@@ -3,12 +3,12 @@
 import gc
 import os
 import sys
-import traceback
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
+from lmtc_assist.jobs import failures
 from lmtc_assist.jobs.folder import CANCELLED, JobFolder, Outcome
 from lmtc_assist.jobs.heartbeat import Heartbeat
 from lmtc_assist.threads import sleep_when_idle
@@ -34,8 +34,7 @@ def main(job: JobFolder) -> int:
         outcome = CANCELLED if job.cancel.exists() else Outcome.of(error)
         job.end(outcome)
         heartbeat.write()
-        where = "".join(traceback.format_tb(error.__traceback__))
-        print(f"{where}{type(error).__name__}: {outcome.message}", file=sys.stderr)
+        print(failures.report(error), file=sys.stderr)
         return 1
     return 0
 

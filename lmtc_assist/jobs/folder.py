@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from lmtc_assist.errors import UserError, is_disk_full
+from lmtc_assist.jobs import failures
 
 _NO_MEMORY = ("out of memory", "can't allocate memory", "cannot allocate memory", "bad_alloc")
 
@@ -47,7 +48,7 @@ class Outcome:
             return DISK_FULL
         if isinstance(error, OSError) and error.strerror:
             return cls("failed", f"{error.filename or 'A file'}: {error.strerror}.")
-        return cls("failed", f"Training failed with {type(error).__name__}; see worker.log.")
+        return cls("failed", f"Training failed with {failures.summary(error)}; see worker.log.")
 
 
 CANCELLED = Outcome("cancelled", "Cancelled.")
