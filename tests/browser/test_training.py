@@ -116,3 +116,18 @@ def test_too_few_documents_are_counted(server, page):
     button(page, "Save schedule").click()
     expect(page.get_by_text("The schedule cannot run yet. The cpu recipe needs 3")).to_be_visible()
     expect(page.get_by_text("It is retrained")).to_have_count(0)
+
+
+def test_the_chosen_device_is_kept_and_used(server, page):
+    project = legal_project(server.home / "device")
+    page.goto(server.url("training", project="device"))
+    page.get_by_role("combobox", name="Device").click()
+    page.get_by_role("option", name="CPU").click()
+    chosen = page.get_by_text("Device: CPU, for adaptations and the schedule too.")
+    expect(chosen).to_be_visible()
+    page.reload()
+    expect(chosen).to_be_visible()
+    button(page, "Start training").click()
+    button(page, "Cancel").click()
+    expect(page.get_by_text("Cancelled. The active model is unchanged.")).to_be_visible()
+    assert [job.request["order"]["device"] for job in project.training.jobs()] == ["cpu"]

@@ -19,9 +19,9 @@ from lmtc_assist.jobs import checksums, snapshot, trained_texts
 from lmtc_assist.jobs.folder import JobFolder, flush, read_json, write_json
 from lmtc_assist.jobs.heartbeat import Heartbeat
 from lmtc_assist.jobs.worker import scoring
-from lmtc_assist.jobs.worker.devices import describe
+from lmtc_assist.jobs.worker.devices import choose, describe
 from lmtc_assist.jobs.worker.parts import Inputs, Part, fixed_ranking, parts_of
-from lmtc_assist.models.runtime import Run, pick_device
+from lmtc_assist.models.runtime import Run
 from lmtc_assist.suggest.signals import neural_models
 from lmtc_assist.suggest.version import MANIFEST, RANKER, SCORES
 
@@ -30,7 +30,7 @@ _READING, _SCORING = "Reading", "Scoring"
 
 def work(job: JobFolder, heartbeat: Heartbeat) -> None:
     order = job.order()
-    device = _own_device(order.device)
+    device = choose(order.device, heartbeat.note)
     heartbeat.enter(_READING)
     resumed = job.model.exists()
     data = snapshot.read(job)
@@ -147,16 +147,6 @@ def _describe(inputs: Inputs, trained: list[Part]) -> dict[str, Any]:
     for name, kind in neural_models().items():
         manifest |= kind.describe(version / name) if (version / name).is_dir() else {}
     return manifest
-
-
-def _own_device(name: str) -> torch.device:
-    """Under torchrun, each process on a machine takes another of its GPUs."""
-    device = pick_device(name)
-    if device.type == "cuda":
-        if device.index is None:
-            device = pick_device(f"cuda:{os.environ.get('LOCAL_RANK', 0)}")
-        torch.cuda.set_device(device)
-    return device
 
 
 @contextmanager

@@ -44,6 +44,6 @@ def advance_jobs(project: Project, local_time: datetime) -> None:
     """Queue a scheduled training, move the queue along, and load a newly active model."""
     plans = project.training.plans
     if plans.is_due(local_time):
-        project.training.start(plans.schedule().recipe)
+        project.training.start(plans.schedule().recipe, plans.device())
     project.training.advance()
     project.suggesting.preload()

@@ -1,13 +1,20 @@
 """Find the device in another process, since importing torch would hold a page up for seconds."""
 
+import re
 import subprocess
 import sys
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 
+from lmtc_assist.errors import UserError
 from lmtc_assist.jobs import launching
 
 _PATIENCE_SECONDS = 180
+
+
+def check_device(name: str) -> None:
+    if not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", name):
+        raise UserError(f"Unknown device {name!r}. The devices are: auto, cpu, cuda, cuda:N, mps.")
 
 
 def found_device() -> str | None:

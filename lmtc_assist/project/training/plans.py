@@ -9,6 +9,7 @@ from lmtc_assist.jobs.recipes import Recipe
 from lmtc_assist.models.settings import Size, from_table
 from lmtc_assist.project.data import ProjectData
 from lmtc_assist.project.settings import Settings
+from lmtc_assist.project.training.device import check_device
 from lmtc_assist.store import concepts, totals, versions
 from lmtc_assist.store.versions import Version
 
@@ -121,6 +122,14 @@ class Plans:
             growth = rough(count) / rough(then) if rough(then) else count / max(then, 1)
             return Estimate(took * growth, earlier.name)
         return Estimate(rough(count), None) if rough(count) else None
+
+    def device(self) -> str:
+        """Where the jobs of the pages and the schedule run."""
+        return self._data.setting("device", "auto")
+
+    def set_device(self, name: str) -> None:
+        check_device(name)
+        self._data.set_setting("device", name)
 
     def schedule(self) -> Schedule:
         return Schedule(**self._data.setting("schedule", {}))

@@ -1,7 +1,6 @@
 """Ask for training and adaptation, and follow the jobs that do it."""
 
 import os
-import re
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -15,7 +14,7 @@ from lmtc_assist.jobs.folder import Order
 from lmtc_assist.jobs.heartbeat import Status
 from lmtc_assist.project.data import ProjectData
 from lmtc_assist.project.training.activation import UNLESS_WORSE, Activate
-from lmtc_assist.project.training.device import found_device
+from lmtc_assist.project.training.device import check_device, found_device
 from lmtc_assist.project.training.plans import Plans
 from lmtc_assist.project.training.queue import Queue, adaptation_obstacle, require_intact
 from lmtc_assist.project.training.versions import REMEDY, Versions
@@ -176,10 +175,7 @@ class Training:
             self.wait(job.id)
 
     def _enqueue(self, order: Order, activate: Activate, launch: Sequence[str] | None) -> Job:
-        if not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", order.device):
-            raise UserError(
-                f"Unknown device {order.device!r}. The devices are: auto, cpu, cuda, cuda:N, mps."
-            )
+        check_device(order.device)
         request = {"order": asdict(order), **_terms(activate, launch)}
         with self._data.store.write() as db:
             job_id = versions.add_job(db, request, log.latest(db))

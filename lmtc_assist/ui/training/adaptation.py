@@ -44,7 +44,7 @@ def adapt_panel(project: Project, task_root: str) -> None:
             )
         note(f"{amount} What the model knows of other tasks stays as it is.")
     if pressed:
-        act(lambda: training.adapt(task_root))
+        act(lambda: training.adapt(task_root, training.plans.device()))
     if job:
         if version := training.versions.find(job.version):
             _before_and_after(version)

@@ -2,10 +2,11 @@
 
 import streamlit as st
 
-from lmtc_assist.project import Project, UserError
+from lmtc_assist.project import Project
 from lmtc_assist.project.training.activation import ENOUGH_HELD_OUT
 from lmtc_assist.project.training.plans import NIGHT_HOURS, Estimate, Schedule
 from lmtc_assist.ui.session import lead_button
+from lmtc_assist.ui.training import device
 from lmtc_assist.ui.training.display import act, duration
 from lmtc_assist.ui.widgets import figures, heading, note, notice
 from lmtc_assist.wording import counted
@@ -35,6 +36,7 @@ def start_card(project: Project) -> None:
             names.index(usual) if usual in names else 0,
             key=f"recipe-{project.folder}",
         )
+        picked = device.chooser(project)
         preview = training.plans.preview(name)
         pressed = lead_button(
             "Start training",
@@ -44,12 +46,13 @@ def start_card(project: Project) -> None:
             or any(job.task is None for job in training.unfinished()),
         )
     if pressed:
-        act(lambda: training.start(name))
+        act(lambda: training.start(name, picked))
+    device.keep(project, picked)
     with st.container(gap=None):
         note(preview.description)
         if not preview.shortfall:
             note(_time(preview.estimate))
-        _device(project)
+        device.caption(project)
     if preview.shortfall:
         notice("info", preview.shortfall)
     elif (held_out := project.training.plans.labelled()[1]) < ENOUGH_HELD_OUT:
@@ -64,24 +67,6 @@ def _time(estimate: Estimate | None) -> str:
         return "Time: unknown until this recipe has run once here."
     basis = f"going by {estimate.measured_on}" if estimate.measured_on else "by a rough rate"
     return f"Time: about {duration(estimate.seconds)}, {basis}."
-
-
-def _device(project: Project) -> None:
-    try:
-        found = project.training.default_device()
-    except UserError as error:
-        notice("error", str(error))
-        return
-    if found:
-        note(f"Device: {found}.")
-    else:
-        _looking(project)
-
-
-@st.fragment(run_every=1)
-def _looking(project: Project) -> None:
-    found = project.training.default_device()
-    note(f"Device: {found}." if found else "Device: looking…")
 
 
 def schedule_form(project: Project) -> None:

@@ -4,6 +4,7 @@ import pytest
 
 from lmtc_assist.jobs import recipes
 from lmtc_assist.project import Filter, Project, UserError
+from lmtc_assist.project.background.supervisor import advance_jobs
 from lmtc_assist.project.training import plans
 from tests.jobs.trained import IDLE, add_copy, flip_a_byte, folder_of, hand_in_copy, trained_project
 from tests.samples import ORCHARD, make_project
@@ -175,6 +176,18 @@ def test_a_schedule_by_count_does_not_retry_a_stopped_job(project):
     assert project.training.plans.is_due(now)
     project.training.cancel(project.training.start("tiny").id)
     assert not project.training.plans.is_due(now)
+
+
+def test_the_schedule_uses_the_chosen_device(project, monkeypatch):
+    monkeypatch.setattr(project.training, "advance", lambda: None)
+    monkeypatch.setattr(project.suggesting, "preload", lambda: None)
+    with pytest.raises(UserError, match="Unknown device 'tpu'"):
+        project.training.plans.set_device("tpu")
+    project.training.plans.set_device("cpu")
+    project.training.plans.set_schedule(plans.Schedule(every=1, recipe="tiny"))
+    finish(project, 1)
+    advance_jobs(project, datetime.now().astimezone())
+    assert [job.request["order"]["device"] for job in project.training.unfinished()] == ["cpu"]
 
 
 def test_a_nightly_schedule_runs_once_a_night_if_there_is_news(project):
