@@ -2,6 +2,7 @@
 
 from lmtc_assist.cli import (  # noqa: F401  Importing a module adds its commands.
     auditing,
+    doctor,
     exporting,
     importing,
     preindexing,

@@ -26,14 +26,18 @@ def _split(_ctx: click.Context, _param: click.Parameter, typed: str | None) -> l
         raise click.BadParameter(str(error)) from None
 
 
+device_option = click.option("--device", default="auto", help="auto, cpu, cuda, cuda:N or mps.")
+launch_option = click.option(
+    "--launch",
+    callback=_split,
+    metavar="COMMAND",
+    help="Start the worker with this, as in 'torchrun … -m lmtc_assist.jobs {job}'.",
+)
+
+
 def _job_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in (
-        click.option(
-            "--launch",
-            callback=_split,
-            metavar="COMMAND",
-            help="Start the worker with this, as in 'torchrun … -m lmtc_assist.jobs {job}'.",
-        ),
+        launch_option,
         click.option(
             "--activate/--no-activate",
             default=None,
@@ -41,7 +45,7 @@ def _job_options(command: Callable[..., None]) -> Callable[..., None]:
             help="Use the new version, or not. By default, unless it is clearly worse.",
         ),
         click.option("--seed", type=click.IntRange(min=0), default=0),
-        click.option("--device", default="auto", help="auto, cpu, cuda, cuda:N or mps."),
+        device_option,
     ):
         command = option(command)
     return command
