@@ -1,6 +1,7 @@
-"""Temporary files and folders that only their owner can read, and that a kill does not leave."""
+"""Private temporary files and folders, which a kill does not leave behind."""
 
 import os
+import secrets
 import shutil
 import subprocess
 import sys
@@ -20,6 +21,14 @@ _REMOVER = "import shutil, sys; sys.stdin.read(); shutil.rmtree(sys.argv[1], ign
 _OPEN_FILES = Path("/proc/self/fd")
 
 
+def private_mode() -> int:
+    """The mode of a new folder for its owner alone, or on Windows for whoever may read its parent.
+
+    There 0o700 gives an owner-only access list, which a file keeps when it is moved out.
+    """
+    return 0o777 if sys.platform == "win32" else 0o700
+
+
 class ScratchFolder:
     """A temporary folder in `parent`, or else in the system's.
 
@@ -29,7 +38,8 @@ class ScratchFolder:
 
     def __init__(self, parent: Path | None = None) -> None:
         sweep(parent)
-        outer = Path(tempfile.mkdtemp(prefix=PREFIX, dir=parent)).absolute()
+        outer = Path(parent or tempfile.gettempdir(), PREFIX + secrets.token_hex(8)).absolute()
+        outer.mkdir(private_mode())
         self.path = outer / _CONTENT
         lock = FileLock(outer / _LOCK, thread_local=False)
         remover = subprocess.Popen(
@@ -41,7 +51,7 @@ class ScratchFolder:
         )
         self.remove = weakref.finalize(self, _remove, outer, lock, remover)
         lock.acquire()
-        self.path.mkdir(mode=0o700)
+        self.path.mkdir(private_mode())
 
     def __enter__(self) -> Path:
         return self.path

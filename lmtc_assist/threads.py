@@ -13,6 +13,16 @@ def sleep_when_idle() -> None:
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 
+def avoid_openmp_clash() -> None:
+    """Call before torch or LightGBM loads.
+
+    On macOS each brings its own copy of OpenMP, and a process with both crashes once LightGBM
+    starts threads (PyTorch issue 191933).
+    """
+    if sys.platform == "darwin":
+        os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
 def usable_cores() -> int:
     """The cores that this process may run on, or fewer if OMP_NUM_THREADS says so."""
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1

@@ -16,7 +16,7 @@ from lmtc_assist.errors import is_disk_full
 from lmtc_assist.project import Project, UserError
 from lmtc_assist.project.home import system_user
 from lmtc_assist.project.progress import OnProgress
-from lmtc_assist.threads import sleep_when_idle
+from lmtc_assist.threads import avoid_openmp_clash, sleep_when_idle
 
 PATH = click.Path(path_type=Path)
 ROW_NUMBER = click.IntRange(0, 2**63 - 1)  # SQLite takes no larger integer.
@@ -52,6 +52,7 @@ def _drop_what_is_unwritten() -> None:
 def main() -> None:
     """Label documents against a large taxonomy."""
     sleep_when_idle()
+    avoid_openmp_clash()
 
 
 def with_project(command: Callable[..., None]) -> Callable[..., None]:

@@ -20,8 +20,14 @@ from lmtc_assist.project.training.training import (
 
 
 def _split(_ctx: click.Context, _param: click.Parameter, typed: str | None) -> list[str] | None:
+    if typed is None:
+        return None
+    words = shlex.shlex(typed, posix=True)
+    words.whitespace_split, words.commenters = True, ""
+    if sys.platform == "win32":
+        words.escape = ""  # There, a backslash separates folders.
     try:
-        return None if typed is None else shlex.split(typed)
+        return list(words)
     except ValueError as error:
         raise click.BadParameter(str(error)) from None
 

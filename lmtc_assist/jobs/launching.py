@@ -20,6 +20,7 @@ LOCAL = ("{python}", "-P", "-m", "lmtc_assist.jobs", "{job}")
 
 _SILENCE_SECONDS = 120
 _KILLED = (-9, 137)
+_CREATE_NEW_PROCESS_GROUP, _CREATE_NO_WINDOW = 0x200, 0x8000000
 _children: dict[Path, subprocess.Popen[bytes]] = {}
 
 
@@ -49,16 +50,23 @@ def launch(job: JobFolder, command: Sequence[str]) -> None:
     env = {"TORCH_DISABLE_SHARE_RDZV_TCP_STORE": "1", **os.environ}
     with job.log.open("ab") as log:
         try:
-            # A group of its own outlives Ctrl-C in the app's terminal. A session of its own would
-            # too, but Linux shares the CPU evenly between sessions, whatever their priority.
             child = subprocess.Popen(
-                words, env=env, stdin=subprocess.DEVNULL, stdout=log, stderr=log, process_group=0
+                words, env=env, stdin=subprocess.DEVNULL, stdout=log, stderr=log, **apart()
             )
         except OSError as error:
             raise UserError(f"{words[0]} could not be started: {error.strerror}.") from error
     _children[job.path] = child
     with suppress(OSError):  # On a full disk, the worker will say so itself.
         write_json(job.launched, identity(child.pid))
+
+
+def apart() -> dict[str, Any]:
+    """Options for `Popen` that let a process outlive Ctrl-C in the app's terminal."""
+    if sys.platform == "win32":
+        # Closing a console ends all its processes, so this one gets a hidden one of its own.
+        return {"creationflags": _CREATE_NEW_PROCESS_GROUP | _CREATE_NO_WINDOW}
+    # A session would do too, but Linux shares the CPU evenly between those, whatever the priority.
+    return {"process_group": 0}
 
 
 def identity(pid: int) -> dict[str, Any]:

@@ -6,13 +6,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from lmtc_assist.project import own_files
+from lmtc_assist.scratch import private_mode
 
 
 def new_folder(folder: Path) -> None:
     """For its owner alone, unless the folder above hands its group down."""
     folder.parent.mkdir(parents=True, exist_ok=True)
     handed_down = folder.parent.stat().st_mode & stat.S_ISGID or _has_acl(folder.parent, "default")
-    folder.mkdir(0o770 if handed_down else 0o700, exist_ok=True)
+    folder.mkdir(0o770 if handed_down else private_mode(), exist_ok=True)
 
 
 def make_private(folder: Path) -> None:

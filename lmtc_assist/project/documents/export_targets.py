@@ -14,7 +14,7 @@ from lmtc_assist.project.data import ProjectData
 from lmtc_assist.project.documents import earlier_exports
 from lmtc_assist.project.documents.earlier_exports import Kind
 from lmtc_assist.project.documents.file_names import COMPRESSORS, format_for
-from lmtc_assist.scratch import ScratchFolder, named_when_whole
+from lmtc_assist.scratch import ScratchFolder, named_when_whole, private_mode
 
 Target = BinaryIO | str | Path
 """An open stream, which is left open, or a path."""
@@ -104,10 +104,12 @@ def _folder(path: Path) -> Iterator[BinaryIO]:
     if path.exists() and (not path.is_dir() or any(path.iterdir())):
         raise UserError(f"{path} already exists. Name a new or empty folder, or a .zip file.")
     with ScratchFolder(path.resolve().parent) as scratch:
-        (unpacked := scratch / "files").mkdir(mode=0o700)
+        (unpacked := scratch / "files").mkdir(private_mode())
         with named_when_whole(scratch / "files.zip") as stream:
             yield stream
             with zipfile.ZipFile(stream) as archive:
                 archive.extractall(unpacked)
         flush(unpacked)
+        if path.exists():
+            path.resolve().rmdir()  # Windows cannot rename over a folder, even an empty one.
         publish(unpacked, path.resolve())
