@@ -123,7 +123,10 @@ def main(words: Sequence[str] | None = None) -> None:
                 for way, own in wording_examples(found):
                     wording[way].append(own)
     fitted = {way: fit(own, listwise=False) for way, own in wording.items()}
-    print(json.dumps(fitted | {kind: fit_mixing(own) for kind, own in mixing.items()}, indent=2))
+    fitted |= {kind: fit_mixing(own) for kind, own in mixing.items()}
+    if "otherwise" in fitted:
+        fitted["otherwise"]["documents"] = SIZES[-1]
+    print(json.dumps(fitted, indent=2))
 
 
 if __name__ == "__main__":

@@ -2,11 +2,14 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from lmtc_assist.project import Document, Mark, Project
 from lmtc_assist.project.preindexing.preindexing import THRESHOLD
 from lmtc_assist.suggest.phrases import examples
+from lmtc_assist.suggest.ranking import fixed
+from lmtc_assist.suggest.ranking.parameters import fitted
 from tests.jobs.trained import released_project
 from tests.samples import legal_project, make_project
 
@@ -293,3 +296,18 @@ def test_the_commands_evidence_has_marks(clinic):
     ((_, found),) = clinic.suggest(document, evidence="brief")
     spans = {s.id: s.to_record(document)["evidence"]["marks"][0]["spans"] for s in found}
     assert spans == {"I10": [[22, 25]], "R05": [[11, 16]]}
+
+
+def test_guessed_phrases_fade_in_a_large_thesaurus_project_and_abbreviations_do_not():
+    def scores(finished):
+        none, all_ = np.zeros(3), np.ones(3)
+        features = dict.fromkeys(("cover", "marked", "nearest"), none) | {
+            "finished": finished,
+            "ngram": np.array([0, 0.9, 0.9]),
+            "ngram_word": all_,
+            "ngram_abbreviation": np.array([0, 0, 1]),
+        }
+        return fixed.with_words(0.2 * all_, features, fitted().mixing["otherwise"])
+
+    assert scores(100) == pytest.approx([0.15, 0.92, 0.92])
+    assert scores(45_000) == pytest.approx([0.2, 0.224, 0.92], abs=0.003)

@@ -68,11 +68,17 @@ def prior(features: Features, parameters: Parameters) -> NDArray[np.float64]:
 
 
 def with_words(scores: NDArray, features: Features, trust: Mapping[str, float]) -> NDArray:
-    """Each way of matching is one more chance for a concept, and having no words lowers it."""
-    lacking = 1 - scores * trust["unsupported"] ** (1 - support(features))
+    """Each way of matching is one more chance for a concept, and having no words lowers it.
+
+    Past the number of `documents` that were fitted on, if one is given, the neighbours know more
+    than guessed phrases do. So those fade, except abbreviations, and so does the lowering.
+    """
+    fade = min(1, trust.get("documents", np.inf) / max(float(features["finished"]), 1))
+    lacking = 1 - scores * trust["unsupported"] ** (fade * (1 - support(features)))
     for way in WAYS:
         lacking = lacking * (1 - trust[way] * features.get(way, 0))
-    return 1 - lacking * (1 - _guessed(features, trust["ngram_power"]))
+    guessed = fade * _guessed(features, trust["ngram_power"])
+    return 1 - lacking * (1 - np.maximum(guessed, _abbreviated(features)))
 
 
 def _guessed(features: Features, power: float) -> NDArray | float:
@@ -82,6 +88,10 @@ def _guessed(features: Features, power: float) -> NDArray | float:
     """
     score = features["ngram"]
     return np.maximum(score**power, score * features["ngram_word"])
+
+
+def _abbreviated(features: Features) -> NDArray | float:
+    return features["ngram"] * features["ngram_word"] * features["ngram_abbreviation"]
 
 
 def support(features: Features) -> NDArray:
@@ -106,7 +116,7 @@ def taught(features: Features, parameters: Parameters, marks_known: bool) -> NDA
     marked = features["marked"] * (features["marked_fresh"] ** 2 if marks_known else 1)
     guessed = _guessed(features, _TAUGHT_POWER)
     if not features["stated"]:  # There, most n-grams only show that a text is one of a series.
-        guessed = features["ngram"] * features["ngram_word"] * features["ngram_abbreviation"]
+        guessed = _abbreviated(features)
     scores = np.maximum(marked, guessed * features["ngram_fresh"] ** 2)
     scores = np.where(features["outside"], parameters.outside_branches * scores, scores)
     return np.where(
