@@ -85,7 +85,7 @@ def train(project: Project, resume: int | None, **options: Any) -> None:
 @click.option("--tat", required=True, metavar="CONCEPT", help="The root of the task.")
 @_job_options
 def adapt(project: Project, tat: str, **options: Any) -> None:
-    """Teach the active model one task (TAT) from its examples, leaving the rest as it is."""
+    """Teach one task (TAT) from its examples, leaving other concepts' scores as they are."""
     _follow(project, project.training.adapt(project.resolve(tat), **options))
 
 
@@ -135,7 +135,7 @@ def models(
             state = {"name": version.name, "active": is_active, "fault": fault}
             click.echo(json.dumps(state | made))
         else:
-            adapted = f"{version.base} adapted to {made['task']}"
+            adapted = f"{version.base or 'no model'} adapted to {made['task']}"
             what = (made["recipe"] if made["task"] is None else adapted) + "  DAMAGED" * bool(fault)
             click.echo(f"{'*' if is_active else ' '} {version.name}  {version.time[:16]}  {what}")
     if not found:
@@ -196,8 +196,8 @@ def _scores(training: Training, version: Version) -> list[str]:
     ]
     lines.append(f"Against {version.against or 'no model'}: {training.versions.gate(version)}.")
     for engine, after in metrics.get("adaptation", {}).get("after", {}).items():
-        before = metrics["adaptation"]["before"][engine]
-        if after["documents"]:
+        before = metrics["adaptation"]["before"].get(engine)
+        if before and after["documents"]:
             lines.append(
                 f"{engine} on the task's {after['documents']:,} held-out documents: "
                 f"accuracy {before['accuracy']:.0%} -> {after['accuracy']:.0%}, "

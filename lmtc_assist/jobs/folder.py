@@ -139,3 +139,15 @@ def publish(made: Path, path: Path) -> None:
             os.fsync(folder)
         finally:
             os.close(folder)
+
+
+def link_tree(source: Path, target: Path) -> None:
+    """Copy a part of a version. Versions never change, so they can share a file."""
+    shutil.copytree(source, target, copy_function=_link, dirs_exist_ok=True)
+
+
+def _link(source: str, target: str) -> None:
+    try:
+        os.link(source, target)
+    except OSError:
+        shutil.copy2(source, target)

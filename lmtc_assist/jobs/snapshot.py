@@ -31,7 +31,7 @@ class Origin:
     task_level: int
     base: str | None
     """The version that the job starts from: the active one, or a waiting adaptation of it."""
-    earlier: Sequence[str] = ()
+    earlier: Sequence[str | None] = ()
     """If `base` was waiting, the versions that it builds on, back to the active one."""
 
 

@@ -36,6 +36,11 @@ class Job:
         return self.state not in UNFINISHED
 
     @property
+    def awaits_activation(self) -> bool:
+        """Whether it made a version that has never been active."""
+        return " is ready, but " in self.message
+
+    @property
     def recipe(self) -> str:
         return self.request["order"]["recipe"]
 

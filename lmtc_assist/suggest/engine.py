@@ -15,7 +15,7 @@ from lmtc_assist.suggest.index import CorpusIndex, Hidden
 from lmtc_assist.suggest.matching.stated import StatedValues
 from lmtc_assist.suggest.pipeline import Pipeline, untrained_ranker
 from lmtc_assist.suggest.ranking.ranker import Ranker
-from lmtc_assist.suggest.signals import NeuralSignal, Signal, neural_models
+from lmtc_assist.suggest.signals import NeuralSignal, Signal, Training, adaptable, neural_models
 
 COMBINED = "combined"
 
@@ -102,6 +102,8 @@ class Suggester:
         """Whether to lower concepts whose every mention is negated or about a relative."""
         self._models = {s.name: s.model for s in trained if isinstance(s, NeuralSignal)}
         self._pipeline = Pipeline(index, self.ranker, trained)
+        for adaptation in self._pipeline.adaptations:
+            self._models[adaptable().name] = adaptation.model
         self._stated = StatedValues(index.system)
 
     @property
@@ -111,12 +113,15 @@ class Suggester:
     @property
     def calibrated(self) -> bool:
         """Whether the combined scores were fitted to this project's own decisions."""
-        return self.ranker.is_calibrated([signal.name for signal in self._pipeline.signals])
+        present = [signal.name for signal in self._pipeline.signals]
+        return self.ranker.is_calibrated(present) and not self._pipeline.adaptations
 
     def apart(self, trained: Sequence[Signal] | None = None) -> "Suggester":
         """One for background work, which remembers its own texts and by default runs no model."""
         if trained is None:
-            trained = [signal for signal in self.trained if signal.name not in self._models]
+            trained = [
+                signal for signal in self.trained if signal.training is not Training.RESERVED
+            ]
         return self._like(Suggester(self.index, self.ranker, trained))
 
     def untrained(self) -> "Suggester":

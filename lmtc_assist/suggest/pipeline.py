@@ -17,6 +17,7 @@ from lmtc_assist.suggest.ranking import fixed
 from lmtc_assist.suggest.ranking.parameters import fitted
 from lmtc_assist.suggest.ranking.ranker import Ranker
 from lmtc_assist.suggest.signals import SIGNALS, Signal, Training
+from lmtc_assist.suggest.signals.adaptation import Adaptation
 from lmtc_assist.text import AnalyzedText, analyze
 
 _REMEMBERED = 24
@@ -61,6 +62,8 @@ class Pipeline:
         instant = [kinds[n] for n in ranker.signals if kinds[n].training is Training.NONE]
         self.signals: list[Signal] = [index.signal(kind) for kind in instant]
         self.signals += [signal for signal in trained if signal.name in ranker.signals]
+        self.adaptations = [signal for signal in trained if isinstance(signal, Adaptation)]
+        self.signals += self.adaptations
         self._index, self._ranker = index, ranker
         self._unlearned = np.full(len(index.ids), bool(ranker.learned))
         self._unlearned[index.rows(ranker.learned)] = False
@@ -128,4 +131,7 @@ class Pipeline:
             ranked[n].scores.update(zip(concepts, scores.tolist(), strict=True))
             unstated = lists[n].rows[fixed.unstated(lists[n].features)]
             ranked[n].unstated.update(map(ids.__getitem__, unstated.tolist()))
+        for adaptation in self.adaptations:
+            for one in ranked:
+                one.scores.update(adaptation.correct(one.states[adaptation], one.scores))
         return ranked

@@ -1,6 +1,8 @@
 """A model version's folder: a folder for each neural model, and one for the ranker.
 
-The ranker's folder also holds the signals that were trained with it.
+The ranker's folder also holds the signals that were trained with it. An adapted version has one
+more folder, with each adapted task's weights and, if the ranker weighs TAMLEC, a copy of that from
+before any adaptation. Given the adapted one, the ranker would also move other tasks' concepts.
 """
 
 import sys
@@ -15,10 +17,12 @@ from lmtc_assist.suggest.index import CorpusIndex
 from lmtc_assist.suggest.ranking import storage
 from lmtc_assist.suggest.ranking.ranker import Ranker
 from lmtc_assist.suggest.signals import Signal, Training
+from lmtc_assist.suggest.signals.adaptation import Adaptation, AdaptedTasks
 
 MANIFEST = "manifest.json"
 SCORES = "scores.json"
 RANKER = "ranker"
+ADAPTATION = Adaptation.name
 CARRYING_ON = "The other signals carry on without it."
 
 
@@ -61,6 +65,14 @@ def load_version(
 
 
 def load_models(folder: Path, index: CorpusIndex, device: str) -> list[Signal]:
-    """The neural models that a version has."""
-    models = signals.neural_models().items()
-    return [kind.load(folder / n, index, device) for n, kind in models if (folder / n).is_dir()]
+    """The neural models that a version has, and its adaptation."""
+    loaded: list[Signal] = []
+    for name, kind in signals.neural_models().items():
+        place = folder / name
+        if kind.adapts and (folder / ADAPTATION).is_dir():
+            tasks = AdaptedTasks.load(folder / ADAPTATION)
+            loaded.append(Adaptation(index, kind.load(place, index, device).model, tasks))
+            place = folder / ADAPTATION / name
+        if place.is_dir():
+            loaded.append(kind.load(place, index, device))
+    return loaded

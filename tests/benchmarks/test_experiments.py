@@ -6,8 +6,8 @@ import pytest
 from lmtc_assist.resources import RECIPES
 from lmtc_assist.suggest.ranking.parameters import fitted
 from tests.benchmarks.orchard import documents, marked_documents
-from tests.samples import FLAT, FOOD, write_jsonl
-from training import combined, fit_blend, fit_wording
+from tests.samples import FLAT, FOOD, LEGAL_DOCUMENTS, LEGAL_TAXONOMY, write_jsonl
+from training import adaptation, combined, fit_blend, fit_wording
 
 WEIGHTS = RECIPES.parents[1] / "lmtc_assist" / "suggest" / "ranking" / "weights" / "1.json"
 
@@ -74,3 +74,16 @@ def test_the_experiments_import_no_benchmark():
         nodes = ast.walk(ast.parse(path.read_text(encoding="utf-8")))
         imports = (ast.unparse(n) for n in nodes if isinstance(n, ast.Import | ast.ImportFrom))
         assert not [line for line in imports if line.split()[1].startswith("benchmarks")], path
+
+
+def test_adaptation_prints_the_reach_before_and_after(tmp_path, capsys):
+    taxonomy = [json.loads(line) for line in LEGAL_TAXONOMY.read_text().splitlines()]
+    records = [json.loads(line) for line in LEGAL_DOCUMENTS.read_text().splitlines()]
+    write_jsonl(tmp_path / "taxonomy.jsonl", taxonomy)
+    write_jsonl(tmp_path / "dev.jsonl", [record for record in records if "labels" in record])
+    root = next(concept["id"] for concept in taxonomy if not concept["parents"])
+    options = ["--withhold", root, "--recipe", "tiny", "--score", "dev", "--examples", "4"]
+    adaptation.main([str(tmp_path / "project"), "--data", str(tmp_path), *options])
+    _, _, before, after, _, outside = capsys.readouterr().out.splitlines()
+    assert float(after.split(" | ")[1]) >= float(before.split(" | ")[1]) > 0
+    assert outside.endswith("changed: 0")

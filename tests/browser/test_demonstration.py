@@ -79,6 +79,7 @@ def teach_the_branch(page, legal):
     expect(page.locator(".tag.trained")).to_have_count(6)
     adaptation = legal.training.active().metrics["adaptation"]
     assert adaptation["after"]["tamlec"]["recall"] > adaptation["before"]["tamlec"]["recall"]
+    assert any(own["before"] != own["after"] for own in adaptation["lists"])
     assert legal.training.active().tasks[BRANCH]["state"] == "adapted"
 
 

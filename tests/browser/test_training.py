@@ -1,7 +1,9 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
-from lmtc_assist.project import Document
+from lmtc_assist.project import Document, demo
 from lmtc_assist.project.training import plans
 from tests.jobs.trained import add_copy, flip_a_byte, released_project, trained_project
 from tests.samples import FOOD, ORCHARD, legal_project, make_project
@@ -9,6 +11,12 @@ from tests.samples import FOOD, ORCHARD, legal_project, make_project
 pytestmark = pytest.mark.browser
 
 TRAINING_PATIENCE = 300_000
+BRANCH_LABELS = {
+    "space-001": "space-debris",
+    "space-002": "traffic-coordination",
+    "space-003": "launch-authorisation",
+    "space-004": "earth-observation",
+}
 
 
 def button(page, name):
@@ -17,6 +25,7 @@ def button(page, name):
 
 def test_review_train_restart_activate_and_see_the_new_suggestions(server, page):
     project = legal_project(server.home / "retrained")
+    project.training.versions.pause()
     page.goto(server.url("review", project="retrained"))
     expect(page.get_by_text("No model trained")).to_be_visible()
     component = page.locator(".component")
@@ -37,7 +46,7 @@ def test_review_train_restart_activate_and_see_the_new_suggestions(server, page)
     server.kill()
     server.start()
     page.reload()
-    ended = page.get_by_text("v1 is ready, but was not activated: it takes 20 held-out documents")
+    ended = page.get_by_text("v1 is ready, but was not activated: automatic activation was paused")
     expect(ended).to_be_visible(timeout=TRAINING_PATIENCE)
     expect(page.locator(".scatterlayer .trace")).to_have_count(3)
     expect(page.get_by_text("Device: ")).not_to_contain_text("looking")
@@ -131,3 +140,37 @@ def test_the_chosen_device_is_kept_and_used(server, page):
     button(page, "Cancel").click()
     expect(page.get_by_text("Cancelled. The active model is unchanged.")).to_be_visible()
     assert [job.request["order"]["device"] for job in project.training.jobs()] == ["cpu"]
+
+
+def test_the_default_recipe_then_adapting_raises_a_new_branch_in_review(server, page):
+    def scores():
+        """The percentage that Review shows for each open document's right concept."""
+        found = []
+        for document, concept in BRANCH_LABELS.items():
+            page.goto(server.url("review", project="branch", document=document))
+            expect(page.get_by_text(f"Model {project.status()['model']}")).to_be_visible()
+            shown = page.locator(f".suggestion[data-id={concept}] .score").inner_text()
+            found.append(int(re.search(r"\d+", shown)[0]))
+        return found
+
+    project = legal_project(server.home / "branch")
+    project.training.versions.pause()
+    page.goto(server.url("training", project="branch"))
+    button(page, "Start training").click()
+    button(page, "Activate v1").click(timeout=3 * TRAINING_PATIENCE)
+    expect(button(page, "Retrain")).to_be_visible()
+    assert project.training.active().manifest["recipe"] == "cpu"
+    demo.add_branch(project)
+    before = scores()
+
+    page.goto(server.url("training", project="branch"))
+    page.get_by_role("tab", name="Adapt a task").click()
+    expect(page.get_by_role("combobox", name="Task")).to_have_value("Space activities (space)")
+    button(page, "Adapt this task").click()
+    expect(page.get_by_role("tab", name="Example 3")).to_be_visible(timeout=TRAINING_PATIENCE)
+    expect(page.get_by_role("cell", name="✓").first).to_be_visible()
+    button(page, "Activate v2").last.click()
+    expect(page.get_by_text("Retraining does not keep the adaptation to Space")).to_be_visible()
+    gains = [new - old for old, new in zip(before, scores(), strict=True)]
+    assert min(gains) >= 0
+    assert sum(gains) >= 10

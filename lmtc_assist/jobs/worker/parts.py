@@ -7,33 +7,21 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from lmtc_assist.errors import UserError
-from lmtc_assist.jobs.folder import Order
-from lmtc_assist.jobs.snapshot import Snapshot
+from lmtc_assist.jobs.worker import adapting
+from lmtc_assist.jobs.worker.inputs import Inputs
 from lmtc_assist.models.runtime import Run
 from lmtc_assist.models.settings import from_table
 from lmtc_assist.suggest.index import CorpusIndex
 from lmtc_assist.suggest.pipeline import untrained_ranker
-from lmtc_assist.suggest.signals import NeuralSignal, neural_models
+from lmtc_assist.suggest.signals import NeuralSignal, adaptable, neural_models
 from lmtc_assist.suggest.signals.base import TrainingSet
 from lmtc_assist.suggest.training.settings import Settings
 from lmtc_assist.suggest.training.trainer import Trainer, reserved
-from lmtc_assist.suggest.version import RANKER, Ranking, load_models
+from lmtc_assist.suggest.version import ADAPTATION, RANKER, Ranking, load_models
 
 
 class Trained(Protocol):
     def save(self, folder: Path) -> None: ...
-
-
-@dataclass(frozen=True)
-class Inputs:
-    """What a part is made from."""
-
-    order: Order
-    snapshot: Snapshot
-    base: Path | None
-    """The folder of the starting version."""
-    version: Path
-    """The new version's folder, which holds the parts before this one."""
 
 
 @dataclass(frozen=True)
@@ -50,13 +38,17 @@ class Part:
 
 
 def parts_of(inputs: Inputs) -> list[Part]:
-    """Each registered neural model, and then the ranker with the other signals."""
+    """Each registered neural model, the ranker with the other signals, and any adaptation."""
     only, taxonomy = inputs.order.only, inputs.snapshot.taxonomy
     models = [
         Part(n, kind.title, partial(_train_model, kind), only in (None, n), kind.obstacle(taxonomy))
         for n, kind in neural_models().items()
     ]
-    return [*models, Part(RANKER, "Ranker", _train_ranker, only is None, shared=False)]
+    parts = [*models, Part(RANKER, "Ranker", _train_ranker, only is None, shared=False)]
+    adapts = inputs.order.task is not None
+    if adapts or only not in (None, adaptable().name):  # New generators end an adaptation.
+        parts.append(Part(ADAPTATION, "Task weights", adapting.weigh_task, adapts, shared=False))
+    return parts
 
 
 def fixed_ranking() -> Trained:
@@ -78,13 +70,15 @@ def _train_model(kind: type[NeuralSignal], inputs: Inputs, run: Run) -> Trained:
     learned = [n for n, example in enumerate(data.indexed) if example.fingerprint not in kept_back]
     documents, examples = [data.training[n] for n in learned], [data.indexed[n] for n in learned]
     given = partial(TrainingSet, index, documents, examples, run=run)
-    if order.task is not None and inputs.base:
-        model = kind.load(inputs.base / kind.name, index, str(run.device))
-        return model.adapt(order.task, given(settings=None))
+    if order.task is not None and (start := adapting.model_to_adapt(inputs)):
+        return kind.load(start, index, str(run.device)).adapt(order.task, given(settings=None))
     settings = _settings(inputs, kind.name, kind.settings)
     fitted = kind.fit(given(settings=settings, task_level=data.origin.task_level))
     assert fitted is not None
-    return fitted
+    if order.task is None:
+        return fitted
+    run.note(f"There was no {kind.title} model with these tasks, so one was trained first.")
+    return fitted.adapt(order.task, given(settings=None))
 
 
 def _train_ranker(inputs: Inputs, run: Run) -> Trained:

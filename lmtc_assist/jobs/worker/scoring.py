@@ -13,7 +13,7 @@ from lmtc_assist.evaluation.metrics import mean_scores, score_ranking
 from lmtc_assist.jobs import checksums
 from lmtc_assist.jobs.comparison import compare
 from lmtc_assist.jobs.snapshot import Snapshot
-from lmtc_assist.jobs.worker.parts import Inputs
+from lmtc_assist.jobs.worker.inputs import Inputs
 from lmtc_assist.models.base import Progress
 from lmtc_assist.models.runtime import Run
 from lmtc_assist.suggest.engine import COMBINED, Request, Suggester, engine_titles
@@ -31,6 +31,7 @@ _LISTED = 50
 _K = 5
 _GROUP_K = 10
 _BATCH = 64
+_SHOWN = 3
 
 
 def score(inputs: Inputs, run: Run) -> tuple[dict[str, Any], dict[str, dict[str, float]]]:
@@ -49,11 +50,12 @@ def score(inputs: Inputs, run: Run) -> tuple[dict[str, Any], dict[str, dict[str,
     index = _index(data)
     new = load_version(inputs.version, index, str(run.device))
     after = {e: _rank(new, e, documents, "the new version", run) for e in new.engines}
-    if (only := inputs.order.only) and only not in new.ranker.signals:
+    if adapted is None and (only := inputs.order.only) and only not in new.ranker.signals:
         run.note(
             f"The ranker gives {engine_titles()[only]} no weight, so the combined engine is as "
             "before. A full training judges it again."
         )
+    cross_validated = new.ranker.first is not None and inputs.order.only is None
     del new
     old, against = _starting(inputs, index, run)
     compared = [e for e in old.engines if e == COMBINED or (own and e == inputs.order.only)]
@@ -63,7 +65,7 @@ def score(inputs: Inputs, run: Run) -> tuple[dict[str, Any], dict[str, dict[str,
     sampled = {key: gold[key] for key in sample}
     scores = {engine: _by_document(rankings, sampled) for engine, rankings in after.items()}
     gate = compare(_by_document(before[COMBINED], sampled), scores[COMBINED])
-    metrics = {
+    metrics: dict[str, Any] = {
         "documents": len(sample),
         "engines": {
             engine: {
@@ -75,12 +77,22 @@ def score(inputs: Inputs, run: Run) -> tuple[dict[str, Any], dict[str, dict[str,
         },
         "gate": gate and asdict(gate),
         "against": against,
+        "cross_validated": sum(d.done for d in data.training) if cross_validated else 0,
     }
     if adapted is not None:
         metrics["adaptation"] = {
             when: {e: _in_task(by_engine[e], gold, tasks[adapted]) for e in compared}
             for when, by_engine in (("before", before), ("after", after))
         }
+        metrics["adaptation"]["lists"] = [
+            {
+                "text": documents[key].fingerprint,
+                "labels": sorted(gold[key]),
+                "before": before[COMBINED][key][:_GROUP_K],
+                "after": after[COMBINED][key][:_GROUP_K],
+            }
+            for key in own[:_SHOWN]
+        ]
     return metrics, scores
 
 

@@ -16,11 +16,12 @@ import torch.distributed as dist
 
 from lmtc_assist import __version__
 from lmtc_assist.jobs import checksums, snapshot, trained_texts
-from lmtc_assist.jobs.folder import JobFolder, flush, read_json, write_json
+from lmtc_assist.jobs.folder import JobFolder, flush, link_tree, read_json, write_json
 from lmtc_assist.jobs.heartbeat import Heartbeat
-from lmtc_assist.jobs.worker import scoring
+from lmtc_assist.jobs.worker import adapting, scoring
 from lmtc_assist.jobs.worker.devices import choose, describe
-from lmtc_assist.jobs.worker.parts import Inputs, Part, fixed_ranking, parts_of
+from lmtc_assist.jobs.worker.inputs import Inputs
+from lmtc_assist.jobs.worker.parts import Part, fixed_ranking, parts_of
 from lmtc_assist.models.runtime import Run
 from lmtc_assist.suggest.signals import neural_models
 from lmtc_assist.suggest.version import MANIFEST, RANKER, SCORES
@@ -60,7 +61,7 @@ def work(job: JobFolder, heartbeat: Heartbeat) -> None:
             _train(part, inputs, run_of(part.name))
         elif rank == 0 and base and (base / part.name).exists():
             with _publishing(job.model / part.name) as folder:
-                shutil.copytree(base / part.name, folder, copy_function=_link, dirs_exist_ok=True)
+                link_tree(base / part.name, folder)
 
     with _meeting(job, device) as (rank, processes):
         job.model.mkdir(exist_ok=True)
@@ -78,6 +79,7 @@ def work(job: JobFolder, heartbeat: Heartbeat) -> None:
             write_json(folder / "part.json", {"title": "Ranker", "seconds": 0, "cpu_seconds": 0})
 
     heartbeat.enter(_SCORING)
+    adapting.note_lost_adaptations(inputs, run_of("scoring"))
     began = time.monotonic()
     metrics, scores = scoring.score(inputs, run_of("scoring"))
     write_json(job.model / SCORES, scores)
@@ -180,11 +182,3 @@ def _publishing(folder: Path) -> Iterator[Path]:
         partial.rename(folder)
     finally:
         shutil.rmtree(partial, ignore_errors=True)
-
-
-def _link(source: str, target: str) -> None:
-    """Versions never change, so they can share a file."""
-    try:
-        os.link(source, target)
-    except OSError:
-        shutil.copy2(source, target)

@@ -19,8 +19,7 @@ from lmtc_assist.project.training.versions import REMEDY, Versions
 from lmtc_assist.store import versions
 from lmtc_assist.store.documents import examples
 from lmtc_assist.store.review import log
-from lmtc_assist.store.versions import Job, Version
-from lmtc_assist.suggest.signals import adaptable
+from lmtc_assist.store.versions import Job
 
 _GRACE_SECONDS = 10
 
@@ -122,16 +121,14 @@ class Queue:
                 return
             folder.progress.unlink(missing_ok=True)
             base = versions.version(db, versions.active_name(db))
-            if order.task is not None and (
-                obstacle := adaptation_obstacle(self._data, base, order.task)
-            ):
+            if order.task is not None and (obstacle := adaptation_obstacle(self._data, order.task)):
                 raise UserError(obstacle)
-            earlier: list[str] = []
-            if base and order.task is not None:
-                waiting = waiting_adaptations(db, base.name, activate)
+            earlier: list[str | None] = []
+            if order.task is not None:
+                active = base.name if base else None
+                waiting = waiting_adaptations(db, active, activate)
                 if latest := next((v for v in waiting if not models.damage(v.name)), None):
-                    earlier = [name for name in latest.builds_on if name]
-                    base, earlier = latest, earlier[: earlier.index(base.name) + 1]
+                    base, earlier = latest, latest.builds_on[: latest.builds_on.index(active) + 1]
             kept = base.name if base and order.only else None
             require_intact(models, kept)
             origin = snapshot.Origin(
@@ -157,18 +154,14 @@ def require_intact(models: Versions, kept: str | None) -> None:
         raise UserError(f"{fault} {REMEDY}")
 
 
-def adaptation_obstacle(data: ProjectData, base: Version | None, root: str) -> str | None:
-    """Why a task cannot be adapted from a version."""
+def adaptation_obstacle(data: ProjectData, root: str) -> str | None:
+    """Why a task cannot be adapted."""
     release, level = data.release, data.task_level
     if release.taxonomy.is_flat:
         return "A flat vocabulary has no tasks (TATs) to adapt. Train instead."
-    if base is None or adaptable().name not in base.manifest["parts"]:
-        return f"Adapting needs an active {adaptable().title} model. Train and activate one first."
     if all(task.root != root for task in release.tasks(level)):
         roots = [task.root for task in release.tasks(level) if root in task.concepts]
         return f"{root} is not the root of a task (TAT)." + (
             f" It is under {', '.join(roots)}." if roots else ""
         )
-    if base.task_level != level:
-        return f"The task level has changed since {base.name} was trained. Train again first."
     return None

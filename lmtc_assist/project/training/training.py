@@ -85,17 +85,28 @@ class Training:
         activate: Activate = None,
         launch: Sequence[str] | None = None,
     ) -> Job:
-        """Queue the training of one task's generator, with the rest of the active model frozen."""
+        """Queue the training of one task's generator, with the rest of the active model frozen.
+
+        If there is no TAMLEC model to start from, the job first trains the default recipe's.
+        """
         if obstacle := self.cannot_adapt(task_root):
             raise UserError(obstacle)
         require_intact(self.versions, self.versions.active_name())
-        base = self.versions.get(self.versions.active_name() or "").manifest
-        order = Order(base["recipe"], base["settings"], device, seed, adaptable().name, task_root)
+        model, active, usual = adaptable().name, self.active(), recipes.load(DEFAULT_RECIPE)
+        made: dict[str, Any] = active.manifest if active else {"recipe": usual.name, "settings": {}}
+        settings = made["settings"] | {model: made["settings"].get(model) or usual.settings[model]}
+        order = Order(made["recipe"], settings, device, seed, model, task_root)
         return self._enqueue(order, activate, launch)
+
+    def adapting_trains_first(self) -> bool:
+        """Whether an adaptation would have to train the whole of TAMLEC, which takes longer."""
+        active = self.active()
+        has_model = active is not None and adaptable().name in active.manifest["parts"]
+        return not (active and has_model and active.task_level == self._data.task_level)
 
     def cannot_adapt(self, task_root: str) -> str | None:
         """Why a task cannot be adapted now, if it cannot."""
-        if obstacle := adaptation_obstacle(self._data, self.active(), task_root):
+        if obstacle := adaptation_obstacle(self._data, task_root):
             return obstacle
         if damage := self.versions.damage(self.versions.active_name()):
             return f"{damage} {REMEDY}"

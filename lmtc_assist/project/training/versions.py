@@ -4,10 +4,11 @@ import shutil
 import uuid
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from sqlite_utils import Database
 
-from lmtc_assist.documents import HELD_OUT_FOLD, fold
+from lmtc_assist.documents import HELD_OUT_FOLD, Document, fold
 from lmtc_assist.errors import StorageError, UserError
 from lmtc_assist.jobs import checksums, trained_texts
 from lmtc_assist.jobs.comparison import Comparison, compare
@@ -17,6 +18,7 @@ from lmtc_assist.project.progress import OnProgress, counting, no_progress
 from lmtc_assist.project.training import activation
 from lmtc_assist.store import versions
 from lmtc_assist.store.database import get_setting, set_setting
+from lmtc_assist.store.documents.documents import with_fingerprint
 from lmtc_assist.store.versions import Job, Version
 from lmtc_assist.suggest.engine import COMBINED, Suggester
 from lmtc_assist.suggest.index import CorpusIndex
@@ -25,6 +27,15 @@ from lmtc_assist.suggest.version import MANIFEST, SCORES, load_version
 REMEDY = "Put its folder back from a backup, roll back, or train again."
 
 _PAUSED = "activation_paused"
+
+
+class AdaptedLists(NamedTuple):
+    """The combined engine's first suggestions for one document, as concept ids."""
+
+    document: Document
+    labels: list[str]
+    before: list[str]
+    after: list[str]
 
 
 class Versions:
@@ -49,6 +60,15 @@ class Versions:
     def gate(version: Version) -> Comparison | None:
         """How a version did against the one that it was scored with, if they shared documents."""
         return Comparison(**gate) if (gate := version.metrics["gate"]) else None
+
+    def adapted_lists(self, version: Version) -> list[AdaptedLists]:
+        """For a few held-out documents of an adaptation's task, less any deleted since."""
+        with self._data.store.read() as db:
+            return [
+                AdaptedLists(document, own["labels"], own["before"], own["after"])
+                for own in version.metrics["adaptation"].get("lists", ())
+                if (document := with_fingerprint(db, own["text"]))
+            ]
 
     def notes(self, name: str) -> list[str]:
         """What a version goes without on this machine, which takes loading it to know."""
@@ -202,7 +222,9 @@ class Versions:
         overtaken = active not in new.builds_on
         comparison = self._compare(new.against if new.base == active else active, new, COMBINED)
         paused = get_setting(db, _PAUSED, False)
-        return activation.objection(job.request["activate"], comparison, paused, overtaken)
+        validated = new.metrics.get("cross_validated", 0)
+        activate = job.request["activate"]
+        return activation.objection(activate, comparison, paused, overtaken, validated)
 
     def _compare(self, before: str | None, new: Version, engine: str) -> Comparison | None:
         if engine == COMBINED and new.against == before and (gate := new.metrics["gate"]):

@@ -71,6 +71,12 @@ def fingerprint_of(db: Database, document_id: str) -> str | None:
     return row[0] if row else None
 
 
+def with_fingerprint(db: Database, fingerprint: str) -> Document | None:
+    """Any document with that text."""
+    row = db.conn.execute(f"{_WHOLE} WHERE fingerprint = ? LIMIT 1", [fingerprint]).fetchone()
+    return _document(*row) if row else None
+
+
 def stream(db: Database, which: Filter) -> Iterator[Document]:
     # One at a time, since SQLite would sort the texts along with their keys.
     keys = db.execute(*filters.ordered(db, which))

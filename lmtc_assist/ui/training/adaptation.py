@@ -1,5 +1,7 @@
 """Teach the active model one task from a few examples."""
 
+from itertools import zip_longest
+from textwrap import shorten
 from typing import Literal
 
 import streamlit as st
@@ -15,7 +17,7 @@ from lmtc_assist.ui.training.display import act, percent, style, table
 from lmtc_assist.ui.widgets import note, notice
 from lmtc_assist.wording import counted
 
-_MEASURES = {"accuracy": "first suggestion in the task is right", "recall": "labels in the top 5"}
+_MEASURES = {"accuracy": "First suggestion in the task is right", "recall": "Labels in the top 5"}
 
 
 def adapt_panel(project: Project, task_root: str) -> None:
@@ -42,12 +44,15 @@ def adapt_panel(project: Project, task_root: str) -> None:
             amount = (
                 f"{COUNTED:,} documents or more have a label in it, of which it takes a sample."
             )
-        note(f"{amount} What the model knows of other tasks stays as it is.")
+        first = " It has to train TAMLEC first, which takes minutes."
+        first *= training.adapting_trains_first()
+        note(f"{amount} Other tasks' scores stay as they are.{first}")
     if pressed:
         act(lambda: training.adapt(task_root, training.plans.device()))
     if job:
         if version := training.versions.find(job.version):
             _before_and_after(version)
+            _lists(project, version)
         progress.outcome(project, job)
 
 
@@ -58,13 +63,13 @@ def task_chooser(project: Project) -> None:
         "Adapting teaches the model one new or changed task, much faster than training it again."
     )
     active, taxonomy = project.training.active(), project.taxonomy
-    if active is None or taxonomy.is_flat:
+    if taxonomy.is_flat:
         notice("info", project.training.cannot_adapt(ROOT) or "")
         return
-    roots = [task.root for task in project.tasks]
+    roots, known = [task.root for task in project.tasks], active.tasks if active else {}
     key = f"task-{project.folder}-{project.editor.task_level}"
     if st.session_state.get(key) not in roots:
-        st.session_state[key] = min(roots, key=active.tasks.__contains__)
+        st.session_state[key] = min(roots, key=known.__contains__)
     with st.container(horizontal=True, vertical_alignment="center"):
         root = st.selectbox(
             "Task",
@@ -74,8 +79,8 @@ def task_chooser(project: Project) -> None:
             width=420,
             label_visibility="collapsed",
         )
-        state = active.tasks.get(root, {}).get("state", "untrained")
-        note(f"In {active.name}, this task is {state}.")
+        state = known.get(root, {}).get("state", "untrained")
+        note(f"In {active.name}, this task is {state}." if active else "No model is active.")
     adapt_panel(project, root)
 
 
@@ -92,10 +97,26 @@ def _before_and_after(version: Version) -> None:
         note("None of this task's documents is held out yet, so there is no before and after.")
         return
     rows = []
-    for engine in reversed(after):
-        for measure, meaning in _MEASURES.items():
-            old, new = before[engine][measure], after[engine][measure]
-            change = f"{100 * (new - old):+.1f}"
-            rows.append((f"{engines.title(engine)}: {meaning}", percent(old), percent(new), change))
-    measured = f"Percent, on the task's {counted(documents, 'held-out document')}"
-    table((measured, f"Before ({version.base})", f"After ({version.name})", "Change"), rows)
+    for measure, meaning in _MEASURES.items():
+        old, new = before[engines.DEFAULT][measure], after[engines.DEFAULT][measure]
+        rows.append((meaning, percent(old), percent(new), f"{100 * (new - old):+.1f}"))
+    measured = f"Review's list, in percent, on {counted(documents, 'held-out document')}"
+    header = measured, f"Before ({version.base or 'no model'})", f"After ({version.name})", "Change"
+    table(header, rows)
+
+
+def _lists(project: Project, version: Version) -> None:
+    """Review's suggestions side by side, with the document's own labels ticked."""
+    if not (found := project.training.versions.adapted_lists(version)):
+        return
+    tabs = st.tabs([f"Example {number}" for number in range(1, len(found) + 1)])
+    for tab, (document, labels, before, after) in zip(tabs, found, strict=True):
+        names = {c: project.taxonomy[c].label for c in (*before, *after) if c in project.taxonomy}
+        names |= {concept: f"✓ {names.get(concept, concept)}" for concept in labels}
+        rows = [
+            (str(place), *(names.get(concept, concept) for concept in pair))
+            for place, pair in enumerate(zip_longest(before, after, fillvalue=""), 1)
+        ]
+        with tab:
+            note(f"{shorten(document.title or document.text, 160)} (✓ marks its own labels)")
+            table(("Place", "Before", "After"), rows, words=3)

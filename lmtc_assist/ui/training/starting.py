@@ -39,7 +39,7 @@ def start_card(project: Project) -> None:
         picked = device.chooser(project)
         preview = training.plans.preview(name)
         pressed = lead_button(
-            "Start training",
+            "Retrain" if active else "Start training",
             type="primary",
             icon=":material/play_arrow:",
             disabled=bool(preview.shortfall)
@@ -58,8 +58,12 @@ def start_card(project: Project) -> None:
     elif (held_out := project.training.plans.labelled()[1]) < ENOUGH_HELD_OUT:
         note(
             f"One document in ten is held out to test models: {counted(held_out, 'document')} so "
-            f"far. Until there are {ENOUGH_HELD_OUT}, you decide whether to use a new model."
+            f"far. Until there are {ENOUGH_HELD_OUT}, a new model is used by itself "
+            "only if its ranker helps in cross-validation."
         )
+    if active and (adapted := [r for r, t in active.tasks.items() if t["state"] == "adapted"]):
+        names = [project.taxonomy[root].label for root in adapted if root in project.taxonomy]
+        note(f"Retraining does not keep the adaptation to {', '.join(names)}.")
 
 
 def _time(estimate: Estimate | None) -> str:
@@ -97,7 +101,7 @@ def schedule_form(project: Project) -> None:
                 width=220,
             )
         automatic = how.checkbox(
-            f"Activate a model that is no worse on {ENOUGH_HELD_OUT} or more held-out documents",
+            "Activate a new model by itself if it tests no worse",
             not versions.paused,
         )
         if lead_button("Save schedule", submits=True):

@@ -3,9 +3,10 @@ from datetime import datetime, timedelta
 import pytest
 
 from lmtc_assist.jobs import recipes
+from lmtc_assist.jobs.comparison import Comparison
 from lmtc_assist.project import Filter, Project, UserError
 from lmtc_assist.project.background.supervisor import advance_jobs
-from lmtc_assist.project.training import plans
+from lmtc_assist.project.training import activation, plans
 from tests.jobs.trained import IDLE, add_copy, flip_a_byte, folder_of, hand_in_copy, trained_project
 from tests.samples import ORCHARD, make_project
 
@@ -29,17 +30,26 @@ def finish(project, count):
         (BETTER, "v2", "was activated"),
         (BETTER | {"after": 0.5}, "v2", "was activated"),
         (BETTER | {"after": 0.49}, "v1", "did worse, by -1.0 points of nDCG@5 on 20 held-out"),
-        (
-            BETTER | {"documents": 19},
-            "v1",
-            "takes 20 held-out documents to judge it, and it had 19",
-        ),
     ],
 )
 def test_the_gate(project, gate, active, words):
     job = add_copy(project, gate)
     assert (job.version, project.status()["model"]) == ("v2", active)
     assert words in job.message
+
+
+@pytest.mark.parametrize(
+    ("after", "cross_validated", "words"),
+    [
+        (0.49, 20, None),
+        (0.1, 20, "it did clearly worse"),
+        (0.9, 19, "takes 20 held-out documents to judge it, and it had 19"),
+    ],
+)
+def test_a_small_project_is_judged_by_cross_validation(after, cross_validated, words):
+    comparison = Comparison(19, 0.5, after, -1, 1)
+    objection = activation.objection(None, comparison, False, False, cross_validated)
+    assert words in objection if words else objection is None
 
 
 def test_the_gate_holds_if_the_starting_version_is_no_longer_active(project):
@@ -107,8 +117,6 @@ def test_too_few_documents_are_counted(tmp_path):
     with make_project(tmp_path / "few", documents=ORCHARD[:1]) as few:
         with pytest.raises(UserError, match=r"needs 3 finished documents.*has 1. Finish 2 more"):
             few.training.start()
-        with pytest.raises(UserError, match="needs an active TAMLEC"):
-            few.training.adapt("food")
         assert few.training.jobs() == []
 
 
@@ -125,11 +133,11 @@ def test_only_the_asker_starts_a_job_with_its_own_launch_command(project):
     assert project.training.job(job.id).state == "queued"
 
 
-def test_a_changed_task_level_needs_training_before_adapting(project):
+def test_after_a_change_of_task_level_adapting_trains_first(project):
     assert project.training.cannot_adapt(project.tasks[0].root) is None
     project.data.set_setting("task_level", 2)
     assert project.training.plans.news().level_changed
-    assert "Train again first" in project.training.cannot_adapt(project.tasks[0].root)
+    assert project.training.adapting_trains_first()
 
 
 def test_news_and_the_estimate_start_from_the_last_training(project):
