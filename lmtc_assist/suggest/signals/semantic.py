@@ -38,13 +38,14 @@ class Semantic(Signal[Cosines]):
         characters: int,
         concepts: list[str],
         vectors: NDArray[np.floating],
+        device: str,
     ) -> None:
         from lmtc_assist.models.vectors import SentenceEncoder
 
         super().__init__(index)
         self._about = {"encoder": encoder, "characters": characters, "concepts": concepts}
         self._characters = characters
-        self._encoder = SentenceEncoder(encoder, _MOST_TOKENS)
+        self._encoder = SentenceEncoder(encoder, _MOST_TOKENS, device)
         self._vectors = vectors.astype(np.float16).astype(np.float32)  # As they will be saved.
         number = {concept: n for n, concept in enumerate(concepts)}
         paths = (reversed(index.taxonomy.path(concept)) for concept in index.ids)
@@ -98,7 +99,7 @@ class Semantic(Signal[Cosines]):
         room = max(1, int(np.searchsorted(ends, settings.name_characters, "right")))
         vectors = embed_texts(labels[:room], encoder, data.run)
         characters = min(settings.text_characters // len(data.documents), _LONGEST_READ)
-        return cls(data.index, encoder, characters, concepts[:room], vectors)
+        return cls(data.index, encoder, characters, concepts[:room], vectors, str(data.run.device))
 
     def save(self, folder: Path) -> None:
         np.save(folder / "vectors.npy", self._vectors.astype(np.float16), allow_pickle=False)
@@ -107,7 +108,7 @@ class Semantic(Signal[Cosines]):
     @classmethod
     def load(cls, folder: Path, index: CorpusIndex, device: str) -> Self:
         about = json.loads((folder / "about.json").read_text(encoding="utf-8"))
-        return cls(index, vectors=np.load(folder / "vectors.npy"), **about)
+        return cls(index, vectors=np.load(folder / "vectors.npy"), device=device, **about)
 
     def _passages(self, text: AnalyzedText) -> list[str]:
         """The title and the opening sentences, as far as the characters reach."""
