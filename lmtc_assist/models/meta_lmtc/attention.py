@@ -50,6 +50,13 @@ class LabelAttention(nn.Module):
         self.dropout = nn.Dropout(dropout)
         self.output = nn.Linear(state_size, concept_size)
 
+    @torch.no_grad()
+    def start_as_identity(self, scale: float) -> None:
+        """For states and concepts that already lie in one space."""
+        for layer in (self.key, self.output):
+            nn.init.eye_(layer.weight).mul_(scale)
+            nn.init.zeros_(layer.bias)
+
     def with_keys(self, states: Tensor) -> Tensor:
         """Each token's state h beside its key, which is the same for every concept."""
         return torch.cat([states, self.key(states).tanh()], dim=2)
@@ -114,9 +121,8 @@ class Gru(Network):
         common = [word for word, count in counts if count >= FEWEST_TEXTS]
         named = word_matrix([concept.label for concept in space.concepts], _words)[1]
         words = {term_id(word): word for word in (*common, *named)}
-        vectors = word_vectors(
-            list(words.values()), settings.width, settings.word_vectors, settings.transformer, run
-        )
+        sources = settings.word_vectors, settings.transformer_for(space.language)
+        vectors = word_vectors(list(words.values()), settings.width, *sources, run)
         # GloVe's own scale. At length 1, the attention would start flat and learn slowly.
         vectors *= 0.4 * settings.width**0.5
         arrays: Arrays = {"words": np.array(list(words), np.uint32), "vectors": vectors}

@@ -7,6 +7,7 @@ from annotated_types import Ge, Interval
 
 from lmtc_assist.errors import UserError
 from lmtc_assist.models.settings import Amount, Count, Share, Size
+from lmtc_assist.text.words import base_language
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,14 @@ class Settings:
     transformer: str = ""
     """A pretrained model's hub name or folder. It is the encoder of `z-distilbert`, and gives a
     GRU its word vectors. The bag uses none."""
+    multilingual_transformer: str = ""
+    """If given, it takes the place of `transformer` in a project that is not in English."""
+    frozen_pieces: bool = False
+    """Whether `z-distilbert` leaves its table of word pieces as it was pretrained. The saved model
+    then does not show which pieces the documents had, and training needs less memory."""
+    attention_start: Amount = 0.0
+    """If above 0, both layers of `z-distilbert`'s attention start as this multiple of the identity
+    and not at random, so that a sentence encoder matches texts and labels from the first step."""
     word_vectors: str = ""
     """A GloVe or word2vec text file, which a GRU prefers to `transformer`."""
     graph_neighbours: Size = 10
@@ -86,3 +95,7 @@ class Settings:
     def __post_init__(self) -> None:
         if self.base == "z-distilbert" and not self.transformer:
             raise UserError("The base model z-distilbert needs the setting transformer.")
+
+    def transformer_for(self, language: str) -> str:
+        english = base_language(language) == "en"
+        return self.transformer if english else self.multilingual_transformer or self.transformer

@@ -36,12 +36,18 @@ class Transformer(Network):
         config = AutoConfig.for_model(**json.loads(arrays["config"].tobytes()))
         # The fused attention kernels have no second derivative.
         self.encoder = AutoModel.from_config(config, attn_implementation="eager").float()
+        if settings.frozen_pieces:
+            pieces = self.encoder.get_input_embeddings()
+            weight = pieces.weight.detach()
+            del pieces.weight  # As a buffer it is saved as before, and no gradient is asked of it.
+            pieces.register_buffer("weight", weight)
+        self._label_tokens: dict[int, list[int]] = {}
         size = config.hidden_size
         self.attention = LabelAttention(size, size, size, settings.dropout)
 
     @classmethod
     def fit(cls, settings: Settings, space: Space, corpus: Corpus, run: Run) -> "Transformer":
-        tokenizer, pretrained = load_transformer(settings.transformer)
+        tokenizer, pretrained = load_transformer(settings.transformer_for(space.language))
         positions = getattr(pretrained.config, "max_position_embeddings", settings.max_tokens)
         arrays: Arrays = {
             "tokenizer": _bytes(tokenizer.backend_tokenizer.to_str()),
@@ -50,14 +56,17 @@ class Transformer(Network):
         }
         network = cls(settings, space, arrays)
         network.encoder.load_state_dict(pretrained.state_dict())
+        if settings.attention_start:
+            network.attention.start_as_identity(settings.attention_start)
         return network
 
     def read(self, documents: Sequence[Document], terms: Sequence[Terms]) -> Texts:
         most = _CHARACTERS_A_TOKEN * self.settings.max_tokens
-        return self._tokens([analyze(d, self.space.language).normal[:most] for d in documents])
+        texts = (analyze(d, self.space.language).normal[:most] for d in documents)
+        return padded([self._tokens(text) for text in texts])
 
-    def _tokens(self, texts: Sequence[str]) -> NDArray[np.int32]:
-        return padded([self.tokenizer.encode(text).ids or [0] for text in texts])
+    def _tokens(self, text: str) -> list[int]:
+        return self.tokenizer.encode(text).ids or [0]
 
     def _states(self, tokens: NDArray[np.int32]) -> Tensor:
         ids = self.tensor(tokens).long()
@@ -69,8 +78,10 @@ class Transformer(Network):
 
     def encode_concepts(self, concepts: Indexes) -> Tensor:
         """The mean of the label's token states."""
-        labels = [self.space.concepts[number].label for number in concepts]
-        tokens = self._tokens(labels)[:, :_LONGEST_LABEL]
+        known = self._label_tokens  # A GPU would wait for thousands of labels in every step.
+        for number in set(concepts.tolist()) - known.keys():
+            known[number] = self._tokens(self.space.concepts[number].label)[:_LONGEST_LABEL]
+        tokens = padded([known[number] for number in concepts.tolist()])
         present = (tokens != PADDING).astype(np.float32)
         shares = self.tensor(present / present.sum(axis=1, keepdims=True))
         return (self._states(tokens) * shares[..., None]).sum(dim=1)

@@ -1,3 +1,4 @@
+import shutil
 from dataclasses import replace
 from statistics import fmean
 
@@ -10,6 +11,9 @@ from lmtc_assist.errors import UserError
 from lmtc_assist.models.meta_lmtc.model import load
 from lmtc_assist.models.meta_lmtc.train import META, TUNING, train
 from lmtc_assist.models.runtime import Run, pick_device
+from lmtc_assist.suggest.index import CorpusIndex
+from lmtc_assist.suggest.signals.base import TrainingSet
+from lmtc_assist.suggest.signals.meta_lmtc import MetaLmtc
 from tests.models.meta_lmtc import processes
 from tests.models.meta_lmtc.harbour import BASES, CUES, TAXONOMY, documents, recipe, small
 from tests.torchrun import run_two
@@ -27,8 +31,13 @@ def precision(model):
     ["tiny", "cpu", "gpu", "paper-zagru", "paper-zaggru", "paper-agru-kamg", "paper-z-distilbert"],
 )
 def test_every_recipe_learns(name, transformer):
-    """Only the steps, the rate and the pretrained model differ from the recipe's own."""
-    changes = {"transformer": transformer} if recipe(name).transformer else {}
+    """Only the steps, the rate and the pretrained model differ from the recipe's own.
+
+    The word pieces of that model are random, so they have to be learned too.
+    """
+    changes = {}
+    if recipe(name).transformer:
+        changes = {"transformer": transformer, "frozen_pieces": False}
     if recipe(name).base != "bag":
         changes["rate"] = 0.01 if recipe(name).base == "z-distilbert" else 0.003
     settings = recipe(name, meta_steps=1, epochs=40, min_steps=0, **changes)
@@ -75,6 +84,32 @@ def test_training_carries_on_without_its_pretrained_model(tmp_path):
     model = train(TAXONOMY, documents(24), "en", settings, Run(note=notes.append))
     assert precision(model) > 0.9
     assert "start random" in notes[0]
+
+
+def test_without_its_transformer_the_gpu_recipe_trains_the_bag(tmp_path):
+    notes, settings = [], recipe("gpu", transformer=str(tmp_path))
+    index, run = CorpusIndex(TAXONOMY, "en"), Run(note=notes.append)
+    model = MetaLmtc.fit(TrainingSet(index, documents(24), [], settings, run)).model
+    assert model.settings == recipe("cpu")
+    assert precision(model) > 0.9
+    assert ["could not be downloaded" in note for note in notes] == [True]
+
+
+def test_the_gpu_recipe_tunes_the_transformer_but_not_its_word_pieces(transformer, tmp_path):
+    """In another language, and loaded with the pretrained model gone."""
+    pretrained = shutil.copytree(transformer, tmp_path / "pretrained")
+    before = load_file(pretrained / "model.safetensors")
+    (tmp_path / "empty").mkdir()
+    names = {"transformer": str(tmp_path / "empty"), "multilingual_transformer": str(pretrained)}
+    settings = recipe("gpu", meta_steps=1, epochs=1, min_steps=0, **names)
+    model = train(TAXONOMY, documents(24), "es", settings, Run())
+    model.save(tmp_path / "saved")
+    shutil.rmtree(pretrained)
+    loaded = load(tmp_path / "saved", TAXONOMY)
+    after = loaded.network.encoder.state_dict()
+    unchanged = [name for name in before if torch.equal(before[name], after[name])]
+    assert unchanged == ["embeddings.word_embeddings.weight"]
+    assert precision(loaded) == precision(model)
 
 
 @pytest.mark.parametrize("base", BASES)
