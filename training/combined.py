@@ -2,8 +2,9 @@
 
     python -m training.combined --data DIR --recipe cpu --without linear semantic tamlec
 
-Each row's ranker is trained afresh, and drops no signal by itself. "Unseen" is R@5 among the
-concepts that no finished document has, and "Half known" is RP@3 with every other label given.
+Each row's ranker is trained afresh, and drops no signal by itself. "Few-shot" is R@5 among the
+concepts that 1 to 49 finished documents have, and "Unseen" among those that none has. "Half known"
+is RP@3 with every other label given.
 """
 
 import sys
@@ -15,6 +16,7 @@ from typing import Any
 
 from lmtc_assist.documents import Document, is_held_out
 from lmtc_assist.evaluation.calibration import expected_error
+from lmtc_assist.evaluation.groups import FREQUENT
 from lmtc_assist.evaluation.metrics import mean_scores
 from lmtc_assist.models.runtime import Run
 from lmtc_assist.models.settings import from_table
@@ -32,7 +34,10 @@ from training.corpus import argument_parser, markdown_table, read_recipe
 from training.samples import sample
 
 SIGNALS = ("names", "neighbours", "linear", "semantic", *neural_models(), "ranker")
-HEADER = ("Engine", "RP@5", "nDCG@5", "RP@10", "MAP", "Unseen", "Half known", "Calibration error")
+HEADER = (
+    *("Engine", "RP@5", "nDCG@5", "RP@10", "MAP"),
+    *("Few-shot", "Unseen", "Half known", "Calibration error"),
+)
 
 _INDEXES = {"names": WithoutNames, "neighbours": WithoutNeighbours}
 _LEFT_OUT: dict[str, dict[str, Any]] = {
@@ -46,18 +51,22 @@ def measure(suggester: Suggester, documents: Sequence[Document], top: int) -> li
         found = suggester.suggest(asked, Request(5, among, evidence=False))
         return [[suggestion.id for suggestion in listed] for listed in found]
 
+    def recall(counts: range) -> float:
+        group = {c for c in suggester.index.taxonomy.offered if suggester.index.seen(c) in counts}
+        some = [d for d in documents if not group.isdisjoint(d.accepted)]
+        golds = (group & set(d.accepted) for d in some)
+        return mean_scores(ranked(some, group), golds, 5).get("R", nan)
+
     gold = [set(document.accepted) for document in documents]
     found = suggester.suggest(documents, Request(top, evidence=False))
     five, ten = (mean_scores(([s.id for s in own] for own in found), gold, k) for k in (5, 10))
     scores = [s.score for listed in found for s in listed]
     hits = [s.id in own for listed, own in zip(found, gold, strict=True) for s in listed]
 
-    unseen = {c for c in suggester.index.taxonomy.offered if not suggester.index.seen(c)}
-    some = [d for d in documents if not unseen.isdisjoint(d.accepted)]
-    new = mean_scores(ranked(some, unseen), (unseen & set(d.accepted) for d in some), 5)
+    few, unseen = recall(range(1, FREQUENT)), recall(range(1))
     begun = [replace(d, known=d.accepted[1::2]) for d in documents]
     rest = mean_scores(ranked(begun), (d.accepted[::2] for d in documents), 3)
-    figures = (five["RP"], five["nDCG"], ten["RP"], five["MAP"], new.get("R", nan), rest["RP"])
+    figures = (five["RP"], five["nDCG"], ten["RP"], five["MAP"], few, unseen, rest["RP"])
     return [*(f"{100 * x:.1f}" for x in figures), f"{expected_error(scores, hits):.3f}"]
 
 
