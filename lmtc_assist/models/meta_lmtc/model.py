@@ -29,7 +29,7 @@ from lmtc_assist.models.meta_lmtc.transformer import Transformer
 from lmtc_assist.models.runtime import pick_device, write_tensors
 from lmtc_assist.models.settings import from_table
 from lmtc_assist.taxonomy import Taxonomy
-from lmtc_assist.text import Tfidf, analyze
+from lmtc_assist.text import Terms, Tfidf, analyze
 from lmtc_assist.text.features import FEWEST_TEXTS
 
 BASES: dict[str, type[Network]] = {
@@ -148,7 +148,6 @@ class MetaLmtc:
         settings = self.settings
         optional = np.flatnonzero(allowed & ~self._seen & ~np.asarray(listed))
         room = max(settings.shortlist, at_least)
-        weights = np.where(self._seen, self.statistics["name_weight"], settings.unseen_name_weight)
         step = min(settings.documents_at_once, max(1, _CELLS_AT_ONCE // len(self.space)))
         for start in range(0, len(documents), step):
             some = documents[start : start + step]
@@ -159,9 +158,17 @@ class MetaLmtc:
                 for row, matches in zip(scored, similarity, strict=True):
                     row[optional[np.argpartition(-matches[optional], room)[room:]]] = False
             concepts = np.flatnonzero(scored.any(axis=0))
-            logits = similarity * weights + self.priors
+            logits = self._offsets(similarity)
             logits[:, concepts] += self._match(self.network.read(some, terms), concepts)
             yield from np.where(scored, logits, -np.inf)
+
+    def offsets(self, terms: Sequence[Terms]) -> NDArray[np.floating]:
+        """The frozen part of every logit, shape (texts, concepts)."""
+        return self._offsets(self._names.score(terms))
+
+    def _offsets(self, similarity: NDArray[np.float32]) -> NDArray[np.floating]:
+        weights = self.statistics["name_weight"], self.settings.unseen_name_weight
+        return similarity * np.where(self._seen, *weights) + self.priors
 
     @torch.no_grad()
     def _match(self, texts: Texts, concepts: Indexes) -> NDArray[np.float32]:
