@@ -20,12 +20,15 @@ _LONGEST_HEADING = 50
 
 def wraps(lines: Sequence[str], language: str) -> set[int]:
     """The numbers of the stripped lines that the next one goes on with."""
-    width, function_words = _width(lines), stemmer(language).function_words
+    function_words = stemmer(language).function_words
+    width = _width(lines, function_words)
     found: set[int] = set()
     for n, (line, following) in enumerate(pairwise(lines)):
         if not line or not following:
             continue
-        mid_phrase = line[line.rfind(" ") + 1 :] in function_words
+        mid_phrase = line[line.rfind(" ") + 1 :] in function_words or (
+            following[-1] == "," and _is_one_phrase_in_capitals(line, following, function_words)
+        )
         full = (
             len(line) <= _OVERLONG * width and len(line) + _first_word(following) > _SLACK * width
         )
@@ -37,8 +40,11 @@ def wraps(lines: Sequence[str], language: str) -> set[int]:
             goes_on = True
         elif _FIELD.match(following) and (following[0].isupper() or _FIELD.match(line)):
             goes_on = full and not following[0].isupper()
-        elif full:
-            goes_on = True
+        elif full:  # "The" or "Whereas" opens a sentence.
+            opening = following.split(None, 1)[0]
+            goes_on = not (
+                opening[1:].islower() and opening.istitle() and opening.lower() in function_words
+            )
         else:  # The next line begins in lower case, as do all the items of some lists.
             is_item = line[0].islower() and n > 0 and lines[n - 1] and n - 1 not in found
             is_heading = line[-1] == ":" or line.isupper() or heading(line, language)
@@ -54,18 +60,33 @@ def heading(line: str, language: str) -> str:
     return cues(language).sections.role(name.lower())
 
 
+def _is_one_phrase_in_capitals(line: str, following: str, function_words: Collection[str]) -> bool:
+    """As in "THE COUNCIL OF THE EUROPEAN" and "UNION,", which no lower case shows to go on."""
+    unfinished = line[-1].isalpha() and line.isupper() and following.isupper()
+    return unfinished and sum(word in function_words for word in line.lower().split()) > 1
+
+
 def _first_word(line: str) -> int:
     """Its length, with the space before it."""
     return (line.find(" ") + 1) or len(line) + 1
 
 
-def _width(lines: Sequence[str]) -> float:
+def _width(lines: Sequence[str], function_words: Collection[str]) -> float:
     """The usual length of the lines that stop in mid-sentence, or 0 if the text is not wrapped."""
     stopped = [
         len(line)
         for line, following in pairwise(lines)
         if _NARROWEST <= len(line) <= _WIDEST and following[:1].islower() and line[-1] not in ".;:"
     ]
+    # In capitals, only a last word such as "OF" shows that a sentence goes on. One may be chance.
+    capitals = [
+        len(line)
+        for line in lines[:-1]
+        if _NARROWEST <= len(line) <= _WIDEST
+        and line.isupper()
+        and line.rpartition(" ")[2].lower() in function_words
+    ]
+    stopped += capitals if len(capitals) > 1 else []
     if not stopped:
         return 0
     width = median(stopped)

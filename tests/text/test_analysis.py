@@ -39,6 +39,17 @@ def test_a_wrapped_text_has_the_sentences_of_the_unwrapped(width, ending):
     assert sentences(PROSE)[2:5] == ["Medications", "Aspirin", "Insulin"]
 
 
+def test_prose_in_capitals_wraps_if_two_lines_stop_in_mid_phrase():
+    lines = [
+        "THE HARBOUR BOARD SHALL PUBLISH A LIST OF",
+        "FISHING VESSELS THAT ENTERED THE NORTHERN",
+        "PORTS DURING THE WINTER AND GIVE A COPY TO",
+        "EACH MEMBER STATE.",
+    ]
+    assert sentences("\n".join(lines)) == [" ".join(lines)]
+    assert sentences("\n".join(lines[1:])) == lines[1:]
+
+
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
@@ -46,6 +57,8 @@ def test_a_wrapped_text_has_the_sentences_of_the_unwrapped(width, ending):
         ("atrial\nfibrillation", ["atrial fibrillation"]),
         ("A disease of the\nCrohn type", ["A disease of the Crohn type"]),
         ("Asthma\nGout", ["Asthma", "Gout"]),
+        ("THE COUNCIL OF THE NORTHERN\nPORTS,", ["THE COUNCIL OF THE NORTHERN PORTS,"]),
+        ("HISTORY OF STROKE\nGOUT,", ["HISTORY OF STROKE", "GOUT,"]),
         ("Problems:\nasthma\ngout", ["Problems:", "asthma", "gout"]),
         ("MEDICATIONS\naspirin", ["MEDICATIONS", "aspirin"]),
         ("It has\na) one\nb) two", ["It has", "a) one", "b) two"]),
