@@ -69,7 +69,7 @@ def hand_in(project, job, gate=None):
     shutil.copytree(project.folder / "models" / "v1", folder.model)
     manifest = read_json(folder.model / "manifest.json")
     manifest["snapshot"] |= read_json(folder.snapshot / "origin.json")
-    manifest["metrics"]["against"] = manifest["snapshot"]["base"]
+    manifest["metrics"] |= {"against": manifest["snapshot"]["base"], "cross_validated": 0}
     manifest["metrics"]["gate"] |= gate or {}
     write_json(folder.model / "manifest.json", manifest)
     folder.end(Outcome("done"))
