@@ -9,10 +9,10 @@ pytestmark = pytest.mark.browser
 
 
 def test_an_export_keeps_the_first_review_from_the_second_reviewer(server, page):
-    project = make_project(server.home / "apart", documents=[Document("a", "Some fruit.")])
+    project = make_project(server.home / "concealed", documents=[Document("a", "Some fruit.")])
     project.team.mark("a", "Li")
     finish(project.review, "a", "Bo", "pear")
-    page.goto(server.url("documents", project="apart"))
+    page.goto(server.url("documents", project="concealed"))
     page.get_by_role("button", name="Export").click()
     expect(page.get_by_text("decisions on 1 document in double review are left")).to_be_visible()
     page.get_by_role("radio", name="Decision log").click()
