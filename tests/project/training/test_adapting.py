@@ -8,7 +8,7 @@ from lmtc_assist.documents import is_held_out
 from lmtc_assist.jobs import snapshot
 from lmtc_assist.project import Document, Filter, demo
 from lmtc_assist.suggest.signals.adaptation import TaskWeights
-from tests.jobs.trained import IDLE, folder_of, trained_project
+from tests.jobs.trained import IDLE, folder_of, released_project, trained_project
 from tests.samples import legal_project
 
 
@@ -90,6 +90,16 @@ def test_with_no_version_it_trains_what_it_lacks_and_weighs_only_the_task(tmp_pa
         training.advance()
         assert snapshot.base_of(folder_of(project, job)) is None
         training.stop_all()
+
+
+def test_a_released_version_is_adapted_and_a_new_meta_lmtc_keeps_that(tmp_path):
+    with released_project(tmp_path / "released") as project:
+        training, task, before = project.training, members(project, "harbour"), lists(project)
+        adapt(project, "harbour", activate=True)
+        assert lists(project) != before
+        assert outside(lists(project), task) == outside(before, task)
+        job = training.wait(training.start("tiny", "cpu", only="meta-lmtc").id)
+        assert training.versions.get(job.version).manifest["parts"]["adaptation"]["kept"]
 
 
 @pytest.mark.parametrize(
