@@ -42,11 +42,14 @@ def meaningful_function_words(text: str, language: str) -> Iterator[re.Match[str
 
 @cache
 def _pattern(language: str, capitals: bool) -> re.Pattern[str]:
+    """It begins with a plain class of characters, which the search can skip ahead to."""
     words = sorted(stemmer(language).function_words)
     letters = "".join(word for word in words if len(word) == 1)
-    patterns = [] if capitals else [word.upper() for word in words if len(word) > 1]
+    longer = [] if capitals else [word.upper() for word in words if len(word) > 1]
+    endings = [f"(?<={word[0]}){word[1:]}" for word in longer]
     if letters:
         either = f"[{letters}{letters.upper()}]"
-        patterns += [rf"{either}(?=[/-]\w)", rf"(?<=\w/){either}"]
-        patterns.append(rf"(?<=[^\s.!?:] )[{letters.upper()}]")
-    return re.compile(rf"\b(?:{'|'.join(patterns) or '(?!)'})\b")
+        endings += [rf"(?<={either})(?=[/-]\w)", rf"(?<=\w/{either})"]
+        endings.append(rf"(?<=[^\s.!?:] [{letters.upper()}])")
+    first = letters + letters.upper() + "".join(word[0] for word in longer)
+    return re.compile(rf"[{first}](?<!\w.)(?:{'|'.join(endings)})\b" if first else "(?!)")
