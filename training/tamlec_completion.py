@@ -61,6 +61,7 @@ def main() -> None:
     parser.add_argument("--known", required=True, metavar="KIND", help="such as microthesaurus")
     parser.add_argument("--sample", type=int, help="test on a random subset of this size")
     parser.add_argument("--ablate", action="store_true", help="also train without each part")
+    parser.add_argument("--task-level", type=int, default=1, help="the depth of the tasks' roots")
     args = parser.parse_args()
     taxonomy, run = args.data.taxonomy, Run(pick_device(args.device))
     if all(concept.kind != args.known for concept in taxonomy):
@@ -72,7 +73,8 @@ def main() -> None:
 
     rows = []
     for name in ("TAMLEC", *(ABLATIONS if args.ablate else ())):
-        model = train(taxonomy, documents, "en", replace(settings, **ABLATIONS.get(name, {})), run)
+        chosen = replace(settings, **ABLATIONS.get(name, {}))
+        model = train(taxonomy, documents, "en", chosen, run, task_level=args.task_level)
         completed = rank_ids(model, partial, top=4, ancestors=True)
         figures = [
             *(figure("P", k, completed, partial, least=k) for k in (1, 2, 3)),
