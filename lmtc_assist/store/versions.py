@@ -41,13 +41,13 @@ class Job:
         return " is ready, but " in self.message
 
     @property
-    def recipe(self) -> str:
-        return self.request["order"]["recipe"]
-
-    @property
     def task(self) -> str | None:
         """The root of the task that it adapts. None for a training."""
         return self.request["order"]["task"]
+
+    @property
+    def order(self) -> dict[str, Any]:
+        return self.request["order"]
 
 
 @dataclass(frozen=True)
@@ -115,9 +115,9 @@ def unfinished_jobs(db: Database) -> list[Job]:
 
 
 def last_training(db: Database) -> Job | None:
-    """The latest job that is no adaptation, whatever came of it."""
-    untasked = "WHERE json_extract(request, '$.order.task') IS NULL"
-    return next(_jobs(db, f"{untasked} ORDER BY id DESC LIMIT 1"), None)
+    """The latest job that was to train every part, whatever came of it."""
+    whole = "WHERE json_extract(request, '$.order.only') IS NULL"
+    return next(_jobs(db, f"{whole} ORDER BY id DESC LIMIT 1"), None)
 
 
 def start_job(db: Database, job_id: int) -> bool:

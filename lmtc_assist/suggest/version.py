@@ -6,7 +6,8 @@ before any adaptation. Given the adapted one, the ranker would also move other t
 """
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from lmtc_assist.errors import UnavailableError, UserError
 from lmtc_assist.suggest import signals
 from lmtc_assist.suggest.engine import Suggester
 from lmtc_assist.suggest.index import CorpusIndex
+from lmtc_assist.suggest.pipeline import untrained_ranker
 from lmtc_assist.suggest.ranking import storage
 from lmtc_assist.suggest.ranking.ranker import Ranker
 from lmtc_assist.suggest.signals import Signal, Training
@@ -50,7 +52,7 @@ def load_version(
     if not any((folder / part).is_dir() for part in (*signals.neural_models(), RANKER)):
         raise UserError(f"The model {folder.name} is missing from {folder.parent}.")
     notes: list[str] = []
-    try:
+    with _loading(folder):
         ranker, trained = storage.load(folder / RANKER, upgraded), []
         for kind in signals.trained(Training.ONCE, Training.BY_FOLD):
             try:
@@ -59,6 +61,20 @@ def load_version(
             except UnavailableError as error:
                 notes.append(f"{error} {CARRYING_ON}")
         return Suggester(index, ranker, [*trained, *load_models(folder, index, device)], notes)
+
+
+def weighed_signals(folder: Path | None) -> tuple[str, ...]:
+    """Those that count in the combined ranking of a version, or of none."""
+    if folder is None:
+        return untrained_ranker().signals
+    with _loading(folder):
+        return storage.load(folder / RANKER, 0).signals
+
+
+@contextmanager
+def _loading(folder: Path) -> Iterator[None]:
+    try:
+        yield
     except Exception as error:  # Damaged files and a broken torch fail in every possible way.
         cause = str(error).rstrip(".") if isinstance(error, UserError) else type(error).__name__
         raise UserError(f"The model {folder.name} could not be loaded ({cause}).") from error

@@ -115,6 +115,23 @@ def test_the_page_tells_of_an_undo_a_deletion_and_a_damaged_model(server, page):
     expect(page.get_by_role("alert").first).to_contain_text("weights.safetensors has changed")
 
 
+def test_meta_training_is_offered_with_a_time_and_says_what_changed(server, page, tmp_path_factory):
+    project = trained_project(tmp_path_factory, server.home / "meta")
+    page.goto(server.url("training", project="meta"))
+    expect(page.get_by_text("Trains only Meta-LMTC")).to_contain_text("going by v1")
+    button(page, "Meta-train").click()
+    expect(button(page, "Retrain")).to_be_disabled()
+    changed = page.get_by_text("The first five suggestions hold")
+    expect(button(page, "Activate v2")).to_be_visible(timeout=TRAINING_PATIENCE)
+    metrics = project.training.versions.get("v2").metrics
+    expect(changed).to_contain_text(f"Before, they held {metrics['before']['R']:.0%}.")
+    expect(page.get_by_role("cell", name="Meta-LMTC alone, tiny recipe")).to_be_visible()
+    page.get_by_role("combobox", name="Recipe").click()
+    page.get_by_role("option", name="quick").click()
+    expect(page.get_by_text("The quick recipe has no Meta-LMTC.")).to_be_visible()
+    expect(button(page, "Meta-train")).to_be_disabled()
+
+
 def test_too_few_documents_are_counted(server, page):
     make_project(server.home / "few", FOOD, ORCHARD[:1])
     page.goto(server.url("training", project="few"))

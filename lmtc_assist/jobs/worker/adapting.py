@@ -6,10 +6,9 @@ from pathlib import Path
 from lmtc_assist.jobs.folder import link_tree, read_json
 from lmtc_assist.jobs.worker.inputs import Inputs
 from lmtc_assist.models.runtime import Run
-from lmtc_assist.suggest.ranking import storage
 from lmtc_assist.suggest.signals import adaptable
 from lmtc_assist.suggest.signals.adaptation import AdaptedTasks, TaskWeights
-from lmtc_assist.suggest.version import ADAPTATION, MANIFEST, RANKER
+from lmtc_assist.suggest.version import ADAPTATION, MANIFEST, weighed_signals
 
 
 @dataclass(frozen=True)
@@ -61,4 +60,4 @@ def note_lost_adaptations(inputs: Inputs, run: Run) -> None:
 
 def _judged(base: Path, name: str) -> Path | None:
     model = base / ADAPTATION / name if (base / ADAPTATION).is_dir() else base / name
-    return model if model.is_dir() and name in storage.load(base / RANKER, 0).signals else None
+    return model if model.is_dir() and name in weighed_signals(base) else None

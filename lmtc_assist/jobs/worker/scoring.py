@@ -75,6 +75,7 @@ def score(inputs: Inputs, run: Run) -> tuple[dict[str, Any], dict[str, dict[str,
             }
             for engine, rankings in after.items()
         },
+        "before": mean_scores((before[COMBINED][key] for key in sample), sampled.values(), _K),
         "gate": gate and asdict(gate),
         "against": against,
         "cross_validated": sum(d.done for d in data.training) if cross_validated else 0,

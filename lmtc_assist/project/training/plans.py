@@ -12,6 +12,7 @@ from lmtc_assist.project.settings import Settings
 from lmtc_assist.project.training.device import check_device
 from lmtc_assist.store import concepts, totals, versions
 from lmtc_assist.store.versions import Version
+from lmtc_assist.suggest.signals import adaptable
 
 NIGHT_HOURS = range(2, 5)
 COUNTED = 1_000
@@ -90,8 +91,8 @@ class Plans:
     def news(self) -> News:
         with self._data.store.read() as db:
             active = trained = versions.version(db, versions.active_name(db))
-            # An adaptation teaches one task, so the rest dates from the training before it.
-            while trained and trained.manifest["task"] is not None:
+            # What a job of one model or task keeps dates from the training before it.
+            while trained and trained.manifest["only"] is not None:
                 if (base := versions.version(db, trained.base)) is None:
                     break
                 trained = base
@@ -105,8 +106,11 @@ class Plans:
                 active is not None and active.task_level != self._data.task_level,
             )
 
-    def estimate(self, recipe: Recipe) -> Estimate | None:
-        """From the project's last like training, else the recipe's rough rate, if it states one."""
+    def estimate(self, recipe: Recipe, only: str | None = None) -> Estimate | None:
+        """From the project's last like training, else the recipe's rough rate, if it states one.
+
+        There is no rough rate for `only` one model.
+        """
         about, limit = recipe.about, Settings(self._data).get().learning_limit
         count = min(self.labelled()[0], limit)
 
@@ -119,9 +123,26 @@ class Plans:
             earlier = next((v for v in versions.all_versions(db) if _is_like(v, recipe)), None)
         if earlier:
             took, then = earlier.manifest["seconds"], earlier.manifest["snapshot"]["finished"]
+            parts = earlier.manifest["parts"].items()
+            took -= sum(part["seconds"] for name, part in parts if only not in (None, name))
             growth = rough(count) / rough(then) if rough(then) else count / max(then, 1)
             return Estimate(took * growth, earlier.name)
-        return Estimate(rough(count), None) if rough(count) else None
+        return Estimate(rough(count), None) if rough(count) and not only else None
+
+    def adaptation_estimate(self) -> Estimate | None:
+        """The time of the latest adaptation that had a model to start from."""
+        with self._data.store.read() as db:
+            every = {version.name: version for version in versions.all_versions(db)}
+        for version in every.values():
+            made, base = version.manifest, every.get(version.base or "")
+            if (
+                made["task"]
+                and not made["resumed"]
+                and base
+                and can_adapt(base, version.task_level)
+            ):
+                return Estimate(made["seconds"], version.name)
+        return None
 
     def device(self) -> str:
         """Where the jobs of the pages and the schedule run."""
@@ -160,6 +181,11 @@ class Plans:
         by_night = plan.nightly and local_time.hour in NIGHT_HOURS and finished > 0 and not tonight
         by_count = plan.every is not None and finished >= plan.every
         return (by_night or by_count) and self.schedule_obstacle() is None
+
+
+def can_adapt(version: Version, task_level: int) -> bool:
+    """Whether it has a model with the tasks of that level."""
+    return adaptable().name in version.manifest["parts"] and version.task_level == task_level
 
 
 def _is_like(version: Version, recipe: Recipe) -> bool:

@@ -15,13 +15,14 @@ from lmtc_assist.jobs.heartbeat import Status
 from lmtc_assist.project.data import ProjectData
 from lmtc_assist.project.training.activation import UNLESS_WORSE, Activate
 from lmtc_assist.project.training.device import check_device, found_device
-from lmtc_assist.project.training.plans import Plans
+from lmtc_assist.project.training.plans import Estimate, Plans, can_adapt
 from lmtc_assist.project.training.queue import Queue, adaptation_obstacle, require_intact
 from lmtc_assist.project.training.versions import REMEDY, Versions
 from lmtc_assist.store import versions
 from lmtc_assist.store.review import log
 from lmtc_assist.store.versions import Job, Version
-from lmtc_assist.suggest.signals import adaptable, neural_models
+from lmtc_assist.suggest.signals import adaptable, meta_learner, neural_models
+from lmtc_assist.suggest.version import weighed_signals
 
 DEFAULT_RECIPE = recipes.DEFAULT
 
@@ -71,10 +72,37 @@ class Training:
         if shortfall := self.plans.shortfall(chosen):
             raise UserError(shortfall)
         if only:
+            if not chosen.settings.get(only):
+                raise UserError(_lacks(chosen, only))
             require_intact(self.versions, self.versions.active_name())
         pause = chosen.about.checkpoint_seconds
         order = Order(chosen.name, chosen.settings, device, seed, only, checkpoint_seconds=pause)
         return self._enqueue(order, activate, launch)
+
+    def meta_train(self, recipe: str = DEFAULT_RECIPE, device: str = "auto") -> Job:
+        """Queue a training of the meta-learning model alone, if that can change the suggestions."""
+        if obstacle := self.cannot_meta_train(recipe):
+            raise UserError(obstacle)
+        return self.start(recipe, device, only=meta_learner().name)
+
+    def cannot_meta_train(self, recipe: str) -> str | None:
+        model, chosen, active = meta_learner(), recipes.load(recipe), self.versions.active_name()
+        if not chosen.settings.get(model.name):
+            return _lacks(chosen, model.name)
+        try:
+            require_intact(self.versions, active)
+            weighed = weighed_signals(self.versions.folder / active if active else None)
+        except UserError as error:
+            return str(error)
+        if model.name not in weighed:
+            return (
+                f"{active} gives {model.title} no weight, so a new one would change nothing in "
+                "Review. Retraining with this recipe meta-trains it too, and judges it again."
+            )
+        return self.plans.shortfall(chosen)
+
+    def meta_training_estimate(self, recipe: str) -> Estimate | None:
+        return self.plans.estimate(recipes.load(recipe), meta_learner().name)
 
     def adapt(
         self,
@@ -101,8 +129,7 @@ class Training:
     def adapting_trains_first(self) -> bool:
         """Whether an adaptation would have to train the whole of TAMLEC, which takes longer."""
         active = self.active()
-        has_model = active is not None and adaptable().name in active.manifest["parts"]
-        return not (active and has_model and active.task_level == self._data.task_level)
+        return not (active and can_adapt(active, self._data.task_level))
 
     def cannot_adapt(self, task_root: str) -> str | None:
         """Why a task cannot be adapted now, if it cannot."""
@@ -193,6 +220,10 @@ class Training:
             if launch:
                 self._queue.commands[job_id] = launch
         return self.job(job_id)
+
+
+def _lacks(recipe: recipes.Recipe, model: str) -> str:
+    return f"The {recipe.name} recipe has no {neural_models()[model].title}."
 
 
 def _terms(activate: Activate, launch: Sequence[str] | None) -> dict[str, Any]:

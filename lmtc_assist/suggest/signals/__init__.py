@@ -42,3 +42,8 @@ def neural_models() -> dict[str, type[NeuralSignal]]:
 def adaptable() -> type[NeuralSignal]:
     """The model that `adapt` trains on one task."""
     return next(model for model in neural_models().values() if model.adapts)
+
+
+def meta_learner() -> type[NeuralSignal]:
+    """The model that the Training page's "Meta-train" trains by itself."""
+    return next(model for model in neural_models().values() if model.meta_learns)

@@ -20,6 +20,7 @@ class MetaLmtc(NeuralSignal):
     title = "Meta-LMTC"
     weight = 0.25
     settings = Settings
+    meta_learns = True
 
     @classmethod
     def fit(cls, data: TrainingSet) -> Self:

@@ -37,6 +37,8 @@ class NeuralSignal(Signal[Predictions]):
     """Whether its predictions depend on a document's known labels."""
     adapts: ClassVar[bool] = False
     """Whether it can be adapted to one task."""
+    meta_learns: ClassVar[bool] = False
+    """Whether its training has a meta phase."""
 
     def __init__(self, index: CorpusIndex, model: Model) -> None:
         super().__init__(index)

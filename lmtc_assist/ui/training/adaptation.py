@@ -13,7 +13,7 @@ from lmtc_assist.project.training.plans import COUNTED
 from lmtc_assist.project.training.training import Job, Version
 from lmtc_assist.ui.session import lead_button
 from lmtc_assist.ui.training import progress
-from lmtc_assist.ui.training.display import act, percent, style, table
+from lmtc_assist.ui.training.display import act, percent, style, table, time_needed
 from lmtc_assist.ui.widgets import note, notice
 from lmtc_assist.wording import counted
 
@@ -44,9 +44,7 @@ def adapt_panel(project: Project, task_root: str) -> None:
             amount = (
                 f"{COUNTED:,} documents or more have a label in it, of which it takes a sample."
             )
-        first = " It has to train TAMLEC first, which takes minutes."
-        first *= training.adapting_trains_first()
-        note(f"{amount} Other tasks' scores stay as they are.{first}")
+        note(f"{amount} Other tasks' scores stay as they are. {_time(project)}")
     if pressed:
         act(lambda: training.adapt(task_root, training.plans.device()))
     if job:
@@ -82,6 +80,13 @@ def task_chooser(project: Project) -> None:
         state = known.get(root, {}).get("state", "untrained")
         note(f"In {active.name}, this task is {state}." if active else "No model is active.")
     adapt_panel(project, root)
+
+
+def _time(project: Project) -> str:
+    if project.training.adapting_trains_first():
+        return "It has to train TAMLEC first, which takes minutes."
+    estimate = project.training.plans.adaptation_estimate()
+    return time_needed(estimate) if estimate else ""
 
 
 @st.fragment(run_every=1)

@@ -1,12 +1,15 @@
 """Figures, times and tables, as the Training page writes them."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from html import escape
+from typing import Any
 
 import streamlit as st
 
 from lmtc_assist.project import Project, UserError
+from lmtc_assist.project.suggestions import engines
+from lmtc_assist.project.training.plans import Estimate
 from lmtc_assist.resources import ASSETS
 from lmtc_assist.ui import outcomes, session
 from lmtc_assist.ui.widgets import notice
@@ -31,11 +34,17 @@ def moment(stamp: str) -> str:
     return f"{local.day} {local:%b %Y, %H:%M}"
 
 
-def purpose(project: Project, recipe: str, task: str | None) -> str:
-    """What a job is for."""
-    if task is None:
-        return f"Training, {recipe} recipe"
-    return f"Adaptation to {project.taxonomy[task].label}"
+def time_needed(estimate: Estimate) -> str:
+    basis = f"going by {estimate.measured_on}" if estimate.measured_on else "by a rough rate"
+    return f"Time: about {duration(estimate.seconds)}, {basis}."
+
+
+def purpose(project: Project, order: Mapping[str, Any]) -> str:
+    """What a job is for, from its order or its version's manifest."""
+    if order["task"] is not None:
+        return f"Adaptation to {project.taxonomy[order['task']].label}"
+    trained = f"{engines.title(order['only'])} alone" if order["only"] else "Training"
+    return f"{trained}, {order['recipe']} recipe"
 
 
 def table(

@@ -9,6 +9,7 @@ import streamlit as st
 from plotly.subplots import make_subplots
 
 from lmtc_assist.project import Project
+from lmtc_assist.project.suggestions import engines
 from lmtc_assist.project.training.training import Job, Status
 from lmtc_assist.ui.session import lead_button
 from lmtc_assist.ui.training.display import act, activate, duration, moment, purpose, table
@@ -37,9 +38,7 @@ def job_card(project: Project) -> None:
         return
     job, status = jobs[0], project.training.status(jobs[0].id)
     with st.container(horizontal=True, vertical_alignment="center"):
-        heading(
-            purpose(project, job.recipe, job.task), f"Ended {moment(job.ended or job.queued)}", 3
-        )
+        heading(purpose(project, job.order), f"Ended {moment(job.ended or job.queued)}", 3)
         next_step(project, job, "card")
     outcome(project, job, *_comparison(project, job), *status.notes)
     _curves(status)
@@ -105,7 +104,7 @@ def history(project: Project) -> None:
     rows = [
         (
             str(job.id),
-            purpose(project, job.recipe, job.task),
+            purpose(project, job.order),
             moment(job.queued),
             job.state.capitalize(),
             job.message,
@@ -124,7 +123,7 @@ def _live_card(project: Project, job: Job) -> None:
     about = "You can go on reviewing, or close the browser."
     about += f" {counted(behind, 'more job')} will follow." if behind > 0 else ""
     with st.container(horizontal=True, vertical_alignment="center"):
-        heading(purpose(project, job.recipe, job.task), about, level=3)
+        heading(purpose(project, job.order), about, level=3)
         cancel_button(project, job, "card")
     _curves(live_progress(project, job))
 
@@ -140,7 +139,14 @@ def _comparison(project: Project, job: Job) -> list[str]:
     version = project.training.versions.find(job.version)
     if version is None or not (gate := project.training.versions.gate(version)):
         return []
-    return [f"Against {version.against or 'no model'}: {gate}."]
+    lines = [f"Against {version.against or 'no model'}: {gate}."]
+    if before := version.metrics.get("before"):
+        after = version.metrics["engines"][engines.DEFAULT]["overall"]
+        lines.append(
+            f"The first five suggestions hold {after['R']:.0%} of those documents' labels. "
+            f"Before, they held {before['R']:.0%}."
+        )
+    return lines
 
 
 def _stages(status: Status) -> None:

@@ -1,4 +1,6 @@
-"""What is new since the last model, and the button that trains the next."""
+"""What is new since the last model, and the buttons that train the next."""
+
+from typing import Any
 
 import streamlit as st
 
@@ -7,9 +9,11 @@ from lmtc_assist.project.training.activation import ENOUGH_HELD_OUT
 from lmtc_assist.project.training.plans import NIGHT_HOURS, Estimate, Schedule
 from lmtc_assist.ui.session import lead_button
 from lmtc_assist.ui.training import device
-from lmtc_assist.ui.training.display import act, duration
+from lmtc_assist.ui.training.display import act, time_needed
 from lmtc_assist.ui.widgets import figures, heading, note, notice
 from lmtc_assist.wording import counted
+
+_META = "Trains only Meta-LMTC, the model for rare and new concepts, and keeps the rest."
 
 
 def start_card(project: Project) -> None:
@@ -37,22 +41,17 @@ def start_card(project: Project) -> None:
             key=f"recipe-{project.folder}",
         )
         picked = device.chooser(project)
-        preview = training.plans.preview(name)
-        pressed = lead_button(
-            "Retrain" if active else "Start training",
-            type="primary",
-            icon=":material/play_arrow:",
-            disabled=bool(preview.shortfall)
-            or any(job.task is None for job in training.unfinished()),
-        )
-    if pressed:
+    preview, obstacle = training.plans.preview(name), training.cannot_meta_train(name)
+    busy = any(job.task is None for job in training.unfinished())
+    whole = f"{preview.description} {'' if preview.shortfall else _time(preview.estimate)}"
+    label, icon = "Retrain" if active else "Start training", ":material/play_arrow:"
+    if _offer(label, whole, busy or bool(preview.shortfall), type="primary", icon=icon):
         act(lambda: training.start(name, picked))
+    alone = obstacle or f"{_META} {_time(training.meta_training_estimate(name))}"
+    if not preview.shortfall and _offer("Meta-train", alone, busy or bool(obstacle)):
+        act(lambda: training.meta_train(name, picked))
     device.keep(project, picked)
-    with st.container(gap=None):
-        note(preview.description)
-        if not preview.shortfall:
-            note(_time(preview.estimate))
-        device.caption(project)
+    device.caption(project)
     if preview.shortfall:
         notice("info", preview.shortfall)
     elif (held_out := project.training.plans.labelled()[1]) < ENOUGH_HELD_OUT:
@@ -66,11 +65,17 @@ def start_card(project: Project) -> None:
         note(f"Retraining does not keep the adaptation to {', '.join(names)}.")
 
 
+def _offer(label: str, about: str, disabled: bool, **options: Any) -> bool:
+    """A button, with what it does beside it."""
+    left, right = st.columns([3, 7], vertical_alignment="center")
+    with right:
+        note(about)
+    with left:
+        return lead_button(label, disabled=disabled, width="stretch", **options)
+
+
 def _time(estimate: Estimate | None) -> str:
-    if estimate is None:
-        return "Time: unknown until this recipe has run once here."
-    basis = f"going by {estimate.measured_on}" if estimate.measured_on else "by a rough rate"
-    return f"Time: about {duration(estimate.seconds)}, {basis}."
+    return time_needed(estimate) if estimate else "Time: unknown until this recipe has run here."
 
 
 def schedule_form(project: Project) -> None:

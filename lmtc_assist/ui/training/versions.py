@@ -43,7 +43,7 @@ def version_list(project: Project) -> None:
     rows = [
         (
             f"{v.name} (active)" if v == active else v.name,
-            purpose(project, v.manifest["recipe"], v.manifest["task"]),
+            purpose(project, v.manifest),
             moment(v.time),
             f"{v.manifest['snapshot']['documents']:,}",
             f"{v.metrics['documents']:,}",

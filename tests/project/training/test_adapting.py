@@ -7,6 +7,7 @@ import pytest
 from lmtc_assist.documents import is_held_out
 from lmtc_assist.jobs import snapshot
 from lmtc_assist.project import Document, Filter, demo
+from lmtc_assist.project.training.plans import Estimate
 from lmtc_assist.suggest.signals.adaptation import TaskWeights
 from tests.jobs.trained import IDLE, folder_of, released_project, trained_project
 from tests.samples import legal_project
@@ -96,6 +97,8 @@ def test_a_released_version_is_adapted_and_a_new_meta_lmtc_keeps_that(tmp_path):
     with released_project(tmp_path / "released") as project:
         training, task, before = project.training, members(project, "harbour"), lists(project)
         adapt(project, "harbour", activate=True)
+        took, name = training.active().manifest["seconds"], training.active().name
+        assert training.plans.adaptation_estimate() == Estimate(took, name)
         assert lists(project) != before
         assert outside(lists(project), task) == outside(before, task)
         job = training.wait(training.start("tiny", "cpu", only="meta-lmtc").id)

@@ -152,6 +152,50 @@ def test_news_and_the_estimate_start_from_the_last_training(project):
     assert project.training.plans.news() == plans.News(2, 1, 1, False, False)
 
 
+def test_meta_training_changes_the_suggestions_and_leaves_the_rest_due(project):
+    def scores():
+        ((_, found),) = project.suggest(project.document(project.ids(Filter(done=True))[0]))
+        return [suggestion.score for suggestion in found]
+
+    training, made = project.training, project.training.active().manifest
+    others = made["parts"]["tamlec"]["seconds"] + made["parts"]["ranker"]["seconds"]
+    assert training.meta_training_estimate("tiny").seconds == pytest.approx(
+        made["seconds"] - others
+    )
+    assert training.meta_training_estimate("cpu") is None
+    document = project.review.queue()[0]
+    project.review.decide(document, "accept", "ana", concept=project.taxonomy.offered[0])
+    project.review.decide(document, "done", "ana")
+    before = scores()
+    version = training.versions.get(training.wait(training.meta_train("tiny", "cpu").id).version)
+    training.versions.activate(version.name)
+    assert [name for name, part in version.manifest["parts"].items() if not part["kept"]] == [
+        "meta-lmtc"
+    ]
+    assert scores() != before
+    assert version.metrics["before"]["nDCG"] == pytest.approx(version.metrics["gate"]["before"])
+    assert training.plans.news().finished == 1
+    training.plans.set_schedule(plans.Schedule(every=1, recipe="tiny"))
+    assert training.plans.is_due(datetime.now().astimezone())
+
+
+def test_meta_training_that_could_change_nothing_is_refused(project, tmp_path):
+    training = project.training
+    with pytest.raises(UserError, match="The quick recipe has no Meta-LMTC"):
+        training.meta_train("quick")
+    with pytest.raises(UserError, match="The quick recipe has no TAMLEC"):
+        training.start("quick", only="tamlec")
+    assert training.cannot_meta_train("tiny") is None
+    flip_a_byte(training.versions.folder / "v1" / "tamlec" / "weights.safetensors")
+    assert "weights.safetensors has changed" in training.cannot_meta_train("tiny")
+    recipe = tmp_path / "pruned.toml"
+    recipe.write_text('extends = "tiny"\n[ranker]\nprune = true\n')
+    training.wait(training.start(recipe, "cpu", activate=True).id)
+    with pytest.raises(UserError, match="v2 gives Meta-LMTC no weight"):
+        training.meta_train("tiny")
+    assert training.unfinished() == []
+
+
 def test_what_was_undone_is_no_news_and_starts_no_training(project):
     project.training.plans.set_schedule(plans.Schedule(every=1, recipe="tiny"))
     decide, (document,), (one, other) = (
