@@ -26,7 +26,8 @@ Rankings = dict[str, list[str]]
 Gold = Mapping[str, Collection[str]]
 
 _MOST = 1_000
-_MOST_FOR_AN_ADAPTATION = 200
+_MOST_FOR_AN_ADAPTATION = 100
+"""Scoring takes most of its time, and it leaves the scores outside its task as they were."""
 _LISTED = 50
 _K = 5
 _GROUP_K = 10
@@ -59,7 +60,8 @@ def score(inputs: Inputs, run: Run) -> tuple[dict[str, Any], dict[str, dict[str,
     del new
     old, against = _starting(inputs, index, run)
     compared = [e for e in old.engines if e == COMBINED or (own and e == inputs.order.only)]
-    before = {e: _rank(old, e, documents, "the starting version", run) for e in compared}
+    asked = {e: documents if e == COMBINED else {k: documents[k] for k in own} for e in compared}
+    before = {e: _rank(old, e, asked[e], "the starting version", run) for e in compared}
 
     seen = Counter(concept for document in data.training for concept in document.accepted)
     sampled = {key: gold[key] for key in sample}
