@@ -40,7 +40,7 @@ class TaskWeights:
     """Added to the log-odds."""
     ranker: float = 0.62
     generator: float = 0.3
-    share: float = 0.2
+    share: float = 0.3
     """The most that a score gains. So a concept joins the list, but displaces no likely one."""
 
     @classmethod
