@@ -56,8 +56,9 @@ def wraps(lines: Sequence[str], language: str) -> set[int]:
 
 def heading(line: str, language: str) -> str:
     """The kind of section that a line or a sentence opens, or ""."""
-    name = line[:_LONGEST_HEADING].partition(":")[0].strip("#*_= \t")
-    return cues(language).sections.role(name.lower())
+    name, colon, _ = line[:_LONGEST_HEADING].lower().partition(":")
+    name, role = name.strip("#*_=-[] \t"), cues(language).sections.role
+    return role(name) or (role(f"{name}:") if colon else "")
 
 
 def _is_one_phrase_in_capitals(line: str, following: str, function_words: Collection[str]) -> bool:

@@ -14,6 +14,7 @@ from lmtc_assist.text.sections import Section
 NEGATED, HEDGED, HISTORICAL, FAMILY = KINDS = ("negated", "hedged", "historical", "family")
 
 _SECTIONS = {"family": FAMILY, "past": HISTORICAL, "differential": HEDGED, "negatives": NEGATED}
+_DENIALS = (NEGATED, "negated series")
 _ANSWERS = ("answer no", "answer yes")
 _REACH = {NEGATED: 120, HEDGED: 100, HISTORICAL: 200, FAMILY: 150}
 """In characters. It also keeps the work linear in a text with no punctuation."""
@@ -35,7 +36,7 @@ def scopes(text: str, sentences: Iterable[tuple[int, int]], language: str) -> li
     """Every cue's scope, in the order of the cues. Scopes may overlap."""
     marks, found = _marks(text, sentences, language), []
     for at, cue in enumerate(marks):
-        kind = NEGATED if cue.role == "answer no" else cue.role.lstrip("<>").removesuffix(" list")
+        kind = NEGATED if cue.role == "answer no" else cue.role.lstrip("<>").partition(" ")[0]
         if kind not in KINDS:
             continue
         if cue.role == "answer no":
@@ -87,11 +88,13 @@ def _end(text: str, marks: Sequence[Mark], at: int, kind: str) -> int:
     narrow, lists = kind in (NEGATED, HEDGED), cue.role.endswith("list")
     # "No fever, cough or pain" denies all three, but "no allergies, diabetic" only the first.
     unclosed: int | None = None
-    item, depth = cue.end, 0
+    item, depth, commas = cue.end, 0, 0
     for mark in marks[at + 1 : at + _REACH[kind]]:
         if mark.start >= limit:
             break
         depth += (mark.role == "open") - (mark.role == "close")
+        if cue.role.endswith("item") and mark.role in ("with", "comma", "open"):
+            return mark.start
         if mark.role == "with":
             continue
         if item != cue.end and narrow and not _is_item(text[item : mark.start]):
@@ -102,10 +105,13 @@ def _end(text: str, marks: Sequence[Mark], at: int, kind: str) -> int:
             limit = mark.start
             break
         if mark.role == "comma":
-            item = mark.end
-            if narrow and not lists and unclosed is None:
+            item, commas = mark.end, commas + 1
+            lists |= cue.role.endswith("series") and commas > 1
+            if lists:
+                unclosed = None
+            elif narrow and unclosed is None:
                 unclosed = mark.start
-        elif mark.role == "or" or (mark.role == NEGATED and text[item : mark.start].strip()):
+        elif mark.role == "or" or (mark.role in _DENIALS and text[item : mark.start].strip()):
             unclosed, item = None, cue.end
     return limit if unclosed is None else unclosed
 

@@ -6,6 +6,10 @@ from typing import NamedTuple
 from lmtc_assist.text.cues import cues
 from lmtc_assist.text.layout import LIST_MARKER, heading
 
+OTHER = "other"
+
+_BY_PROBLEM = ("diagnoses", "course", "plan")
+"""Sections that have a paragraph for each problem, often under that problem's own heading."""
 _LONGEST_ITEM = 4
 """In words. A longer sentence after a heading's own first is taken to be about something else."""
 _LONGEST_HEADING = 40
@@ -13,10 +17,12 @@ _LONGEST_HEADING = 40
 
 class Section(NamedTuple):
     kind: str
-    """A key of `[sections]` in the language's cues."""
+    """A key of `[sections]` in the language's cues, or OTHER under a heading that they lack."""
     start: int
     """Of what follows the heading."""
     end: int
+    heading: int
+    """Where the heading starts."""
 
 
 def sections(text: str, sentences: Sequence[tuple[int, int]], language: str) -> Iterator[Section]:
@@ -26,25 +32,34 @@ def sections(text: str, sentences: Sequence[tuple[int, int]], language: str) -> 
     current, inline = None, False
     for start, end in sentences:
         sentence = text[start:end]
-        if kind := heading(sentence, language):
-            yield from [current] if current else ()
-            content = sentence.partition(":")[2].strip("*_ \t")
-            current = Section(kind, start + sentence.index(":") + 1 if content else end, end)
-            inline = bool(content)
-        elif current:
-            gap = text[current.end : start]
-            ended = "\n\n" in gap and current.start < current.end
-            if ended or ("\n" in gap and _looks_like_a_heading(sentence)):
-                goes_on = False
-            elif "\n" in gap:
-                goes_on = not inline or bool(LIST_MARKER.match(text, start))
-            else:  # Where commas part the items, a full stop ends the list.
-                so_far = text[current.start : current.end]
-                is_item = "," not in so_far and _is_item(sentence, language)
-                goes_on = not inline or so_far.endswith(";") or is_item
-            yield from () if goes_on else [current]
-            current = current._replace(end=end) if goes_on else None
+        kind, content = heading(sentence, language), sentence.partition(":")[2].strip("*_ \t")
+        if current and kind == "findings" and content and current.kind in _BY_PROBLEM:
+            kind = ""  # "Labs: repeat in a week" and "PE: on heparin" are items of a plan.
+        if current and not kind and _goes_on(current, inline, text, (start, end), language):
+            current = current._replace(end=end)
+            continue
+        yield from [current] if current else ()
+        current, inline = None, bool(content)
+        if kind or (text[start - 1] == "\n" and _looks_like_a_heading(sentence)):
+            begins = start + sentence.index(":") + 1 if content else end
+            current = Section(kind or OTHER, begins, end, start)
     yield from [current] if current else ()
+
+
+def _goes_on(
+    section: Section, inline: bool, text: str, span: tuple[int, int], language: str
+) -> bool:
+    """Whether the next sentence, which is no listed heading, belongs to a section."""
+    sentence, gap = text[slice(*span)], text[section.end : span[0]]
+    if section.kind in _BY_PROBLEM:
+        return not (inline and "\n\n" in gap) or bool(LIST_MARKER.match(text, span[0]))
+    if "\n" in gap:
+        if _looks_like_a_heading(sentence) or ("\n\n" in gap and section.start < section.end):
+            return False
+        return not inline or bool(LIST_MARKER.match(text, span[0]))
+    # Where commas part the items, a full stop ends the list.
+    so_far = text[section.start : section.end]
+    return not inline or so_far.endswith(";") or ("," not in so_far and _is_item(sentence, language))
 
 
 def _looks_like_a_heading(sentence: str) -> bool:

@@ -7,13 +7,15 @@ a pseudo-cue wins, and then the one with the most words. The roles under `[cues]
 - `pseudo` looks like a cue and is none.
 - `negated`, `hedged`, `historical` and `family` govern what follows them; with `<` in front, what
   precedes them; and with `<>`, both.
-- `negated list` also governs a list that follows, however its items are joined.
+- `negated list` also governs a list that follows, however its items are joined, and
+  `negated series` one of three or more items that only commas part.
+- `historical item` governs no more than the next item: "former smoker with pneumonia".
 - `answer no` and `answer yes` are the whole value of a form's field, as in "Asthma: no".
 - `end` closes every scope, `clause` all but a relative's, and `with` one that looks back.
 - `and` and `or` join the items of a list. A plain denial goes on through `or` only.
 
 Under `[sides]`, `no side` holds the other senses of those words. `[sections]` has the headings of
-each kind of section.
+each kind of section. One that ends in a colon is a heading only with it.
 """
 
 import re
@@ -52,7 +54,7 @@ class Phrases:
         self._roles += [(re.compile(rf"\W+(?:{own})"), role) for role, own in answers.items()]
         # With no groups and no case folding, most phrases are passed over by their first letter.
         words = "|".join(phrase for phrase, _ in listed) or "(?!)"
-        patterns = [rf"(?:(?<![\w-])(?=\w)|(?=,))(?:{words})(?!\w)"]
+        patterns = [rf"(?:(?<![\w-])(?=\w)|(?=[,(]))(?:{words})(?!\w)"]
         if values := "|".join(answers.values()):
             patterns.append(_ANSWER.format(values, _LONG_NAME % values))
         self._pattern = re.compile("|".join(patterns + [_PUNCTUATION] * punctuation))
