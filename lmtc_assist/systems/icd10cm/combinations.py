@@ -1,0 +1,88 @@
+"""Find the combination codes that a set of codes calls for."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from lmtc_assist.systems.icd10cm.links import Link, Prefixes, stated_links
+from lmtc_assist.taxonomy import Taxonomy
+
+_CATEGORY = 3
+
+
+class Combination(NamedTuple):
+    code: str
+    """Billable. It may be among the given codes already, and then `replaces` is not empty."""
+    parts: tuple[str, ...]
+    """The given codes that call for it, in their order, without itself."""
+    replaces: tuple[str, ...]
+    """Those of the parts that must go."""
+
+
+class Combinations:
+    def __init__(self, taxonomy: Taxonomy) -> None:
+        self._taxonomy = taxonomy
+        self._links: dict[str, list[Link]] = {}
+        for link in stated_links():
+            cases = tuple(
+                case._replace(code=code) for case in link.cases if (code := self._billed(case.code))
+            )
+            link = replace(link, cases=cases)
+            for category in dict.fromkeys(code[:_CATEGORY] for code in link.condition):
+                self._links.setdefault(category, []).append(link)
+
+    def among(self, codes: Collection[str]) -> list[Combination]:
+        """Each combination once, in its final form. Two new ones may replace the same code."""
+        given = _Given([code for code in dict.fromkeys(codes) if code in self._taxonomy])
+        links = (link for code in given.codes for link in self._links.get(code[:_CATEGORY], ()))
+        found: dict[str, Combination] = {}
+        for link in dict.fromkeys(links):
+            if combination := _combine(link, given):
+                found.setdefault(combination.code, combination)
+        # E11.9 is redundant beside every complication, and is reported with one of them.
+        kept = [c for c in found.values() if c.code not in given.codes]
+        for combination in found.values():
+            if set(combination.replaces).difference(*(c.replaces for c in kept)):
+                kept.append(combination)
+        return kept
+
+    def _billed(self, code: str) -> str | None:
+        """The code, or the one that an older release has in its place: K21.0 for K21.00."""
+        while code not in self._taxonomy and len(code) > _CATEGORY:
+            code = code[:-1].rstrip(".")
+        if code in self._taxonomy and (concept := self._taxonomy[code]).billable:
+            return code if concept.offered else None
+        return None
+
+
+class _Given:
+    def __init__(self, codes: Sequence[str]) -> None:
+        self.codes = codes
+        self._prefixes = {code[:end] for code in codes for end in range(2, len(code) + 1)}
+
+    def has(self, prefixes: Prefixes) -> bool:
+        return not self._prefixes.isdisjoint(prefixes)
+
+    def matching(self, prefixes: Prefixes) -> list[str]:
+        return [c for c in self.codes if c.startswith(prefixes)] if self.has(prefixes) else []
+
+
+def _combine(link: Link, given: _Given) -> Combination | None:
+    if not given.has(link.condition) or given.has(link.unless):
+        return None
+    for case in link.cases:
+        if case.code in given.codes or all(map(given.has, case.needs)):
+            break
+    else:
+        return None
+    code = case.code
+    if code not in given.codes:
+        code = next(iter(given.matching(link.enough)), code)
+    replaces = tuple(other for other in given.matching(link.replaces) if other != code)
+    if code in given.codes:
+        return Combination(code, replaces, replaces) if replaces else None
+    conditions = given.matching(link.condition)
+    calling = {*replaces, *(other for need in case.needs for other in given.matching(need))}
+    if calling.isdisjoint(conditions):
+        calling.update(conditions)
+    return Combination(code, tuple(other for other in given.codes if other in calling), replaces)
