@@ -5,6 +5,7 @@ from lmtc_assist.cli import (  # noqa: F401  Importing a module adds its command
     doctor,
     exporting,
     importing,
+    lexicon,
     preindexing,
     projects,
     serving,

@@ -17,6 +17,8 @@ import numpy as np
 from lmtc_assist.documents import HELD_OUT_FOLD, Document, fold, marks_of
 from lmtc_assist.jobs import trained_texts
 from lmtc_assist.jobs.folder import JobFolder, read_json, write_json
+from lmtc_assist.suggest.index import CorpusIndex
+from lmtc_assist.systems.lexicon import Edit
 from lmtc_assist.taxonomy import Concept, Taxonomy
 from lmtc_assist.text.features import TERM, Indexed
 
@@ -33,6 +35,8 @@ class Origin:
     """The version that the job starts from: the active one, or a waiting adaptation of it."""
     earlier: Sequence[str | None] = ()
     """If `base` was waiting, the versions that it builds on, back to the active one."""
+    edits: Sequence[Sequence[Any]] = ()
+    """The project's changes to its lexicon."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,10 @@ class Snapshot:
     """`training` again, as terms."""
     held_out: dict[str, Document]
     """Finished documents that are never trained on, by fingerprint and if need be by title."""
+
+    def empty_index(self) -> CorpusIndex:
+        edits = tuple(map(Edit._make, self.origin.edits))
+        return CorpusIndex(self.taxonomy, self.origin.language, edits)
 
 
 def write(

@@ -9,10 +9,11 @@ from typing import Any
 from lmtc_assist.errors import StorageError, UserError
 from lmtc_assist.project.own_files import DATABASE
 from lmtc_assist.project.privacy import make_private
-from lmtc_assist.store import concepts
+from lmtc_assist.store import concepts, lexicon_edits
 from lmtc_assist.store.database import Store, get_setting, set_setting
 from lmtc_assist.store.documents import analyses
 from lmtc_assist.systems import CodeSystem, Resolver, system_of
+from lmtc_assist.systems.lexicon import Edit, Lexicon
 from lmtc_assist.taxonomy import Task, Taxonomy, find_tasks
 
 
@@ -65,6 +66,16 @@ class ProjectData:
             if self._release is None or self._release.number != number:
                 self._release = Release(number, concepts.load_taxonomy(db))
             return self._release
+
+    @property
+    def edits(self) -> tuple[Edit, ...]:
+        """The project's changes to the lexicon."""
+        with self.store.read() as db:
+            return tuple(map(Edit._make, lexicon_edits.every(db)))
+
+    @property
+    def lexicon(self) -> Lexicon | None:
+        return self.release.system.lexicon(self.language, self.edits)
 
     @property
     def task_level(self) -> int:

@@ -31,6 +31,7 @@ from lmtc_assist.project.suggestions.phrases import LearnedPhrases
 from lmtc_assist.project.suggestions.suggesting import Suggesting
 from lmtc_assist.project.taxonomy.editing import Editor
 from lmtc_assist.project.taxonomy.exploring import Explorer
+from lmtc_assist.project.taxonomy.lexicon import ProjectLexicon
 from lmtc_assist.project.taxonomy.searching import search_concepts
 from lmtc_assist.project.training.training import Training
 from lmtc_assist.store import concepts
@@ -62,6 +63,7 @@ class Project:
         self.phrases = LearnedPhrases(
             self.data, self.suggesting, self.editor, self.review.blind_sample
         )
+        self.lexicon = ProjectLexicon(self.data)
         self.explorer = Explorer(self.data)
         self.settings = Settings(self.data)
         self.team = Team(self.data)

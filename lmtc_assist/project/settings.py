@@ -23,8 +23,9 @@ class Preferences:
     """The share of documents reviewed with no suggestion shown."""
     double_share: Share = 0.0
     """The share of documents that two curators review apart."""
-    demote_absent: bool = False
-    """Lower concepts whose only evidence is negated or about a relative."""
+    demote_absent: bool | Literal["auto"] = "auto"
+    """Lower concepts whose only evidence is negated or about a relative. `auto` does so for
+    diagnosis codes, unless the finished documents show that the project codes such findings."""
     display_language: str = ""
     """The language of concept labels. Empty for the project's own."""
     learning_limit: Annotated[int, Ge(100)] = 100_000

@@ -9,6 +9,7 @@ from typing import Any, Literal
 from lmtc_assist.documents import Document
 from lmtc_assist.errors import UserError
 from lmtc_assist.models.base import Scored
+from lmtc_assist.suggest.absence import AbsentLabels
 from lmtc_assist.suggest.candidates import States
 from lmtc_assist.suggest.evidence import Evidence, Mention, combine, gather
 from lmtc_assist.suggest.index import CorpusIndex, Hidden
@@ -24,7 +25,7 @@ _MOST_SIMILAR = 3
 _COMPARED = 20
 """How many of the best concepts are checked against the stage, type or side in the text."""
 _ABSENT = 0.02
-"""What is left of a demoted score."""
+"""The most that is left of a demoted score. It also ends below all the others that are listed."""
 
 
 def engine_titles() -> dict[str, str]:
@@ -42,6 +43,8 @@ class Request:
     engine: str = COMBINED
     evidence: bool | Literal["brief"] = True
     """Brief evidence has one passage, with neither flags nor side, and takes far less time."""
+    demoted: int = 0
+    """How many concepts to add after the `top` that would be among them, but for being absent."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +60,8 @@ class Suggestion:
     """How many finished documents have the concept."""
     unstated: bool = False
     """Only similar documents support it, although this project's labels are usually stated."""
+    demoted: bool = False
+    """It was lowered because its every mention is negated or about a relative."""
 
     def to_record(self, document: Document) -> dict[str, Any]:
         record: dict[str, Any] = {
@@ -98,7 +103,7 @@ class Suggester:
         self.trained = trained
         self.notes = notes
         """What a curator should know, such as a signal that is left out on this machine."""
-        self.demote_absent = False
+        self.demote_absent: bool | Literal["auto"] = "auto"
         """Whether to lower concepts whose every mention is negated or about a relative."""
         self._models = {s.name: s.model for s in trained if isinstance(s, NeuralSignal)}
         self._pipeline = Pipeline(index, self.ranker, trained)
@@ -115,6 +120,13 @@ class Suggester:
         """Whether the combined scores were fitted to this project's own decisions."""
         present = [signal.name for signal in self._pipeline.signals]
         return self.ranker.is_calibrated(present) and not self._pipeline.adaptations
+
+    @property
+    def demotes(self) -> bool:
+        """What `demote_absent` comes to, for this code system and these finished documents."""
+        if self.demote_absent != "auto":
+            return self.demote_absent
+        return self.index.system.shows_context and not self.index.signal(AbsentLabels).are_usual()
 
     def apart(self, trained: Sequence[Signal] | None = None) -> "Suggester":
         """One for background work, which remembers its own texts and by default runs no model."""
@@ -175,16 +187,21 @@ class Suggester:
         self, documents: Sequence[Document], request: Request, hidden: Hidden | None
     ) -> Iterator[list[Suggestion]]:
         read = self._pipeline.read(documents, request.top, request.among, hidden)
+        demotes = self.demotes
         for document, ranked in zip(documents, self._pipeline.rank(read), strict=True):
             (states, scores, unstated), origins = ranked, {}
             if self.ranker.parameters.mixing:
                 likely = sorted(scores, key=scores.__getitem__, reverse=True)[:_COMPARED]
                 mentions = partial(_mentions, document, states)
                 origins = self._stated.prefer(document, scores, likely, mentions)
-            if self.demote_absent:
-                _demote(document, scores, request, states)
-            best = [_with_path(c, s, states) for c, s in self._best(document, scores, request)]
-            yield self._present(document, best, request, states, unstated - origins.keys(), origins)
+            demoted = _demote(document, scores, request, states) if demotes else []
+            listed = dict(self._best(document, scores, request))
+            listed |= {concept: scores[concept] for concept in demoted[: request.demoted]}
+            best = [_with_path(concept, score, states) for concept, score in listed.items()]
+            found = self._present(
+                document, best, request, states, unstated - origins.keys(), origins
+            )
+            yield [replace(own, demoted=True) if own.id in demoted else own for own in found]
 
     def _best(
         self, document: Document, scores: dict[str, float], request: Request
@@ -262,12 +279,18 @@ def _with_path(concept: str, score: float, states: States) -> Scored:
     return Scored(concept, score)
 
 
-def _demote(document: Document, scores: dict[str, float], request: Request, states: States) -> None:
-    """Finding evidence takes time, so it stops where the list is full."""
-    room = request.top + len(document.known + document.rejected)
+def _demote(
+    document: Document, scores: dict[str, float], request: Request, states: States
+) -> list[str]:
+    """Returns those that it lowered. Evidence takes time, so it stops where the list is full."""
+    room, decided = request.top, {*document.known, *document.rejected}
+    absent, last = [], 1.0
     for concept in sorted(scores, key=scores.__getitem__, reverse=True):
-        if room and (request.among is None or concept in request.among):
+        if room and concept not in decided and (request.among is None or concept in request.among):
             if gather(_mentions(document, states, concept)).absent:
-                scores[concept] *= _ABSENT
+                absent.append(concept)
             else:
-                room -= 1
+                room, last = room - 1, scores[concept]
+    for concept in absent:
+        scores[concept] *= min(_ABSENT, last)
+    return absent

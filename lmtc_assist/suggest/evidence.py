@@ -96,6 +96,11 @@ def mention_of(
     return found._replace(qualifiers=kinds, section=text.section_at(words[0][0]), side=side)
 
 
+def is_absent_mark(mark: Mark, text: AnalyzedText) -> bool:
+    """Whether the text denies the marked words, or says them of a relative."""
+    return bool((text.qualified[0, text.tokens_in(mark.field, mark.spans)] & ABSENT_BITS).any())
+
+
 def priority(mention: Mention) -> tuple[bool, bool, float]:
     """Sorts the best first: strong before weak, then affirmed before absent."""
     return mention.strength < _STRONG, mention.absent, -mention.strength

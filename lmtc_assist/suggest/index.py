@@ -13,6 +13,7 @@ from lmtc_assist.suggest.arrays import Features, Rows
 from lmtc_assist.suggest.hierarchy import Hierarchy
 from lmtc_assist.suggest.matching.terms import TermIndex
 from lmtc_assist.systems import CodeSystem, system_of
+from lmtc_assist.systems.lexicon import Edit, Lexicon
 from lmtc_assist.taxonomy import Taxonomy
 from lmtc_assist.text import Indexed, Terms
 
@@ -42,13 +43,18 @@ class Visible:
     """(2, concepts): how many of the others have each concept, and rejected it."""
     finished: int
 
+    def counts_in(self, example: Indexed) -> bool:
+        return example.id not in self.uncounted and not (self.hidden and self.hidden(example))
+
 
 class CorpusIndex:
     """Safe to share between threads."""
 
-    def __init__(self, taxonomy: Taxonomy, language: str) -> None:
+    def __init__(self, taxonomy: Taxonomy, language: str, edits: tuple[Edit, ...] = ()) -> None:
         self.taxonomy = taxonomy
         self.language = language
+        self.edits = edits
+        """The project's changes to its code system's lexicon."""
         self.ids = taxonomy.offered
         self.row = {concept: row for row, concept in enumerate(self.ids)}
         self.sample: Sequence[Terms] = ()
@@ -64,6 +70,10 @@ class CorpusIndex:
     @cached_property
     def system(self) -> CodeSystem:
         return system_of(self.taxonomy)
+
+    @property
+    def lexicon(self) -> Lexicon | None:
+        return self.system.lexicon(self.language, self.edits)
 
     @cached_property
     def hierarchy(self) -> Hierarchy:

@@ -6,6 +6,7 @@ from typing import ClassVar, Literal, NamedTuple
 
 from lmtc_assist.systems import hierarchy
 from lmtc_assist.systems.findings import ANCESTOR, Finding, FindingKind, Note, NoteKind
+from lmtc_assist.systems.lexicon import Edit, Lexicon
 from lmtc_assist.taxonomy import Concept, Taxonomy
 
 LABEL, SYNONYM, INDEX_ENTRY = range(3)
@@ -78,6 +79,10 @@ class CodeSystem(ABC):
     def essential(self, concept: Concept, name: str) -> str:
         """A concept's name without the words that a text need not contain."""
         return name
+
+    def lexicon(self, language: str, edits: tuple[Edit, ...] = ()) -> Lexicon | None:
+        """Its knowledge of how people write, if it has any for a language. It is made once."""
+        return None
 
     def name(self, concept: Concept) -> str:
         """What a message calls it."""

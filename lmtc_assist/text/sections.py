@@ -59,7 +59,9 @@ def _goes_on(
         return not inline or bool(LIST_MARKER.match(text, span[0]))
     # Where commas part the items, a full stop ends the list.
     so_far = text[section.start : section.end]
-    return not inline or so_far.endswith(";") or ("," not in so_far and _is_item(sentence, language))
+    return (
+        not inline or so_far.endswith(";") or ("," not in so_far and _is_item(sentence, language))
+    )
 
 
 def _looks_like_a_heading(sentence: str) -> bool:

@@ -11,7 +11,6 @@ from lmtc_assist.jobs.worker import adapting
 from lmtc_assist.jobs.worker.inputs import Inputs
 from lmtc_assist.models.runtime import Run
 from lmtc_assist.models.settings import from_table
-from lmtc_assist.suggest.index import CorpusIndex
 from lmtc_assist.suggest.pipeline import untrained_ranker
 from lmtc_assist.suggest.signals import NeuralSignal, adaptable, neural_models
 from lmtc_assist.suggest.signals.base import TrainingSet
@@ -65,7 +64,7 @@ def _settings(inputs: Inputs, part: str, kind: type) -> Any:
 def _train_model(kind: type[NeuralSignal], inputs: Inputs, run: Run) -> Trained:
     """In a full training it does not learn the texts on which the ranker will judge it."""
     data, order = inputs.snapshot, inputs.order
-    index = CorpusIndex(data.taxonomy, data.origin.language)
+    index = data.empty_index()
     kept_back = reserved(data.training) if not order.only and order.settings.get(RANKER) else ()
     learned = [n for n, example in enumerate(data.indexed) if example.fingerprint not in kept_back]
     documents, examples = [data.training[n] for n in learned], [data.indexed[n] for n in learned]
@@ -83,6 +82,6 @@ def _train_model(kind: type[NeuralSignal], inputs: Inputs, run: Run) -> Trained:
 
 def _train_ranker(inputs: Inputs, run: Run) -> Trained:
     data = inputs.snapshot
-    index = CorpusIndex(data.taxonomy, data.origin.language)
+    index = data.empty_index()
     trainer = Trainer(index, data.training, _settings(inputs, RANKER, Settings), run, data.indexed)
     return trainer.train(load_models(inputs.version, index, str(run.device)))

@@ -101,7 +101,7 @@ def score(inputs: Inputs, run: Run) -> tuple[dict[str, Any], dict[str, dict[str,
 
 def _index(data: Snapshot) -> CorpusIndex:
     """Without the held-out fold, so that it is hidden from neighbours and frequencies alike."""
-    index = CorpusIndex(data.taxonomy, data.origin.language)
+    index = data.empty_index()
     index.teach(data.indexed)
     return index
 

@@ -39,7 +39,7 @@ class Views:
         suggester, model = self._suggesting.current(wait=False), self._suggesting.version
         with cards.data.store.read() as db:
             revision = log.latest(db)
-        learned = suggester, revision, suggester.index.blocked
+        learned = suggester, revision, suggester.index.blocked, suggester.index.edits
         inputs = (*learned, engine, assignment, curator, cards.language, cards.settings)
         if cache.get("inputs") != inputs:
             source = {"model": model, "notes": self._suggesting.notes}

@@ -50,7 +50,8 @@ class LiveIndex:
         return self.current()
 
     def _learn(self) -> CorpusIndex:
-        taxonomy, index = self._data.release.taxonomy, self._index
+        release, index = self._data.release, self._index
+        taxonomy = release.taxonomy
         with self._data.store.read() as db:
             revision, limit = log.latest(db), settings.read(db).learning_limit
             if (
@@ -59,6 +60,7 @@ class LiveIndex:
                 or self._overflows(db, index)
             ):
                 index = CorpusIndex(taxonomy, self._data.language)
+                index.system = release.system  # With the lexicon that search has too.
                 index.learn(examples.indexed(db, limit, self._read))
                 self._index, self._limit, self._sampled_at = index, limit, None
                 self._blocks = []
@@ -67,7 +69,7 @@ class LiveIndex:
                 index.learn(changed)
                 if any(not len(document.terms) for document in changed):
                     self._on_deletion()  # A deleted document comes with no terms.
-            self._revision = revision
+            self._revision, index.edits = revision, self._data.edits
             if (blocks := blocked_phrases.every(db)) != self._blocks:
                 index.blocked = blocking.by_concept(blocks, self._data.language)
                 self._blocks = blocks

@@ -138,6 +138,7 @@ class Queue:
                 level,
                 base.name if base else None,
                 earlier,
+                edits=self._data.edits,
             )
             entries = examples.indexed(db, settings.read(db).learning_limit)
             snapshot.write(folder, origin, release.taxonomy, entries, models.trained_on(kept))

@@ -1,5 +1,6 @@
 """Find the terms that a text's sentences hold, in part or whole. Sentence 0 is the title."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -97,6 +98,17 @@ def cover(index: TermIndex, worded: Worded) -> Covers:
     phrase, opening = _phrases(*found, *wording)
     own, rivals = _rivals(*found, phrase, *wording[:2])
     return Covers(best, where, in_title, Whole(*found, phrase, own, opening, rivals))
+
+
+def whole_names(
+    index: TermIndex, sentences: Sequence[Sequence[str]]
+) -> Iterator[tuple[int, str, str]]:
+    """For sentences given as stems, each one's number with a concept and its name that it holds."""
+    columns = [index.vocabulary.get(stem, -1) for stems in sentences for stem in stems]
+    starts = np.cumsum([0, *map(len, sentences)], dtype=np.intp)
+    whole = cover(index, Worded(np.array(columns, np.int32), starts, starts[:0])).whole
+    for sentence, term in zip(whole.sentence.tolist(), whole.term.tolist(), strict=True):
+        yield sentence, index.ids[index.owner[term]], index.names[term]
 
 
 @compiled

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lmtc_assist.documents import Document, Mark
-from lmtc_assist.suggest.evidence import ABSENT_BITS
+from lmtc_assist.suggest.evidence import is_absent_mark
 from lmtc_assist.suggest.phrases import ngrams
 from lmtc_assist.suggest.phrases.occurrences import Phrase, Tokens, stems_of
-from lmtc_assist.text import AnalyzedText, Indexed, analyze
+from lmtc_assist.text import Indexed, analyze
 
 TOKENS = 500_000
 """How many words of the latest documents are read. It bounds the time to start, and to learn."""
@@ -82,7 +82,7 @@ class Examples:
         tokens, wrong = Tokens.of(text, _TOKENS_A_TEXT), []
         for mark in document.wrong_marks:
             if marked := self._phrase(mark, document):
-                wrong.append(marked._replace(absent=_is_absent(mark, text)))
+                wrong.append(marked._replace(absent=is_absent_mark(mark, text)))
         stated = len({mark.concept for mark in document.marks})
         return Recent(tokens, np.unique(ngrams.keys(tokens)[0]), tuple(wrong), stated)
 
@@ -102,7 +102,3 @@ def whole_words(mark: Mark, document: Document) -> str:
         after = _LETTERS.match(text[end : end + 40] * piece[-1:].isalnum())
         pieces.append(f"{before[0][::-1]}{piece}{after[0]}" if before and after else piece)
     return " … ".join(pieces)
-
-
-def _is_absent(mark: Mark, text: AnalyzedText) -> bool:
-    return bool((text.qualified[0, text.tokens_in(mark.field, mark.spans)] & ABSENT_BITS).any())

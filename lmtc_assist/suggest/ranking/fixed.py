@@ -17,8 +17,8 @@ ONLY_FIXED = frozenset(
 )
 """Features that trees never see. They might undo a rejection, or learn the size of a fold."""
 
-WAYS = ("marked", "overlap", "near")
-"""The scores of marked phrases, of their parts, and of near spellings."""
+WAYS = ("marked", "overlap", "near", "lexicon")
+"""The scores of marked phrases, of their parts, of near spellings, and of a lexicon's wordings."""
 
 LEAST_TAUGHT = 0.3
 """A weaker phrase does not overrule a trained version."""
@@ -56,6 +56,9 @@ def prior(features: Features, parameters: Parameters) -> NDArray[np.float64]:
     # Two corners that the fit hardly sees: a vote must never lower a strong match, and a near
     # copy's labels must stand high however few documents are finished.
     copied = features["vote"] * features["nearest"] ** 3
+    if parameters.mixing and "lexicon" in features:
+        # A lexicon has read the names too, and knows better which of them are meant.
+        rest = rest - parameters.mixing[_kind(features)]["named"] * (1 - features["vote"])
     scores = np.maximum(expit(rest + np.maximum(votes, 0)), copied)
     if parameters.mixing and "stated" in features:
         scores = with_words(scores, features, parameters.mixing[_kind(features)])
@@ -97,6 +100,7 @@ def _abbreviated(features: Features) -> NDArray | float:
 def support(features: Features) -> NDArray:
     """From 0 to 1: how far the text's own words speak for each concept. A copy's all do."""
     named = np.maximum(features["cover"], features.get("near_cover", 0) ** 3)
+    named = np.maximum(named, features.get("lexicon", 0) / _SURE)
     learned = np.maximum(features["marked"], features["ngram"]) ** 3 / _SURE**3
     return np.maximum(np.maximum(named, learned), features["nearest"] ** 40).clip(max=1)
 

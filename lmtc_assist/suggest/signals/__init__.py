@@ -2,6 +2,7 @@
 
 from lmtc_assist.suggest.signals.base import Signal, Training
 from lmtc_assist.suggest.signals.cooccurrence import Cooccurrence
+from lmtc_assist.suggest.signals.lexicon import Wordings
 from lmtc_assist.suggest.signals.linear import Linear
 from lmtc_assist.suggest.signals.meta_lmtc import MetaLmtc
 from lmtc_assist.suggest.signals.names import Names
@@ -17,6 +18,7 @@ from lmtc_assist.suggest.signals.tamlec import Tamlec
 SIGNALS: list[type[Signal]] = [
     Names,
     Spellings,
+    Wordings,
     Phrases,
     Neighbours,
     Cooccurrence,

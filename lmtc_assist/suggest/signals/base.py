@@ -67,6 +67,8 @@ class Signal(Generic[State]):
     """The share of the score that its feature `name`, from 0 to 1, has until trees judge it."""
     blended: ClassVar[bool] = False
     """Whether the fixed weights are written in terms of its features."""
+    reads_names: ClassVar[bool] = False
+    """Whether its mentions follow from the text and the taxonomy, with no `condition`."""
     rising: ClassVar[Collection[str]] = ()
     """Features of which more never lowers a score. That keeps a small project from noise."""
     costly: ClassVar[Collection[str]] = ()

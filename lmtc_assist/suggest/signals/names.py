@@ -43,6 +43,7 @@ class Names(Signal):
     name = "names"
     title = "The concepts' names"
     blended = True
+    reads_names = True
     rising = ("lexical", "cover", "own")
     costly = _QUALIFIED
 

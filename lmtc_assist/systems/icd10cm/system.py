@@ -1,6 +1,7 @@
 """The code system of ICD-10-CM: its spellings, and what Review offers a coder."""
 
 import re
+import threading
 from collections.abc import Iterable, Mapping, Sequence
 from typing import ClassVar
 
@@ -8,9 +9,12 @@ from lmtc_assist.systems.base import Action
 from lmtc_assist.systems.billing import BillingCodes
 from lmtc_assist.systems.findings import Finding, FindingKind, NoteKind
 from lmtc_assist.systems.icd10cm.kinds import FINDING_KINDS, NOTE_KINDS
+from lmtc_assist.systems.icd10cm.lexicon import ClinicalLexicon
 from lmtc_assist.systems.icd10cm.rules import Tabular, is_category, is_code
 from lmtc_assist.systems.icd10cm.sides import Sides
+from lmtc_assist.systems.lexicon import Edit, Lexicon
 from lmtc_assist.taxonomy import Concept, Taxonomy
+from lmtc_assist.text.words import base_language
 
 # The codes of ICD-9 are written with and without their dot too.
 _SPELLING = re.compile(r"[a-z][0-9a-z]{2}\.?[0-9a-z]{0,4}|\d{3}\.?\d{0,2}")
@@ -33,6 +37,8 @@ class Icd10cm(BillingCodes):
         super().__init__(taxonomy)
         self._tabular = Tabular(taxonomy)
         self._sides = Sides(taxonomy)
+        self._lexicons: dict[tuple[Edit, ...], Lexicon] = {}
+        self._lock = threading.Lock()
 
     @staticmethod
     def recognises(taxonomy: Taxonomy) -> bool:
@@ -45,6 +51,14 @@ class Icd10cm(BillingCodes):
             return ()
         undotted = code.replace(".", "")
         return undotted, undotted[:3] + _PADDING.sub("", undotted[3:])
+
+    def lexicon(self, language: str, edits: tuple[Edit, ...] = ()) -> Lexicon | None:
+        if base_language(language) != "en":
+            return None
+        with self._lock:
+            if edits not in self._lexicons:
+                self._lexicons = {edits: ClinicalLexicon(self, edits)}
+            return self._lexicons[edits]
 
     def check(self, labels: Sequence[str], principal: str | None) -> Iterable[Finding]:
         return self._tabular.check(labels, principal)

@@ -1,0 +1,208 @@
+"""What the code system's lexicon finds in a text, corrected by the project's own decisions."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit, logit
+
+from lmtc_assist.documents import Document
+from lmtc_assist.suggest.arrays import Features, Rows, best
+from lmtc_assist.suggest.evidence import Mention
+from lmtc_assist.suggest.index import CorpusIndex
+from lmtc_assist.suggest.matching.matched import Matched
+from lmtc_assist.suggest.matching.matcher import whole_names
+from lmtc_assist.suggest.query import Query, Shortlist
+from lmtc_assist.suggest.signals.base import Candidates, Signal
+from lmtc_assist.systems.lexicon import Lexicon, Reading, Statement
+from lmtc_assist.text import AnalyzedText, Indexed, analyze
+from lmtc_assist.text.qualifiers import FAMILY, NEGATED
+from lmtc_assist.text.sides import side_beside
+
+_CHARACTERS = 1_500_000
+"""How much of the latest decided documents is read, which bounds the time to start."""
+_IMAGINED = 0.5
+"""How many documents the lexicon's own score is worth, against those that had the same wording."""
+_REFUSAL = 2
+"""How many times a rejection counts, where a finished document that lacks a concept counts once."""
+
+
+@dataclass(frozen=True)
+class State:
+    text: AnalyzedText
+    lexicon: Lexicon | None
+    readings: Mapping[str, Reading]
+    found: Matched
+
+
+class Outcome(NamedTuple):
+    """What curators made of one concept that the lexicon found in one document."""
+
+    document: Indexed
+    values: Mapping[str, float]
+    right: bool
+    weight: int
+
+
+class Wordings(Signal[State]):
+    name = "lexicon"
+    title = "The lexicon"
+    blended = True
+    reads_names = True
+    rising = ("lexicon", "lexicon_starter", "lexicon_diagnoses")
+
+    def __init__(self, index: CorpusIndex) -> None:
+        super().__init__(index)
+        self._decided: dict[str, Indexed] = {}
+        self._read: dict[str, list[tuple[tuple[str, str], Outcome]]] = {}
+        self._outcomes: dict[tuple[str, str], list[Outcome]] | None = None
+        self._judged: Lexicon | None = None
+        self._lock = threading.Lock()
+
+    def update(self, examples: Sequence[Indexed]) -> None:
+        with self._lock:
+            for example in examples:
+                self._read.pop(example.id, None)
+                self._decided.pop(example.id, None)
+                if example.done or example.accepted or example.rejected:
+                    self._decided[example.id] = example
+            self._outcomes = None
+
+    def encode(self, texts: Sequence[AnalyzedText]) -> list[State]:
+        return [self._encode(text, self.index.lexicon) for text in texts]
+
+    def is_stale(self, state: State) -> bool:
+        return state.lexicon is not self.index.lexicon
+
+    def condition(self, states: Sequence[State], queries: Sequence[Query]) -> list[State]:
+        return [self._weighed(*pair) for pair in zip(states, queries, strict=True)]
+
+    def candidates(self, state: State, query: Query) -> Candidates:
+        return Candidates(best(state.found.rows, state.found.scores, query.depth))
+
+    def features(self, state: State, query: Query, rows: Rows) -> Features:
+        return state.found.features(rows) if state.lexicon else {}
+
+    def tree_features(
+        self, state: State, query: Query, found: Shortlist, wanted: Collection[str]
+    ) -> Features:
+        if not state.lexicon:
+            return {}
+        return state.found.features(
+            found.rows, "starter", "tries", "absent", *state.lexicon.features
+        )
+
+    def mentions(self, state: State, concept: str, brief: bool = False) -> Iterable[Mention]:
+        if (reading := state.readings.get(concept)) is None:
+            return ()
+        strength = 0.55 if reading.values.get("beaten") else 0.7
+        return (
+            _mention(state.text, concept, own, self.name, strength) for own in reading.statements
+        )
+
+    def _encode(self, text: AnalyzedText, lexicon: Lexicon | None) -> State:
+        if lexicon is None:
+            return State(text, None, {}, Matched(self.name))
+        row, terms = self.index.row, self.index.terms
+        readings = lexicon.read(text, lambda sentences: whole_names(terms, sentences))
+        concepts = sorted(readings, key=row.__getitem__)
+        table = [[readings[c].values.get(name, 0) for c in concepts] for name in lexicon.features]
+        values = dict(zip(lexicon.features, np.array(table, np.float32), strict=True))
+        absent = np.array([_is_absent(readings[c].statements[0]) for c in concepts], np.float32)
+        rows = np.array([row[concept] for concept in concepts], np.intp)
+        return State(
+            text, lexicon, readings, Matched(self.name, rows, values | {"absent": absent}, values)
+        )
+
+    def _weighed(self, state: State, query: Query) -> State:
+        """The odds move by how often the same wording was right, against how often it should be."""
+        found = state.found
+        if not state.lexicon or len(found.scores) == len(found.rows):
+            return state
+        weights, outcomes = query.parameters.wording[self.name], self._latest(state.lexicon)
+        starter = found.weighed(query.parameters.wording).scores
+        counts = np.zeros((4, len(starter)))
+        for at, row in enumerate(found.rows.tolist()):
+            concept = self.index.ids[row]
+            for own in outcomes.get(_key(concept, state.readings[concept]), ()):
+                if own.document.id != query.document.id and query.visible.counts_in(own.document):
+                    odds = weights["bias"] + sum(weights[n] * v for n, v in own.values.items())
+                    expected = 1 / (1 + np.exp(-odds))
+                    counts[:, at] += own.weight * np.array(
+                        [own.right, expected, 1 - own.right, 1 - expected]
+                    )
+        hits, expected_hits, misses, expected_misses = np.log(counts + _IMAGINED)
+        scores = expit(logit(starter) + hits - expected_hits - misses + expected_misses)
+        values = {**found.values, "starter": starter, "tries": counts[0] + counts[2]}
+        return replace(state, found=replace(found, values=values, scores=scores))
+
+    def _latest(self, lexicon: Lexicon) -> dict[tuple[str, str], list[Outcome]]:
+        with self._lock:
+            if self._judged is not lexicon:
+                self._judged, self._read, self._outcomes = lexicon, {}, None
+            if self._outcomes is None:
+                self._read = dict(self._within_limit(lexicon))
+                self._outcomes = defaultdict(list)
+                for key, outcome in (pair for own in self._read.values() for pair in own):
+                    self._outcomes[key].append(outcome)
+            return self._outcomes
+
+    def _within_limit(self, lexicon: Lexicon) -> Iterator[tuple[str, list]]:
+        room = _CHARACTERS
+        for example in sorted(self._decided.values(), key=lambda d: -d.revision):
+            if (room := room - 12 * len(example.terms)) < 0:
+                return
+            if example.id in self._read:
+                yield example.id, self._read[example.id]
+            elif document := example.read(example.id):
+                yield example.id, list(self._judge(example, document, lexicon))
+
+    def _judge(
+        self, example: Indexed, document: Document, lexicon: Lexicon
+    ) -> Iterator[tuple[tuple[str, str], Outcome]]:
+        """An open document counts only against what was rejected, or marked as something else."""
+        state = self._encode(analyze(document, self.index.language), lexicon)
+        marks = [mark for mark in document.marks if not mark.suggested]
+        for concept, reading in state.readings.items():
+            if _is_absent(first := reading.statements[0]):
+                continue
+            right, words = (
+                concept in example.accepted,
+                _mention(state.text, concept, first, "", 0).mark,
+            )
+            refused = concept in example.rejected or any(
+                (mark.field, mark.spans) == (words.field, words.spans) for mark in marks
+            )
+            if right or refused or example.done:
+                weight = _REFUSAL if refused and not right else 1
+                yield _key(concept, reading), Outcome(example, reading.values, right, weight)
+
+
+def _key(concept: str, reading: Reading) -> tuple[str, str]:
+    return concept, reading.statements[0].wording
+
+
+def _is_absent(statement: Statement) -> bool:
+    return NEGATED in statement.qualifiers or FAMILY in statement.qualifiers
+
+
+def _mention(
+    text: AnalyzedText, concept: str, statement: Statement, source: str, strength: float
+) -> Mention:
+    places, first = statement.places, statement.places[0][0]
+    start, end = text.sentences[text.sentence_at(first)]
+    within = [(a - start, b - start) for a, b in places]
+    return Mention(
+        tuple(text.span(*place) for place in places),
+        concept,
+        source,
+        statement.qualifiers,
+        text.span(start, end),
+        statement.wording,
+        section=text.section_at(first),
+        side=side_beside(text.normal[start:end], within, text.language),
+        strength=strength,
+    )

@@ -1,0 +1,166 @@
+"""From the wordings that a note has to its codes: the most specific, combined, and complete."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+from lmtc_assist.systems.hierarchy import lineage
+from lmtc_assist.systems.icd10cm.combinations import Combinations
+from lmtc_assist.systems.icd10cm.lexicon import context
+from lmtc_assist.systems.icd10cm.lexicon.context import Context
+from lmtc_assist.systems.icd10cm.lexicon.matching import NAME_TIER, Match, Wordings
+from lmtc_assist.systems.icd10cm.lexicon.starter import ACUTE, CHRONIC, STATUS, language
+from lmtc_assist.systems.icd10cm.lexicon.words import Word
+from lmtc_assist.systems.icd10cm.partners import instructions
+from lmtc_assist.taxonomy import Concept, Taxonomy
+from lmtc_assist.text.qualifiers import HISTORICAL
+from lmtc_assist.text.sides import BILATERAL, SIDES
+
+_VAGUE = re.compile(r"unspecified|without|uncomplicated", re.IGNORECASE)
+_WITH_SECOND_CODE = ("O98", "O99")
+"""Their notes ask for the condition's own code too, but name none."""
+
+
+class Coder:
+    def __init__(
+        self, taxonomy: Taxonomy, wordings: Wordings, sided: Callable[[str, str], str | None]
+    ) -> None:
+        self._taxonomy, self._wordings, self._sided = taxonomy, wordings, sided
+        self._combinations = Combinations(taxonomy)
+        self.is_partner = lru_cache(maxsize=10_000)(self._is_partner)
+
+    def default(self, code: str) -> str:
+        """The billable code that a category stands for when nothing more is stated, if any."""
+        concept = self._taxonomy[code]
+        while not concept.billable:
+            children = self._children(concept.id)
+            vague = [c for c in children if _vagueness(c) > _vagueness(concept)]
+            plain = [c for c in children if c.id[-1] in "A0" and c.kind == "extension"]
+            if not (below := plain or vague[-1:] or (children if len(children) == 1 else [])):
+                return code
+            concept = below[0]
+        return concept.id
+
+    def code(
+        self, matches: list[Match], sentences: Sequence[Sequence[Word]], note: Context
+    ) -> list[Match]:
+        sides = _sides_of(sentences)
+        matches = matches + [m for match in matches for m in self._with_side(match, sides)]
+        self._prefer_specific(matches)
+        matches += self._combined(matches)
+        return [self._with_seventh(match, note) for match in matches]
+
+    def _is_partner(self, code: str, other: str) -> bool:
+        if code.startswith(_WITH_SECOND_CODE):
+            return other[0] != "O"
+        asked = (i for node in lineage(self._taxonomy, code) for i in instructions(node))
+        return code[:3] != other[:3] and any(p.covers(other) for i in asked for p in i.partners)
+
+    def _children(self, code: str) -> list[Concept]:
+        children = map(self._taxonomy.__getitem__, self._taxonomy.children(code))
+        return [child for child in children if child.offered]
+
+    def _with_side(self, match: Match, sides: dict[str, set[str]]) -> Iterator[Match]:
+        """An assessment often leaves out the side that the history gave for the same part."""
+        wording = match.wording
+        if match.beaten_by or match.absent or not wording.keys.isdisjoint(SIDES):
+            return
+        stated = set[str]().union(*(sides.get(word, ()) for word in wording.keys))
+        for side in [BILATERAL] if BILATERAL in stated else stated if len(stated) == 1 else ():
+            keys = wording.keys.union(SIDES if side == BILATERAL else [side])
+            listed = [w.code for w in self._wordings.by_keys.get(keys, ()) if not w.added]
+            if code := next(iter(listed), None) or self._sided(wording.code, side):
+                match.beaten_by = other = replace(match, wording=wording._replace(code=code))
+                yield other
+
+    def _prefer_specific(self, matches: Sequence[Match]) -> None:
+        """ "Heart failure" in the history means the "systolic heart failure" of the assessment."""
+        standing = {m.wording: m for m in matches if _stands(m) and m.wording.kind != STATUS}
+        for match in matches:
+            if not match.beaten_by and not match.absent:
+                rivals = (m for m in standing.values() if self._is_closer(m, match))
+                match.beaten_by = next(rivals, None)
+        for match in matches:  # A cancer that is being treated is not history.
+            past = match.beaten_by
+            if past and context.HISTORY in past.wording.keys and match.wording.kind == ACUTE:
+                current = (
+                    m for m in standing.values() if m.wording.code[:3] == match.wording.code[:3]
+                )
+                past.beaten_by = past.beaten_by or next(current, None)
+
+    def _is_closer(self, match: Match, vague: Match) -> bool:
+        ours, theirs = match.wording, vague.wording
+        if ours.code == theirs.code or match.beaten_by or ours.added > theirs.added:
+            return False
+        if self.is_partner(ours.code, theirs.code):
+            return False
+        is_vague = _vagueness(self._taxonomy[theirs.code])
+        if ours.code[:3] != theirs.code[:3]:
+            same_kind = ours.kind in (ACUTE, CHRONIC) or ours.kind == theirs.kind
+            return bool(is_vague) and same_kind and theirs.keys < ours.keys
+        less_vague = is_vague > _vagueness(self._taxonomy[ours.code]) and ours.tier < NAME_TIER
+        return theirs.keys < ours.keys or (less_vague and theirs.code[3:] == ".9")
+
+    def _combined(self, matches: Sequence[Match]) -> Iterator[Match]:
+        standing = defaultdict(list)
+        for match in matches:
+            if _stands(match) and match.wording.tier < NAME_TIER:
+                standing[match.wording.code].append(match)
+        for combination in self._combinations.among(standing):
+            made = [
+                replace(m, wording=m.wording._replace(code=combination.code), beaten_by=None)
+                for part in combination.parts
+                if part != combination.code
+                for m in standing[part]
+            ]
+            for match in (m for part in combination.replaces for m in standing[part]):
+                match.beaten_by = made[0]
+            yield from made
+
+    def _with_seventh(self, match: Match, note: Context) -> Match:
+        concept = self._taxonomy[match.wording.code]
+        if concept.kind != "extension" or concept.id[-1] != "A":
+            return match
+        siblings, text = self._children(concept.parents[0]), note.text
+        at = text.sentence_at(match.words[0].start)
+        sentence = text.normal[slice(*text.sentences[at])].lower()
+        wanted = [
+            title
+            for said, title in language()["sevenths"].items()
+            for found in re.finditer(said, sentence)
+            if not note.qualifiers_at(text.sentences[at][0] + found.start()) - _PAST
+        ]
+        encounter = "subsequent" if note.is_later_encounter else "initial"
+
+        def fit(sibling: Concept) -> tuple[int, bool]:
+            return sum(title in sibling.label for title in wanted), encounter in sibling.label
+
+        return replace(match, wording=match.wording._replace(code=max(siblings, key=fit).id))
+
+
+_PAST = {HISTORICAL, context.HISTORY}
+
+
+def _stands(match: Match) -> bool:
+    """Whether the patient has it now, as far as these words go."""
+    is_over = context.ENDED in match.implied or (
+        HISTORICAL in match.qualifiers and match.wording.kind != CHRONIC
+    )
+    return not (match.beaten_by or match.absent or is_over)
+
+
+def _vagueness(concept: Concept) -> int:
+    return len(_VAGUE.findall(concept.label))
+
+
+def _sides_of(sentences: Sequence[Sequence[Word]]) -> dict[str, set[str]]:
+    """For each word, the sides that stand just before it."""
+    found: dict[str, set[str]] = defaultdict(set)
+    for words in sentences:
+        for at, side in enumerate(words):
+            for word in words[at + 1 : at + 4] if side.key in SIDES else ():
+                if word.clause == side.clause and word.position - side.position in (0, 1):
+                    found[word.key].add(side.key)
+    return found

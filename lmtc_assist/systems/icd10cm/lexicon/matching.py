@@ -1,0 +1,183 @@
+"""Find wordings in a sentence. Of those that want the same words, the longest takes them."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from lmtc_assist.systems.icd10cm.lexicon import context
+from lmtc_assist.systems.icd10cm.lexicon.abbreviations import TOKEN
+from lmtc_assist.systems.icd10cm.lexicon.starter import CHRONIC, listed
+from lmtc_assist.systems.icd10cm.lexicon.words import Word, key
+from lmtc_assist.text.qualifiers import FAMILY, HEDGED, HISTORICAL, KINDS, NEGATED
+from lmtc_assist.text.sides import SIDES
+
+OWN_TIER, NAME_TIER = 0, 4
+"""Of a project's own wordings, and of the taxonomy's names."""
+
+_MOST_ANCHORS = 8
+_GAP_COST, _CLAUSE_COST = 0.45, 0.5
+
+
+class Wording(NamedTuple):
+    code: str
+    text: str
+    keys: frozenset[str]
+    tier: int
+    kind: str
+    added: bool = False
+    """Whether it is for a second code, and so neither takes words nor loses them."""
+
+    @property
+    def stated(self) -> frozenset[str]:
+        """The words that a note must write out."""
+        return self.keys - context.IMPLIED or self.keys
+
+
+@dataclass(eq=False)
+class Match:
+    wording: Wording
+    words: tuple[Word, ...]
+    gap: int
+    """How many other words stand among its own."""
+    crossed: int
+    """How many commas, colons or brackets it reaches across."""
+    qualifiers: tuple[str, ...]
+    implied: frozenset[str]
+    """The context of its words."""
+    beaten_by: "Match | None" = None
+
+    @property
+    def merit(self) -> float:
+        return len(self.wording.keys) - _GAP_COST * self.gap - _CLAUSE_COST * self.crossed
+
+    @property
+    def absent(self) -> bool:
+        return NEGATED in self.qualifiers or FAMILY in self.qualifiers
+
+
+class Wordings:
+    """Each is filed under its rarest word."""
+
+    def __init__(self, wordings: Iterable[Wording]) -> None:
+        self.all = [wording for wording in wordings if wording.keys]
+        self.by_keys: dict[frozenset[str], list[Wording]] = defaultdict(list)
+        self._having: dict[str, list[Wording]] = defaultdict(list)
+        for wording in self.all:
+            for word in wording.keys:
+                self._having[word].append(wording)
+        self._by_word: dict[str, list[tuple[frozenset[str], Wording]]] = defaultdict(list)
+        for wording in self.all:
+            self.by_keys[wording.keys].append(wording)
+            self._by_word[self._rarest(wording.stated)].append((wording.stated, wording))
+
+    def find(
+        self, words: Sequence[Word], implied: Sequence[frozenset[str]], names: Iterable[Wording]
+    ) -> list[Match]:
+        places: dict[str, list[int]] = defaultdict(list)
+        for at, word in enumerate(words):
+            places[word.key].append(at)
+        filed = [pair for word in places for pair in self._by_word.get(word, ())]
+        filed += [(name.stated, name) for name in names if name.keys]
+        return [
+            match
+            for stated, wording in filed
+            if stated <= places.keys()
+            for anchor in places[self._rarest(stated)][:_MOST_ANCHORS]
+            if (match := _match(wording, anchor, words, implied, places))
+        ]
+
+    def with_any(self, keys: Iterable[str]) -> set[Wording]:
+        return {wording for word in keys for wording in self._having.get(word, ())}
+
+    def words_beginning(self, letters: str) -> set[str]:
+        """The keys of the words that begin with some letters."""
+        return {key(word) for word in self._written if word.startswith(letters)}
+
+    @cached_property
+    def _written(self) -> set[str]:
+        return {word for wording in self.all for word in TOKEN.findall(wording.text.lower())}
+
+    def _rarest(self, keys: frozenset[str]) -> str:
+        return min(keys, key=lambda word: (len(self._having.get(word, ())), word))
+
+
+def _match(
+    wording: Wording,
+    anchor: int,
+    words: Sequence[Word],
+    implied: Sequence[frozenset[str]],
+    places: Mapping[str, list[int]],
+) -> Match | None:
+    """Each of its other words is the one nearest to the anchor."""
+
+    def distance(at: int) -> tuple[int, int]:
+        word, fixed = words[at], words[anchor]
+        return abs(word.position - fixed.position) + 2 * (word.clause != fixed.clause), at
+
+    written = wording.stated | (wording.keys - implied[anchor])
+    if not written <= places.keys():
+        return None
+    chosen = sorted(min(places[word], key=distance) for word in written)
+    own = tuple(words[at] for at in chosen)
+    positions = {word.position for word in own}
+    gap, crossed = (
+        max(positions) - min(positions) + 1 - len(positions),
+        own[-1].clause - own[0].clause,
+    )
+    room = 2 + (len(positions) > 2) + any(word.key in SIDES for word in (own[0], own[-1]))
+    if gap + max(0, crossed - 1) > room - bool(crossed) or any(_is_stray(w, own) for w in own):
+        return None
+    some = frozenset[str]().union(*(implied[at] for at in chosen))
+    qualifiers = {HEDGED, HISTORICAL} & implied[anchor] | {NEGATED, FAMILY} & some
+    if not wording.keys.isdisjoint(map(key, listed("denials"))):
+        every = all(NEGATED in implied[at] for at in chosen) and "negat" not in wording.keys
+        qualifiers -= set() if every else {NEGATED}
+    if context.HISTORY in wording.keys:
+        qualifiers -= {HISTORICAL, *[FAMILY] * (context.RELATIVE in wording.keys & some)}
+    in_order = tuple(kind for kind in KINDS if kind in qualifiers)
+    return Match(wording, own, gap, crossed, in_order, some)
+
+
+def _is_stray(word: Word, own: Sequence[Word]) -> bool:
+    """Whether it is a number that belongs to other words: "diabetes for 1 year"."""
+    beside = (w for w in own if w.clause == word.clause and abs(w.position - word.position) == 1)
+    return word.loose and not any(
+        0 <= w.start - word.end <= 1 or 0 <= word.start - w.end <= 1 for w in beside
+    )
+
+
+def resolve(matches: list[Match], is_partner: Callable[[str, str], bool]) -> list[Match]:
+    """Less those that reach into another item of a list. The others learn what beat them.
+
+    `is_partner` says whether one code asks for another beside it.
+    """
+    plain = [set(m.words) for m in matches if not m.crossed and m.wording.tier < NAME_TIER]
+    kept = [m for m in matches if not (m.crossed and _cuts(set(m.words), plain))]
+    current = {
+        m.words for m in kept if m.wording.kind == CHRONIC and context.ENDED not in m.implied
+    }
+
+    def order(match: Match) -> tuple[bool, bool, float, int]:
+        # A chronic condition under past history is still current.
+        premature = context.HISTORY in match.wording.keys and match.words in current
+        return match.absent, premature, -match.merit, match.wording.tier
+
+    taken: dict[Word, Match] = {}
+    for match in sorted(kept, key=order):
+        wording = match.wording
+        if wording.added or (context.RELATIVE in wording.keys and not match.absent):
+            continue
+        takers = [taken.get(word) for word in match.words]
+        rivals = [m for m in takers if m and not is_partner(m.wording.code, wording.code)]
+        if len(rivals) == len(takers):
+            match.beaten_by = rivals[0]
+        else:
+            taken |= {w: match for w in match.words if w not in taken or taken[w] not in rivals}
+    return kept
+
+
+def _cuts(own: set[Word], others: Iterable[set[Word]]) -> bool:
+    """As "pulmonary hypertension" would in "hypertension, pulmonary embolism"."""
+    return any(own & other and not other <= own for other in others)
