@@ -9,7 +9,7 @@ Only each corpus's train split is read: a part of it is scored, against the rest
 import argparse
 import json
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -70,7 +70,9 @@ def _features(
     return matches.rows[best], {name: values[best] for name, values in named.items()}
 
 
-def fit(found: list[Example], listwise: bool) -> dict[str, float]:
+def fit(
+    found: list[Example], listwise: bool, bounds: Mapping[str, tuple[float, float]] = {}
+) -> dict[str, float]:
     """Softmax over each document's candidates if `listwise`, else logistic regression."""
     names = list(found[0][0])
     x = np.vstack([np.column_stack(list(features.values())) for features, _ in found])
@@ -92,7 +94,11 @@ def fit(found: list[Example], listwise: bool) -> dict[str, float]:
         value = (total - logits[y].sum()) / len(found) + ridge * weights @ weights
         return value, x.T @ (expected - y) / len(found) + 2 * ridge * weights
 
-    weights = minimize(loss, np.zeros(len(names)), jac=True, method="BFGS", tol=1e-3).x
+    limits = [bounds.get(name, (None, None)) for name in names]
+    options = (
+        {"method": "L-BFGS-B", "bounds": limits} if bounds else {"method": "BFGS", "tol": 1e-3}
+    )
+    weights = minimize(loss, np.zeros(len(names)), jac=True, **options).x
     return dict(zip(names, weights.round(2).tolist(), strict=True))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from heapq import nlargest
 
 from lmtc_assist.documents import Document
+from lmtc_assist.suggest.candidates import mention_lists
 from lmtc_assist.suggest.evidence import combine, is_absent_mark
 from lmtc_assist.suggest.index import CorpusIndex
 from lmtc_assist.suggest.pipeline import encode
@@ -61,8 +62,7 @@ class AbsentLabels:
         text = analyze(document, self._index.language)
         (states,) = encode(self._signals, [text])
         for label in document.accepted:
-            lists = (signal.mentions(state, label) for signal, state in states.items())
-            said = [mention.absent for mention in combine(lists, ()) if mention.whole]
+            said = [own.absent for own in combine(mention_lists(states, label), ()) if own.whole]
             said += [is_absent_mark(mark, text) for mark in document.marks if mark.concept == label]
             if said:
                 yield all(said)

@@ -1,11 +1,12 @@
 """The concepts that the ranker weighs for a document: the best of each signal."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
 from lmtc_assist.suggest.arrays import Features, best
+from lmtc_assist.suggest.evidence import Mention
 from lmtc_assist.suggest.index import CorpusIndex
 from lmtc_assist.suggest.query import BRANCH_QUOTA, RARE, Query, Shortlist
 from lmtc_assist.suggest.ranking import fixed
@@ -15,6 +16,13 @@ States = Mapping[Signal, Any]
 """What each signal makes of one document."""
 
 _RARE_QUOTA = 15
+
+
+def mention_lists(states: States, concept: str, brief: bool = False) -> list[Iterable[Mention]]:
+    """Each signal's. One that has read another's names more closely speaks for both."""
+    found = {s.name: s.mentions(state, concept, brief) for s, state in states.items()}
+    overruled = {name for s in states if s.overrules and found[s.name] for name in s.overrules}
+    return [mentions for name, mentions in found.items() if name not in overruled]
 
 
 def shortlist(index: CorpusIndex, states: States, query: Query) -> Shortlist:

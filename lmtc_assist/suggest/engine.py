@@ -10,7 +10,7 @@ from lmtc_assist.documents import Document
 from lmtc_assist.errors import UserError
 from lmtc_assist.models.base import Scored
 from lmtc_assist.suggest.absence import AbsentLabels
-from lmtc_assist.suggest.candidates import States
+from lmtc_assist.suggest.candidates import States, mention_lists
 from lmtc_assist.suggest.evidence import Evidence, Mention, combine, gather
 from lmtc_assist.suggest.index import CorpusIndex, Hidden
 from lmtc_assist.suggest.matching.stated import StatedValues
@@ -23,9 +23,9 @@ COMBINED = "combined"
 _BATCH = 64
 _MOST_SIMILAR = 3
 _COMPARED = 20
-"""How many of the best concepts are checked against the stage, type or side in the text."""
+"""How many of the best concepts are checked against what the text states or denies."""
 _ABSENT = 0.02
-"""The most that is left of a demoted score. It also ends below all the others that are listed."""
+"""The most that is left of a demoted score. It also ends below the `_COMPARED` best."""
 
 
 def engine_titles() -> dict[str, str]:
@@ -254,7 +254,7 @@ class Suggester:
 def _mentions(
     document: Document, states: States, concept: str, brief: bool = False
 ) -> Iterator[Mention]:
-    lists = (signal.mentions(state, concept, brief) for signal, state in states.items())
+    lists = mention_lists(states, concept, brief)
     removed = [m for m in document.wrong_marks if m.concept == concept and not m.suggested]
     return combine(lists, removed)
 
@@ -282,8 +282,8 @@ def _with_path(concept: str, score: float, states: States) -> Scored:
 def _demote(
     document: Document, scores: dict[str, float], request: Request, states: States
 ) -> list[str]:
-    """Returns those that it lowered. Evidence takes time, so it stops where the list is full."""
-    room, decided = request.top, {*document.known, *document.rejected}
+    """Returns those that it lowered. Evidence takes time, so it stops where a list is full."""
+    room, decided = _COMPARED, {*document.known, *document.rejected}
     absent, last = [], 1.0
     for concept in sorted(scores, key=scores.__getitem__, reverse=True):
         if room and concept not in decided and (request.among is None or concept in request.among):

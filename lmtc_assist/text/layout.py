@@ -9,6 +9,7 @@ from lmtc_assist.text.cues import cues
 from lmtc_assist.text.words import stemmer
 
 LIST_MARKER = re.compile(r"[-–—•·◦▪*#>]+\s|[•◦▪]|\(?(?:\d{1,2}|[a-z]|[ivx]{1,4})[.)]\s+\D")
+HEADING_END = re.compile(r":|(?<=\w) [-–—] ")
 
 _FIELD = re.compile(r"[^\W\d][\w/&'-]*(?: [\w/&'-]+){0,4}(?::(?!\d)|\t)")
 _NARROWEST, _WIDEST = 35, 160
@@ -56,9 +57,9 @@ def wraps(lines: Sequence[str], language: str) -> set[int]:
 
 def heading(line: str, language: str) -> str:
     """The kind of section that a line or a sentence opens, or ""."""
-    name, colon, _ = line[:_LONGEST_HEADING].lower().partition(":")
+    name, *rest = HEADING_END.split(line[:_LONGEST_HEADING].lower(), maxsplit=1)
     name, role = name.strip("#*_=-[] \t"), cues(language).sections.role
-    return role(name) or (role(f"{name}:") if colon else "")
+    return role(name) or (role(f"{name}:") if rest else "")
 
 
 def _is_one_phrase_in_capitals(line: str, following: str, function_words: Collection[str]) -> bool:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from heapq import merge
 from typing import NamedTuple
 
+from lmtc_assist.text.abbreviations import is_in_capitals
 from lmtc_assist.text.cues import Mark, cues
 from lmtc_assist.text.sections import Section
 
@@ -61,7 +62,10 @@ def _marks(text: str, sentences: Iterable[tuple[int, int]], language: str) -> li
     """The cues and the punctuation, with the end of each sentence that no cue runs through."""
     ends = (Mark("end", end, end) for _, end in sentences)
     marks: list[Mark] = []
+    capitals = is_in_capitals(text)
     for mark in merge(ends, cues(language).context.marks(text), key=lambda mark: mark.start):
+        if mark.role == "clause" and text[mark.start : mark.end].isupper() and not capitals:
+            continue  # "No HE" denies hepatic encephalopathy.
         if not marks or mark.start >= marks[-1].end:
             marks.append(mark)
     return marks
@@ -88,6 +92,7 @@ def _end(text: str, marks: Sequence[Mark], at: int, kind: str) -> int:
     narrow, lists = kind in (NEGATED, HEDGED), cue.role.endswith("list")
     # "No fever, cough or pain" denies all three, but "no allergies, diabetic" only the first.
     unclosed: int | None = None
+    series = cue.role.endswith("series")
     item, depth, commas = cue.end, 0, 0
     for mark in marks[at + 1 : at + _REACH[kind]]:
         if mark.start >= limit:
@@ -102,11 +107,15 @@ def _end(text: str, marks: Sequence[Mark], at: int, kind: str) -> int:
         if mark.role == "colon" and not text[cue.end : mark.start].strip():
             continue
         if depth < 0 or _closes(mark.role, kind) or (narrow and mark.role == "and" and not lists):
+            is_last = mark.start == mark.end and len(text[item : mark.start].split()) <= 2
+            if series and commas and (is_last or mark.role == "clause"):
+                # "No fever, chills." denies both, and "no fever, chills, gout stable" not the gout.
+                return mark.start if is_last else item - 1
             limit = mark.start
             break
         if mark.role == "comma":
             item, commas = mark.end, commas + 1
-            lists |= cue.role.endswith("series") and commas > 1
+            lists |= series and commas > 1
             if lists:
                 unclosed = None
             elif narrow and unclosed is None:

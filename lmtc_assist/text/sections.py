@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from lmtc_assist.text.cues import cues
-from lmtc_assist.text.layout import LIST_MARKER, heading
+from lmtc_assist.text.layout import HEADING_END, LIST_MARKER, heading
 
 OTHER = "other"
 
@@ -32,7 +32,8 @@ def sections(text: str, sentences: Sequence[tuple[int, int]], language: str) -> 
     current, inline = None, False
     for start, end in sentences:
         sentence = text[start:end]
-        kind, content = heading(sentence, language), sentence.partition(":")[2].strip("*_ \t")
+        kind, parted = heading(sentence, language), HEADING_END.search(sentence)
+        content = sentence[parted.end() :].strip("*_ \t") if parted else ""
         if current and kind == "findings" and content and current.kind in _BY_PROBLEM:
             kind = ""  # "Labs: repeat in a week" and "PE: on heparin" are items of a plan.
         if current and not kind and _goes_on(current, inline, text, (start, end), language):
@@ -41,7 +42,7 @@ def sections(text: str, sentences: Sequence[tuple[int, int]], language: str) -> 
         yield from [current] if current else ()
         current, inline = None, bool(content)
         if kind or (text[start - 1] == "\n" and _looks_like_a_heading(sentence)):
-            begins = start + sentence.index(":") + 1 if content else end
+            begins = start + parted.end() if parted and content else end
             current = Section(kind or OTHER, begins, end, start)
     yield from [current] if current else ()
 

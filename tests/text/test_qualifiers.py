@@ -55,7 +55,7 @@ CASES = {
         "PMH: [historical:gout]; [historical:acne]\nExam: [:wheezing]",
         "Past medical history:\n[historical:COPD]\n[historical:Gout]\nOther matters:\n[:Acne]",
         "Differential: [hedged:embolism]. Plan: treat the [:asthma].",
-        "İİİİİİİİ no [negated:flu], [:gout].",
+        "İİİİİİİİ no [negated:flu], but [:gout].",
     ],
     "es": [
         "Sin signos de [negated:neumonía], pero con [:tos].",

@@ -69,6 +69,8 @@ class Signal(Generic[State]):
     """Whether the fixed weights are written in terms of its features."""
     reads_names: ClassVar[bool] = False
     """Whether its mentions follow from the text and the taxonomy, with no `condition`."""
+    overrules: ClassVar[Collection[str]] = ()
+    """The signals whose mentions of a concept do not count where this one has any."""
     rising: ClassVar[Collection[str]] = ()
     """Features of which more never lowers a score. That keeps a small project from noise."""
     costly: ClassVar[Collection[str]] = ()

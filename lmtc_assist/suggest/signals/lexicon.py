@@ -52,6 +52,7 @@ class Wordings(Signal[State]):
     title = "The lexicon"
     blended = True
     reads_names = True
+    overrules = ("names",)
     rising = ("lexicon", "lexicon_starter", "lexicon_diagnoses")
 
     def __init__(self, index: CorpusIndex) -> None:

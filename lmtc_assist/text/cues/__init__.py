@@ -8,7 +8,7 @@ a pseudo-cue wins, and then the one with the most words. The roles under `[cues]
 - `negated`, `hedged`, `historical` and `family` govern what follows them; with `<` in front, what
   precedes them; and with `<>`, both.
 - `negated list` also governs a list that follows, however its items are joined, and
-  `negated series` one of three or more items that only commas part.
+  `negated series` one of short items that only commas part.
 - `historical item` governs no more than the next item: "former smoker with pneumonia".
 - `answer no` and `answer yes` are the whole value of a form's field, as in "Asthma: no".
 - `end` closes every scope, `clause` all but a relative's, and `with` one that looks back.

@@ -4,14 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from lmtc_assist.systems.hierarchy import lineage
 from lmtc_assist.systems.icd10cm.combinations import Combinations
 from lmtc_assist.systems.icd10cm.lexicon import context
 from lmtc_assist.systems.icd10cm.lexicon.context import Context
-from lmtc_assist.systems.icd10cm.lexicon.matching import NAME_TIER, Match, Wordings
-from lmtc_assist.systems.icd10cm.lexicon.starter import ACUTE, CHRONIC, STATUS, language
+from lmtc_assist.systems.icd10cm.lexicon.matching import NAME_TIER, Match, Wording, Wordings
+from lmtc_assist.systems.icd10cm.lexicon.starter import ACUTE, CHRONIC, language
 from lmtc_assist.systems.icd10cm.lexicon.words import Word
 from lmtc_assist.systems.icd10cm.partners import instructions
 from lmtc_assist.taxonomy import Concept, Taxonomy
@@ -19,6 +19,7 @@ from lmtc_assist.text.qualifiers import HISTORICAL
 from lmtc_assist.text.sides import BILATERAL, SIDES
 
 _VAGUE = re.compile(r"unspecified|without|uncomplicated", re.IGNORECASE)
+_PAST = {HISTORICAL, context.HISTORY}
 _WITH_SECOND_CODE = ("O98", "O99")
 """Their notes ask for the condition's own code too, but name none."""
 
@@ -47,7 +48,8 @@ class Coder:
         self, matches: list[Match], sentences: Sequence[Sequence[Word]], note: Context
     ) -> list[Match]:
         sides = _sides_of(sentences)
-        matches = matches + [m for match in matches for m in self._with_side(match, sides)]
+        matches = matches + list(self._united(matches))
+        matches += [m for match in matches for m in self._with_side(match, sides)]
         self._prefer_specific(matches)
         matches += self._combined(matches)
         return [self._with_seventh(match, note) for match in matches]
@@ -62,22 +64,41 @@ class Coder:
         children = map(self._taxonomy.__getitem__, self._taxonomy.children(code))
         return [child for child in children if child.offered]
 
+    def _united(self, matches: Sequence[Match]) -> Iterator[Match]:
+        """ "DKA" in one place and "T1DM" in another are type 1 diabetes with ketoacidosis."""
+        standing = {m.wording.keys: m.wording for m in matches if _stands(m)}
+        types = {w.code[:3] for w in standing.values()}
+        for match in [m for m in matches if _stands(m)]:
+            own = match.wording
+            unions = (own.keys | keys for keys in standing if own.keys & keys and keys - own.keys)
+            listed = (w for keys in unions if keys not in standing for w in self._having(keys))
+            code = next((w.code for w in listed if w.kind == own.kind), None)
+            if (presumed := language()["presumed"].get(own.code[:3])) and not code:
+                stated = (kind + own.code[3:] for kind in presumed["unless"] if kind in types)
+                code = None if presumed["word"] in own.keys else next(stated, None)
+            if code and code != own.code and code in self._taxonomy:
+                yield _recoded(match, code)
+
+    def _having(self, keys: frozenset[str]) -> list[Wording]:
+        return [wording for wording in self._wordings.by_keys.get(keys, ()) if not wording.added]
+
     def _with_side(self, match: Match, sides: dict[str, set[str]]) -> Iterator[Match]:
         """An assessment often leaves out the side that the history gave for the same part."""
         wording = match.wording
         if match.beaten_by or match.absent or not wording.keys.isdisjoint(SIDES):
             return
         stated = set[str]().union(*(sides.get(word, ()) for word in wording.keys))
+        if not stated and len(everywhere := set[str]().union(*sides.values())) == 1:
+            stated = everywhere
         for side in [BILATERAL] if BILATERAL in stated else stated if len(stated) == 1 else ():
             keys = wording.keys.union(SIDES if side == BILATERAL else [side])
-            listed = [w.code for w in self._wordings.by_keys.get(keys, ()) if not w.added]
-            if code := next(iter(listed), None) or self._sided(wording.code, side):
-                match.beaten_by = other = replace(match, wording=wording._replace(code=code))
-                yield other
+            listed = (own.code for own in self._having(keys))
+            if code := next(listed, None) or self._sided(wording.code, side):
+                yield _recoded(match, code)
 
     def _prefer_specific(self, matches: Sequence[Match]) -> None:
         """ "Heart failure" in the history means the "systolic heart failure" of the assessment."""
-        standing = {m.wording: m for m in matches if _stands(m) and m.wording.kind != STATUS}
+        standing = {m.wording: m for m in matches if _stands(m)}
         for match in matches:
             if not match.beaten_by and not match.absent:
                 rivals = (m for m in standing.values() if self._is_closer(m, match))
@@ -92,16 +113,19 @@ class Coder:
 
     def _is_closer(self, match: Match, vague: Match) -> bool:
         ours, theirs = match.wording, vague.wording
-        if ours.code == theirs.code or match.beaten_by or ours.added > theirs.added:
+        if ours.code == theirs.code or match.beaten_by or ours.tier == NAME_TIER > theirs.tier:
             return False
-        if self.is_partner(ours.code, theirs.code):
+        if any(theirs.code.startswith(a) and ours.code.startswith(b) for a, b in _giving_way()):
+            return True
+        if ours.added > theirs.added or self.is_partner(ours.code, theirs.code):
             return False
         is_vague = _vagueness(self._taxonomy[theirs.code])
         if ours.code[:3] != theirs.code[:3]:
             same_kind = ours.kind in (ACUTE, CHRONIC) or ours.kind == theirs.kind
             return bool(is_vague) and same_kind and theirs.keys < ours.keys
-        less_vague = is_vague > _vagueness(self._taxonomy[ours.code]) and ours.tier < NAME_TIER
-        return theirs.keys < ours.keys or (less_vague and theirs.code[3:] == ".9")
+        parent = self._taxonomy[theirs.code].parents[0]
+        less_vague = is_vague > _vagueness(self._taxonomy[ours.code])
+        return theirs.keys < ours.keys or (less_vague and ours.code.startswith(parent))
 
     def _combined(self, matches: Sequence[Match]) -> Iterator[Match]:
         standing = defaultdict(list)
@@ -132,15 +156,27 @@ class Coder:
             for found in re.finditer(said, sentence)
             if not note.qualifiers_at(text.sentences[at][0] + found.start()) - _PAST
         ]
-        encounter = "subsequent" if note.is_later_encounter else "initial"
+        encounter = "subsequent encounter" if note.is_later_encounter else "initial encounter"
 
         def fit(sibling: Concept) -> tuple[int, bool]:
             return sum(title in sibling.label for title in wanted), encounter in sibling.label
 
-        return replace(match, wording=match.wording._replace(code=max(siblings, key=fit).id))
+        # The injury of a follow-up visit is always in the past.
+        over = [HISTORICAL] * note.is_later_encounter
+        qualifiers = tuple(kind for kind in match.qualifiers if kind not in over)
+        wording = match.wording._replace(code=max(siblings, key=fit).id)
+        return replace(match, wording=wording, qualifiers=qualifiers)
 
 
-_PAST = {HISTORICAL, context.HISTORY}
+def _recoded(match: Match, code: str) -> Match:
+    """The same words for a closer code, which beats the first."""
+    match.beaten_by = replace(match, wording=match.wording._replace(code=code))
+    return match.beaten_by
+
+
+@cache
+def _giving_way() -> list[tuple[str, tuple[str, ...]]]:
+    return [(code, tuple(others.split())) for code, others in language()["gives_way"].items()]
 
 
 def _stands(match: Match) -> bool:

@@ -75,7 +75,8 @@ class Context:
 
     def _says(self, name: str) -> bool:
         said = cue(name).finditer(self.text.normal)
-        return any(NEGATED not in self.qualifiers_at(found.start()) for found in said)
+        others = (NEGATED, HISTORICAL)
+        return any(self.qualifiers_at(found.start()).isdisjoint(others) for found in said)
 
     @cached_property
     def _changes(self) -> tuple[list[int], list[frozenset[str]]]:

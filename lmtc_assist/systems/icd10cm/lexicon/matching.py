@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from lmtc_assist.systems.icd10cm.lexicon import context
 from lmtc_assist.systems.icd10cm.lexicon.abbreviations import TOKEN
-from lmtc_assist.systems.icd10cm.lexicon.starter import CHRONIC, listed
+from lmtc_assist.systems.icd10cm.lexicon.starter import CHRONIC, STATUS, listed
 from lmtc_assist.systems.icd10cm.lexicon.words import Word, key
 from lmtc_assist.text.qualifiers import FAMILY, HEDGED, HISTORICAL, KINDS, NEGATED
 from lmtc_assist.text.sides import SIDES
@@ -117,6 +117,8 @@ def _match(
         return abs(word.position - fixed.position) + 2 * (word.clause != fixed.clause), at
 
     written = wording.stated | (wording.keys - implied[anchor])
+    if wording.kind != STATUS:  # "Hives" under the allergies are no allergic urticaria.
+        written |= wording.keys & {context.ALLERGY}
     if not written <= places.keys():
         return None
     chosen = sorted(min(places[word], key=distance) for word in written)
@@ -127,7 +129,9 @@ def _match(
         own[-1].clause - own[0].clause,
     )
     room = 2 + (len(positions) > 2) + any(word.key in SIDES for word in (own[0], own[-1]))
-    if gap + max(0, crossed - 1) > room - bool(crossed) or any(_is_stray(w, own) for w in own):
+    if gap + max(0, crossed - 1) > room - bool(crossed) or any(
+        _is_stray(w, own, wording) for w in own
+    ):
         return None
     some = frozenset[str]().union(*(implied[at] for at in chosen))
     qualifiers = {HEDGED, HISTORICAL} & implied[anchor] | {NEGATED, FAMILY} & some
@@ -140,12 +144,15 @@ def _match(
     return Match(wording, own, gap, crossed, in_order, some)
 
 
-def _is_stray(word: Word, own: Sequence[Word]) -> bool:
-    """Whether it is a number that belongs to other words: "diabetes for 1 year"."""
-    beside = (w for w in own if w.clause == word.clause and abs(w.position - word.position) == 1)
-    return word.loose and not any(
-        0 <= w.start - word.end <= 1 or 0 <= word.start - w.end <= 1 for w in beside
-    )
+def _is_stray(word: Word, own: Sequence[Word], wording: Wording) -> bool:
+    """Whether it is a number that belongs to other words, as in "T2DM with CKD"."""
+    if not word.key[0].isdigit():
+        return False
+    others = [other for other in own if other is not word]
+    if word.before in listed("numbering"):
+        is_other_kind = (word.before == "type") != ("type" in wording.text.lower())
+        return is_other_kind or all(abs(w.position - word.position) > 1 for w in others)
+    return bool(others) and all(max(w.start - word.end, word.start - w.end) > 1 for w in others)
 
 
 def resolve(matches: list[Match], is_partner: Callable[[str, str], bool]) -> list[Match]:
@@ -164,11 +171,14 @@ def resolve(matches: list[Match], is_partner: Callable[[str, str], bool]) -> lis
         premature = context.HISTORY in match.wording.keys and match.words in current
         return match.absent, premature, -match.merit, match.wording.tier
 
-    taken: dict[Word, Match] = {}
+    # A relative's disease keeps its own code, for the list of what is not suggested.
+    of_patient: dict[Word, Match] = {}
+    of_relative: dict[Word, Match] = {}
     for match in sorted(kept, key=order):
         wording = match.wording
-        if wording.added or (context.RELATIVE in wording.keys and not match.absent):
+        if wording.added:
             continue
+        taken = of_relative if context.RELATIVE in wording.keys else of_patient
         takers = [taken.get(word) for word in match.words]
         rivals = [m for m in takers if m and not is_partner(m.wording.code, wording.code)]
         if len(rivals) == len(takers):

@@ -15,6 +15,7 @@ FEATURES = (
     "tier",  # 0 for the commonest codes, and 1 for the least common in the lexicon
     "named",  # only a title or an index entry matches, and no wording of the lexicon
     "named_word",  # ... and that is a single word
+    "named_in_note",  # the first, in a text with a clinical note's headings
     "length",  # log of the number of its words
     "gap",  # other words among them
     "crossed",  # they reach across a comma
@@ -25,11 +26,12 @@ FEATURES = (
     "problem",  # it opens a line there, or in the course or the plan
     "findings",  # it stands only in the examination and the results
     "unlisted",  # the note has diagnoses, and this is not among them, nor in the course
-    "unlisted_acute",
+    "unlisted_symptom",  # it has diagnoses, and this is a symptom that is not among them
     "acute",
     "symptom",
-    "symptom_in_note",  # ... in a text with a clinical note's headings
+    "symptom_in_note",  # ... in such a text
     "status",
+    "status_in_note",  # a status or a drug, in such a text
     "drug",
     "past",  # an acute condition or a symptom that is only history, or a chronic one that ended
     "hedged",
@@ -58,6 +60,7 @@ def reading(matches: Sequence[Match], text: AnalyzedText) -> Reading:
         "tier": (min(max(wording.tier, 1), 3) - 1) / 2,
         "named": wording.tier == NAME_TIER,
         "named_word": wording.tier == NAME_TIER and len(wording.keys) == 1,
+        "named_in_note": wording.tier == NAME_TIER and bool(headings),
         "length": log(len(wording.keys)),
         "gap": closest.gap,
         "crossed": closest.crossed,
@@ -68,9 +71,10 @@ def reading(matches: Sequence[Match], text: AnalyzedText) -> Reading:
         "problem": any(_opens_a_problem(m, text) for m in own),
         "findings": sections == {"findings"},
         "unlisted": unlisted and wording.kind not in (STATUS, DRUG),
-        "unlisted_acute": unlisted and wording.kind in (ACUTE, SYMPTOM),
+        "unlisted_symptom": wording.kind == SYMPTOM and "diagnoses" in headings - sections,
         **{kind: wording.kind == kind for kind in (ACUTE, SYMPTOM, STATUS, DRUG)},
         "symptom_in_note": wording.kind == SYMPTOM and bool(headings),
+        "status_in_note": wording.kind in (STATUS, DRUG) and bool(headings),
         "past": all(map(_is_past, own)),
         "hedged": all(HEDGED in m.qualifiers for m in own),
         "relative": all(FAMILY in m.qualifiers for m in own),

@@ -12,12 +12,16 @@ from lmtc_assist.text.layout import LIST_MARKER
 from lmtc_assist.text.sides import BILATERAL, LEFT, RIGHT
 from lmtc_assist.text.words import respell
 
-_CLAUSE_END = re.compile(r"[,:;()\[\]=>→–—]|\s-|-\s|\.\s")
+_CLAUSE_END = re.compile(r"[,:;()\[\]=>→–—]|\s-|-\s")
 _GLUED = re.compile(r"([^\W\d]{2,})(\d[a-c]?)", re.IGNORECASE)
 """As in "CKD3b" and "stage4"."""
 _ROMAN = re.compile(r"(i{1,3}|iv|v)([a-c]?)")
 _NUMERALS = {"i": "1", "ii": "2", "iii": "3", "iv": "4", "v": "5"}
 _CONJUNCTIONS = ("and", "or")
+_ABBREVIATION = "*"
+"""Stands for one as the word before another."""
+_BEFORE_AN_ITEM = ("", "and", "or", "of", "has", "had", _ABBREVIATION)
+_AFTER_AN_ITEM = ("", "and", "or", "on", "with", "w", "s", "in")
 _CLOSE, _NEAR, _FAR = 2.0, 1.0, 0.4
 
 
@@ -31,8 +35,8 @@ class Word(NamedTuple):
     position: int
     """The words of one abbreviation share it. Function words have none."""
     clause: int
-    loose: bool = False
-    """A number that is not said to be a stage or a type."""
+    before: str = ""
+    """The word before it, which says whether a number is a stage or a type."""
 
 
 @lru_cache(maxsize=100_000)
@@ -86,30 +90,32 @@ class Splitter:
         at = position = clause = 0
         before = ""
         while at < len(tokens):
-            token = tokens[at]
-            count, senses = self._abbreviations.at(text, tokens, at)
-            span = token.start(), tokens[at + count - 1].end()
-            if at and _CLAUSE_END.search(text, tokens[at - 1].end(), span[0]):
+            if _ends_a_clause(text, tokens, at - 1):
                 clause, before = clause + 1, ""
-            sense = None
-            if senses:
+            count, senses = self._abbreviations.at(text, tokens, at)
+            span = tokens[at].start(), tokens[at + count - 1].end()
+            following = (
+                "" if _ends_a_clause(text, tokens, at + count - 1) else tokens[at + count][0]
+            )
+            sense, numeral = None, _numeral(tokens[at][0], before, following)
+            if senses and numeral == tokens[at][0]:
+                is_item = before in _BEFORE_AN_ITEM and following.lower() in _AFTER_AN_ITEM
                 nearness = _nearness(text, tokens, at) if senses[0].context else {}
-                setting = Setting(nearness, in_list(span[0]), in_capitals, before[:1].isdigit())
+                listed_here = is_item and in_list(span[0])
+                setting = Setting(nearness, listed_here, in_capitals, before[:1].isdigit())
                 sense = choose(text[slice(*span)], senses, setting, self._is_diagnosis)
-            is_numbered = before in listed("numbering") or before == "*"
-            if sense and not (is_numbered and _ROMAN.fullmatch(token[0].lower())):
-                pieces, loose = TOKEN.findall(sense.expansion), False
-            else:
-                sense, count, span = None, 1, token.span()
-                following = tokens[at + 1][0].lower() if at + 1 < len(tokens) else ""
-                pieces = [_numeral(token[0], before, following)]
-                loose = pieces[0][0].isdigit() and not _is_stage(before, following)
+            if not sense:
+                count, span = 1, tokens[at].span()
             had = len(words)
-            for piece in pieces:
-                _add(words, Word(key(piece), piece, *span, position, clause, loose), before)
+            for piece in TOKEN.findall(sense.expansion) if sense else [numeral]:
+                if not (piece[0].isdigit() and not sense and _is_amount(before, following)):
+                    _add(words, Word(key(piece), piece, *span, position, clause, before))
                 before = piece.lower()
             position += len(words) > had or before in _CONJUNCTIONS
-            before, at = "*" if sense and before not in listed("lettered") else before, at + count
+            before, at = (
+                _ABBREVIATION if sense and before not in listed("lettered") else before,
+                at + count,
+            )
         return words
 
     def _tokens(self, text: str, start: int, end: int) -> Iterator[re.Match[str]]:
@@ -127,18 +133,28 @@ class Splitter:
 def _numeral(word: str, before: str, following: str) -> str:
     """In Arabic digits. "CKD IV" has a stage, but "PNA IV antibiotics" does not."""
     roman = _ROMAN.fullmatch(word.lower())
-    after_name = before == "*" and word[0].isupper() and (word not in ("I", "IV") or not following)
+    after_name = (
+        before == _ABBREVIATION and word[0].isupper() and (word not in ("I", "IV") or not following)
+    )
     if roman and (after_name or before in listed("numbering") or before in ("diabetes", "disease")):
         return _NUMERALS[roman[1]] + roman[2] if word != "I" or before != "disease" else word
     return word
 
 
-def _is_stage(before: str, following: str) -> bool:
-    return before in listed("numbering") or (before == "*" and following not in listed("units"))
+def _is_amount(before: str, following: str) -> bool:
+    """Of a number."""
+    is_unit = following.lower() in listed("units")
+    return is_unit and before not in listed("numbering")
 
 
-def _add(words: list[Word], word: Word, before: str) -> None:
-    if word.written in ("a", "A") and before in listed("lettered"):
+def _ends_a_clause(text: str, tokens: Sequence[re.Match[str]], at: int) -> bool:
+    if not 0 <= at < len(tokens) - 1:
+        return True
+    return _CLAUSE_END.search(text, tokens[at].end(), tokens[at + 1].start()) is not None
+
+
+def _add(words: list[Word], word: Word) -> None:
+    if word.written in ("a", "A") and word.before in listed("lettered"):
         word = word._replace(key="a")
     if not word.key:
         return
