@@ -30,14 +30,21 @@ class Checklist {
   remedies(warning) {
     const { component } = this;
     if (warning.kind === "machine") return [["Confirm them all", () => component.labelling.confirmAll()]];
-    const named = warning.concepts.map((id) => component.state.labels.find((card) => card.id === id)).filter(Boolean);
+    const labelled = (ids) => ids.map((id) => component.state.labels.find((card) => card.id === id)).filter(Boolean);
+    const named = labelled(warning.concepts);
     const each = (cards, verb, action) => cards.map((card) => [[`${verb} `, name(card)], () => action(card)]);
     switch (warning.remedy) {
       case "complete":
         return each(named.filter(leadsDown), "Complete", (card) => component.labelling.choose(card));
       case "reorder":
-        if (component.state.principal) return each(named, "Unmark", (card) => component.labelling.markPrincipal(card));
-        return each(named, "Put last:", (card) => component.labelling.place(card, component.state.labels.length - 1));
+        return [
+          ...each(labelled(warning.choices.map(({ id }) => id)), "Make principal:", (card) => component.labelling.makePrincipal(card)),
+          ...(component.state.principal
+            ? each(named, "Unmark", (card) => component.labelling.unmarkPrincipal(card))
+            : each(named, "Put last:", (card) => component.labelling.place(card, component.state.labels.length - 1))),
+        ];
+      case "replace":
+        return warning.choices.map((card) => this.replacement(card, labelled(warning.replaces.filter((id) => id !== card.id))));
       case "add":
         return [
           ...each(warning.choices, "Add", (card) => component.labelling.choose(card)),
@@ -46,6 +53,14 @@ class Checklist {
       default:
         return each(named, "Remove", (card) => component.labelling.reject(card));
     }
+  }
+
+  // One remedy, worded by what it does to the labels as they are now.
+  replacement(card, wrong) {
+    const { labelling, state } = this.component;
+    const codes = wrong.map(({ code, label }) => code || label).join(" and ");
+    const verb = !wrong.length ? "Add" : isIn(state.labels, card) ? `Remove ${codes}, keep` : `Replace ${codes} with`;
+    return [[`${verb} `, name(card)], () => labelling.replace(card, wrong)];
   }
 
   draw() {

@@ -60,6 +60,19 @@ class Labelling {
     });
   }
 
+  // The right concept takes over the place, the marks and the principal flag of the wrong ones, each
+  // by a decision of its own. If it is a label already it keeps to its own words, and they just go.
+  replace(card, wrong) {
+    const { state } = this;
+    const there = isIn(state.labels, card);
+    const right = [...state.labels, ...state.suggestions].find(({ id }) => id === card.id) ?? card;
+    if (!wrong.length) this.accept(right);
+    for (const old of wrong) {
+      if (there && old.id !== state.principal) this.reject(old);
+      else this.add(right, old, []);
+    }
+  }
+
   // All at once, so nobody has looked at their evidence.
   confirmAll() {
     for (const card of this.state.unconfirmed) this.add(card, null, []);
@@ -75,6 +88,15 @@ class Labelling {
   markPrincipal(card) {
     const concept = this.state.principal === card.id ? null : card.id;
     this.component.record("principal", { concept }, (state) => (state.principal = concept));
+  }
+
+  // For a warning's remedies, which stay on view until the server has checked again.
+  makePrincipal(card) {
+    if (this.state.principal !== card.id) this.markPrincipal(card);
+  }
+
+  unmarkPrincipal(card) {
+    if (this.state.principal === card.id) this.markPrincipal(card);
   }
 
   // ---- Words

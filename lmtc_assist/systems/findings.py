@@ -19,13 +19,16 @@ class Finding:
     """Concepts or groups that would resolve it."""
     captions: tuple[str, ...] = ()
     """What tells each choice from the others, where their labels hardly do."""
+    replaces: tuple[str, ...] = ()
+    """Those of its concepts that go when a choice is taken, apart from that choice itself."""
 
 
 @dataclass(frozen=True, slots=True)
 class FindingKind:
     title: str
-    remedy: Literal["remove", "complete", "add", "reorder"]
-    """Remove a finding's concept, lead down from it, add a choice, or let another come first."""
+    remedy: Literal["remove", "complete", "add", "replace", "reorder"]
+    """Remove a finding's concept, lead down from it, add a choice, put a choice in the place of
+    what it `replaces`, or let a choice come first."""
 
 
 @dataclass(frozen=True, slots=True)

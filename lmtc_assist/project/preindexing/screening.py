@@ -19,11 +19,16 @@ def passing(
         if concept in labels:
             continue
         findings = _findings(system, labels, [*kept, concept])
-        if all(system.kind_of(finding).remedy == "add" for finding in findings):
+        if all(_only_lacks(system, finding) for finding in findings):
             kept.append(concept)
             for ready in _with_partners(system, labels, kept, findings):
                 passed.setdefault(ready, scores[concept])
     return passed
+
+
+def _only_lacks(system: CodeSystem, finding: Finding) -> bool:
+    """Whether one more code resolves it, with none taken away."""
+    return system.kind_of(finding).remedy in ("add", "replace") and not finding.replaces
 
 
 def _with_partners(

@@ -75,6 +75,7 @@ class Cards:
                 "concepts": found.concepts,
                 "message": found.message,
                 "choices": [self.brief(choice) for choice in found.choices],
+                "replaces": found.replaces,
                 "reason": state.overrides.get(found.key),
             }
             for found in self.system.warnings(state.accepted, state.principal)

@@ -2,9 +2,11 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from functools import cache, partial
 from typing import NamedTuple
 
 from lmtc_assist.systems.icd10cm.links import Link, Prefixes, stated_links
+from lmtc_assist.systems.icd10cm.noted_links import noted_links
 from lmtc_assist.taxonomy import Taxonomy
 
 _CATEGORY = 3
@@ -22,29 +24,35 @@ class Combination(NamedTuple):
 class Combinations:
     def __init__(self, taxonomy: Taxonomy) -> None:
         self._taxonomy = taxonomy
-        self._links: dict[str, list[Link]] = {}
+        self._noted = cache(partial(noted_links, taxonomy))
+        self._stated: dict[str, list[Link]] = {}
         for link in stated_links():
             cases = tuple(
                 case._replace(code=code) for case in link.cases if (code := self._billed(case.code))
             )
             link = replace(link, cases=cases)
             for category in dict.fromkeys(code[:_CATEGORY] for code in link.condition):
-                self._links.setdefault(category, []).append(link)
+                self._stated.setdefault(category, []).append(link)
 
     def among(self, codes: Collection[str]) -> list[Combination]:
         """Each combination once, in its final form. Two new ones may replace the same code."""
         given = _Given([code for code in dict.fromkeys(codes) if code in self._taxonomy])
-        links = (link for code in given.codes for link in self._links.get(code[:_CATEGORY], ()))
         found: dict[str, Combination] = {}
-        for link in dict.fromkeys(links):
+        for link in dict.fromkeys(link for code in given.codes for link in self._links(code)):
             if combination := _combine(link, given):
                 found.setdefault(combination.code, combination)
+        present = [c for c in found.values() if c.code in given.codes]
+        # Bleeding that a bleeding ulcer includes does not make the diverticula bleed too.
+        included = {p for c in present for p in c.replaces if p[:_CATEGORY] != c.code[:_CATEGORY]}
+        kept = [c for c in found.values() if c not in present and included.isdisjoint(c.replaces)]
         # E11.9 is redundant beside every complication, and is reported with one of them.
-        kept = [c for c in found.values() if c.code not in given.codes]
-        for combination in found.values():
+        for combination in present:
             if set(combination.replaces).difference(*(c.replaces for c in kept)):
                 kept.append(combination)
         return kept
+
+    def _links(self, code: str) -> list[Link]:
+        return [*self._stated.get(code[:_CATEGORY], ()), *self._noted(code)]
 
     def _billed(self, code: str) -> str | None:
         """The code, or the one that an older release has in its place: K21.0 for K21.00."""

@@ -8,6 +8,9 @@ EXCLUDES1 = "excludes1"
 CODE_FIRST = "code-first"
 USE_ADDITIONAL = "use-additional"
 CANNOT_LEAD = "cannot-lead"
+COMBINATION = "combination"
+UNSPECIFIED = "unspecified"
+TWO_STAGES = "two-stages"
 
 FINDING_KINDS = {
     NOT_BILLABLE: FindingKind("Not billable", "complete"),
@@ -16,6 +19,9 @@ FINDING_KINDS = {
     CODE_FIRST: FindingKind("Code first", "add"),
     USE_ADDITIONAL: FindingKind("Use additional code", "add"),
     CANNOT_LEAD: FindingKind("Cannot be principal", "reorder"),
+    COMBINATION: FindingKind("Combination code", "replace"),
+    UNSPECIFIED: FindingKind("Unspecified and specific", "replace"),
+    TWO_STAGES: FindingKind("Two stages", "replace"),
 }
 
 NOTE_KINDS = {

@@ -14,7 +14,10 @@ _CONDITIONAL = re.compile(
     r"\b(?:if|where|when|any|all|associated|for adverse effects|complicating|infectious agent"
     r"|manifestations|other)\b"
 )
+_ANY_CAUSE = re.compile(r"cause of|underlying (?:condition|disease|disorder)")
 EXTERNAL_CAUSES = Reference("V00", "Y99")
+NO_DISEASES = ("R", "Z")
+"""The chapters of symptoms and of statuses."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +33,15 @@ class Instruction:
     """The partners are only examples: "such as"."""
     required: bool
     """False where it depends on the case, as with "if applicable"."""
+
+    @property
+    def is_open(self) -> bool:
+        """Whether any disease may meet it, since only the coder can tell which one is meant.
+
+        It names no code, or gives a few of the many causes of a symptom or a status.
+        """
+        examples = self.examples and self.stated_on.startswith(NO_DISEASES)
+        return not self.partners or (examples and _ANY_CAUSE.search(self.text) is not None)
 
     def is_met_by(self, code: str) -> bool:
         # Sepsis NOS (A41.9), given as an example, stands for any sepsis.

@@ -1,6 +1,5 @@
 """The conventions of the ICD-10-CM tabular list, as checks on a document's codes."""
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
@@ -9,21 +8,17 @@ from lmtc_assist.systems.billing import states_billing
 from lmtc_assist.systems.findings import Finding, key
 from lmtc_assist.systems.hierarchy import lineage
 from lmtc_assist.systems.icd10cm.kinds import (
-    CANNOT_LEAD,
-    CODE_FIRST,
     EXCLUDES1,
     NOT_BILLABLE,
     SEVENTH_CHARACTER,
 )
-from lmtc_assist.systems.icd10cm.partners import EXTERNAL_CAUSES, Instruction, instructions
+from lmtc_assist.systems.icd10cm.partners import Instruction, instructions
 from lmtc_assist.systems.icd10cm.references import CODE, Reference, references
+from lmtc_assist.systems.icd10cm.replacements import Replacements, superseding
+from lmtc_assist.systems.icd10cm.sequencing import Lineages, cannot_lead, partners_among
 from lmtc_assist.taxonomy import Concept, Taxonomy
 
 _MOST_PARTNERS = 6
-_MANIFESTATION = re.compile(r"(?<!not )classified elsewhere|due to underlying condition")
-
-_Lineages = dict[str, list[Concept]]
-"""The codes in the coder's order, each with itself and its ancestors."""
 
 
 def is_code(concept: Concept) -> bool:
@@ -43,6 +38,10 @@ class Tabular:
     def categories(self) -> list[str]:
         return [c.id for c in self._taxonomy if is_category(c)]
 
+    @cached_property
+    def _replacements(self) -> Replacements:
+        return Replacements(self._taxonomy)
+
     def check(self, labels: Sequence[str], principal: str | None) -> Iterator[Finding]:
         codes = {c: lineage(self._taxonomy, c) for c in labels if is_code(self._taxonomy[c])}
         above = {node.id for nodes in codes.values() for node in nodes[1:]}
@@ -50,12 +49,10 @@ class Tabular:
             # With a code below it already chosen, the way out is to remove it.
             if not concept.billable and code not in above:
                 yield self._lead_down(concept)
-        yield from _conflicts(codes)
-        yield from self._missing_partners(codes)
-        if principal in codes:
-            yield from _cannot_lead(principal, codes, marked=True)
-        elif len(codes) > 1:
-            yield from _cannot_lead(next(iter(codes)), codes, marked=False)
+        billable = [code for code, (concept, *_) in codes.items() if concept.billable]
+        noted = [*_conflicts(codes), *self._missing_partners(codes)]
+        yield from superseding(self._replacements.check(billable), noted)
+        yield from cannot_lead(codes, principal)
 
     def _children(self, code: str) -> list[Concept]:
         children = (self._taxonomy[child] for child in self._taxonomy.children(code))
@@ -76,13 +73,13 @@ class Tabular:
         choices = tuple(child.id for child in children)
         return Finding(key(kind, concept.id), kind, (concept.id,), message, choices, captions)
 
-    def _missing_partners(self, codes: _Lineages) -> Iterator[Finding]:
+    def _missing_partners(self, codes: Lineages) -> Iterator[Finding]:
         asking: dict[Instruction, list[str]] = {}
         for code, nodes in codes.items():
             for instruction in (i for node in nodes for i in instructions(node) if i.required):
                 asking.setdefault(instruction, []).append(code)
         for instruction, askers in asking.items():
-            if not _partners(instruction, codes, askers):
+            if not partners_among(instruction, codes, askers):
                 kind = instruction.kind
                 yield Finding(
                     key(kind, instruction.stated_on, str(instruction.number)),
@@ -115,7 +112,7 @@ class Tabular:
         return found if len(found) <= _MOST_PARTNERS else []
 
 
-def _conflicts(codes: _Lineages) -> Iterator[Finding]:
+def _conflicts(codes: Lineages) -> Iterator[Finding]:
     """One finding for each pair, whichever of the two states the note."""
     found: dict[str, Finding] = {}
     paths = {code: {node.id for node in nodes} for code, nodes in codes.items()}
@@ -133,33 +130,3 @@ def _conflicts(codes: _Lineages) -> Iterator[Finding]:
                     )
                     found.setdefault(pair, Finding(pair, EXCLUDES1, (code, other), message))
     yield from found.values()
-
-
-def _partners(instruction: Instruction, codes: _Lineages, askers: Sequence[str]) -> list[str]:
-    others = [code for code in codes if code not in askers]
-    if instruction.partners:
-        return [code for code in others if instruction.is_met_by(code)]
-    # The note names no code ("underlying disease"), so only the coder can tell which it is.
-    return [code for code in others if instruction.kind != CODE_FIRST or not _follows(codes[code])]
-
-
-def _follows(nodes: Sequence[Concept]) -> str:
-    """Why a code never comes first, if that is so."""
-    if EXTERNAL_CAUSES.covers(nodes[0].id):
-        return "is an external cause"
-    if any(is_code(node) and _MANIFESTATION.search(node.label) for node in nodes):
-        return "only accompanies a disease that is coded elsewhere"
-    return ""
-
-
-def _cannot_lead(code: str, codes: _Lineages, marked: bool) -> Iterator[Finding]:
-    firsts = [i for node in codes[code] for i in instructions(node) if i.kind == CODE_FIRST]
-    ahead = [partner for i in firsts if i.partners for partner in _partners(i, codes, [code])]
-    reason = _follows(codes[code])
-    # Until a principal diagnosis is marked, the order may only be that of the coder's clicks.
-    if not reason and marked and ahead:
-        reason = f"has a “code first” note that names {ahead[0]}"
-    if reason:
-        place = "be the principal diagnosis" if marked else "come first"
-        message = f"{code} {reason}, so it cannot {place}."
-        yield Finding(key(CANNOT_LEAD, code), CANNOT_LEAD, (code,), message)
