@@ -35,6 +35,8 @@ SIZES = (5, 30, 100, 1_500)
 SCORED = 120
 CANDIDATES = 150
 SHARES = (1, 0.75, 0.5, 0.35, 0.2, 0.1, 0.05)
+NAMED = 2
+"""The log-odds that names lose beside a lexicon. It was chosen on notes in shorthand."""
 POWERS = (3, 4)
 """With less, a word that went with a concept by chance would outrank a name."""
 
@@ -99,7 +101,7 @@ def fit_mixing(examples: Sequence[tuple[Features, NDArray[np.bool_], int]]) -> d
     for name in [*trust] * 2:
         steps = POWERS if name == "ngram_power" else SHARES
         trust = max((trust | {name: step} for step in steps), key=quality)
-    return trust
+    return trust | {"named": NAMED}
 
 
 def main(words: Sequence[str] | None = None) -> None:

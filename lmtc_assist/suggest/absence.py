@@ -13,9 +13,9 @@ from lmtc_assist.suggest.signals import SIGNALS, Signal
 from lmtc_assist.text import Indexed, analyze
 
 _LATEST = 60
-_FEWEST_DOCUMENTS = 4
+_FEWEST_DOCUMENTS = 3
 _LEAST_SHARE = 0.03
-"""Misread cues make about one label in a hundred look absent."""
+"""A misread cue makes a label look absent now and then. In CodiEsp, 6 to 10% are."""
 
 
 class AbsentLabels:

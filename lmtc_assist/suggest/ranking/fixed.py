@@ -28,6 +28,8 @@ _TAUGHT_POWER = 4
 _SURE = 0.3
 """A score from learned words at which they count as full support."""
 _UNSUPPORTED = 0.3
+_NAMED_DOCUMENTS = 50
+"""With so many finished, names beside a lexicon are lowered by half as much."""
 
 
 def blend_terms(features: Features) -> Features:
@@ -58,7 +60,8 @@ def prior(features: Features, parameters: Parameters) -> NDArray[np.float64]:
     copied = features["vote"] * features["nearest"] ** 3
     if parameters.mixing and "lexicon" in features:
         # A lexicon has read the names too, and knows better which of them are meant.
-        rest = rest - parameters.mixing[_kind(features)]["named"] * (1 - features["vote"])
+        fade = 1 / (1 + features["finished"] / _NAMED_DOCUMENTS)
+        rest = rest - parameters.mixing[_kind(features)]["named"] * fade
     scores = np.maximum(expit(rest + np.maximum(votes, 0)), copied)
     if parameters.mixing and "stated" in features:
         scores = with_words(scores, features, parameters.mixing[_kind(features)])
