@@ -95,7 +95,7 @@ def _end(text: str, marks: Sequence[Mark], at: int, kind: str) -> int:
     series = cue.role.endswith("series")
     item, depth, commas = cue.end, 0, 0
     for mark in marks[at + 1 : at + _REACH[kind]]:
-        if mark.start >= limit:
+        if mark.start > limit:
             break
         depth += (mark.role == "open") - (mark.role == "close")
         if cue.role.endswith("item") and mark.role in ("with", "comma", "open"):

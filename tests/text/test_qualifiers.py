@@ -55,6 +55,15 @@ CASES = {
         "PMH: [historical:gout]; [historical:acne]\nExam: [:wheezing]",
         "Past medical history:\n[historical:COPD]\n[historical:Gout]\nOther matters:\n[:Acne]",
         "Differential: [hedged:embolism]. Plan: treat the [:asthma].",
+        "No [negated:fever], [negated:chills], [negated:N/V]. No [negated:syncope], [negated:CP].",
+        "No [negated:fever], [negated:chills], [:gout] stable.",
+        "CXR w/o [negated:pneumonia]. [negated:Flu] neg. (-) [negated:nausea] (+) [:cough]",
+        "No [negated:HE] or [negated:SBP].",
+        "Return if [negated:fever]. Net neg 2 L with [:edema].",
+        "Former [historical:smoker] with [:pneumonia]. s/p [historical:CABG], [:angina].",
+        "[historical:Stroke] in 2019. Mom has [family:asthma]. Mom reports [:cough].",
+        "Lives with wife, who has [family:cancer].",
+        "[FH]\n[family:Gout]\n\nPMH - [historical:acne]",
         "İİİİİİİİ no [negated:flu], but [:gout].",
     ],
     "es": [
@@ -116,3 +125,17 @@ def test_scopes_stay_short_in_a_text_with_no_punctuation():
 def test_sides_are_told_from_the_words_other_senses():
     text = "She left with a left cast, the right to work and bilateral bruises."
     assert [(s.role, s.start) for s in sides(text, "en")] == [("left", 16), ("bilateral", 49)]
+
+
+@pytest.mark.parametrize(
+    ("text", "kinds"),
+    [
+        ("S: cough\nO: clear\nA: URI\nP: rest", "present findings diagnoses plan"),
+        ("[HPI]\ncough\n\n[MEDS]\nnone", "present medications"),
+        ("IMPRESSION AND PLAN\nGout:\nrest\n\nPE: on heparin\nDispo: home", "diagnoses plan"),
+        ("Seen today.\nWOUND CHECK\nclean", "other"),
+        ("A\nfirst part\nP\nsecond part", ""),
+    ],
+)
+def test_the_sections_of_a_note(text, kinds):
+    assert [section.kind for section in AnalyzedText("", text, "en").sections] == kinds.split()

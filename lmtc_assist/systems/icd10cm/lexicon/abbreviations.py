@@ -68,7 +68,7 @@ def choose(
     def is_possible(sense: Sense) -> bool:
         as_listed = sense.written in (written, written.removesuffix("s"))
         if sense.is_word and sense.written.isupper():
-            return as_listed and (not setting.in_capitals or support(sense) > 0)
+            return as_listed and (not setting.in_capitals or setting.in_list or support(sense) > 0)
         if as_listed or len(written) > 2:
             return as_listed or not sense.is_word
         # Two letters in another case may be a unit or a title: "5 mm", "Ms. Lee".

@@ -58,7 +58,9 @@ class Coder:
         if code.startswith(_WITH_SECOND_CODE):
             return other[0] != "O"
         asked = (i for node in lineage(self._taxonomy, code) for i in instructions(node))
-        return code[:3] != other[:3] and any(p.covers(other) for i in asked for p in i.partners)
+        return code[:3] != other[:3] and any(
+            p.categories().covers(other) for i in asked for p in i.partners
+        )
 
     def _children(self, code: str) -> list[Concept]:
         children = map(self._taxonomy.__getitem__, self._taxonomy.children(code))

@@ -26,8 +26,9 @@ def search(
         for wording in wordings.with_any(keys | endings):
             own, missing = wording.keys, keys - wording.keys
             rank: tuple[float, ...]
-            if own == keys:
-                rank = Fit.WHOLE, wording.added, sense, wording.tier
+            # CAP is "community acquired pneumonia", whose code is that of any pneumonia.
+            if own == keys or (own < keys and last.key in own and text is not typed):
+                rank = Fit.WHOLE, wording.added, sense, len(missing), wording.tier
             elif not missing or (missing == {last.key} and not endings.isdisjoint(own - keys)):
                 rank = (
                     Fit.BEGUN,
@@ -35,7 +36,7 @@ def search(
                     sense,
                     wording.tier + _EXTRA_WORD * (len(own) - len(keys)),
                 )
-            elif own < keys and len(missing) <= len(own):
+            elif own < keys and len(missing) <= len(own) + 1:
                 rank = Fit.WITHIN, wording.added, len(missing), wording.tier
             else:
                 continue

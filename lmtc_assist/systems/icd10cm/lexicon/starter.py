@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 KINDS = ACUTE, CHRONIC, SYMPTOM, STATUS, DRUG = ("acute", "chronic", "symptom", "status", "drug")
 
 _FOLDER = Path(__file__).parent
+CODE_FILES = sorted((_FOLDER / "codes").glob("*.tsv"))
 _ALTERNATIVES = re.compile(r"\{([^{}]*)\}")
 
 
@@ -35,7 +36,7 @@ class Sense(NamedTuple):
 
 @cache
 def entries() -> dict[str, Entry]:
-    rows = (row for file in sorted((_FOLDER / "codes").glob("*.tsv")) for row in _rows(file))
+    rows = (row for file in CODE_FILES for row in _rows(file))
     return {
         code: Entry(code, int(tier), kind, tuple(_spelled_out(wordings)))
         for code, tier, kind, wordings in rows
