@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from benchmarks.served import Server
 from lmtc_assist.project import Project
 from lmtc_assist.project.demo import BRANCH, LEGAL, MEDICAL
+from tests.browser.review_page import choosing, listed, on_view, ranked
 from tests.browser.taxonomy_page import click_chart, drawn, on_chart, press, search, switch
 
 pytestmark = pytest.mark.browser
@@ -111,6 +112,54 @@ def go_to_full_size(page):
     drawn(page, "Systolic (congestive) heart failure")
 
 
+def suggested(project, document):
+    """From the engine, since Review may draw a denied finding apart from the suggestions."""
+    [(_, suggestions)] = project.suggest(project.document(document))
+    return {own.id for own in suggestions}
+
+
+def focus(page, concept):
+    page.locator(f".suggestion[data-id='{concept}'] .label").click()
+
+
+def skip_to(page, document):
+    page.keyboard.press("s")
+    on_view(page, document)
+    ranked(page)
+
+
+def code_a_note(page, medical):
+    page.get_by_role("link", name="Review").click()
+    page.locator(".component[data-document=note-001]").wait_for(timeout=TRAINING_PATIENCE)
+    ranked(page)
+    assert not {"C18.9", "J18.9", "R07.9"} & suggested(medical, "note-001")
+    focus(page, "I13.0")
+    page.keyboard.press("a")
+    ranked(page)
+    assert listed(page, ".chosen") == ["I13.0"]
+    for concept, words in (("Z79.01", "Eliquis"), ("Z80.0", "cancer")):
+        focus(page, concept)
+        expect(page.locator("mark.word", has_text=words)).to_be_visible()
+    skip_to(page, "note-002")
+    expect(page.locator(".suggestion[data-id='S52.501A']")).to_be_visible()
+
+
+def teach_a_local_word(page, medical):
+    skip_to(page, "note-003")
+    assert "G25.81" not in suggested(medical, "note-003") | suggested(medical, "note-004")
+    page.keyboard.type("fbusy legs")
+    page.keyboard.press("Tab")
+    page.keyboard.type("restless legs")
+    choosing(page, "G25.81")
+    page.keyboard.press("Enter")
+    expect(page.locator(".chosen[data-id='G25.81']")).to_contain_text("busy legs")
+    ranked(page)
+    skip_to(page, "note-004")
+    focus(page, "G25.81")
+    expect(page.get_by_text("legs”, learned from earlier documents")).to_be_visible()
+    expect(page.locator(".suggestion[data-id='K21.9']")).to_contain_text("uncertain")
+
+
 def test_the_ten_minute_script(demo, page):
     page.goto(demo.url("taxonomy", project=LEGAL))
     see_the_whole(page)
@@ -120,4 +169,6 @@ def test_the_ten_minute_script(demo, page):
     teach_the_branch(page, legal)
     add_a_concept(page, demo)
     go_to_full_size(page)
-    trained(demo, MEDICAL)
+    medical = trained(demo, MEDICAL)
+    code_a_note(page, medical)
+    teach_a_local_word(page, medical)
