@@ -1,4 +1,4 @@
-// Choose any concept: by search, or by walking from one.
+// Choose any concept: by search, by walking from one, or in the alphabetic index.
 const PICKER_TITLES = {
   search: "Add a concept",
   words: "Mark",
@@ -6,6 +6,7 @@ const PICKER_TITLES = {
   narrower: "Narrower than",
   beside: "Beside",
   related: "Related to",
+  nearest: "Nearest in this release:",
 };
 
 const leadsDown = (card) => !card.offered || (card.incomplete && card.narrower);
@@ -25,8 +26,9 @@ class Picker {
       spellcheck: "false",
       oninput: () => this.type(""),
     });
-    const head = el("header", {}, this.heading, button("button", "Close", "Esc", () => this.close()));
-    this.node = el("section.picker", { hidden: "" }, head, this.input, this.list, el(".foot", {}, this.hint, this.keep));
+    this.index = new AlphabeticIndex(this);
+    const head = el("header", {}, this.heading, this.index.toggle, button("button", "Close", "Esc", () => this.close()));
+    this.node = el("section.picker", { hidden: "" }, head, this.index.trail, this.input, this.list, el(".foot", {}, this.hint, this.keep));
   }
 
   get current() {
@@ -37,8 +39,14 @@ class Picker {
     return Boolean(this.query) && !this.current;
   }
 
+  get inIndex() {
+    return this.query?.mode === "index";
+  }
+
+  // The concept in focus. A row of the index may have none.
   get focused() {
-    return this.query ? this.cards[this.place] : undefined;
+    const card = this.query ? this.cards[this.place] : undefined;
+    return this.inIndex ? card?.code?.concept : card;
   }
 
   // What is chosen takes the place of `insteadOf`, and gets `words` as a mark, if there are any.
@@ -47,19 +55,21 @@ class Picker {
     this.component.find.close();
     if (!words) this.component.selection.end();
     this.node.hidden = false;
-    this.walk(mode, from);
+    this.index.reset();
+    if (mode === "index") this.index.go({});
+    else this.walk(mode, from);
   }
 
-  walk(mode, card) {
+  walk(mode, card, typed = "") {
     Object.assign(this, { origin: card, cards: [] });
     const title = mode === "complete" ? `Choose a ${this.component.actions.complete} code under` : PICKER_TITLES[mode];
     fill(this.heading, title, card && ` ${card.code} ${card.label}`, mode === "words" && ` “${this.component.layout.text.quote(this.words)}” as`);
     this.keep.hidden = !(mode === "complete" && card.offered);
-    this.input.value = "";
+    this.input.value = typed;
     this.input.placeholder = { search: "Label, synonym or code", words: "Or search by label, synonym or code" }[mode] ?? "Filter";
     this.input.focus();
     fill(this.hint);
-    this.request({ mode, concept: card?.id ?? "", typed: "" });
+    this.request({ mode, concept: card?.id ?? "", typed });
     this.draw();
   }
 
@@ -90,6 +100,11 @@ class Picker {
   receive(choices) {
     if (!this.query || choices?.token !== this.query.token || this.current) return;
     const entered = this.entered && !this.moved; // An arrow before Enter meant another row than the first.
+    if (this.inIndex) {
+      Object.assign(this, { answered: choices.token, entered: false, moved: false });
+      this.node.setAttribute("aria-busy", "false");
+      return this.index.receive(choices, entered);
+    }
     const { mode, typed } = this.query;
     const meanings = mode === "words" && !typed;
     const cards = meanings ? meaningRows(choices.cards, this.words, this.component) : choices.cards;
@@ -108,9 +123,19 @@ class Picker {
   }
 
   draw() {
+    const rows = this.inIndex ? this.index.rows() : this.rows();
+    const heading = (card) => card.heading && el("li.heading", { role: "presentation" }, card.heading);
+    fill(this.list, rows.map((node, place) => [heading(this.cards[place]), node]));
+    if (this.place === 0) this.list.scrollTop = 0;
+    else rows[this.place]?.scrollIntoView({ block: "nearest" });
+    this.index.drawHead();
+    this.component.layout.draw();
+  }
+
+  rows() {
     const typed = this.query.typed.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
     const below = ["complete", "narrower"].includes(this.query.mode);
-    const rows = this.cards.map((card, place) => {
+    return this.cards.map((card, place) => {
       const viaCode = card.term?.startsWith(typed) && !card.term.includes(" ") && /\d/.test(card.term);
       const position = this.component.state.labels.findIndex(({ id }) => id === card.id);
       const tags = [incompleteTag(card, this.component), position >= 0 && el("span.tag.done", {}, `label ${position + 1}`)];
@@ -124,11 +149,6 @@ class Picker {
         card.narrower && iconButton("", "›", "Narrower concepts", () => this.walk(downFrom(card), card)),
       );
     });
-    const heading = (card) => card.heading && el("li.heading", { role: "presentation" }, card.heading);
-    fill(this.list, rows.map((node, place) => [heading(this.cards[place]), node]));
-    if (this.place === 0) this.list.scrollTop = 0;
-    else rows[this.place]?.scrollIntoView({ block: "nearest" });
-    this.component.layout.draw();
   }
 
   pick(card) {
@@ -138,19 +158,22 @@ class Picker {
   }
 
   take(card) {
-    this.component.labelling.acceptFound(card, this.insteadOf, this.words);
+    const { words } = this;
+    this.component.labelling.acceptFound(card, this.insteadOf, words);
     this.hide();
+    this.index.offerManifestation(card, words);
   }
 
   // Returns false for a key that is the text box's.
   onKey({ key, shiftKey, repeat }) {
     // The list of an earlier query may still be on view; a key never picks from that.
-    const card = this.current ? this.focused : undefined;
+    const card = this.current ? this.cards[this.place] : undefined;
     const atEnd = this.input.selectionStart === this.input.value.length;
     const step = { ArrowDown: 1, ArrowUp: -1 }[key];
     const { selection } = this.component;
     const selecting = this.query.mode === "words" && selection.active && !this.input.value;
     if (key === "Escape") this.close();
+    else if (key === "Tab" && !shiftKey && this.index.reachable) this.index.flip();
     else if (selecting && shiftKey && key.startsWith("Arrow")) {
       selection.move(key, true);
       selection.chooseConcept();
@@ -165,11 +188,13 @@ class Picker {
     } else if (key === "Enter") {
       if (repeat) return true; // The press that opened this list must not also choose from it.
       if (shiftKey && !this.keep.hidden) this.take(this.origin);
+      else if (card && this.inIndex) this.index.pick(card);
       else if (card) this.pick(card);
       else this.entered = !this.current;
       if (this.entered && !this.component.client.connection.up) this.component.searches.keep();
       this.component.layout.draw();
-    } else if (key === "ArrowRight" && card?.narrower && atEnd) this.walk(downFrom(card), card);
+    } else if (this.inIndex) return this.index.onKey(key, card, atEnd);
+    else if (key === "ArrowRight" && card?.narrower && atEnd) this.walk(downFrom(card), card);
     else if (key === "ArrowLeft" && card && !this.input.value) this.walk("broader", card);
     else if (key === "/" && !this.input.value) this.open(this.words ? "words" : "search", null, null, this.words);
     else return false;

@@ -19,9 +19,9 @@ class WaitingSearches {
   // The picker's search, if Enter waits for its results.
   keep() {
     const { picker, shown } = this.component;
-    const { mode, typed } = picker.query;
+    const { mode, typed, entry, column } = picker.query;
     if (!typed) return void (picker.entered = false);
-    const search = { document: shown.id, mode, typed, origin: picker.origin, insteadOf: picker.insteadOf, words: picker.words, moved: picker.moved };
+    const search = { document: shown.id, mode, typed, entry, column, origin: picker.origin, insteadOf: picker.insteadOf, words: picker.words, moved: picker.moved };
     this.set(picker.resumed ? [search, ...this.all] : [...this.all, search]);
     picker.hide();
   }
@@ -38,6 +38,7 @@ class WaitingSearches {
     this.set(rest);
     if (here && component.editable) {
       component.picker.open(search.mode, search.origin, search.insteadOf, search.words);
+      if (search.entry) component.picker.index.go({ entry: search.entry, column: search.column });
       component.picker.input.value = search.typed;
       component.picker.type("");
       Object.assign(component.picker, { entered: true, moved: search.moved, resumed: true });

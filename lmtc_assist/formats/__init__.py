@@ -5,8 +5,9 @@ from lmtc_assist.formats.documents.columns import Chosen, Columns
 from lmtc_assist.formats.documents.writing import EXPORT_FORMATS, write_documents
 from lmtc_assist.formats.io.decoding import read_lines
 from lmtc_assist.formats.previews import Preview, previews
+from lmtc_assist.formats.registry import index_advice
 from lmtc_assist.formats.sources import Source, find_sources, with_subjects
-from lmtc_assist.formats.taxonomy_reading import TAXONOMY_SUFFIXES, read_taxonomy
+from lmtc_assist.formats.taxonomy_reading import TAXONOMY_SUFFIXES, read_release, read_taxonomy
 
 __all__ = [
     "EXPORT_FORMATS",
@@ -16,9 +17,11 @@ __all__ = [
     "Preview",
     "Source",
     "find_sources",
+    "index_advice",
     "previews",
     "read_documents",
     "read_lines",
+    "read_release",
     "read_taxonomy",
     "with_subjects",
     "write_documents",

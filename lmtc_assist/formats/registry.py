@@ -30,9 +30,12 @@ from lmtc_assist.formats.io.tables import DELIMITED_SUFFIXES, TABLE_SUFFIXES
 from lmtc_assist.formats.taxonomies.concept_records import read_concept_records
 from lmtc_assist.formats.taxonomies.concept_tables import read_concept_table, read_mesh_trees
 from lmtc_assist.formats.taxonomies.icd_index import is_index
+from lmtc_assist.formats.taxonomies.icd_index_tree import HOW_TO_ADD, is_indexed, read_index
+from lmtc_assist.formats.taxonomies.icd_order import is_order_file, read_order_file
 from lmtc_assist.formats.taxonomies.icd_tabular import is_tabular, read_tabular
 from lmtc_assist.formats.taxonomies.rdf import RDF_SUFFIXES, is_rdf
 from lmtc_assist.taxonomy import Concept, Taxonomy
+from lmtc_assist.taxonomy.alphabetic_index import AlphabeticIndex
 
 
 @dataclass(frozen=True)
@@ -69,7 +72,18 @@ class TableFormat(Format):
 @dataclass(frozen=True)
 class TaxonomyFormat(Format):
     read: Callable[[File], Iterable[Concept]] | None
-    """None for the two whose files only make sense together: see `taxonomy_reading.py`."""
+    """None for those whose files only make sense together: see `taxonomy_reading.py`."""
+
+
+@dataclass(frozen=True)
+class IndexFormat(TaxonomyFormat):
+    """An alphabetic index, whose terms lead to the concepts of other files."""
+
+    read_index: Callable[[Sequence[File]], AlphabeticIndex]
+    indexes: Callable[[Taxonomy], bool]
+    """Whether a taxonomy is one that it is published for."""
+    advice: str
+    """Where its files come from, for a project that lacks them."""
 
 
 @dataclass(frozen=True)
@@ -102,10 +116,14 @@ DOCUMENTS: list[Format] = [
 
 SKOS = TaxonomyFormat("SKOS", (*RDF_SUFFIXES, ".xml", ".json"), None, fits=is_rdf)
 ICD_TABULAR = TaxonomyFormat("ICD-10-CM's tabular list", (".xml",), read_tabular, fits=is_tabular)
-ICD_INDEX = TaxonomyFormat("ICD-10-CM's index", (".xml",), None, fits=is_index)
+ICD_INDEX = IndexFormat(
+    "ICD-10-CM's index", (".xml",), None, read_index, is_indexed, HOW_TO_ADD, fits=is_index
+)
+ICD_ORDER = TaxonomyFormat("ICD-10-CM's order file", (".txt",), read_order_file, fits=is_order_file)
 TAXONOMIES: list[TaxonomyFormat] = [
     ICD_TABULAR,
     ICD_INDEX,
+    ICD_ORDER,
     SKOS,
     TaxonomyFormat(
         "Annif's TSV", (".tsv", ".txt"), annif.read_vocabulary, fits=annif.is_vocabulary
@@ -135,6 +153,12 @@ F = TypeVar("F", bound=Format)
 
 def format_of(file: File, formats: Sequence[F]) -> F | None:
     return next((f for f in formats if file.suffix in f.suffixes and f.fits(file)), None)
+
+
+def index_advice(taxonomy: Taxonomy) -> str | None:
+    """Where to get this taxonomy's alphabetic index, if one is published."""
+    formats = (f for f in TAXONOMIES if isinstance(f, IndexFormat))
+    return next((f.advice for f in formats if f.indexes(taxonomy)), None)
 
 
 def suffixes(formats: Iterable[Format], kind: type[Format] = Format) -> set[str]:

@@ -1,42 +1,65 @@
 """Read a taxonomy from any of its formats, and merge its files."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import fields, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from lmtc_assist.errors import UserError
+from lmtc_assist.errors import InputError, UserError
 from lmtc_assist.formats.io import limits
 from lmtc_assist.formats.io.archives import ARCHIVES, files_below, is_archive, unpack
 from lmtc_assist.formats.io.files import COMPRESSED, File, within_memory
 from lmtc_assist.formats.io.office import refuse_old_format
-from lmtc_assist.formats.io.xml_trees import read_xml
 from lmtc_assist.formats.registry import (
     ICD_INDEX,
+    ICD_ORDER,
     ICD_TABULAR,
     SKOS,
     TAXONOMIES,
+    IndexFormat,
     TaxonomyFormat,
     format_of,
     listed,
     suffixes,
 )
 from lmtc_assist.formats.sources import EURLEX_LABELS
-from lmtc_assist.formats.taxonomies.icd_index import read_index_terms
+from lmtc_assist.formats.taxonomies.icd_order import NO_NOTES, read_order_file
 from lmtc_assist.formats.taxonomies.skos import read_skos
 from lmtc_assist.taxonomy import Concept, Taxonomy
+from lmtc_assist.taxonomy.alphabetic_index import IndexEntry
 
 TAXONOMY_SUFFIXES = (*sorted(suffixes(TAXONOMIES)), *ARCHIVES, *COMPRESSED)
 
+_Progress = Callable[[str, int], None]
+
+
+class ReleaseFiles(NamedTuple):
+    """What a taxonomy's files hold."""
+
+    taxonomy: Taxonomy
+    warnings: list[str]
+    index: list[IndexEntry]
+    """The parts of its alphabetic index, if it came with one."""
+
 
 def read_taxonomy(
-    paths: Sequence[Path],
-    language: str = "en",
-    progress: Callable[[str, int], None] = lambda _stage, _count: None,
+    paths: Sequence[Path], language: str = "en", progress: _Progress = lambda _stage, _count: None
 ) -> tuple[Taxonomy, list[str]]:
     """The taxonomy that the files make together, in any order, and what had to be mended."""
+    taxonomy, warnings, _ = read_release(paths, language, progress)
+    return taxonomy, warnings
+
+
+def read_release(
+    paths: Sequence[Path],
+    language: str = "en",
+    progress: _Progress = lambda _stage, _count: None,
+    current: Iterable[Concept] = (),
+) -> ReleaseFiles:
+    """If the files hold an index and nothing else, it is the index of the `current` concepts."""
 
     def counted(found: Iterable[Concept]) -> Iterator[Concept]:
         for concept in found:
@@ -45,24 +68,35 @@ def read_taxonomy(
 
     concepts: dict[str, Concept] = {}
     warnings: list[str] = []
-    skos, indexes = [], []
+    parts: list[IndexEntry] = []
+    together: dict[TaxonomyFormat, list[File]] = defaultdict(list)
+    has_tabular = False
     with within_memory(", ".join(path.name for path in paths)), ExitStack() as stack:
         for file in (f for path in sorted(paths) for f in _files(path, language, stack)):
             file.measure(limits.TAXONOMY_BYTES)
             format = _format(file)
-            if format.read:
+            has_tabular |= format is ICD_TABULAR
+            if format.read and format is not ICD_ORDER:
                 _merge(concepts, file, counted(format.read(file)))
-            elif format is SKOS:
-                skos.append(file)
             else:
-                indexes.append(read_xml(file))
-        if skos:
+                together[format].append(file)
+        if skos := together.get(SKOS):
             found, warnings = read_skos(skos, language, partial(progress, "Reading statements"))
             _merge(concepts, skos[0], found)
-        if indexes:
-            warnings += _add_terms(concepts, read_index_terms(indexes))
+        for file in together.get(ICD_ORDER, ()):
+            if has_tabular:
+                warnings.append(_passed_over(file, concepts))
+            else:
+                _merge(concepts, file, counted(read_order_file(file)))
+                warnings.append(NO_NOTES)
+        for format, files in together.items():
+            if isinstance(format, IndexFormat):
+                concepts = concepts or {c.id: replace(c, index_terms=()) for c in current}
+                index = format.read_index(files)
+                warnings += _add_terms(concepts, index.terms)
+                parts += index.parts
         taxonomy, mended = Taxonomy.build(concepts.values())
-    return taxonomy, warnings + mended
+    return ReleaseFiles(taxonomy, list(dict.fromkeys(warnings + mended)), parts)
 
 
 def _files(path: Path, language: str, stack: ExitStack) -> list[File]:
@@ -73,17 +107,38 @@ def _files(path: Path, language: str, stack: ExitStack) -> list[File]:
         members = unpack(file, stack)
     else:
         return [file]
-    read = suffixes(TAXONOMIES) - {".txt"}  # Beside others, a text file is their README.
-    members = [member for member in members if member.suffix in read]
+    read = suffixes(TAXONOMIES)
+    members = [m for m in members if m.suffix in read and not _is_readme(m)]
     # Publishers pack other things beside it: the CDC its addenda, EURLEX57K its acts.
     members = (
         [member for member in members if member.path.name == EURLEX_LABELS]
-        or [m for m in members if format_of(m, (ICD_TABULAR, ICD_INDEX))]
+        or [m for m in members if format_of(m, (ICD_TABULAR, ICD_INDEX, ICD_ORDER))]
         or members
     )
     if not members:
         raise UserError(f"{path.name} holds no taxonomy in a format that is read.")
     return members
+
+
+def _is_readme(member: File) -> bool:
+    """Beside others, a text file is their README, unless it is an order file."""
+    try:
+        return member.suffix == ".txt" and not ICD_ORDER.fits(member)
+    except InputError:
+        return True
+
+
+def _passed_over(order_file: File, concepts: dict[str, Concept]) -> str:
+    """The tabular list has all that its year's order file has, so that is only compared with it."""
+    ordered = {(c.id, c.billable) for c in read_order_file(order_file) if c.assignable}
+    known = {(c.id, c.billable) for c in concepts.values() if c.billable is not None}
+    told = f"The tabular list was read in place of {order_file.name}"
+    if not (codes := sorted({code for code, _ in ordered ^ known})):
+        return f"{told}, which has the same codes."
+    return (
+        f"{told}. They may be of different releases, since they differ in which codes exist or "
+        f"are billable ({len(codes):,}): {', '.join(codes[:5])}."
+    )
 
 
 def _format(file: File) -> TaxonomyFormat:
@@ -139,6 +194,6 @@ def _add_terms(concepts: dict[str, Concept], terms: dict[str, list[str]]) -> lis
     if not missing:
         return []
     return [
-        f"The index leads to codes that are not in the tabular list ({len(missing)}): "
-        f"{', '.join(sorted(missing)[:5])}. Their terms were left out."
+        f"The index leads to codes that are not in the taxonomy ({len(missing)}): "
+        f"{', '.join(sorted(missing)[:5])}. Search does not find their terms."
     ]

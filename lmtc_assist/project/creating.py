@@ -6,12 +6,12 @@ from contextlib import closing
 from pathlib import Path
 
 from lmtc_assist.errors import UserError
-from lmtc_assist.formats import read_taxonomy
+from lmtc_assist.formats import read_release
 from lmtc_assist.project import own_files, privacy
 from lmtc_assist.project.own_files import DATABASE
 from lmtc_assist.project.progress import OnProgress, counting
 from lmtc_assist.scratch import ScratchFolder
-from lmtc_assist.store import concepts
+from lmtc_assist.store import alphabetic_index, concepts
 from lmtc_assist.store.database import Store, set_setting
 
 
@@ -31,7 +31,7 @@ def create_folder(
         )
     if not re.fullmatch(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8})*", language):
         raise UserError(f"{language!r} is not a language code such as en, es or pt-BR.")
-    taxonomy, warnings = read_taxonomy(files, language, lambda stage, n: progress(stage, n, None))
+    taxonomy, warnings, index = read_release(files, language, lambda stage, n: progress(stage, n, None))
     if not taxonomy.offered:
         raise UserError("The taxonomy has no concept that can be assigned.")
     privacy.new_folder(folder)
@@ -43,5 +43,7 @@ def create_folder(
             set_setting(db, "taxonomy_warnings", warnings)
             indexed = counting(taxonomy, "Indexing the taxonomy", len(taxonomy), progress)
             concepts.save_release(db, indexed, ", ".join(file.name for file in files))
+            if index:
+                alphabetic_index.replace(db, alphabetic_index.rows(index))
         store.path.rename(folder / DATABASE)
     (folder / "models").mkdir(exist_ok=True)

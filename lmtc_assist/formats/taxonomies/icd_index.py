@@ -19,7 +19,7 @@ _WORDS_FOR_COLUMN = {
     "Malignant Primary": ("cancer", "carcinoma", "adenocarcinoma"),
     "Malignant Secondary": ("metastasis", "metastases", "metastatic"),
 }
-_CODE = re.compile(r"[A-Z]\w\w(?:\.\w+)?")
+CODE = re.compile(r"[A-Z]\w\w(?:\.\w+)?")
 
 
 @dataclass(slots=True, eq=False)
@@ -47,7 +47,7 @@ def is_index(file: File) -> bool:
     return "<ICD10CM.index" in file.start()
 
 
-def read_index_terms(roots: Sequence[Element]) -> dict[str, list[str]]:
+def index_terms(roots: Sequence[Element]) -> dict[str, list[str]]:
     """The terms of each code. The files are read together, as they refer to one another."""
     books = sorted((_book(root) for root in roots), key=lambda book: -book.size)
     terms: dict[str, dict[str, None]] = defaultdict(dict)
@@ -76,7 +76,7 @@ def _entry(node: Element, headings: dict[str | None, str]) -> _Entry:
         elif part.tag == "see":
             see = text_of(part)
         elif part.tag in ("code", "manif", "subcat", "seecat", "cell") and (
-            code := _CODE.match(text_of(part))
+            code := CODE.match(text_of(part))
         ):
             codes.append((code[0], headings.get(part.get("col"), "")))
     size = 1 + sum(child.size for child in children)

@@ -12,13 +12,13 @@ _INESSENTIAL = re.compile(
 _LINK = re.compile(r"(?:(?:due to|with|without|in|on|of|by|from|following) )?")
 
 
+@lru_cache(maxsize=4096)
 def bare_title(title: str) -> str:
     """A title less its non-essential modifiers and its instructions to the coder."""
     parts = (" ".join(part.split()) for part in _INESSENTIAL.sub(" ", title).split(", "))
     return ", ".join(filter(None, parts)).rstrip(",")
 
 
-@lru_cache(maxsize=4096)
 def spellings(title: str) -> list[str]:
     """The titles that one stands for.
 
@@ -27,6 +27,11 @@ def spellings(title: str) -> list[str]:
     """
     if "," not in title and " or " not in title:
         return [title]
+    return _spellings(title)
+
+
+@lru_cache(maxsize=2**14)  # The terms and the tree of an index each ask for all its titles.
+def _spellings(title: str) -> list[str]:
     link = match[0] if (match := _LINK.match(title)) else ""
     parts = re.split(r",? or |, ", title.removeprefix(link))
     groups = [[parts[0]]]

@@ -26,6 +26,8 @@ def choices(cards: Cards, query: Card, phrases: PhraseHits = NO_PHRASES) -> Card
 
 def _around(cards: Cards, mode: str, concept: str, filtered: bool) -> list[str]:
     taxonomy = cards.taxonomy
+    if mode == "nearest":
+        return [taxonomy[concept].id]
     if mode == "related":
         return cards.related(concept)
     if mode == "broader":

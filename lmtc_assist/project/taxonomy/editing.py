@@ -2,20 +2,21 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from lmtc_assist.errors import UserError
-from lmtc_assist.formats import read_taxonomy
+from lmtc_assist.formats import read_release
 from lmtc_assist.project.data import ProjectData, Release
 from lmtc_assist.project.taxonomy import reopening
-from lmtc_assist.store import concepts, usage
+from lmtc_assist.store import alphabetic_index, concepts, usage
 from lmtc_assist.store.database import get_setting, set_setting
 from lmtc_assist.store.review import log
 from lmtc_assist.taxonomy import Concept, Task, Taxonomy, changes
 from lmtc_assist.taxonomy.additions import clean_names, local_ids, read_outline
+from lmtc_assist.taxonomy.alphabetic_index import IndexEntry
 from lmtc_assist.taxonomy.changes import KINDS, Change, Local
 from lmtc_assist.wording import counted
 
@@ -41,10 +42,12 @@ class Preview:
     local: Local
     restores: int
     """How many documents that a retirement reopened would be finished again."""
+    index: alphabetic_index.Rows | None = field(default=None, repr=False)
+    """The alphabetic index that would replace the project's, if the files have another."""
 
     @property
     def is_empty(self) -> bool:
-        return not (self.changes or self.restores)
+        return not (self.changes or self.restores or self.index)
 
     @property
     def question(self) -> str | None:
@@ -100,12 +103,17 @@ class Editor:
         self._data = data
 
     def preview_release(self, files: Sequence[str | Path]) -> Preview:
-        """A publisher's new release. What it lacks is retired, save for local additions."""
+        """A publisher's new release. What it lacks is retired, save for local additions.
+
+        An alphabetic index that is given alone is read as that of the current release.
+        """
         release, local = self._data.release, self._local()
         old, paths = release.taxonomy, list(map(Path, files))
         if not paths:
             raise UserError("Choose the files of the new release.")
-        incoming, warnings = read_taxonomy(paths, self._data.language)
+        own = set(local.concepts)
+        published = (c for c in old if not c.retired and c.id not in own)
+        incoming, warnings, index = read_release(paths, self._data.language, current=published)
         if not incoming.offered:
             raise UserError("The new release has no concept that can be assigned.")
         placed = {c: local.parents.get(c, old[c].parents) for c in local.concepts}
@@ -123,7 +131,8 @@ class Editor:
             if c in incoming and old[c].label.casefold() != new[c].label.casefold()
         ]
         local = replace(local, concepts=[c for c in local.concepts if c not in incoming])
-        return self._preview(release, new, ", ".join(p.name for p in paths), local, warnings)
+        preview = self._preview(release, new, ", ".join(p.name for p in paths), local, warnings)
+        return self._with_index(preview, index)
 
     def preview_files(self, files: Sequence[str | Path], under: str = "") -> Preview:
         """A branch in files, whose concepts may name parents that the project already has."""
@@ -134,11 +143,12 @@ class Editor:
             known = Path(scratch) / "the project's taxonomy.jsonl"
             current = ({"id": c.id, "label": c.label} for c in old if not c.retired)
             known.write_text("".join(json.dumps(record) + "\n" for record in current))
-            read, warnings = read_taxonomy([known, *paths], self._data.language)
+            read, warnings, index = read_release([known, *paths], self._data.language)
         branch = [
             c if c.parents or _is_in(c.id, old) else replace(c, parents=parents) for c in read
         ]
-        return self._add(release, branch, ", ".join(path.name for path in paths), warnings)
+        preview = self._add(release, branch, ", ".join(path.name for path in paths), warnings)
+        return self._with_index(preview, index)
 
     def preview_concept(
         self,
@@ -240,7 +250,9 @@ class Editor:
                 raise UserError(STALE)
             after = _retired_after(before, preview.concepts)
             reopened = 0
-            if preview.concepts:
+            if preview.index:
+                alphabetic_index.replace(db, preview.index)
+            if preview.concepts or preview.index:
                 number = concepts.save_release(db, preview.concepts, preview.source)
                 set_setting(db, _LOCAL, asdict(preview.local))
                 reopened = reopening.reopen(db, after - before, after & before, number)
@@ -308,6 +320,24 @@ class Editor:
         local = replace(_unplaced(local, ids), concepts=own, synonyms=synonyms)
         new = changes.merge_additions(old, branch)
         return self._preview(release, new, source, local, [*warnings, *_twins(old, added)])
+
+    def _with_index(self, preview: Preview, parts: Sequence[IndexEntry]) -> Preview:
+        """Files without an alphabetic index leave the project's as it is."""
+        if not parts:
+            return preview
+        index = alphabetic_index.rows(parts)
+        with self._data.store.read() as db:
+            if alphabetic_index.is_stored(db, index):
+                return preview
+            before = [part.name for part in alphabetic_index.children(db, alphabetic_index.TOP)]
+        verb = "replaces the project's" if before else "is added, for looking terms up in Review"
+        told = [f"The alphabetic index {verb}: {', '.join(index.parts)}."]
+        if lost := [part for part in before if part not in index.parts]:
+            told.append(
+                f"These parts of the index are removed: {', '.join(lost)}. "
+                "To keep them, give all of its files together."
+            )
+        return replace(preview, index=index, warnings=[*preview.warnings, *told])
 
     def _preview(
         self, release: Release, new: Taxonomy, source: str, local: Local, warnings: list[str]

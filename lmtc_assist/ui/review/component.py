@@ -20,7 +20,8 @@ _SCRIPTS = (
     *("outbox", "connection", "client", "state", "rows", "details", "picker", "labelling"),
     *("text/field", "text/view", "text/ticks", "text/marks", "text/mentions", "text/selection"),
     *("text/meanings", "text/find", "text/bar", "text/phrases"),
-    *("searches", "prompt", "checklist", "keys", "splitter", "layout", "component"),
+    *("alphabetic_index", "searches", "prompt", "checklist", "keys", "splitter", "layout"),
+    "component",
 )
 
 
@@ -54,7 +55,8 @@ def review_component(project: Project) -> None:
         "turn": request.get("turn"),
     }
     scripts = ("dom.js", *(f"review/{name}.js" for name in _SCRIPTS))
-    mount = component("review_component", scripts, ("review/component.css", "review/text/text.css"))
+    styles = ("review/component.css", "review/text/text.css", "review/alphabetic_index.css")
+    mount = component("review_component", scripts, styles)
     mount(key=key, data=reply, on_request_change=lambda: None)
 
 
