@@ -8,6 +8,7 @@ class AlphabeticIndex {
     Object.assign(this, { picker, component: picker.component, status: null, steps: [] });
     this.toggle = el("span.toggle");
     this.trail = el("nav.trail", { "aria-label": "Terms above", hidden: "" });
+    this.advice = el("p.advice.muted", { role: "note", hidden: "" });
   }
 
   // Ask whether the project has an index, once for each release of its taxonomy.
@@ -25,6 +26,7 @@ class AlphabeticIndex {
   // For a new look-up. `left` is the place from which a code led down, and `sought` what was typed at the top.
   reset() {
     Object.assign(this, { left: null, sought: "", manifestation: null });
+    this.advice.hidden = true;
   }
 
   // Whether Tab and the button switch between the index and the list on view.
@@ -41,8 +43,9 @@ class AlphabeticIndex {
     else if (left) this.go(left.query, left.row);
     else if (this.status.present) this.go({ typed: typed || (picker.words ? this.component.layout.text.quote(picker.words) : "") });
     else {
-      const command = el("code", {}, "lmtc-assist update-taxonomy PROJECT --taxonomy FILE");
-      fill(picker.hint, `This project has no alphabetic index. ${this.status.advice} A lead adds them as a new release on the Taxonomy page, or with `, command, ".");
+      const command = el("code", {}, "lmtc-assist update-taxonomy");
+      fill(this.advice, `This project has no alphabetic index. ${this.status.advice} A lead adds them as a new release on the Taxonomy page, or with `, command, ".");
+      this.advice.hidden = !this.advice.hidden;
       picker.input.focus();
     }
   }
@@ -124,8 +127,8 @@ class AlphabeticIndex {
   // Returns false for a key that is the text box's.
   onKey(key, row, atEnd) {
     const { input, current } = this.picker;
-    if (key === "ArrowRight" && atEnd && row?.opens) this.enter(row);
-    else if (key === "ArrowRight" && atEnd && row?.follow) this.follow(row.follow);
+    if (key === "ArrowRight" && atEnd && row?.follow && !row.opens) this.follow(row.follow);
+    else if (key === "ArrowRight" && atEnd && row?.entry) this.enter(row);
     else if (key === "ArrowLeft" && !input.value && current && this.steps.length) this.up();
     else if (key === "/" && !input.value) this.go({});
     else return false;

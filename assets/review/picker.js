@@ -28,7 +28,7 @@ class Picker {
     });
     this.index = new AlphabeticIndex(this);
     const head = el("header", {}, this.heading, this.index.toggle, button("button", "Close", "Esc", () => this.close()));
-    this.node = el("section.picker", { hidden: "" }, head, this.index.trail, this.input, this.list, el(".foot", {}, this.hint, this.keep));
+    this.node = el("section.picker", { hidden: "" }, head, this.index.trail, this.index.advice, this.input, this.list, el(".foot", {}, this.hint, this.keep));
   }
 
   get current() {
@@ -173,8 +173,9 @@ class Picker {
     const { selection } = this.component;
     const selecting = this.query.mode === "words" && selection.active && !this.input.value;
     if (key === "Escape") this.close();
-    else if (key === "Tab" && !shiftKey && this.index.reachable) this.index.flip();
-    else if (selecting && shiftKey && key.startsWith("Arrow")) {
+    else if (key === "Tab" && !shiftKey && this.index.reachable) {
+      if (!repeat) this.index.flip(); // Tab may have opened this list.
+    } else if (selecting && shiftKey && key.startsWith("Arrow")) {
       selection.move(key, true);
       selection.chooseConcept();
     } else if (selecting && key === " ") {

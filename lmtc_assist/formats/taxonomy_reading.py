@@ -193,6 +193,8 @@ def _add_terms(concepts: dict[str, Concept], terms: dict[str, list[str]]) -> lis
             missing.append(code)
     if not missing:
         return []
+    if len(missing) == len(terms):
+        raise UserError("The ICD-10-CM index leads to none of this taxonomy's concepts.")
     return [
         f"The index leads to codes that are not in the taxonomy ({len(missing)}): "
         f"{', '.join(sorted(missing)[:5])}. Search does not find their terms."

@@ -31,7 +31,9 @@ def create_folder(
         )
     if not re.fullmatch(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8})*", language):
         raise UserError(f"{language!r} is not a language code such as en, es or pt-BR.")
-    taxonomy, warnings, index = read_release(files, language, lambda stage, n: progress(stage, n, None))
+    taxonomy, warnings, index = read_release(
+        files, language, lambda stage, n: progress(stage, n, None)
+    )
     if not taxonomy.offered:
         raise UserError("The taxonomy has no concept that can be assigned.")
     privacy.new_folder(folder)

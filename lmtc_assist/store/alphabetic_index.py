@@ -14,6 +14,8 @@ from lmtc_assist.taxonomy.alphabetic_index import CrossReference, IndexCode, Ind
 
 TOP = 0
 """The parent of the index's parts."""
+FIRST_PART = 1
+"""The index proper, which comes before its tables and supplements."""
 
 _DIGEST = "alphabetic_index_digest"
 _KEY_BITS = 32
@@ -52,7 +54,7 @@ class Rows(NamedTuple):
 
 def rows(parts: Sequence[IndexEntry]) -> Rows:
     printed = (entry for part in parts for entry in part.walk())
-    keys = {entry: key for key, entry in enumerate(printed, 1)}
+    keys = {entry: key for key, entry in enumerate(printed, FIRST_PART)}
     entries: list[tuple[int, int, int, str]] = []
     search: list[tuple[int, str, str]] = []
 

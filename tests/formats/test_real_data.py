@@ -51,6 +51,17 @@ def test_icd_2026(real_data):
     assert billable(icd) == billable_in_order_file(real_data / "icd10/icd10cm_order_2026.txt.gz")
 
 
+@pytest.mark.parametrize(("year", "chapters"), [(2017, 21), (2026, 22)])
+def test_the_order_file_has_the_tabular_lists_codes(real_data, year, chapters):
+    def shape(name):
+        icd, _ = read_taxonomy([real_data / "icd10" / name])
+        assert len(find_tasks(icd)) == chapters
+        paths = ((c, icd.path(c.id)) for c in icd if c.assignable)
+        return {(c.billable, *(p for p in path if icd[p].kind != "block")) for c, path in paths}
+
+    assert shape(f"icd10cm_order_{year}.txt.gz") == shape(f"icd10cm_tabular_{year}.xml.gz")
+
+
 @pytest.mark.parametrize(
     ("name", "tasks", "concept"),
     [

@@ -1,7 +1,9 @@
 """The alphabetic index of ICD-10-CM and its tables, as the tree that a coder walks."""
 
+import gc
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
 from xml.etree.ElementTree import Element
 
@@ -47,6 +49,19 @@ def is_indexed(taxonomy: Taxonomy) -> bool:
     return any(c.billable is not None and _CATEGORY.fullmatch(c.id) for c in taxonomy)
 
 
+@contextmanager
+def _without_collections() -> Iterator[None]:
+    """An index is a million objects and no garbage. Walking them took longer than reading them."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_collections()
 def read_index(files: Sequence[File]) -> AlphabeticIndex:
     """The files are read together, as they refer to one another."""
     roots = [read_xml(file) for file in files]

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lmtc_assist.formats.io.files import File
+from lmtc_assist.formats.io.files import File, clean
 from lmtc_assist.taxonomy import Concept
 
 NO_NOTES = (
@@ -86,7 +86,7 @@ def read_order_file(file: File) -> Iterator[Concept]:
 def _lines(file: File) -> dict[str, _Line]:
     lines: dict[str, _Line] = {}
     for number, text in enumerate(file.lines(), 1):
-        if not (text := text.strip()):
+        if not (text := clean(text).replace("\N{NO-BREAK SPACE}", " ").strip()):
             continue
         if not (match := _LINE.fullmatch(text)):
             raise file.error(

@@ -1,7 +1,5 @@
 """What the picker lists of the alphabetic index: one level of it, or the terms that were typed."""
 
-from collections.abc import Callable, Iterable
-
 from sqlite_utils import Database
 
 from lmtc_assist.formats import index_advice
@@ -9,7 +7,7 @@ from lmtc_assist.project.data import ProjectData
 from lmtc_assist.project.review.cards import Card, Cards
 from lmtc_assist.project.review.index_search import IndexSearch, Match
 from lmtc_assist.store import alphabetic_index
-from lmtc_assist.store.alphabetic_index import TOP, Entry
+from lmtc_assist.store.alphabetic_index import FIRST_PART, TOP, Entry
 from lmtc_assist.store.search import query_words
 from lmtc_assist.taxonomy.alphabetic_index import CrossReference, IndexCode
 
@@ -48,26 +46,30 @@ class _Rows:
         frame = {"trail": [{"entry": step.key, "name": step.name} for step in trail]}
         if query_words(typed := query.get("typed", "")):
             return frame | self._matches(typed, entry, len(trail))
-        return frame | self._level(entry, _key(query.get("from")), query.get("column", ""))
+        # The "sel" that found selenium does not mean the column for self-harm.
+        named = query_words(" ".join(piece for step in trail[1:] for piece in step.title))
+        column = [word for word in query_words(query.get("column", "")) if not _begins(word, named)]
+        return frame | self._level(entry, _key(query.get("from")), column)
 
     def _matches(self, typed: str, below: Entry | None, depth: int) -> Card:
         matches, unmatched = self._search.find(typed, below)
         rows = [self._match(match, depth) for match in matches[:_MOST_MATCHES]]
         if below:  # Typing "benign" at a site of a table means that column.
-            own = [row for row in self._own(below) if _in_heading(row, typed, all)]
+            words = query_words(typed)
+            own = [row for row in self._own(below) if _in_heading(row, words) == len(words)]
             if own:
                 rows, unmatched = own + ([] if unmatched else rows), []
         more = len(matches) > _MOST_MATCHES
         return {"cards": rows, "place": 0, "more": more, "unmatched": unmatched}
 
-    def _level(self, entry: Entry | None, focus: int, column: str) -> Card:
+    def _level(self, entry: Entry | None, focus: int, column: list[str]) -> Card:
         parent = entry.key if entry else TOP
         before = alphabetic_index.count_children(self._db, parent, focus)
         skipped = before - _BEFORE_FOCUS if before >= _MOST_CHILDREN else 0
         children = alphabetic_index.children(self._db, parent, _MOST_CHILDREN, skipped)
         own = self._own(entry) if entry else []
         rows = own + [self._term(child) for child in children]
-        fits = [_in_heading(row, column, sum) for row in own]
+        fits = [_in_heading(row, column) for row in own]
         place = fits.index(max(fits)) if fits else 0
         place = next((n for n, row in enumerate(rows) if row.get("entry") == focus), place)
         more = alphabetic_index.count_children(self._db, parent) > len(children)
@@ -75,11 +77,19 @@ class _Rows:
 
     def _own(self, entry: Entry) -> list[Card]:
         """A row for each of an entry's codes and cross-references."""
-        rows = [
-            {"id": f"{entry.key}-code-{n}", "term": [code.column or entry.name], "codes": [card]}
-            | {"column": code.column, "code": card, "then": None if n else self._then(entry)}
-            for n, (code, card) in enumerate((code, self._code(code)) for code in entry.codes)
-        ]
+        rows: list[Card] = []
+        for n, code in enumerate(entry.codes):
+            card = self._code(code)
+            rows.append(
+                {
+                    "id": f"{entry.key}-code-{n}",
+                    "term": [code.column] if code.column else entry.title,
+                    "column": code.column,
+                    "codes": [card],
+                    "code": card,
+                    "then": None if n else self._then(entry),
+                }
+            )
         for n, card in enumerate(map(_reference, entry.references)):
             rows.append({"id": f"{entry.key}-see-{n}", "references": [card], "follow": card})
         return rows
@@ -90,7 +100,7 @@ class _Rows:
         # A cross-reference leads out of the entry on view.
         row["above"] = [step.name for step in trail[1 if match.via else max(depth, 1) : -1]]
         if match.via or not depth:
-            row["part"] = trail[0].name if trail[0].key != TOP + 1 else None
+            row["part"] = trail[0].name if trail[0].key != FIRST_PART else None
         if match.via:
             row["via"] = {"name": match.via[0].name, **_reference(match.via[1])}
         return row
@@ -146,10 +156,13 @@ def _reference(reference: CrossReference[int]) -> Card:
     return reference._asdict()
 
 
-def _in_heading(row: Card, typed: str, combine: Callable[[Iterable[bool]], int]) -> int:
-    """Whether `all` the typed words begin one of a column's heading, or the `sum` that do."""
-    heading = query_words(row.get("column", ""))
-    return combine(any(word.startswith(t) for word in heading) for t in query_words(typed))
+def _in_heading(row: Card, typed: list[str]) -> int:
+    """How many of the words are in the heading of the row's column."""
+    return sum(_begins(word, query_words(row.get("column", ""))) for word in typed)
+
+
+def _begins(typed: str, words: list[str]) -> bool:
+    return any(word.startswith(typed) for word in words)
 
 
 def _key(given: object) -> int:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from sqlite_utils import Database
 
 from lmtc_assist.store import alphabetic_index
-from lmtc_assist.store.alphabetic_index import TOP, Entry
+from lmtc_assist.store.alphabetic_index import FIRST_PART, TOP, Entry
 from lmtc_assist.store.search import query_words
 from lmtc_assist.taxonomy.alphabetic_index import CrossReference
 from lmtc_assist.text import stemmer
@@ -29,6 +29,7 @@ _OUT_OF_ORDER = 0.6
 _SKIPPED_LEVEL = 0.5
 _NO_MAIN_TERM = 20
 _TENFOLD_SIZE = 0.2
+_LATER_PART = 0.5
 _REFERRED = 0.5
 _CLOSE = 1.5
 
@@ -79,10 +80,11 @@ class IndexSearch:
         keys = alphabetic_index.search(self._db, words, self._language, below, _POOL)
         matches = []
         for entry in filter(None, map(self.entry, sorted(keys))):
-            levels = [e for e in self.trail(entry)[1:] if not below or e.key > below.key]
+            part, *terms = self.trail(entry)
+            levels = [term for term in terms if not below or term.key > below.key]
             from_top = below is None or below.parent == TOP
             if (cost := self._cost(words, levels, from_top)) is not None:
-                matches.append(Match(cost, entry))
+                matches.append(Match(cost + _LATER_PART * (part.key != FIRST_PART), entry))
         return sorted(matches, key=lambda match: match.cost)
 
     def _referred(self, words: Sequence[str], below: Entry | None) -> Iterator[Match]:
