@@ -16,8 +16,8 @@ class AlphabeticIndex {
   async check(release) {
     if (this.release === release) return;
     this.release = release;
-    const query = new URLSearchParams(this.component.client.caller);
-    const status = await fetch(`/lookup/index-status?${query}`).then((response) => (response.ok ? response.json() : null)).catch(() => null);
+    const query = new URLSearchParams({ ...this.component.client.caller, mode: "index-status" });
+    const status = await fetch(`/lookup/concepts?${query}`).then((response) => (response.ok ? response.json() : null)).catch(() => null);
     if (status) this.status = status;
     else this.release = null;
     this.drawHead();

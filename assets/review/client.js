@@ -57,7 +57,7 @@ class Client {
     this.component.layout.draw();
     const { query, words } = picker;
     const selected = query.mode === "words" && { field: words.field, spans: words.spans.map((span) => span.join("-")) };
-    let choices = await this.get(query.mode === "index" ? "/lookup/index" : "/lookup/concepts", { ...query, document: this.component.shown?.id, ...selected });
+    let choices = await this.get("/lookup/concepts", { ...query, document: this.component.shown?.id, ...selected });
     // Selected words can go to a label or a suggestion without the server.
     if (selected && !query.typed) choices ??= { token: query.token, cards: [] };
     if (!choices) return void (this.lookupFailed = true);

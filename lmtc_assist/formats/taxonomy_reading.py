@@ -41,8 +41,8 @@ class ReleaseFiles(NamedTuple):
 
     taxonomy: Taxonomy
     warnings: list[str]
-    index: list[IndexEntry]
-    """The parts of its alphabetic index, if it came with one."""
+    index_parts: list[IndexEntry]
+    """Of its alphabetic index, if it came with one."""
 
 
 def read_taxonomy(

@@ -63,7 +63,9 @@ def rows(parts: Sequence[IndexEntry]) -> Rows:
         own = " ".join(entry.title) if depth else ""
         for child in entry.children:
             last = add(child, key, depth + 1, f"{above} {own}")
-        references = [r._replace(target=r.target and keys[r.target]) for r in entry.references]
+        references = [
+            (r.text, r.also, r.target and keys[r.target], r.rest) for r in entry.references
+        ]
         record = to_json([entry.title, entry.names, entry.codes, references])
         entries.append((key, parent, last, record))
         if depth:

@@ -9,7 +9,7 @@ DRUGS = index(main("Fizz", cells("A01.XX", "--")), headings=("Poisoning (mild)",
 
 
 def parts(folder, **files):
-    return read_release(write_icd(folder, tabular=TABULAR, **files)).index
+    return read_release(write_icd(folder, tabular=TABULAR, **files)).index_parts
 
 
 def test_terms_keep_their_modifiers_codes_and_columns(tmp_path):

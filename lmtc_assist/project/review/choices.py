@@ -1,7 +1,8 @@
-"""What the picker lists: search results, or the concepts around one."""
+"""What the picker lists: search results, the concepts around one, or the alphabetic index."""
 
 from lmtc_assist.project.review.cards import Card, Cards
 from lmtc_assist.project.review.filtering import matching
+from lmtc_assist.project.review.index_rows import index_rows, index_status
 from lmtc_assist.project.taxonomy.searching import NO_PHRASES, PhraseHits, search_concepts
 
 _MOST_CHOICES = 100
@@ -9,6 +10,10 @@ _SEARCH_RESULTS = 25
 
 
 def choices(cards: Cards, query: Card, phrases: PhraseHits = NO_PHRASES) -> Card:
+    if query["mode"] == "index":
+        return index_rows(cards, query)
+    if query["mode"] == "index-status":
+        return index_status(cards)
     typed = str(query.get("typed", ""))
     if query["mode"] in ("search", "words"):
         hits = search_concepts(cards.data, typed, _SEARCH_RESULTS, phrases)

@@ -3,7 +3,6 @@
 from sqlite_utils import Database
 
 from lmtc_assist.formats import index_advice
-from lmtc_assist.project.data import ProjectData
 from lmtc_assist.project.review.cards import Card, Cards
 from lmtc_assist.project.review.index_search import IndexSearch, Match
 from lmtc_assist.store import alphabetic_index
@@ -17,20 +16,19 @@ _BEFORE_FOCUS = 20
 _LONGEST_KEY = 12
 
 
-def index_status(data: ProjectData) -> Card:
+def index_status(cards: Cards) -> Card:
     """Whether the project has an index and, if one is published that it lacks, where to get it."""
-    with data.store.read() as db:
+    with cards.data.store.read() as db:
         present = alphabetic_index.count_children(db, TOP) > 0
-    return {"present": present, "advice": None if present else index_advice(data.release.taxonomy)}
+    return {"present": present, "advice": None if present else index_advice(cards.taxonomy)}
 
 
-def index_rows(data: ProjectData, query: Card) -> Card:
+def index_rows(cards: Cards, query: Card) -> Card:
     """The rows below the query's `entry`, or the index's parts.
 
     The focus goes to the child `from`, or else to the code whose heading has words of `column`.
     """
-    cards = Cards(data, query.get("language"))
-    with data.store.read() as db:
+    with cards.data.store.read() as db:
         return {"token": query["token"], **_Rows(cards, db).answer(query)}
 
 

@@ -13,9 +13,9 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.routing import Route
 
-from lmtc_assist.project import Project, UserError
+from lmtc_assist.project import UserError
 from lmtc_assist.project.review.cards import Card
-from lmtc_assist.project.review.index_rows import index_rows, index_status
+from lmtc_assist.project.review.page import ReviewPage
 from lmtc_assist.ui import session
 from lmtc_assist.ui.auth import access
 
@@ -52,39 +52,29 @@ def _hand_in(body: dict[str, Any]) -> dict[str, Any]:
 
 
 def _concepts(request: Request) -> JSONResponse:
-    return _look_up(request, lambda project, query: project.review_page.choices(query))
-
-
-def _index(request: Request) -> JSONResponse:
-    return _look_up(request, lambda project, query: index_rows(project.data, query))
-
-
-def _index_status(request: Request) -> JSONResponse:
-    return _look_up(request, lambda project, _: index_status(project.data))
+    return _look_up(request, ReviewPage.choices)
 
 
 def _mentions(request: Request) -> JSONResponse:
-    return _look_up(request, lambda project, query: project.review_page.mentions(query))
+    return _look_up(request, ReviewPage.mentions)
 
 
 def _marked(request: Request) -> JSONResponse:
-    return _look_up(request, lambda project, query: project.review_page.marked(query))
+    return _look_up(request, ReviewPage.marked)
 
 
-def _look_up(request: Request, answer: Callable[[Project, Card], Card]) -> JSONResponse:
+def _look_up(request: Request, answer: Callable[[ReviewPage, Card], Card]) -> JSONResponse:
     query = dict(request.query_params)
     if person := access.identify(request):
         query["curator"] = person.name
     try:
-        return JSONResponse(answer(session.home().open(query["project"]), query))
+        return JSONResponse(answer(session.home().open(query["project"]).review_page, query))
     except (KeyError, UserError):
         return JSONResponse({"error": "No such project, concept or passage."}, 404)
 
 
 ROUTES = [
     Route("/lookup/concepts", _concepts),
-    Route("/lookup/index", _index),
-    Route("/lookup/index-status", _index_status),
     Route("/lookup/mentions", _mentions),
     Route("/lookup/marked", _marked),
     Route("/review/decisions", _decisions, methods=["POST"]),

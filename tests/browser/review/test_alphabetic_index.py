@@ -118,7 +118,7 @@ def test_only_a_code_system_with_an_index_offers_one(coding, page, server):
     press(page, "Tab")
     expect(page.locator(".advice")).to_contain_text("no alphabetic index")
     make_project(server.home / "no-index", documents=[Document("d", "A pear.")])
-    with page.expect_response("**/lookup/index-status*"):
+    with page.expect_response("**/lookup/concepts?*index-status"):
         review(page, server, "no-index", "d")
     press(page, "/", "p", "e")
     choosing(page, "pear")

@@ -4,7 +4,6 @@ from contextlib import closing
 import pytest
 
 from lmtc_assist.project import Project, UserError
-from lmtc_assist.project.review.index_rows import index_rows, index_status
 from tests.icd_samples import CODES, INDEX, TABULAR, index, main, tabular, term, write_icd
 from tests.samples import make_project
 
@@ -16,7 +15,11 @@ def project(tmp_path):
 
 
 def ask(project, typed="", **query):
-    return index_rows(project.data, {"token": "1", "typed": typed, **query})
+    return project.review_page.choices({"mode": "index", "token": "1", "typed": typed, **query})
+
+
+def status(project):
+    return project.review_page.choices({"mode": "index-status"})
 
 
 def first(project, typed, **query):
@@ -133,7 +136,7 @@ def test_the_same_files_fill_the_index_of_an_older_project(tmp_path, method, ski
             "DELETE FROM _sqlite_migrations WHERE name = 'm012_alphabetic_index'"
         )
     with Project(tmp_path / "old") as project:
-        assert not index_status(project.data)["present"]
+        assert not status(project)["present"]
         preview = getattr(project.editor, method)(files[skipped:])
         assert (preview.changes, preview.is_empty) == ([], False)
         project.editor.apply(preview)
@@ -142,8 +145,8 @@ def test_the_same_files_fill_the_index_of_an_older_project(tmp_path, method, ski
 
 def test_only_a_taxonomy_with_a_published_index_is_told_of_one(tmp_path):
     with Project.create(tmp_path / "icd", write_icd(tmp_path, t=TABULAR)) as icd:
-        assert "CDC" in index_status(icd.data)["advice"]
+        assert "CDC" in status(icd)["advice"]
     with make_project(tmp_path / "food") as food:
-        assert index_status(food.data) == {"present": False, "advice": None}
+        assert status(food) == {"present": False, "advice": None}
         with pytest.raises(UserError, match="leads to none"):
             food.editor.preview_release(write_icd(tmp_path, i=INDEX))
