@@ -140,13 +140,10 @@ class AnalyzedText:
     def sentence_at(self, place: int) -> int:
         return bisect_right(self.sentences, place, key=lambda sentence: sentence[0]) - 1
 
-    def section_around(self, place: int) -> Section | None:
-        at = bisect_right(self.sections, place, key=lambda section: section.start)
-        return self.sections[at - 1] if at and place < self.sections[at - 1].end else None
-
     def section_at(self, place: int) -> str:
         """The kind of section that a place is in, or ""."""
-        return section.kind if (section := self.section_around(place)) else ""
+        at = bisect_right(self.sections, place, key=lambda section: section.start)
+        return self.sections[at - 1].kind if at and place < self.sections[at - 1].end else ""
 
     @cached_property
     def scopes(self) -> list[Scope]:

@@ -108,6 +108,7 @@ def test_other_languages_have_no_lexicon(icd):
         ("Dx: obesity class 1. BMI 32.4", "E66.811 Z68.32"),
         ("Vitals: BMI 23.0", ""),
         ("G2P1 at 30w2d.\nDx: gestational hypertension", "O13.3 Z3A.30"),
+        ("Newborn, DOL 2. Preterm at 35 4/7, BW 2310 g.", "P07.38 P07.18"),
         # Denials.
         ("No fever, chills, cough. Neg for DVT. (-) nausea", ""),
         ("Dx: cirrhosis. No HE.", "K74.60"),

@@ -81,8 +81,8 @@ def with_words(scores: NDArray, features: Features, trust: Mapping[str, float]) 
     """
     fade = min(1, trust.get("documents", np.inf) / max(float(features["finished"]), 1))
     lacking = 1 - scores * trust["unsupported"] ** (fade * (1 - support(features)))
-    for way in WAYS:
-        lacking = lacking * (1 - trust[way] * features.get(way, 0))
+    for way in filter(features.__contains__, WAYS):
+        lacking = lacking * (1 - trust[way] * features[way])
     guessed = fade * _guessed(features, trust["ngram_power"])
     return 1 - lacking * (1 - np.maximum(guessed, _abbreviated(features)))
 

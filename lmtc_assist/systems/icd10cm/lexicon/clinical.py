@@ -59,12 +59,13 @@ class ClinicalLexicon(Lexicon):
                 implied = note.implied(words, *text.sentences[number])
                 found = self._wordings.find(words, implied, named[number])
                 matches += matching.resolve(found, self._coder.is_partner)
-        matches = self._coder.code(matches, sentences, note)
         matches += self._measures.find(note, {m.wording.code for m in matches if not m.absent})
+        matches = self._coder.code(matches, sentences, note)
         by_code = defaultdict(list)
         for match in matches:
             by_code[match.wording.code].append(match)
-        return {code: readings.reading(own, text) for code, own in by_code.items()}
+        in_note = readings.is_note(text, sentences)
+        return {code: readings.reading(own, text, in_note) for code, own in by_code.items()}
 
     def search(self, typed: str) -> list[tuple[str, str, Fit]]:
         return search(self._wordings, self._splitter, typed, self.expansions(typed))

@@ -37,7 +37,8 @@ class Coder:
         concept = self._taxonomy[code]
         while not concept.billable:
             children = self._children(concept.id)
-            vague = [c for c in children if _vagueness(c) > _vagueness(concept)]
+            least = _vagueness(concept)
+            vague = [c for c in children if _vagueness(c) > least - (least > 0 and c.id[-1] == "9")]
             plain = [c for c in children if c.id[-1] in "A0" and c.kind == "extension"]
             if not (below := plain or vague[-1:] or (children if len(children) == 1 else [])):
                 return code

@@ -7,6 +7,7 @@ from math import log
 from lmtc_assist.systems.icd10cm.lexicon import context
 from lmtc_assist.systems.icd10cm.lexicon.matching import NAME_TIER, Match
 from lmtc_assist.systems.icd10cm.lexicon.starter import ACUTE, CHRONIC, DRUG, STATUS, SYMPTOM, cue
+from lmtc_assist.systems.icd10cm.lexicon.words import Word
 from lmtc_assist.systems.lexicon import Reading, Statement
 from lmtc_assist.text import AnalyzedText
 from lmtc_assist.text.qualifiers import FAMILY, HEDGED, HISTORICAL
@@ -15,7 +16,7 @@ FEATURES = (
     "tier",  # 0 for the commonest codes, and 1 for the least common in the lexicon
     "named",  # only a title or an index entry matches, and no wording of the lexicon
     "named_word",  # ... and that is a single word
-    "named_in_note",  # the first, in a text with a clinical note's headings
+    "named_in_note",  # the first, in a text with a clinical note's headings or shorthand
     "length",  # log of the number of its words
     "gap",  # other words among them
     "crossed",  # they reach across a comma
@@ -23,8 +24,6 @@ FEATURES = (
     "beaten",  # a longer, more specific or combination code has its words
     "repeats",  # log of the number of sentences that state it
     "diagnoses",  # it stands in the diagnoses, the assessment or a problem list
-    "problem",  # it opens a line there, or in the course or the plan
-    "findings",  # it stands only in the examination and the results
     "unlisted",  # the note has diagnoses, and this is not among them, nor in the course
     "unlisted_symptom",  # it has diagnoses, and this is a symptom that is not among them
     "acute",
@@ -40,13 +39,20 @@ FEATURES = (
     "incidental",  # "stroke prophylaxis", "risk of falls", or a drug that is not taken
 )
 
-_DISCUSSING = ("diagnoses", "course", "plan")
-_OPENING = re.compile(r"\W*(?:\d+[.)]\s*)?(?:[\w/-]+ )?")
+_SHORTHAND = 0.06
+"""The share of abbreviations that makes a text with no heading a clinical note."""
 _AROUND = 40
 _CLAUSE = re.compile(r"[^,;:\n.]*")
 
 
-def reading(matches: Sequence[Match], text: AnalyzedText) -> Reading:
+def is_note(text: AnalyzedText, sentences: Sequence[Sequence[Word]]) -> bool:
+    """A case report in full sentences has other codes than a note: its symptoms, and no status."""
+    written = {word.start: word for words in sentences for word in words}.values()
+    expanded = sum(text.normal[word.start : word.end] != word.written for word in written)
+    return bool(text.sections) or expanded > _SHORTHAND * len(written)
+
+
+def reading(matches: Sequence[Match], text: AnalyzedText, in_note: bool) -> Reading:
     """Of one code. Its values come from the best kind of match that it has."""
     standing = [(m.absent, m.beaten_by is not None, _is_incidental(m, text)) for m in matches]
     _, beaten, incidental = best = min(standing)
@@ -60,7 +66,7 @@ def reading(matches: Sequence[Match], text: AnalyzedText) -> Reading:
         "tier": (min(max(wording.tier, 1), 3) - 1) / 2,
         "named": wording.tier == NAME_TIER,
         "named_word": wording.tier == NAME_TIER and len(wording.keys) == 1,
-        "named_in_note": wording.tier == NAME_TIER and bool(headings),
+        "named_in_note": wording.tier == NAME_TIER and in_note,
         "length": log(len(wording.keys)),
         "gap": closest.gap,
         "crossed": closest.crossed,
@@ -68,13 +74,11 @@ def reading(matches: Sequence[Match], text: AnalyzedText) -> Reading:
         "beaten": beaten,
         "repeats": log(len({text.sentence_at(m.words[0].start) for m in own})),
         "diagnoses": "diagnoses" in sections,
-        "problem": any(_opens_a_problem(m, text) for m in own),
-        "findings": sections == {"findings"},
         "unlisted": unlisted and wording.kind not in (STATUS, DRUG),
         "unlisted_symptom": wording.kind == SYMPTOM and "diagnoses" in headings - sections,
         **{kind: wording.kind == kind for kind in (ACUTE, SYMPTOM, STATUS, DRUG)},
-        "symptom_in_note": wording.kind == SYMPTOM and bool(headings),
-        "status_in_note": wording.kind in (STATUS, DRUG) and bool(headings),
+        "symptom_in_note": wording.kind == SYMPTOM and in_note,
+        "status_in_note": wording.kind in (STATUS, DRUG) and in_note,
         "past": all(map(_is_past, own)),
         "hedged": all(HEDGED in m.qualifiers for m in own),
         "relative": all(FAMILY in m.qualifiers for m in own),
@@ -97,14 +101,6 @@ def _place(match: Match, text: AnalyzedText) -> tuple[bool, bool, float]:
     """Sorts the best evidence first."""
     is_listed = text.section_at(match.words[0].start) == "diagnoses"
     return not is_listed, match.wording.tier == NAME_TIER, -match.merit
-
-
-def _opens_a_problem(match: Match, text: AnalyzedText) -> bool:
-    start = match.words[0].start
-    if (section := text.section_around(start)) is None or section.kind not in _DISCUSSING:
-        return False
-    line = max(section.start, text.normal.rfind("\n", max(0, start - _AROUND), start))
-    return start - line < _AROUND and _OPENING.fullmatch(text.normal, line, start) is not None
 
 
 def _is_past(match: Match) -> bool:
