@@ -1,5 +1,7 @@
 """What the picker lists of the alphabetic index: one level of it, or the terms that were typed."""
 
+import sys
+
 from sqlite_utils import Database
 
 from lmtc_assist.formats import index_advice
@@ -50,7 +52,11 @@ class _Rows:
         return frame | self._level(entry, _key(query.get("from")), column)
 
     def _matches(self, typed: str, below: Entry | None, depth: int) -> Card:
-        matches, unmatched = self._search.find(typed, below)
+        lexicon = self._cards.data.lexicon
+        # An abbreviation is spelled out, unless the index itself has it for a word.
+        spellings = [typed, *(lexicon.expansions(typed) if lexicon else ())]
+        found = (self._search.find(spelling, below) for spelling in spellings)
+        matches, unmatched = min(found, key=_distance)
         rows = [self._match(match, depth) for match in matches[:_MOST_MATCHES]]
         if below:  # Typing "benign" at a site of a table means that column.
             words = query_words(typed)
@@ -161,6 +167,11 @@ def _in_heading(row: Card, typed: list[str]) -> int:
 
 def _begins(typed: str, words: list[str]) -> bool:
     return any(word.startswith(typed) for word in words)
+
+
+def _distance(found: tuple[list[Match], list[str]]) -> tuple[int, float]:
+    matches, unmatched = found
+    return (len(unmatched), matches[0].cost) if matches else (sys.maxsize, 0)
 
 
 def _key(given: object) -> int:

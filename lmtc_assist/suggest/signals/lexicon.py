@@ -4,12 +4,13 @@ import threading
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from math import exp
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit, logit
 
-from lmtc_assist.documents import Document
+from lmtc_assist.documents import Document, Mark
 from lmtc_assist.suggest.arrays import Features, Rows, best
 from lmtc_assist.suggest.evidence import Mention
 from lmtc_assist.suggest.index import CorpusIndex
@@ -22,12 +23,17 @@ from lmtc_assist.text import AnalyzedText, Indexed, analyze
 from lmtc_assist.text.qualifiers import FAMILY, NEGATED
 from lmtc_assist.text.sides import side_beside
 
-_CHARACTERS = 1_500_000
-"""How much of the latest decided documents is read, which bounds the time to start."""
+_TERMS = 40_000
+"""How many distinct words of the latest decided documents are read, which bounds the time to
+start. That is about 300 notes."""
+_FEWEST_TERMS = 50
 _IMAGINED = 0.5
 """How many documents the lexicon's own score is worth, against those that had the same wording."""
 _REFUSAL = 2
 """How many times a rejection counts, where a finished document that lacks a concept counts once."""
+
+Key = tuple[str, str]
+"""A concept and one of its wordings."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +52,12 @@ class Outcome(NamedTuple):
     right: bool
     weight: int
 
+    def counts(self, weights: Mapping[str, float]) -> list[float]:
+        """Its hits, those that the lexicon expected, its misses, and those that it expected."""
+        odds = weights["bias"] + sum(weights[name] * value for name, value in self.values.items())
+        expected = 1 / (1 + exp(-odds))
+        return [self.weight * x for x in (self.right, expected, 1 - self.right, 1 - expected)]
+
 
 class Wordings(Signal[State]):
     name = "lexicon"
@@ -58,8 +70,8 @@ class Wordings(Signal[State]):
     def __init__(self, index: CorpusIndex) -> None:
         super().__init__(index)
         self._decided: dict[str, Indexed] = {}
-        self._read: dict[str, list[tuple[tuple[str, str], Outcome]]] = {}
-        self._outcomes: dict[tuple[str, str], list[Outcome]] | None = None
+        self._read: dict[str, list[tuple[Key, Outcome]]] = {}
+        self._outcomes: dict[Key, list[Outcome]] | None = None
         self._judged: Lexicon | None = None
         self._lock = threading.Lock()
 
@@ -120,27 +132,22 @@ class Wordings(Signal[State]):
 
     def _weighed(self, state: State, query: Query) -> State:
         """The odds move by how often the same wording was right, against how often it should be."""
-        found = state.found
+        found, wording = state.found, query.parameters.wording
         if not state.lexicon or len(found.scores) == len(found.rows):
             return state
-        weights, outcomes = query.parameters.wording[self.name], self._latest(state.lexicon)
-        starter = found.weighed(query.parameters.wording).scores
-        counts = np.zeros((4, len(starter)))
-        for at, row in enumerate(found.rows.tolist()):
-            concept = self.index.ids[row]
+        outcomes, concepts = self._latest(state.lexicon), (self.index.ids[r] for r in found.rows)
+        counts = np.zeros((len(found.rows), 4))
+        for line, concept in zip(counts, concepts, strict=True):
             for own in outcomes.get(_key(concept, state.readings[concept]), ()):
                 if own.document.id != query.document.id and query.visible.counts_in(own.document):
-                    odds = weights["bias"] + sum(weights[n] * v for n, v in own.values.items())
-                    expected = 1 / (1 + np.exp(-odds))
-                    counts[:, at] += own.weight * np.array(
-                        [own.right, expected, 1 - own.right, 1 - expected]
-                    )
-        hits, expected_hits, misses, expected_misses = np.log(counts + _IMAGINED)
+                    line += own.counts(wording[self.name])
+        hits, expected_hits, misses, expected_misses = np.log(counts.T + _IMAGINED)
+        starter = found.weighed(wording).scores
         scores = expit(logit(starter) + hits - expected_hits - misses + expected_misses)
-        values = {**found.values, "starter": starter, "tries": counts[0] + counts[2]}
+        values = {**found.values, "starter": starter, "tries": counts[:, 0] + counts[:, 2]}
         return replace(state, found=replace(found, values=values, scores=scores))
 
-    def _latest(self, lexicon: Lexicon) -> dict[tuple[str, str], list[Outcome]]:
+    def _latest(self, lexicon: Lexicon) -> dict[Key, list[Outcome]]:
         with self._lock:
             if self._judged is not lexicon:
                 self._judged, self._read, self._outcomes = lexicon, {}, None
@@ -151,11 +158,12 @@ class Wordings(Signal[State]):
                     self._outcomes[key].append(outcome)
             return self._outcomes
 
-    def _within_limit(self, lexicon: Lexicon) -> Iterator[tuple[str, list]]:
-        room = _CHARACTERS
+    def _within_limit(self, lexicon: Lexicon) -> Iterator[tuple[str, list[tuple[Key, Outcome]]]]:
+        room = _TERMS
         for example in sorted(self._decided.values(), key=lambda d: -d.revision):
-            if (room := room - 12 * len(example.terms)) < 0:
+            if room <= 0:
                 return
+            room -= max(len(example.terms), _FEWEST_TERMS)
             if example.id in self._read:
                 yield example.id, self._read[example.id]
             elif document := example.read(example.id):
@@ -163,27 +171,27 @@ class Wordings(Signal[State]):
 
     def _judge(
         self, example: Indexed, document: Document, lexicon: Lexicon
-    ) -> Iterator[tuple[tuple[str, str], Outcome]]:
+    ) -> Iterator[tuple[Key, Outcome]]:
         """An open document counts only against what was rejected, or marked as something else."""
         state = self._encode(analyze(document, self.index.language), lexicon)
-        marks = [mark for mark in document.marks if not mark.suggested]
+        marked = {_extent(mark) for mark in document.marks if not mark.suggested}
         for concept, reading in state.readings.items():
             if _is_absent(first := reading.statements[0]):
                 continue
-            right, words = (
-                concept in example.accepted,
-                _mention(state.text, concept, first, "", 0).mark,
-            )
-            refused = concept in example.rejected or any(
-                (mark.field, mark.spans) == (words.field, words.spans) for mark in marks
-            )
+            words = _mention(state.text, concept, first, self.name, 0).mark
+            right = concept in example.accepted
+            refused = concept in example.rejected or _extent(words) in marked
             if right or refused or example.done:
                 weight = _REFUSAL if refused and not right else 1
                 yield _key(concept, reading), Outcome(example, reading.values, right, weight)
 
 
-def _key(concept: str, reading: Reading) -> tuple[str, str]:
+def _key(concept: str, reading: Reading) -> Key:
     return concept, reading.statements[0].wording
+
+
+def _extent(mark: Mark) -> tuple[str, int, int]:
+    return mark.field, min(mark.spans)[0], max(mark.spans)[1]
 
 
 def _is_absent(statement: Statement) -> bool:

@@ -150,3 +150,8 @@ def test_only_a_taxonomy_with_a_published_index_is_told_of_one(tmp_path):
         assert status(food) == {"present": False, "advice": None}
         with pytest.raises(UserError, match="leads to none"):
             food.editor.preview_release(write_icd(tmp_path, i=INDEX))
+
+
+def test_an_abbreviation_is_spelled_out(project):
+    project.lexicon.expand("FF", "frost fever")
+    assert titles(ask(project, "ff late"))[0] == ["Fever, feverish NEC", "frost", "late"]

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from lmtc_assist.systems.hierarchy import lineage
 from lmtc_assist.systems.icd10cm.combinations import Combinations
@@ -14,6 +14,7 @@ from lmtc_assist.systems.icd10cm.lexicon.matching import NAME_TIER, Match, Wordi
 from lmtc_assist.systems.icd10cm.lexicon.starter import ACUTE, CHRONIC, language
 from lmtc_assist.systems.icd10cm.lexicon.words import Word
 from lmtc_assist.systems.icd10cm.partners import instructions
+from lmtc_assist.systems.icd10cm.references import Reference
 from lmtc_assist.taxonomy import Concept, Taxonomy
 from lmtc_assist.text.qualifiers import HISTORICAL
 from lmtc_assist.text.sides import BILATERAL, SIDES
@@ -30,7 +31,7 @@ class Coder:
     ) -> None:
         self._taxonomy, self._wordings, self._sided = taxonomy, wordings, sided
         self._combinations = Combinations(taxonomy)
-        self.is_partner = lru_cache(maxsize=10_000)(self._is_partner)
+        self._partners = lru_cache(maxsize=10_000)(self._read_partners)
 
     def default(self, code: str) -> str:
         """The billable code that a category stands for when nothing more is stated, if any."""
@@ -55,13 +56,15 @@ class Coder:
         matches += self._combined(matches)
         return [self._with_seventh(match, note) for match in matches]
 
-    def _is_partner(self, code: str, other: str) -> bool:
+    def is_partner(self, code: str, other: str) -> bool:
+        """Whether a code's notes ask for another beside it."""
         if code.startswith(_WITH_SECOND_CODE):
             return other[0] != "O"
-        asked = (i for node in lineage(self._taxonomy, code) for i in instructions(node))
-        return code[:3] != other[:3] and any(
-            p.categories().covers(other) for i in asked for p in i.partners
-        )
+        return code[:3] != other[:3] and any(own.covers(other) for own in self._partners(code))
+
+    def _read_partners(self, code: str) -> set[Reference]:
+        asked = (own for node in lineage(self._taxonomy, code) for own in instructions(node))
+        return {partner.categories() for own in asked for partner in own.partners}
 
     def _children(self, code: str) -> list[Concept]:
         children = map(self._taxonomy.__getitem__, self._taxonomy.children(code))
@@ -102,33 +105,32 @@ class Coder:
     def _prefer_specific(self, matches: Sequence[Match]) -> None:
         """ "Heart failure" in the history means the "systolic heart failure" of the assessment."""
         standing = {m.wording: m for m in matches if _stands(m)}
-        for match in matches:
-            if not match.beaten_by and not match.absent:
-                rivals = (m for m in standing.values() if self._is_closer(m, match))
-                match.beaten_by = next(rivals, None)
+        closer: dict[Wording, Match | None] = {}
+        for match in (m for m in matches if not m.beaten_by and not m.absent):
+            if (own := match.wording) not in closer:
+                rivals = (m for m in standing.values() if self._is_closer(m.wording, own))
+                closer[own] = next((m for m in rivals if not m.beaten_by), None)
+            match.beaten_by = closer[own]
+        current = {wording.code[:3]: match for wording, match in standing.items()}
         for match in matches:  # A cancer that is being treated is not history.
             past = match.beaten_by
             if past and context.HISTORY in past.wording.keys and match.wording.kind == ACUTE:
-                current = (
-                    m for m in standing.values() if m.wording.code[:3] == match.wording.code[:3]
-                )
-                past.beaten_by = past.beaten_by or next(current, None)
+                past.beaten_by = past.beaten_by or current.get(match.wording.code[:3])
 
-    def _is_closer(self, match: Match, vague: Match) -> bool:
-        ours, theirs = match.wording, vague.wording
-        if ours.code == theirs.code or match.beaten_by or ours.tier == NAME_TIER > theirs.tier:
+    def _is_closer(self, ours: Wording, theirs: Wording) -> bool:
+        if ours.code == theirs.code or ours.tier == NAME_TIER > theirs.tier:
             return False
-        if any(theirs.code.startswith(a) and ours.code.startswith(b) for a, b in _giving_way()):
+        if ours.code.startswith(_giving_way_to(theirs.code)):
             return True
-        if ours.added > theirs.added or self.is_partner(ours.code, theirs.code):
+        has_more, is_near = theirs.keys < ours.keys, ours.code[:3] == theirs.code[:3]
+        if not (has_more or is_near) or ours.added > theirs.added:
             return False
-        is_vague = _vagueness(self._taxonomy[theirs.code])
-        if ours.code[:3] != theirs.code[:3]:
-            same_kind = ours.kind in (ACUTE, CHRONIC) or ours.kind == theirs.kind
-            return bool(is_vague) and same_kind and theirs.keys < ours.keys
-        parent = self._taxonomy[theirs.code].parents[0]
-        less_vague = is_vague > _vagueness(self._taxonomy[ours.code])
-        return theirs.keys < ours.keys or (less_vague and ours.code.startswith(parent))
+        vague = self._taxonomy[theirs.code]
+        if is_near:
+            says_more = _vagueness(vague) > _vagueness(self._taxonomy[ours.code])
+            return has_more or (says_more and ours.code.startswith(vague.parents[0]))
+        same_kind = ours.kind in (ACUTE, CHRONIC) or ours.kind == theirs.kind
+        return _vagueness(vague) > 0 and same_kind and not self.is_partner(ours.code, theirs.code)
 
     def _combined(self, matches: Sequence[Match]) -> Iterator[Match]:
         standing = defaultdict(list)
@@ -177,9 +179,12 @@ def _recoded(match: Match, code: str) -> Match:
     return match.beaten_by
 
 
-@cache
-def _giving_way() -> list[tuple[str, tuple[str, ...]]]:
-    return [(code, tuple(others.split())) for code, others in language()["gives_way"].items()]
+@lru_cache(maxsize=10_000)
+def _giving_way_to(code: str) -> tuple[str, ...]:
+    listed = language()["gives_way"].items()
+    return tuple(
+        other for own, others in listed if code.startswith(own) for other in others.split()
+    )
 
 
 def _stands(match: Match) -> bool:
