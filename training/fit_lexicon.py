@@ -28,7 +28,7 @@ GUIDELINES = {
     "beaten": (-inf, -4.0),
     "past": (-inf, -1.5),
     "hedged": (-inf, -0.5),
-    "incidental": (-inf, -2.5),
+    "incidental": (-inf, -3.5),
     "crossed": (-inf, 0.0),
     "diagnoses": (0.5, inf),
 }

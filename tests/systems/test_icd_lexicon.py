@@ -69,6 +69,7 @@ def test_other_languages_have_no_lexicon(icd):
         # The longest wording takes the words, but not from the next item of a list.
         ("Pulmonary hypertension", "I27.20"),
         ("Hypertension, pulmonary embolism", "I10 I26.99"),
+        ("HTN/HLD/DM2/CAD", "I10 E78.5 E11.9 I25.10"),
         ("MDD, recurrent, moderate", "F33.1"),
         ("Tonsils are normal. Sinus rhythm.", ""),
         # A number is a stage or a type only where it stands as one.
@@ -95,6 +96,9 @@ def test_other_languages_have_no_lexicon(icd):
         ("s/p CABG", "Z95.1"),
         ("Former smoker with pneumonia", "Z87.891 J18.9"),
         ("PMH: lung cancer\nAssessment: lung cancer, on chemo", "C34.90"),
+        ("Daughter is at bedside, pt has a UTI.", "N39.0"),
+        ("Colon cancer, resected, currently NED", "Z85.038"),
+        ("H/o MI, now here with NSTEMI.", "I25.2 I21.4"),
         # Drugs and allergies.
         ("Meds: Eliquis 5 BID, Lantus", "Z79.01 Z79.4"),
         ("Meds: none. Stopped warfarin.", ""),
@@ -111,6 +115,7 @@ def test_other_languages_have_no_lexicon(icd):
         ("Newborn, DOL 2. Preterm at 35 4/7, BW 2310 g.", "P07.38 P07.18"),
         # Denials.
         ("No fever, chills, cough. Neg for DVT. (-) nausea", ""),
+        ("Pneumonia is unlikely. Doubt PE. ST depression in V5.", ""),
         ("Dx: cirrhosis. No HE.", "K74.60"),
         ("Dx: migraine w/o aura", "G43.009"),
     ],

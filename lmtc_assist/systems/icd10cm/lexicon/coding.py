@@ -114,7 +114,7 @@ class Coder:
         current = {wording.code[:3]: match for wording, match in standing.items()}
         for match in matches:  # A cancer that is being treated is not history.
             past = match.beaten_by
-            if past and context.HISTORY in past.wording.keys and match.wording.kind == ACUTE:
+            if past and context.HISTORY in past.wording.keys and match.wording.code[0] == "C":
                 past.beaten_by = past.beaten_by or current.get(match.wording.code[:3])
 
     def _is_closer(self, ours: Wording, theirs: Wording) -> bool:
@@ -135,7 +135,7 @@ class Coder:
     def _combined(self, matches: Sequence[Match]) -> Iterator[Match]:
         standing = defaultdict(list)
         for match in matches:
-            if _stands(match) and match.wording.tier < NAME_TIER:
+            if _stands(match) and match.wording.tier < NAME_TIER and not match.wording.added:
                 standing[match.wording.code].append(match)
         for combination in self._combinations.among(standing):
             made = [

@@ -65,6 +65,8 @@ class Context:
         found = [self.qualifiers_at(word.start) | self.patient for word in words]
         if self.text.section_at(words[-1].start) == "allergies":
             found = [own | {ALLERGY} for own in found]
+        if cue("cured").search(self.text.normal, start, end):
+            found = [own | {HISTORY} for own in found]
         starts, causes = [word.start for word in words], set[int]()
         for said in cue("cause").finditer(self.text.normal, start, end):
             first = bisect_left(starts, said.end())

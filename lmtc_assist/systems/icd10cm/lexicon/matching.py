@@ -156,12 +156,15 @@ def _is_stray(word: Word, own: Sequence[Word], wording: Wording) -> bool:
 
 
 def resolve(matches: list[Match], is_partner: Callable[[str, str], bool]) -> list[Match]:
-    """Less those that reach into another item of a list. The others learn what beat them.
+    """Less the names and the matches across a comma that cut a wording. The others learn what
+    beat them.
 
     `is_partner` says whether one code asks for another beside it.
     """
     plain = [set(m.words) for m in matches if not m.crossed and m.wording.tier < NAME_TIER]
-    kept = [m for m in matches if not (m.crossed and _cuts(set(m.words), plain))]
+    doubtful = (m for m in matches if m.crossed or m.wording.tier == NAME_TIER)
+    cut = {match for match in doubtful if _cuts(set(match.words), plain)}
+    kept = [match for match in matches if match not in cut]
     current = {
         m.words for m in kept if m.wording.kind == CHRONIC and context.ENDED not in m.implied
     }

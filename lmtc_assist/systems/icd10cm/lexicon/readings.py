@@ -39,8 +39,10 @@ FEATURES = (
     "incidental",  # "stroke prophylaxis", "risk of falls", or a drug that is not taken
 )
 
+_BRIEF = 50
 _SHORTHAND = 0.06
-"""The share of abbreviations that makes a text with no heading a clinical note."""
+"""A text with no heading is a clinical note if it has so few words, or such a share of them
+are abbreviations."""
 _AROUND = 40
 _CLAUSE = re.compile(r"[^,;:\n.]*")
 
@@ -49,7 +51,7 @@ def is_note(text: AnalyzedText, sentences: Sequence[Sequence[Word]]) -> bool:
     """A case report in full sentences has other codes than a note: its symptoms, and no status."""
     written = {word.start: word for words in sentences for word in words}.values()
     expanded = sum(text.normal[word.start : word.end] != word.written for word in written)
-    return bool(text.sections) or expanded > _SHORTHAND * len(written)
+    return bool(text.sections) or len(written) < _BRIEF or expanded > _SHORTHAND * len(written)
 
 
 def reading(matches: Sequence[Match], text: AnalyzedText, in_note: bool) -> Reading:

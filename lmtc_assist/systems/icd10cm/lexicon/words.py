@@ -12,7 +12,7 @@ from lmtc_assist.text.layout import LIST_MARKER
 from lmtc_assist.text.sides import BILATERAL, LEFT, RIGHT
 from lmtc_assist.text.words import respell
 
-_CLAUSE_END = re.compile(r"[,:;()\[\]=>→–—]|\s-|-\s")
+_CLAUSE_END = re.compile(r"[,:;()\[\]=>→–—]|(?<!\bw)(?<!\d)/|\s-|-\s", re.IGNORECASE)
 _GLUED = re.compile(r"([^\W\d]{2,})(\d[a-c]?)", re.IGNORECASE)
 """As in "CKD3b" and "stage4"."""
 _ROMAN = re.compile(r"(i{1,3}|iv|v)([a-c]?)")
