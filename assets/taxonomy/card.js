@@ -10,7 +10,7 @@ function drawCard(part, card) {
       el("div.tags", {}, card.tags.map(tag)),
       el("div.figures", {}, figures),
       coverage(card.coverage),
-      card.sections.map((section) => (section.learned ? part.phrases.show(section.learned) : drawSection(part, section)))),
+      card.sections.map((section) => (section.fetched ? part.fetched[section.fetched].show(section) : drawSection(part, section)))),
     card.actions?.length ? el("footer.actions", {}, card.actions.map((action) => part.link(".button", action))) : null,
   ];
 }

@@ -7,7 +7,7 @@ class Explorer extends Part {
     this.stage = el("div.stage", {}, this.links);
     this.foot = el("footer");
     this.card = el("aside.pane.card", { "aria-label": "Concept card" });
-    this.phrases = new PhraseSection(this);
+    this.fetched = { phrases: new PhraseSection(this), wordings: new WordingSection(this) };
     this.pane = el("div.pane.chart", {}, this.top, this.stage, this.foot);
     fill(this.node, this.pane, this.card);
     const again = () => this.data && this.node.isConnected && this.keepingFocus(() => this.drawChart());
@@ -31,7 +31,7 @@ class Explorer extends Part {
       this.point(null);
       fill(this.card, drawCard(this, data.card));
       this.card.firstChild.scrollTop = scrolled;
-      this.phrases.refocus();
+      Object.values(this.fetched).forEach((section) => section.refocus());
       this.drawChart();
     }, () => this.links.querySelector(".chosen") ?? this.links.firstChild);
   }

@@ -27,7 +27,8 @@ from lmtc_assist.ui.auth.origin_middleware import SameSiteOnly
 from lmtc_assist.ui.auth.policy import LOOPBACK, Policy, is_loopback
 from lmtc_assist.ui.review.routes import ROUTES
 from lmtc_assist.ui.streamlit_internals import ERROR_LOGGER
-from lmtc_assist.ui.taxonomy.phrases import PHRASES_ROUTE
+from lmtc_assist.ui.taxonomy.phrases import PHRASES
+from lmtc_assist.ui.taxonomy.wordings import WORDINGS
 from lmtc_assist.ui.widgets import notice
 
 # Passed in code, since Streamlit ignores a checkout's config.toml when run from elsewhere.
@@ -130,7 +131,8 @@ def _options(
         "secrets": {"auth": sign_in.for_streamlit()} if sign_in else None,
         "routes": [
             *ROUTES,
-            PHRASES_ROUTE,
+            PHRASES.route,
+            WORDINGS.route,
             *rest_routes(home, policy.token, private=sign_in is not None),
         ],
         "middleware": middleware,

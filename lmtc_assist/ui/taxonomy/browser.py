@@ -1,17 +1,22 @@
 """Mount the page's parts in the browser, and follow the links that they report."""
 
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import distribution
 from pathlib import Path
 
 import streamlit as st
 
 from lmtc_assist.ui import session
-from lmtc_assist.ui.taxonomy import phrases
 from lmtc_assist.ui.taxonomy.context import Json
+from lmtc_assist.ui.taxonomy.fetched import FetchedSection
+from lmtc_assist.ui.taxonomy.phrases import PHRASES
+from lmtc_assist.ui.taxonomy.wordings import WORDINGS
 from lmtc_assist.ui.widgets import component
 
-_SCRIPTS = ("parts", "icicle", "network", "phrases", "card", "explorer", "bar", "tasks", "main")
+_SCRIPTS = (
+    *("parts", "icicle", "network", "fetched", "phrases", "wordings"),
+    *("card", "explorer", "bar", "tasks", "main"),
+)
 _LIBRARIES = {
     "plotly": "plotly/package_data/plotly.min.js",
     "pyvis": "pyvis/lib/vis-*/vis-network.min.js",
@@ -46,9 +51,9 @@ def show(part: str, data: Json) -> None:
         if link := st.session_state[key].get("go"):
             st.query_params.from_dict(link)
 
-    def act() -> None:
-        if asked := st.session_state[key].get("phrase"):
-            phrases.act(asked)
+    def act(section: FetchedSection) -> None:
+        if asked := st.session_state[key].get(section.name):
+            section.act(asked)
 
     scripts = ("dom.js", *(f"taxonomy/{name}.js" for name in _SCRIPTS))
     mount = component("taxonomy_part", scripts, ("taxonomy/page.css",))
@@ -56,7 +61,8 @@ def show(part: str, data: Json) -> None:
         key=key,
         data={"part": part, **data},
         on_go_change=follow,
-        on_phrase_change=act,
+        on_phrases_change=partial(act, PHRASES),
+        on_wordings_change=partial(act, WORDINGS),
         on_leave_change=lambda: None,
         on_typed_change=lambda: None,
     )

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from lmtc_assist.project import Document, Filter
 from lmtc_assist.project.taxonomy.exploring import ROOT, Concept
 from lmtc_assist.ui import session
-from lmtc_assist.ui.taxonomy import phrases
 from lmtc_assist.ui.taxonomy.context import USE_COLOURS, Json, PageContext
+from lmtc_assist.ui.taxonomy.phrases import PHRASES
+from lmtc_assist.ui.taxonomy.wordings import WORDINGS
 from lmtc_assist.wording import counted
 
 _PATHS = 8
@@ -84,6 +85,7 @@ def _concept(context: PageContext) -> Json:
             }
         )
     translations = [f"{code}: {label}" for code, label in sorted(concept.translations.items())]
+    has_wordings = concept.offered and context.project.lexicon.exists
     sections = [
         {
             "title": "Use instead",
@@ -95,7 +97,8 @@ def _concept(context: PageContext) -> Json:
             "paths": [_entries(context, path[:-1]) for path in paths[:_PATHS]],
         },
         {"title": "Synonyms", "chips": concept.alt_labels[:_MOST_LISTED]},
-        {"learned": phrases.section(context, concept.id)} if concept.offered else {},
+        WORDINGS.on_card(context, concept.id) if has_wordings else {},
+        PHRASES.on_card(context, concept.id) if concept.offered else {},
         *(
             {"title": kind.replace("_", " "), "texts": notes}
             for kind, notes in concept.notes.items()

@@ -5,7 +5,7 @@ import streamlit as st
 from lmtc_assist.project import Project
 from lmtc_assist.ui import session
 from lmtc_assist.ui.auth import identity
-from lmtc_assist.ui.taxonomy import browser, card, changes, icicle, network, tasks
+from lmtc_assist.ui.taxonomy import browser, card, changes, icicle, lexicon, network, tasks
 from lmtc_assist.ui.taxonomy.context import Json, PageContext
 from lmtc_assist.ui.taxonomy.place import COLOURINGS, VIEWS
 from lmtc_assist.ui.widgets import notice
@@ -32,6 +32,8 @@ def views(project: Project) -> None:
     browser.show("bar", _bar(context, coloured=place.view in ("map", "graph") and not document))
     if place.view == "tats":
         tasks.view(context)
+    elif place.view == "lexicon":
+        lexicon.view(context)
     elif place.view == "changes":
         changes.view(context)
     else:
@@ -54,6 +56,7 @@ def _bar(context: PageContext, coloured: bool) -> Json:
         "views": [
             {"label": label, "link": place.link(view=view), "current": view == place.view}
             for view, label in VIEWS.items()
+            if view != "lexicon" or context.project.lexicon.exists
         ],
         "colourings": colourings if coloured else [],
         "typed": typed,
