@@ -62,6 +62,8 @@ def test_a_lead_settles_reads_the_history_releases_a_hold_and_changes_settings(s
     page.get_by_label("Double review, % of documents").fill("12.5")
     page.get_by_role("combobox", name="Language of labels").click()
     page.get_by_role("option", name="fr").click()
+    expect(page.get_by_role("radio", name="Decide automatically")).to_be_checked()
+    page.get_by_text("Do not suggest it").click()
     project.settings.change(blind_share=0.2)
     button(page, "Save settings").click()
     # The old form is on the page until the new one is whole.
@@ -70,6 +72,7 @@ def test_a_lead_settles_reads_the_history_releases_a_hold_and_changes_settings(s
     expect(blind).to_have_count(1)
     saved = project.settings.get()
     assert (saved.double_share, saved.blind_share, saved.display_language) == (0.125, 0.2, "fr")
+    assert saved.demote_absent is True
 
     page.goto(server.url("team", project="team", document="one"))
     expect(page.get_by_text("Done, settled by a lead")).to_be_visible()

@@ -21,12 +21,20 @@ def test_settings_are_changed_and_shown(settings):
     assert json.loads(settings().stdout).items() >= changed.items()
 
 
+def test_demoting_is_automatic_until_it_is_chosen(settings):
+    assert json.loads(settings().stdout)["demote_absent"] == "auto"
+    assert json.loads(settings("demote_absent=false").stdout)["demote_absent"] is False
+    assert json.loads(settings("demote_absent=auto").stdout)["demote_absent"] == "auto"
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
         ("blind_share=10", "from 0 to 1"),
         ("blind_share=true", "from 0 to 1"),
         ("blind_share", "NAME=VALUE"),
+        ("demote_absent=sometimes", "auto"),
+        ("demote_absent=1", "auto"),
         ("colour=red", "The settings are"),
     ],
 )

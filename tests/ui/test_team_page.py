@@ -43,6 +43,25 @@ def test_a_button_drawn_for_a_lead_is_refused_once_they_are_a_curator(project, m
     assert project.review.state("a").hold == "Which pear?"
 
 
+def test_settings_say_what_the_automatic_choice_comes_to_once_that_is_known(project):
+    def told():
+        return [
+            own.proto.body
+            for own in opened("Settings").get("html")
+            if "At present" in own.proto.body
+        ]
+
+    assert told() == []
+    session.home().open("p").suggesting.load()
+    assert "they are suggested too" in told()[0]
+    project.settings.change(demote_absent=False)
+    assert told() == []
+    page = opened("Settings")
+    page.radio[0].set_value("auto")
+    page.tabs[-1].button[0].click().run()
+    assert project.settings.get().demote_absent == "auto"
+
+
 def test_differences_show_marked_words_only_to_one_who_may_read_the_review(project, monkeypatch):
     def drawn(stage):
         page = opened("Differences")

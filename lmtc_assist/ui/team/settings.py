@@ -12,6 +12,7 @@ from lmtc_assist.ui.team import display
 from lmtc_assist.ui.widgets import note
 
 _ORDERS = {"added": "In the order added", "informative": "Most informative first"}
+_DEMOTING = {"auto": "Decide automatically", True: "Do not suggest it", False: "Suggest it too"}
 _SHARES = ("double_share", "blind_share", "cut_off")
 _EXPLAINED = {
     "double_share": "Two curators review these apart, which measures their agreement. Finished "
@@ -23,8 +24,8 @@ _EXPLAINED = {
     "cut_off": "Review folds away the suggestions that score less. A higher cut-off gives a "
     "shorter list, and hides more right labels.",
     "display_language": "Names concepts in Review and on this page. Documents are read as before.",
-    "demote_absent": "For mentions such as “no evidence of pneumonia” or “mother had breast "
-    "cancer”, whatever the model has learned.",
+    "demote_absent": "As in “no evidence of pneumonia” or “mother had breast cancer”. The "
+    "automatic choice leaves out such diagnosis codes, unless your finished documents have them.",
 }
 
 
@@ -69,13 +70,25 @@ def form(project: Project) -> None:
             format_func=lambda code: code or f"{project.language} (the project's own)",
             **options("display_language"),
         )
-        cells["demote_absent"].toggle(
-            "Lower concepts that the text only denies, or says of a relative",
-            drawn["demote_absent"],
+        cells["demote_absent"].radio(
+            "What the text only denies, or says of a relative",
+            list(_DEMOTING),
+            list(_DEMOTING).index(drawn["demote_absent"]),
+            format_func=_DEMOTING.__getitem__,
             **options("demote_absent"),
         )
         for name, cell in cells.items():
             with cell:
                 note(_EXPLAINED[name])
+        if drawn["demote_absent"] == "auto":
+            with cells["demote_absent"]:
+                _automatic_choice(project)
         saving = partial(display.as_lead, save, "The settings are saved.")
         session.lead_button("Save settings", submits=True, type="primary", on_click=saving)
+
+
+def _automatic_choice(project: Project) -> None:
+    """Say what it comes to, unless that would mean waiting for the indexes."""
+    if project.suggesting.ready_index() is not None:
+        demotes = project.suggesting.current(wait=False).demotes
+        note(f"At present they are {'not suggested' if demotes else 'suggested too'}.")
