@@ -12,6 +12,8 @@ class ReviewComponent {
     this.picker = new Picker(this);
     this.searches = new WaitingSearches(this);
     this.checklist = new Checklist(this);
+    this.absent = new AbsentGroup(this);
+    this.sections = new Sections(this);
     this.prompt = new Prompt();
     this.keys = new Keys(this);
     this.layout = new Layout(this);
@@ -124,6 +126,7 @@ class ReviewComponent {
     Object.assign(this, { shown, state: new DocumentState(), undoable: [], scores: new Map(), finishing: false });
     this.checklist.open = false;
     if (shown) this.layout.text.show(shown);
+    this.sections.show(shown?.headings ?? []);
     this.layout.suggestions.scrollTop = 0;
   }
 
@@ -201,6 +204,22 @@ class ReviewComponent {
         state.warnings = state.warnings.map((other) => (other.key === warning.key ? { ...other, reason } : other));
       }),
     );
+  }
+
+  // On a label it marks that one. Anywhere else it confirms the proposal.
+  markPrincipal() {
+    const { focused, labels, principal, likelyPrincipal } = this.state;
+    const card = isIn(labels, focused) ? focused : likelyPrincipal;
+    if (card) this.labelling.markPrincipal(card);
+    else if (!principal && this.mayChange()) this.problem = `No ${this.actions.principal} is proposed. Move to a label and press P.`;
+  }
+
+  // The variants of a concept's parent, one of which takes the concept's place.
+  chooseExtension(card) {
+    if (!this.mayChange()) return;
+    const { of: parent } = card.extension;
+    this.picker.open("narrower", parent, card);
+    fill(this.picker.heading, `Choose the ${this.actions.extension} of ${parent.code} ${parent.label}`);
   }
 
   holdOrResume() {

@@ -38,10 +38,10 @@ function matched(mentions, current, component) {
     const count = mentions.filter(({ flags }) => flags.includes(flag)).length;
     return count > 0 && el("span.tag.warn", {}, count < mentions.length ? `${words} in ${count} of ${mentions.length}` : words);
   });
-  const { term, learned, partial, nonPreferred, mark } = current;
+  const { term, learned, lexicon, partial, nonPreferred, mark } = current;
   const written = component.layout.text.quote(current);
   const named = term && written.toLowerCase() !== term.toLowerCase() && `, ${partial ? "part of" : "for"} “${term}”`;
-  const origin = learned ? ", learned from earlier documents" : [named, nonPreferred && ", a non-preferred term"];
+  const origin = learned ? ", learned from earlier documents" : [named, lexicon ? ", from the lexicon" : nonPreferred && ", a non-preferred term"];
   return fact(mark?.suggested === false ? "Marked" : "Matched", `“${written}”`, el("span.muted", {}, origin), context);
 }
 

@@ -1,14 +1,16 @@
 // The keyboard. Keys typed ahead of a search's results are kept, and played when those arrive.
-const keyList = ({ principal, side, complete }) => [
+const keyList = ({ principal, side, complete, extension }) => [
   ["A or Enter", "Accept the suggestion"],
   ["X", "Reject it, or remove a label"],
   ["J K or ↓ ↑", "Move through the suggestions and labels"],
   ["L", "Jump between the suggestions and the labels"],
   ["M", "Show more suggestions, or fewer"],
+  ["V", "Show what the text denies or says of a relative"],
   ["B N", "Accept a broader or narrower concept instead"],
   ["R", "Add a related concept"],
   ["/", "Search and add any concept"],
   ["→ ←", "Go to the next or the previous mention"],
+  [". ,", "Go to the next or the previous section"],
   ["Y", "Confirm the mention as your own mark"],
   ["Z or Delete", "Remove a wrong mention"],
   ["E", "Select words, with the arrows and Shift"],
@@ -16,7 +18,8 @@ const keyList = ({ principal, side, complete }) => [
   ["I", "Fold the notes, or show them"],
   ["< >", "Make the text narrower or wider"],
   ["[ ]", "Move a label earlier or later"],
-  principal && ["P", `Mark the ${principal}`],
+  principal && ["P", `Mark the ${principal}, or confirm the proposed one`],
+  extension && ["N", `Take another ${extension}`],
   side && ["T", `Take the ${side} that the text states`],
   complete && ["Shift A", `Accept a code that is not ${complete} as it is`],
   ["W", "Show the warnings"],
@@ -30,8 +33,8 @@ const keyList = ({ principal, side, complete }) => [
 ].filter(Boolean);
 const SAME_AS = { ArrowDown: "j", ArrowUp: "k", Enter: "a", Delete: "z" };
 // These leave the passage that is proposed for a new label on view.
-const ABOUT_THE_TEXT = ["arrowleft", "arrowright", ..."yzefi<>?"];
-const REPEATING = ["arrowleft", "arrowright", ..."jk<>"];
+const ABOUT_THE_TEXT = ["arrowleft", "arrowright", ..."yzefi<>?.,"];
+const REPEATING = ["arrowleft", "arrowright", ..."jk<>.,"];
 const PAUSE_MS = 800;
 
 // Whether the keys after this one are typed into a box, and are no commands.
@@ -58,15 +61,16 @@ class Keys {
       x: () => card && labelling.reject(card),
       j: () => component.move(1),
       k: () => component.move(-1),
-      l: () => component.focusOn((position >= 0 ? state.suggestions : state.labels)[0]?.id),
+      l: () => component.focusOn((position >= 0 ? state.ranked : state.labels)[0]?.id),
       m: () => (state.unfolded = !state.unfolded),
+      v: () => component.absent.toggle(),
       b: () => card && browse("broader", card, card),
-      n: () => card && browse(card.narrower ? "narrower" : "beside", card, card),
+      n: () => (card?.extension ? component.chooseExtension(card) : card && browse(card.narrower ? "narrower" : "beside", card, card)),
       r: () => card && browse("related", card),
       "/": () => browse("search"),
       "[": () => card && labelling.place(card, position - 1),
       "]": () => card && labelling.place(card, position + 1),
-      p: () => component.actions.principal && position >= 0 && labelling.markPrincipal(card),
+      p: () => component.actions.principal && component.markPrincipal(),
       t: () => card?.sided && labelling.choose(card.sided, card),
       w: () => component.checklist.show(),
       c: () => labelling.confirmAll(),
@@ -77,6 +81,8 @@ class Keys {
       g: () => component.view.graph && component.leave("taxonomy"),
       arrowright: () => mentions.step(1),
       arrowleft: () => mentions.step(-1),
+      ".": () => component.sections.step(1),
+      ",": () => component.sections.step(-1),
       y: () => mentions.mayDecide() && labelling.confirm(mentions.current),
       z: () => mentions.mayDecide() && labelling.unmark(),
       e: () => component.selection.begin(),
@@ -153,7 +159,7 @@ class Keys {
       const stroke = this.ahead.shift();
       const isCommand = !component.picker.query && !component.find.open && !component.prompt.node.open;
       if (isCommand && opensBox(stroke.key) && (!component.shown || (stroke.key === "/" && !component.mayChange()))) return this.dropAhead();
-      if (isCommand && stroke.unseen && /^([axtcyz]|enter|delete)$/i.test(stroke.key)) continue;
+      if (isCommand && stroke.unseen && /^([axtcyzp]|enter|delete)$/i.test(stroke.key)) continue;
       if (component.prompt.node.open) component.prompt.type(stroke.key);
       else if (this.press(stroke)) continue;
       else if (component.picker.query) component.picker.type(stroke.key);

@@ -40,14 +40,14 @@ class Layout {
     this.help = el("dialog.help", {}, el("header", {}, el("h2", {}, "Keys"), close), this.keys);
     const notes = new Splitter("notes", "Height of the notes", this.why, { least: 8, most: 65 });
     const heading = el("header", {}, this.about, this.reach, this.progress);
-    const left = el(".pane.left", {}, heading, this.notice, this.text.node, notes.node, this.bar.node, component.find.node, this.why);
+    const left = el(".pane.left", {}, heading, this.notice, component.sections.node, this.text.node, notes.node, this.bar.node, component.find.node, this.why);
     const decided = el("section.decided", {}, this.labelsHead, el(".scroll", {}, this.labels, this.refused), this.alerts);
     this.columns = new Splitter("text", "Width of the text", left, { across: true, least: 35, most: 68 });
     const right = el(
       ".pane.right",
       {},
       el("header", {}, el("h2", {}, "Suggestions"), this.source),
-      el(".stack", {}, this.suggestions, this.tools, component.checklist.node, component.picker.node),
+      el(".stack", {}, this.suggestions, component.absent.node, this.tools, component.checklist.node, component.picker.node),
       new Splitter("labels", "Height of the labels", decided, { least: 10, most: 62 }).node,
       decided,
       el("footer", {}, this.saved, this.moves),
@@ -95,6 +95,7 @@ class Layout {
     this.drawHeading();
     this.drawSource();
     this.drawSuggestions();
+    component.absent.draw();
     this.drawLabels();
     this.drawButtons();
     component.checklist.draw();
@@ -111,7 +112,7 @@ class Layout {
     component.find.draw();
     this.bar.draw();
     component.mentions.draw();
-    if (this.followed !== state.focus) this.node.querySelector(":is(.suggestion, .chosen)[aria-selected=true]")?.scrollIntoView({ block: "nearest" });
+    if (this.followed !== state.focus) this.node.querySelector(":is(.suggestion, .absent, .chosen)[aria-selected=true]")?.scrollIntoView({ block: "nearest" });
     this.followed = state.focus;
     redraw(this.keys, component.actions, () => keyList(component.actions).map(([key, action]) => fact(key, action)));
   }
@@ -173,15 +174,15 @@ class Layout {
 
   drawSuggestions() {
     const { component } = this;
-    const { listed, suggestions, focus, unfolded, cutOff } = component.state;
+    const { likely, ranked, focus, unfolded, cutOff } = component.state;
     const { blind } = component.view;
-    const folded = suggestions.length - listed.length;
-    redraw(this.suggestions, [listed, folded, focus, unfolded, blind], () => {
+    const folded = ranked.length - likely.length;
+    redraw(this.suggestions, [likely, folded, focus, unfolded, blind], () => {
       const why = blind ? "This document is reviewed blind, to measure the suggestions fairly." : "No suggestions.";
-      if (!listed.length) return el("li.hint.muted", {}, `${why} Press / to search the taxonomy.`);
+      if (!likely.length) return el("li.hint.muted", {}, `${why} Press / to search the taxonomy.`);
       const more = unfolded ? "Fewer" : folded > 0 && `${folded} more below ${percent(cutOff)}`;
       return [
-        listed.map((card) => suggestionRow(card, card.id === focus, component)),
+        likely.map((card) => suggestionRow(card, card.id === focus, component)),
         more && el("li.hint", {}, this.press("button.link", more, "M")),
       ];
     });
@@ -190,8 +191,9 @@ class Layout {
   drawLabels() {
     const { component } = this;
     const { labels, rejected, focus, principal, unresolved, unconfirmed } = component.state;
+    const proposal = component.editable && component.state.likelyPrincipal;
     const supports = labels.map((card) => support(card, component));
-    redraw(this.labels, [labels, supports, focus, principal, unresolved], () =>
+    redraw(this.labels, [labels, supports, focus, principal, proposal?.id, unresolved], () =>
       labels.length ? labels.map((card, position) => labelRow(card, position, supports[position], component)) : el("li.muted", {}, "None yet"),
     );
     redraw(this.refused, rejected, () => rejected.map((card) => rejectedRow(card, component)));
@@ -200,9 +202,11 @@ class Layout {
       this.refused.scrollIntoView({ block: "nearest" });
     };
     const unmarked = component.actions.principal && labels.length > 0 && !principal;
-    redraw(this.labelsHead, [labels.length, rejected.length, unmarked], () => [
+    const onOther = labels.some((card) => card.id === focus && card !== proposal); // There P marks that one.
+    const question = proposal && el("span", {}, "☆ ", el("b", {}, proposal.code || proposal.label), ` as ${component.actions.principal}?`);
+    redraw(this.labelsHead, [labels.length, rejected.length, unmarked, proposal?.id, proposal?.label, onOther], () => [
       el("h2", {}, "Labels", labels.length > 0 && el("span.count", {}, labels.length)),
-      unmarked && el("span.muted", {}, `No ${component.actions.principal}: select a code and press P`),
+      proposal ? principalButton("", question, !onOther && "P", proposal, component) : unmarked && el("span.muted", {}, `No ${component.actions.principal}: select a code and press P`),
       el("span", {}, rejected.length > 0 && button("button.link", `${rejected.length} rejected`, null, toggle)),
     ]);
     const { items, pending } = component.checklist;
@@ -218,11 +222,12 @@ class Layout {
     const { focused, labels, done, hold } = state;
     const position = labels.indexOf(focused);
     const related = focused?.related?.length > 0;
-    redraw(this.tools, [Boolean(focused), position, labels.length, related, view.graph, editable], () => [
+    const narrower = focused?.extension ? actions.extension : "Narrower";
+    redraw(this.tools, [Boolean(focused), narrower, position, labels.length, related, view.graph, editable], () => [
       editable ? this.press("button", "Search", "/") : this.press("button", "Graph", "G", view.graph),
       editable && position < 0 && [
         this.press("button", "Broader", "B", Boolean(focused)),
-        this.press("button", "Narrower", "N", Boolean(focused)),
+        this.press("button", narrower, "N", Boolean(focused)),
         !actions.principal && this.press("button", "Related", "R", related),
         this.press("button", "Graph", "G", view.graph),
       ],
@@ -230,7 +235,7 @@ class Layout {
         this.press("button", "Earlier", "[", position > 0),
         this.press("button", "Later", "]", position < labels.length - 1),
         actions.principal ? this.press("button", "Principal", "P") : this.press("button", "Related", "R", related),
-        this.press("button", "Narrower", "N"),
+        this.press("button", narrower, "N"),
       ],
       this.press("button", "Keys", "?"),
     ]);

@@ -73,6 +73,24 @@ function score(card) {
   return el(".score", {}, percent(card.score), bar);
 }
 
+// A proposed extension stands out as a tag, where at the end of a long title it would be missed.
+function suggestedName(card, tags, { actions }) {
+  if (!card.extension) return name(card, tags);
+  const title = `This ${actions.extension} is a proposal. N takes another.`;
+  const proposal = el("span.tag.quiet.extension", { title }, `${actions.extension}: ${card.extension.meaning}`);
+  return name({ ...card, label: card.extension.of.label }, proposal, tags);
+}
+
+const verdictButtons = (card, { labelling }) => [
+  iconButton(".yes", "✓", "Accept", () => labelling.choose(card)),
+  iconButton(".no", "✕", "Reject", () => labelling.reject(card)),
+];
+
+function principalButton(selector, label, key, card, { actions, labelling }) {
+  const about = `Confirm ${card.code || card.label} as the ${actions.principal}`;
+  return button(`button.proposal${selector}`, label, key, () => labelling.markPrincipal(card), { title: about, "aria-label": about });
+}
+
 function suggestionRow(card, focused, component) {
   const { showsContext, longLabels } = component.view.system;
   const flag = showsContext && Object.keys(FLAGS).find((kind) => card.flags?.includes(kind));
@@ -88,9 +106,8 @@ function suggestionRow(card, focused, component) {
   return row(
     ".suggestion", card, focused, () => component.focusOn(card.id),
     score(card),
-    el(".what", {}, name(card, tags), path(card, [], longLabels)),
-    iconButton(".yes", "✓", "Accept", () => component.labelling.choose(card)),
-    iconButton(".no", "✕", "Reject", () => component.labelling.reject(card)),
+    el(".what", {}, suggestedName(card, tags, component), path(card, [], longLabels)),
+    verdictButtons(card, component),
   );
 }
 
@@ -110,6 +127,7 @@ function labelRow(card, position, { kind, text, others }, component) {
     warned ? ".chosen.warned" : ".chosen", card, card.id === state.focus, () => component.focusOn(card.id),
     el("span.number", {}, position + 1),
     state.principal === card.id && el("span.principal", { role: "img", "aria-label": capitalised(component.actions.principal ?? "principal") }, "★"),
+    component.editable && state.likelyPrincipal === card && principalButton(".icon", "☆", null, card, component),
     warned && el("span.alarm", { role: "img", "aria-label": "Has a warning" }, "!"),
     name(card),
     el(`span.support.${kind}`, { title: text }, text),

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from enum import IntEnum
 from typing import ClassVar, Literal, NamedTuple
 
 from lmtc_assist.systems import hierarchy
@@ -11,12 +12,13 @@ from lmtc_assist.taxonomy import Concept, Taxonomy
 
 LABEL, SYNONYM, INDEX_ENTRY = range(3)
 
-Action = Literal["principal", "side", "complete"]
+Action = Literal["principal", "side", "complete", "extension"]
 """What Review can do besides accepting, rejecting and ordering.
 
 - `principal` marks one label as the main one.
 - `side` takes the concept that `sided` gives for the side that the text states.
 - `complete` leads down from a concept that `is_incomplete` to one that `completes` it.
+- `extension` takes another variant in the place of a concept that has an `extension`.
 """
 
 
@@ -28,6 +30,26 @@ class Term(NamedTuple):
     """LABEL, SYNONYM or INDEX_ENTRY."""
     essential: str
     """The part of the name that a text must contain."""
+
+
+class Priority(IntEnum):
+    """How likely a kind of label is to be the principal one, the likeliest first."""
+
+    ALWAYS_FIRST = 0
+    ACUTE = 1
+    CHRONIC = 2
+    SYMPTOM = 3
+    STATUS = 4
+
+
+class Precedence(NamedTuple):
+    """How a label stands among a document's others, whatever the text says."""
+
+    priority: Priority = Priority.ACUTE
+    led_by: frozenset[str] = frozenset()
+    """The other labels that come before it."""
+    is_combination: bool = False
+    """Whether it stands for other labels together, and so has their words as evidence too."""
 
 
 class CodeSystem(ABC):
@@ -103,6 +125,10 @@ class CodeSystem(ABC):
         chosen = [c for c in dict.fromkeys(labels) if c in taxonomy and taxonomy[c].assignable]
         ancestors = hierarchy.redundant_ancestors(taxonomy, chosen, self.name)
         return [*self.check(chosen, principal), *ancestors]
+
+    def precedence(self, labels: Sequence[str]) -> dict[str, Precedence]:
+        """For each label. With the text, it decides which is proposed as the principal one."""
+        return dict.fromkeys(labels, Precedence())
 
     def kind_of(self, finding: Finding) -> FindingKind:
         if finding.kind == ANCESTOR:

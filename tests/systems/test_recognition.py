@@ -10,7 +10,7 @@ LOCAL = Concept("local-scab", "Scab (orchard)", ("A00",))
 
 def test_a_local_concept_among_icd_codes_is_read_as_in_a_thesaurus():
     system = system_of(Taxonomy([LOCAL, CATEGORY, CODE]))
-    assert set(system.actions) == {"principal", "side", "complete"}
+    assert set(system.actions) == {"principal", "side", "complete", "extension"}
     essential = [term.essential.split() for c in (CATEGORY, LOCAL) for term in system.terms(c)]
     assert essential == [["Scab"], ["Scab", "(orchard)"]]
     assert [system.tags(c) for c in (CATEGORY, CODE, LOCAL)] == [["Not billable"], ["Billable"], []]

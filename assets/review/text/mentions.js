@@ -113,7 +113,7 @@ class Mentions {
   }
 
   draw() {
-    const { state, find, selection, picker, layout, waiting } = this.component;
+    const { state, find, selection, picker, sections, layout, waiting } = this.component;
     const { subject } = this;
     const all = subject ? this.of(subject) : [];
     const current = subject && this.currentOf(subject, all);
@@ -126,6 +126,7 @@ class Mentions {
       ...(current?.term === undefined ? [] : as("passage", { field: current.field, spans: [[current.start, current.end]] })),
     ];
     layout.text.highlight([
+      ...sections.places,
       ...state.labels.flatMap((card) => this.of(card).flatMap(ofLabel)),
       ...(find.open ? find.places : inHand()),
       ...(selected ? as("selected", selected) : []),

@@ -13,6 +13,7 @@ from lmtc_assist.project.review.cards import Card, Cards
 from lmtc_assist.project.review.choices import choices
 from lmtc_assist.project.review.evidence.meanings import meanings, selected_words
 from lmtc_assist.project.review.evidence.passages import passages
+from lmtc_assist.project.review.headings import Headings
 from lmtc_assist.project.review.recording import Recorder, seen_of
 from lmtc_assist.project.review.reviewing import Review
 from lmtc_assist.project.review.views import Views, document_card
@@ -41,7 +42,8 @@ class ReviewPage:
         self._suggesting = suggesting
         self._audit = audit
         self._phrases = phrases
-        self._views = Views(review, suggesting, audit)
+        self._headings = Headings(data.language)
+        self._views = Views(review, suggesting, audit, self._headings)
         self._recorder = Recorder(data, review, suggesting)
 
     def view(
@@ -76,7 +78,7 @@ class ReviewPage:
             ahead = self._doubted(passed, _AHEAD) if auditing else review.upcoming(curator, _AHEAD)
             _preparing.submit(self._prepare, ahead)
         return view | {
-            "document": document and document_card(document, request.get("have")),
+            "document": document and document_card(document, request.get("have"), self._headings),
             "missing": missing,
             "news": news,
             "auditing": auditing,
@@ -158,3 +160,4 @@ class ReviewPage:
                 document = documents.get(db, document_id)
             if document:
                 suggester.prepare(document)
+                self._headings.of(document)

@@ -48,7 +48,7 @@ class Recorder:
         unreviewed = replace(document, labels=None, known=given.accepted, rejected=given.rejected)
         suggester, model = self._suggesting.current(wait=False), self._suggesting.version
         (found,) = suggester.suggest([unreviewed], Request(SUGGESTIONS, evidence=False))
-        shown = [{"id": suggestion.id, "score": suggestion.score} for suggestion in found]
+        shown = [{"id": own.id, "score": own.score} for own in found if not own.demoted]
         return {"shown": shown, "model": model, "engine": COMBINED}
 
 

@@ -1,10 +1,11 @@
 """The rows of the suggestion list: the engine's, and those that need a curator's look first."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from lmtc_assist.documents import Document
 from lmtc_assist.project.insights.auditing import Audit
+from lmtc_assist.project.review.absent import distinct_findings
 from lmtc_assist.project.review.cards import Card, Cards
 from lmtc_assist.project.review.evidence.passages import evidence_card
 from lmtc_assist.store.documents import documents
@@ -12,6 +13,8 @@ from lmtc_assist.suggest.broader import broader_offers
 from lmtc_assist.suggest.engine import COMBINED, Request, Suggester, Suggestion
 
 SUGGESTIONS = 20
+_MOST_DEMOTED = 60
+"""Of the concepts that the text denies. Several of them are often for the same words."""
 _RARE_BELOW = 5
 _RARITY_FROM = 100
 """With fewer finished documents nearly every concept is rare, and a mark would say nothing."""
@@ -19,13 +22,16 @@ _RARITY_FROM = 100
 
 def proposals(
     cards: Cards, suggester: Suggester, audit: Audit, document: Document, engine: str, finished: int
-) -> list[Card]:
+) -> tuple[list[Card], list[Card]]:
+    """The list, and the group of those that the text denies or says of a relative."""
     unfinished = replace(document, labels=None, known=document.accepted)
-    (found,) = suggester.suggest([unfinished], Request(SUGGESTIONS, engine=engine))
-    rows = list(_suggested(cards, document, found, finished >= _RARITY_FROM))
+    request = Request(SUGGESTIONS, engine=engine, demoted=_MOST_DEMOTED)
+    (found,) = suggester.suggest([unfinished], request)
+    affirmed = [suggestion for suggestion in found if not suggestion.demoted]
+    rows = list(_suggested(cards, document, affirmed, finished >= _RARITY_FROM))
     decided = {*document.accepted, *document.rejected}
     if engine == COMBINED:  # A single engine's scores only rank.
-        offer_parents(cards, rows, document)
+        offer_parents(cards, rows, document, (own.id for own in found if own.demoted))
     by_id = {row["id"]: row for row in rows}
     first: dict[str, Card] = {}
     for concept, why in _urgent(cards, audit, document):
@@ -33,8 +39,20 @@ def proposals(
             row = cards.full(concept) | evidence_card(
                 cards, document, concept, suggester.explain(document, concept)
             )
+            row |= extension_card(cards, concept)
             first.setdefault(concept, row | by_id.pop(concept, {}) | why)
-    return [*first.values(), *by_id.values()]
+    absent = [own for own in distinct_findings(document, found) if own.id not in first]
+    return [*first.values(), *by_id.values()], list(_suggested(cards, document, absent, False))
+
+
+def extension_card(cards: Cards, concept_id: str) -> Card:
+    """For a code whose last character chooses a variant of its parent: what that one means."""
+    concept = cards.taxonomy[concept_id]
+    if concept.kind != "extension" or not cards.system.extension(concept):
+        return {}
+    parent = cards.brief(concept.parents[0])
+    meaning = cards.label(concept_id).removeprefix(f"{parent['label']}, ")
+    return {"extension": {"meaning": meaning, "of": parent}}
 
 
 def _suggested(
@@ -44,7 +62,7 @@ def _suggested(
     with cards.data.store.read() as db:
         titles = {summary.id: summary for summary in documents.summaries(db, ids)}
     for suggestion in found:
-        row = cards.full(suggestion.id, suggestion.path)
+        row = cards.full(suggestion.id, suggestion.path) | extension_card(cards, suggestion.id)
         row |= {"score": suggestion.score, "steps": suggestion.steps}
         if suggestion.unstated:
             row["unstated"] = True
@@ -60,11 +78,13 @@ def _suggested(
         yield row
 
 
-def offer_parents(cards: Cards, rows: list[Card], document: Document) -> None:
+def offer_parents(
+    cards: Cards, rows: list[Card], document: Document, absent: Iterable[str] = ()
+) -> None:
     """A parent goes below its best child, so that the first key still takes the engine's choice."""
     above = set().union(*map(cards.taxonomy.ancestors, document.accepted))
-    decided = {*document.accepted, *document.rejected, *above}
-    for offer in broader_offers(cards.taxonomy, {r["id"]: r["score"] for r in rows}, decided):
+    barred = {*document.accepted, *document.rejected, *above, *absent}
+    for offer in broader_offers(cards.taxonomy, {r["id"]: r["score"] for r in rows}, barred):
         ids = [row["id"] for row in rows]
         below = ids.index(offer.narrower[0]) + 1
         if offer.concept in ids:

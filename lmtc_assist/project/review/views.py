@@ -2,14 +2,17 @@
 
 import zlib
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 from lmtc_assist.documents import Document
 from lmtc_assist.project.insights.auditing import Audit
 from lmtc_assist.project.review.cards import Card, Cards
 from lmtc_assist.project.review.evidence.passages import evidence_card
+from lmtc_assist.project.review.headings import Headings
+from lmtc_assist.project.review.principal import propose_principal
 from lmtc_assist.project.review.reviewing import Assignment, Review
-from lmtc_assist.project.review.suggestion_list import proposals
+from lmtc_assist.project.review.suggestion_list import extension_card, proposals
 from lmtc_assist.project.suggestions.suggesting import Suggesting
 from lmtc_assist.store.documents import documents
 from lmtc_assist.store.documents.documents import Filter
@@ -22,7 +25,10 @@ _WITHOUT_MODEL = "The model is left out: it may have learned the first review."
 
 
 class Views:
-    def __init__(self, review: Review, suggesting: Suggesting, audit: Audit) -> None:
+    def __init__(
+        self, review: Review, suggesting: Suggesting, audit: Audit, headings: Headings
+    ) -> None:
+        self._headings = headings
         self._review = review
         self._suggesting = suggesting
         self._audit = audit
@@ -74,16 +80,25 @@ class Views:
         if assignment is None:
             return frame | {"held": _held(cards)}
         document, state, blind = assignment.document, assignment.state, assignment.blind
-        labels = [cards.full(label) for label in document.accepted]
-        suggestions = []
+        labels = [cards.full(label) | extension_card(cards, label) for label in document.accepted]
+        suggestions: list[Card] = []
+        absent: list[Card] = []
+        proposed = None
         if not blind:
             for card in labels:
                 found = suggester.explain(document, card["id"])
                 card |= evidence_card(cards, document, card["id"], found)
-            suggestions = proposals(cards, suggester, self._audit, document, engine, finished)
+            suggestions, absent = proposals(
+                cards, suggester, self._audit, document, engine, finished
+            )
+            if "principal" in cards.system.actions and labels and not state.principal:
+                headings = self._headings.of(document)
+                mentions = partial(suggester.mentions, document)
+                proposed = propose_principal(cards.system, document, headings, mentions)
         undoable = [] if state.done else self._review.undoable(document.id, curator)
         return frame | {
             "suggestions": suggestions,
+            "absent": absent,
             "cutOff": cards.settings.cut_off if engine == COMBINED else 0,
             "labels": labels,
             "rejected": [cards.brief(concept) for concept in document.rejected],
@@ -91,6 +106,7 @@ class Views:
             "wrongMarks": [mark.to_record() for mark in state.wrong_marks],
             "warnings": cards.warnings(state),
             "principal": state.principal,
+            "proposedPrincipal": proposed,
             "hold": state.hold,
             "done": state.done,
             "blind": blind,
@@ -104,8 +120,8 @@ class Views:
         }
 
 
-def document_card(document: Document, have: int | None) -> Card:
-    """The text is left out when the browser has it, since it may run to megabytes."""
+def document_card(document: Document, have: int | None, headings: Headings) -> Card:
+    """The text and its headings are left out when the browser has them: it may be megabytes."""
     stamp = zlib.crc32(f"{document.id}\n{document.title}\n{document.text}".encode())
     return {
         "id": document.id,
@@ -113,6 +129,7 @@ def document_card(document: Document, have: int | None) -> Card:
         "fingerprint": document.fingerprint,
         "title": document.title,
         "text": None if have == stamp else document.text,
+        "headings": None if have == stamp else headings.cards(document),
         "fictional": document.metadata.get("fictional") is True,
     }
 

@@ -5,11 +5,12 @@ import threading
 from collections.abc import Iterable, Mapping, Sequence
 from typing import ClassVar
 
-from lmtc_assist.systems.base import Action
+from lmtc_assist.systems.base import Action, Precedence
 from lmtc_assist.systems.billing import BillingCodes
 from lmtc_assist.systems.findings import Finding, FindingKind, NoteKind
 from lmtc_assist.systems.icd10cm.kinds import FINDING_KINDS, NOTE_KINDS
 from lmtc_assist.systems.icd10cm.lexicon import ClinicalLexicon
+from lmtc_assist.systems.icd10cm.precedence import precedence
 from lmtc_assist.systems.icd10cm.rules import Tabular, is_category, is_code
 from lmtc_assist.systems.icd10cm.sides import Sides
 from lmtc_assist.systems.lexicon import Edit, Lexicon
@@ -26,6 +27,7 @@ class Icd10cm(BillingCodes):
     actions: ClassVar[Mapping[Action, str]] = {
         "principal": "principal diagnosis",
         "side": "side",
+        "extension": "7th character",
         **BillingCodes.actions,
     }
     finding_kinds: ClassVar[Mapping[str, FindingKind]] = FINDING_KINDS
@@ -62,6 +64,10 @@ class Icd10cm(BillingCodes):
 
     def check(self, labels: Sequence[str], principal: str | None) -> Iterable[Finding]:
         return self._tabular.check(labels, principal)
+
+    def precedence(self, labels: Sequence[str]) -> dict[str, Precedence]:
+        codes = [label for label in labels if is_code(self.taxonomy[label])]
+        return super().precedence(labels) | precedence(self.taxonomy, codes)
 
     def sided(self, concept: str, side: str) -> str | None:
         if side and concept in self.taxonomy and is_code(self.taxonomy[concept]):

@@ -18,6 +18,7 @@ from lmtc_assist.ui.widgets import component
 
 _SCRIPTS = (
     *("outbox", "connection", "client", "state", "rows", "details", "picker", "labelling"),
+    *("absent", "text/sections"),
     *("text/field", "text/view", "text/ticks", "text/marks", "text/mentions", "text/selection"),
     *("text/meanings", "text/find", "text/bar", "text/phrases"),
     *("alphabetic_index", "searches", "prompt", "checklist", "keys", "splitter", "layout"),

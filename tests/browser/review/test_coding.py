@@ -3,14 +3,9 @@ from playwright.sync_api import expect
 
 from lmtc_assist.project import Document, Project
 from tests.browser.review_page import at_once, choosing, listed, on_view, ranked, review, saved
+from tests.clinic import code
 
 pytestmark = pytest.mark.browser
-
-
-def code(name, title, *inside, **notes):
-    stated = "".join(f"<{kind}><note>{note}</note></{kind}>" for kind, note in notes.items())
-    return f"<diag><name>{name}</name><desc>{title}</desc>{stated}{''.join(inside)}</diag>"
-
 
 SEVENTHS = (
     '<sevenChrDef><extension char="A">first dressing</extension>'
@@ -158,10 +153,10 @@ def test_a_partner_is_one_key_away_and_done_anyway_is_recorded(coding, page):
 
 def test_flags_the_side_that_the_text_states_and_keys_typed_ahead(coding, page):
     project = coding("No evidence of marsh cough. Her mother had moon rash. Left earache.")
-    page.keyboard.press("m")
-    expect(page.locator(".suggestion[data-id=A03]")).to_contain_text("negated")
-    expect(page.locator(".suggestion[data-id=A05]")).to_contain_text("about a relative")
-    focus(page, "A03")
+    page.keyboard.type("mv")
+    expect(page.locator(".absent[data-id=A03]")).to_contain_text("negated")
+    expect(page.locator(".absent[data-id=A05]")).to_contain_text("about a relative")
+    page.locator(".absent[data-id=A03] .label").click()
     expect(page.locator("mark.flagged")).to_have_text("marsh cough")
     focus(page, "A07.0")
     expect(page.locator(".why")).to_contain_text("The text says left")

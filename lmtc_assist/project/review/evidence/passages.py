@@ -8,7 +8,7 @@ from lmtc_assist.project.review.cards import Card, Cards
 from lmtc_assist.suggest.evidence import Evidence, Mention
 from lmtc_assist.text.qualifiers import FAMILY, NEGATED
 
-_LEARNED = "phrases"
+_LEARNED, _LEXICON = "phrases", "lexicon"
 _MOST_STRAY_WORDS = 2
 _SURELY_ALL = 2
 """Evidence has only the best few mentions, so with more than this many there may be others."""
@@ -57,6 +57,7 @@ def _passage(cards: Cards, document: Document, mention: Mention) -> Card:
         "flags": mention.qualifiers,
         "term": mention.term,
         "learned": is_learned(mention),
+        "lexicon": mention.source == _LEXICON,
         "nonPreferred": synonym and not is_learned(mention),
         "partial": not mention.whole,
         "stray": not mention.whole and len(words) <= _MOST_STRAY_WORDS,
