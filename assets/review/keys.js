@@ -8,7 +8,7 @@ const keyList = ({ principal, side, complete, extension }) => [
   ["V", "Show what the text denies or says of a relative"],
   ["B N", "Accept a broader or narrower concept instead"],
   ["R", "Add a related concept"],
-  ["/", "Search and add any concept"],
+  ["/", "Search and add any concept; Tab there opens the alphabetic index"],
   ["→ ←", "Go to the next or the previous mention"],
   [". ,", "Go to the next or the previous section"],
   ["Y", "Confirm the mention as your own mark"],

@@ -287,7 +287,10 @@ def _demote(
     absent, last = [], 1.0
     for concept in sorted(scores, key=scores.__getitem__, reverse=True):
         if room and concept not in decided and (request.among is None or concept in request.among):
-            if gather(_mentions(document, states, concept)).absent:
+            found = gather(_mentions(document, states, concept))
+            if document.wrong_marks and not found.mentions:  # Removing a denial affirms nothing.
+                found = gather(_mentions(replace(document, wrong_marks=()), states, concept))
+            if found.absent:
                 absent.append(concept)
             else:
                 room, last = room - 1, scores[concept]

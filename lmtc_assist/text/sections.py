@@ -66,9 +66,10 @@ def _goes_on(
 
 
 def _looks_like_a_heading(sentence: str) -> bool:
-    """One that the cues do not list. A short word in capitals is rather a finding: "COPD"."""
+    """One that the cues do not list. "COPD" and "BP 138/80" are rather findings."""
     name, colon, rest = sentence.partition(":")
     capitals = name.isupper() and len(name) > 2 * _LONGEST_ITEM and bool(colon or " " in name)
+    capitals &= not any(map(str.isdigit, name))
     return len(name) <= _LONGEST_HEADING and (capitals or bool(colon and not rest))
 
 

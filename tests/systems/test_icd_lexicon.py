@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from lmtc_assist.documents import Document
+from lmtc_assist.documents import Document, Mark
 from lmtc_assist.suggest.engine import Request, Suggester
 from lmtc_assist.systems.icd10cm.lexicon import starter
 from lmtc_assist.systems.icd10cm.system import Icd10cm
@@ -145,6 +145,17 @@ def test_what_is_denied_comes_after_the_list_and_says_why(icd_index):
     assert (why["J18.9"], why["J45.909"]) == (("negated",), ("family",))
     affirmed = [s.score for s in found if not s.demoted]
     assert max(s.score for s in found if s.demoted) < min(affirmed)
+
+
+def test_a_removed_denial_stays_lowered(icd_index):
+    document = Document("note", "HTN. No pneumonia.", wrong_marks=(Mark("J18.9", ((8, 17),)),))
+    (found,) = Suggester(icd_index).suggest([document], Request())
+    assert [s.id for s in found if s.score >= LIKELY] == ["I10"]
+
+
+def test_a_relatives_past_is_not_the_patients(icd_index):
+    found = suggest(icd_index, "Father had an MI.", demoted=30)
+    assert {"I21.9", "I25.2"} & {s.id for s in found} == {"I21.9"}
 
 
 @pytest.mark.parametrize("text", ["", " \n", "+", "2/2", "non", "x " * 3_000, "pain " * 3_000])

@@ -119,7 +119,8 @@ def _match(
     written = wording.stated | (wording.keys - implied[anchor])
     if wording.kind != STATUS:  # "Hives" under the allergies are no allergic urticaria.
         written |= wording.keys & {context.ALLERGY}
-    if not written <= places.keys():
+    is_personal = context.HISTORY in wording.keys and context.RELATIVE not in wording.keys
+    if not written <= places.keys() or (is_personal and FAMILY in implied[anchor]):
         return None
     chosen = sorted(min(places[word], key=distance) for word in written)
     own = tuple(words[at] for at in chosen)
