@@ -3,19 +3,31 @@
 import threading
 from collections.abc import Iterator, Sequence
 from heapq import nlargest
+from typing import NamedTuple
 
 from lmtc_assist.documents import Document
 from lmtc_assist.suggest.candidates import mention_lists
 from lmtc_assist.suggest.evidence import combine, is_absent_mark
-from lmtc_assist.suggest.index import CorpusIndex
+from lmtc_assist.suggest.index import CorpusIndex, Hidden
 from lmtc_assist.suggest.pipeline import encode
 from lmtc_assist.suggest.signals import SIGNALS, Signal
-from lmtc_assist.text import Indexed, analyze
+from lmtc_assist.text import AnalyzedText, Indexed, analyze
+from lmtc_assist.text.qualifiers import FAMILY, NEGATED
 
 _LATEST = 60
 _FEWEST_DOCUMENTS = 3
 _LEAST_SHARE = 0.03
 """A misread cue makes a label look absent now and then. In CodiEsp, 6 to 10% are."""
+_LEAST_OF_DENIALS = 0.08
+"""Absent labels for each denial in the texts. Notes with many denials have more misread cues."""
+
+
+class _Counts(NamedTuple):
+    labels: int
+    worded: int
+    """Of the labels, those with a mark or a whole name in the text."""
+    absent: int
+    denials: int
 
 
 class AbsentLabels:
@@ -25,8 +37,8 @@ class AbsentLabels:
         self._index = index
         self._signals: list[Signal] = [index.signal(s) for s in SIGNALS if s.reads_names]
         self._finished: dict[str, Indexed] = {}
-        self._read: dict[str, list[bool]] = {}
-        self._usual: bool | None = None
+        self._read: dict[str, _Counts] = {}
+        self._is_stale = False
         self._lock = threading.Lock()
 
     def update(self, examples: Sequence[Indexed]) -> None:
@@ -34,32 +46,34 @@ class AbsentLabels:
             for example in examples:
                 self._read.pop(example.id, None)
                 if self._finished.pop(example.id, None) or example.done:
-                    self._usual = None
+                    self._is_stale = True
                 if example.done:
                     self._finished[example.id] = example
 
-    def are_usual(self) -> bool:
+    def are_usual(self, hidden: Hidden | None = None) -> bool:
         """By the labels of the latest finished documents that have words behind them."""
         with self._lock:
-            if self._usual is None:
-                self._usual = self._judge()
-            return self._usual
+            if self._is_stale:
+                self._read, self._is_stale = dict(self._latest()), False
+            read = [c for d, c in self._read.items() if not (hidden and hidden(self._finished[d]))]
+        if sum(counts.absent > 0 for counts in read) < _FEWEST_DOCUMENTS:
+            return False
+        labels, worded, absent, denials = map(sum, zip(*read, strict=True))
+        share = absent / worded
+        return share >= _LEAST_SHARE and share * labels >= _LEAST_OF_DENIALS * denials
 
-    def _judge(self) -> bool:
-        read = {}
+    def _latest(self) -> Iterator[tuple[str, _Counts]]:
         for example in nlargest(_LATEST, self._finished.values(), key=lambda d: d.revision):
             if example.id in self._read:
-                read[example.id] = self._read[example.id]
+                yield example.id, self._read[example.id]
             elif document := example.read(example.id):
-                read[example.id] = list(self._absent(document))
-        self._read = read
-        labels = [absent for own in read.values() for absent in own]
-        documents = sum(map(any, read.values()))
-        return documents >= _FEWEST_DOCUMENTS and sum(labels) >= _LEAST_SHARE * len(labels)
+                text = analyze(document, self._index.language)
+                found = list(self._absent(document, text))
+                denials = sum(scope.kind in (NEGATED, FAMILY) for scope in text.scopes)
+                yield example.id, _Counts(len(document.accepted), len(found), sum(found), denials)
 
-    def _absent(self, document: Document) -> Iterator[bool]:
+    def _absent(self, document: Document, text: AnalyzedText) -> Iterator[bool]:
         """For each label with a mark or a whole name in the text. Nothing learned is asked."""
-        text = analyze(document, self._index.language)
         (states,) = encode(self._signals, [text])
         for label in document.accepted:
             said = [own.absent for own in combine(mention_lists(states, label), ()) if own.whole]

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, Literal
 
 from lmtc_assist.documents import Document
@@ -121,12 +121,13 @@ class Suggester:
         present = [signal.name for signal in self._pipeline.signals]
         return self.ranker.is_calibrated(present) and not self._pipeline.adaptations
 
-    @property
-    def demotes(self) -> bool:
+    def demotes(self, hidden: Hidden | None = None) -> bool:
         """What `demote_absent` comes to, for this code system and these finished documents."""
         if self.demote_absent != "auto":
             return self.demote_absent
-        return self.index.system.shows_context and not self.index.signal(AbsentLabels).are_usual()
+        return self.index.system.shows_context and not self.index.signal(AbsentLabels).are_usual(
+            hidden
+        )
 
     def apart(self, trained: Sequence[Signal] | None = None) -> "Suggester":
         """One for background work, which remembers its own texts and by default runs no model."""
@@ -187,7 +188,7 @@ class Suggester:
         self, documents: Sequence[Document], request: Request, hidden: Hidden | None
     ) -> Iterator[list[Suggestion]]:
         read = self._pipeline.read(documents, request.top, request.among, hidden)
-        demotes = self.demotes
+        demotes = self.demotes(hidden)
         for document, ranked in zip(documents, self._pipeline.rank(read), strict=True):
             (states, scores, unstated), origins = ranked, {}
             if self.ranker.parameters.mixing:
@@ -284,13 +285,12 @@ def _demote(
 ) -> list[str]:
     """Returns those that it lowered. Evidence takes time, so it stops where a list is full."""
     room, decided = _COMPARED, {*document.known, *document.rejected}
-    absent, last = [], 1.0
+    absent, last, unmarked = [], 1.0, replace(document, wrong_marks=())
     for concept in sorted(scores, key=scores.__getitem__, reverse=True):
         if room and concept not in decided and (request.among is None or concept in request.among):
-            found = gather(_mentions(document, states, concept))
-            if document.wrong_marks and not found.mentions:  # Removing a denial affirms nothing.
-                found = gather(_mentions(replace(document, wrong_marks=()), states, concept))
-            if found.absent:
+            # Affirmed mentions come first. Removing a denied one affirms nothing.
+            every = (_mentions(own, states, concept) for own in (document, unmarked))
+            if (first := next(chain.from_iterable(every), None)) and first.absent:
                 absent.append(concept)
             else:
                 room, last = room - 1, scores[concept]

@@ -148,7 +148,7 @@ class AnalyzedText:
     @cached_property
     def scopes(self) -> list[Scope]:
         """What each cue and each qualifying section governs."""
-        cued = qualifiers.scopes(self.normal, self._sentences, self.language)
+        cued = qualifiers.scopes(self.normal, self._sentences, self.language, self.section_at)
         return cued + qualifiers.section_scopes(self.sections)
 
     @cached_property

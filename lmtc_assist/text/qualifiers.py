@@ -4,11 +4,11 @@ This follows ConText (Harkema, Dowling, Thornblade and Chapman, 2009): a cue gov
 after or before it, as far as the end of the sentence or a word that turns it, such as "but".
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from heapq import merge
+from itertools import takewhile
 from typing import NamedTuple
 
-from lmtc_assist.text.abbreviations import is_in_capitals
 from lmtc_assist.text.cues import Mark, cues
 from lmtc_assist.text.sections import Section
 
@@ -20,6 +20,7 @@ _ANSWERS = ("answer no", "answer yes")
 _REACH = {NEGATED: 120, HEDGED: 100, HISTORICAL: 200, FAMILY: 150}
 """In characters. It also keeps the work linear in a text with no punctuation."""
 _REACH_BACK = 70
+_AROUND = 8
 _LONGEST_ITEM = 4
 """More words than this between two commas are a clause, and no item of a list."""
 
@@ -33,10 +34,17 @@ class Scope(NamedTuple):
     cue: tuple[int, int] = (0, 0)
 
 
-def scopes(text: str, sentences: Iterable[tuple[int, int]], language: str) -> list[Scope]:
+def scopes(
+    text: str,
+    sentences: Iterable[tuple[int, int]],
+    language: str,
+    section_at: Callable[[int], str] = lambda _place: "",
+) -> list[Scope]:
     """Every cue's scope, in the order of the cues. Scopes may overlap."""
     marks, found = _marks(text, sentences, language), []
     for at, cue in enumerate(marks):
+        if cue.role.endswith("series") and _is_among_diagnoses(marks, at, section_at(cue.start)):
+            marks[at] = cue._replace(role=NEGATED)
         kind = NEGATED if cue.role == "answer no" else cue.role.lstrip("<>").partition(" ")[0]
         if kind not in KINDS:
             continue
@@ -62,9 +70,9 @@ def _marks(text: str, sentences: Iterable[tuple[int, int]], language: str) -> li
     """The cues and the punctuation, with the end of each sentence that no cue runs through."""
     ends = (Mark("end", end, end) for _, end in sentences)
     marks: list[Mark] = []
-    capitals = is_in_capitals(text)
     for mark in merge(ends, cues(language).context.marks(text), key=lambda mark: mark.start):
-        if mark.role == "clause" and text[mark.start : mark.end].isupper() and not capitals:
+        around = text[max(0, mark.start - _AROUND) : mark.end + _AROUND]
+        if mark.role == "clause" and text[mark.start : mark.end].isupper() and not around.isupper():
             continue  # "No HE" denies hepatic encephalopathy.
         if not marks or mark.start >= marks[-1].end:
             marks.append(mark)
@@ -85,32 +93,43 @@ def _field_start(marks: Sequence[Mark], at: int) -> int:
     return limit
 
 
+def _is_among_diagnoses(marks: Sequence[Mark], at: int, section: str) -> bool:
+    """In "PMH: CAD, no stents, gout" the list goes on with what the patient has."""
+    earlier = reversed(marks[max(0, at - _REACH_BACK) : at])
+    roles = {mark.role for mark in takewhile(lambda mark: mark.role != "end", earlier)}
+    return "comma" in roles and (section in ("past", "diagnoses") or HISTORICAL in roles)
+
+
 def _end(text: str, marks: Sequence[Mark], at: int, kind: str) -> int:
     """Where the scope after a cue ends."""
     cue = marks[at]
     limit = _whole_words(text, cue.end, cue.end + _REACH[kind])
     narrow, lists = kind in (NEGATED, HEDGED), cue.role.endswith("list")
-    # "No fever, cough or pain" denies all three, but "no allergies, diabetic" only the first.
+    series, following = cue.role.endswith("series"), marks[at + 1 : at + _REACH[kind]]
+    # "Not in pain, cough or distress" denies all three, but "not in pain, diabetic" only the first.
     unclosed: int | None = None
-    series = cue.role.endswith("series")
     item, depth, commas = cue.end, 0, 0
-    for mark in marks[at + 1 : at + _REACH[kind]]:
+    for number, mark in enumerate(following):
         if mark.start > limit:
             break
         depth += (mark.role == "open") - (mark.role == "close")
-        if cue.role.endswith("item") and mark.role in ("with", "comma", "open"):
+        words = text[item : mark.start].split()
+        if cue.role.endswith("item") and mark.role in ("with", "and", "comma", "open"):
             return mark.start
-        if mark.role == "with":
+        if mark.role == "with":  # "No meds for gout", but "no pain with walking, fever or cough".
+            if kind == NEGATED and words and not lists and not _has_more_items(following, number):
+                return mark.start if unclosed is None else unclosed
             continue
-        if item != cue.end and narrow and not _is_item(text[item : mark.start]):
+        if item != cue.end and narrow and len(words) > _LONGEST_ITEM:
             return item - 1 if unclosed is None else unclosed
         if mark.role == "colon" and not text[cue.end : mark.start].strip():
             continue
         if depth < 0 or _closes(mark.role, kind) or (narrow and mark.role == "and" and not lists):
-            is_last = mark.start == mark.end and len(text[item : mark.start].split()) <= 2
-            if series and commas and (is_last or mark.role == "clause"):
-                # "No fever, chills." denies both, and "no fever, chills, gout stable" not the gout.
-                return mark.start if is_last else item - 1
+            # "No fever, chills." denies both, and "no fever, chills, gout stable" not the gout.
+            if item != cue.end and series and mark.start == mark.end and len(words) < _LONGEST_ITEM:
+                return mark.start
+            if item != cue.end and lists and mark.role == "predicate":
+                return item - 1
             limit = mark.start
             break
         if mark.role == "comma":
@@ -120,15 +139,24 @@ def _end(text: str, marks: Sequence[Mark], at: int, kind: str) -> int:
                 unclosed = None
             elif narrow and unclosed is None:
                 unclosed = mark.start
-        elif mark.role == "or" or (mark.role in _DENIALS and text[item : mark.start].strip()):
+        elif mark.role == "and" and item != cue.end:
+            item = mark.end
+        elif mark.role == "or" or (mark.role in _DENIALS and words):
             unclosed, item = None, cue.end
     return limit if unclosed is None else unclosed
 
 
+def _has_more_items(marks: Sequence[Mark], at: int) -> bool:
+    rest = takewhile(lambda mark: mark.role != "end", marks[at:])
+    return any(mark.role in ("comma", "or") for mark in rest)
+
+
 def _closes(role: str, kind: str) -> bool:
     if kind in (NEGATED, HEDGED):
-        return role in ("end", "clause", "colon", *_ANSWERS)
-    return role == "end" or (kind == HISTORICAL and role in ("clause", FAMILY))
+        return role in ("end", "clause", "predicate", "colon", *_ANSWERS)
+    if kind == FAMILY:
+        return role in ("end", "colon")
+    return role in ("end", "clause", FAMILY)
 
 
 def _start(text: str, marks: Sequence[Mark], at: int) -> int:

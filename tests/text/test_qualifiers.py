@@ -64,6 +64,9 @@ CASES = {
         "[historical:Stroke] in 2019. Mom has [family:asthma]. Mom reports [:cough].",
         "Lives with wife, who has [family:cancer].",
         "[FH]\n[family:Gout]\n\nPMH - [historical:acne]",
+        "Policies to prevent [:floods]. Parents and [:school] choice. Remote [:sensing].",
+        "[:Inflation] is unlikely to fall. The return for [:land] rose.",
+        "Denies [negated:fever], [negated:belly pain] and [negated:weight loss]. [:Gout].",
         "İİİİİİİİ no [negated:flu], but [:gout].",
     ],
     "es": [

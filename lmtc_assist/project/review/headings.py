@@ -67,8 +67,8 @@ class Headings:
 
 
 def _is_listed(kind: str, words: str) -> bool:
-    """A line in capitals also opens a section, but "BP 138/80." is no heading to a reader."""
+    """A line in capitals also opens a section, but "NO CHANGE TODAY." is no heading to a reader."""
     if kind != OTHER:
-        return True
+        return bool(words)
     is_short = words.isupper() or 0 < len(words.split()) <= _MOST_WORDS
     return is_short and not words.endswith((".", ",", ";"))

@@ -1,6 +1,7 @@
 """The phrases that tell how a text speaks of something: one TOML file a language.
 
-`abbreviations` end no sentence, even before a capital. The other lists hold lower-case regular
+`abbreviations` end no sentence, even before a capital, and a word of `empty` is all that its
+section holds. The other lists hold lower-case regular
 expressions, in which `<name>` stands for an entry of `[names]`. Where several match at one place,
 a pseudo-cue wins, and then the one with the most words. The roles under `[cues]`:
 
@@ -11,7 +12,9 @@ a pseudo-cue wins, and then the one with the most words. The roles under `[cues]
   `negated series` one of short items that only commas part.
 - `historical item` governs no more than the next item: "former smoker with pneumonia".
 - `answer no` and `answer yes` are the whole value of a form's field, as in "Asthma: no".
-- `end` closes every scope, `clause` all but a relative's, and `with` one that looks back.
+- `end` closes every scope, `clause` all but a relative's, and `with` one that looks back and a
+  plain denial.
+- `predicate` says something of its own item, which ends a denied list before that.
 - `and` and `or` join the items of a list. A plain denial goes on through `or` only.
 
 Under `[sides]`, `no side` holds the other senses of those words. `[sections]` has the headings of
@@ -34,6 +37,8 @@ _PUNCTUATION = r"[,:](?!\d)|[()]"
 _PUNCTUATION_ROLES = {",": "comma", ":": "colon", "(": "open", ")": "close"}
 # A value ends with its sentence, cell or item, or where the next field's name begins.
 _ANSWER = r"(?:[:=?\t]|(?<= )[-–—])[^\S\n]*(?:{})(?= *(?:[.,;)(\t\n]|$|[^\W\d][\w/-]*[:?])|{})"
+_LOOKAHEAD = re.compile(r"\(\?=.*\)$")
+"""A phrase may end with one, which the words that it matched do not show."""
 _LONG_NAME = r" +(?:[\w/-]+ ){1,3}[\w/-]+: *(?:%s)\b"
 
 
@@ -50,11 +55,11 @@ class Phrases:
         answers = {role: "|".join(own) for role, own in roles.items() if role.startswith("answer")}
         listed = [(p, role) for role, own in roles.items() for p in own if role not in answers]
         listed.sort(key=lambda pair: (pair[1] not in ("pseudo", "no side"), -pair[0].count(" ")))
-        self._roles = [(re.compile(phrase), role) for phrase, role in listed]
+        self._roles = [(re.compile(_LOOKAHEAD.sub("", p)), role) for p, role in listed]
         self._roles += [(re.compile(rf"\W+(?:{own})"), role) for role, own in answers.items()]
         # With no groups and no case folding, most phrases are passed over by their first letter.
         words = "|".join(phrase for phrase, _ in listed) or "(?!)"
-        patterns = [rf"(?:(?<![\w-])(?=\w)|(?=[,(]))(?:{words})(?!\w)"]
+        patterns = [rf"(?:(?<![\w-])(?=\w)|(?=[,(\[☐☒-]))(?:{words})(?!\w)"]
         if values := "|".join(answers.values()):
             patterns.append(_ANSWER.format(values, _LONG_NAME % values))
         self._pattern = re.compile("|".join(patterns + [_PUNCTUATION] * punctuation))
@@ -74,6 +79,7 @@ class Phrases:
 @dataclass(frozen=True)
 class Cues:
     abbreviations: frozenset[str]
+    empty: frozenset[str]
     context: Phrases
     sides: Phrases
     sections: Phrases
@@ -93,6 +99,7 @@ def cues(language: str) -> Cues:
 
     return Cues(
         frozenset(word.lower() for word in found.get("abbreviations", ())),
+        frozenset(found.get("empty", ())),
         Phrases(roles("cues"), punctuation=bool(found)),
         Phrases(roles("sides")),
         Phrases(roles("sections")),

@@ -90,5 +90,5 @@ def form(project: Project) -> None:
 def _automatic_choice(project: Project) -> None:
     """Say what it comes to, unless that would mean waiting for the indexes."""
     if project.suggesting.ready_index() is not None:
-        demotes = project.suggesting.current(wait=False).demotes
+        demotes = project.suggesting.current(wait=False).demotes()
         note(f"At present they are {'not suggested' if demotes else 'suggested too'}.")

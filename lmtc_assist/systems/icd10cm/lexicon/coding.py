@@ -1,17 +1,19 @@
 """From the wordings that a note has to its codes: the most specific, combined, and complete."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
 from lmtc_assist.systems.hierarchy import lineage
 from lmtc_assist.systems.icd10cm.combinations import Combinations
+from lmtc_assist.systems.icd10cm.duplicates import Duplicates
+from lmtc_assist.systems.icd10cm.kinds import TWO_STAGES
 from lmtc_assist.systems.icd10cm.lexicon import context
 from lmtc_assist.systems.icd10cm.lexicon.context import Context
 from lmtc_assist.systems.icd10cm.lexicon.matching import NAME_TIER, Match, Wording, Wordings
-from lmtc_assist.systems.icd10cm.lexicon.starter import ACUTE, CHRONIC, language
+from lmtc_assist.systems.icd10cm.lexicon.starter import ACUTE, CHRONIC, cue, language
 from lmtc_assist.systems.icd10cm.lexicon.words import Word
 from lmtc_assist.systems.icd10cm.partners import instructions
 from lmtc_assist.systems.icd10cm.references import Reference
@@ -31,6 +33,7 @@ class Coder:
     ) -> None:
         self._taxonomy, self._wordings, self._sided = taxonomy, wordings, sided
         self._combinations = Combinations(taxonomy)
+        self._duplicates = Duplicates(taxonomy)
         self._partners = lru_cache(maxsize=10_000)(self._read_partners)
 
     def default(self, code: str) -> str:
@@ -52,7 +55,9 @@ class Coder:
         sides = _sides_of(sentences)
         matches = matches + list(self._united(matches))
         matches += [m for match in matches for m in self._with_side(match, sides)]
+        _keep_treated_cancers(matches, note)
         self._prefer_specific(matches)
+        self._prefer_worse(matches)
         matches += self._combined(matches)
         return [self._with_seventh(match, note) for match in matches]
 
@@ -94,8 +99,6 @@ class Coder:
         if match.beaten_by or match.absent or not wording.keys.isdisjoint(SIDES):
             return
         stated = set[str]().union(*(sides.get(word, ()) for word in wording.keys))
-        if not stated and len(everywhere := set[str]().union(*sides.values())) == 1:
-            stated = everywhere
         for side in [BILATERAL] if BILATERAL in stated else stated if len(stated) == 1 else ():
             keys = wording.keys.union(SIDES if side == BILATERAL else [side])
             listed = (own.code for own in self._having(keys))
@@ -111,11 +114,16 @@ class Coder:
                 rivals = (m for m in standing.values() if self._is_closer(m.wording, own))
                 closer[own] = next((m for m in rivals if not m.beaten_by), None)
             match.beaten_by = closer[own]
-        current = {wording.code[:3]: match for wording, match in standing.items()}
-        for match in matches:  # A cancer that is being treated is not history.
-            past = match.beaten_by
-            if past and context.HISTORY in past.wording.keys and match.wording.code[0] == "C":
-                past.beaten_by = past.beaten_by or current.get(match.wording.code[:3])
+
+    def _prefer_worse(self, matches: Sequence[Match]) -> None:
+        """Of two stages of one disease."""
+        standing = {m.wording.code: m for m in matches if _stands(m)}
+        categories = Counter(code[:3] for code in standing)
+        shared = [c for c in standing if categories[c[:3]] > 1 and self._taxonomy[c].billable]
+        found = (own.concepts for own in self._duplicates.check(shared) if own.kind == TWO_STAGES)
+        worse = {milder: standing[other] for milder, other in found}
+        for match in filter(_stands, matches):
+            match.beaten_by = worse.get(match.wording.code)
 
     def _is_closer(self, ours: Wording, theirs: Wording) -> bool:
         if ours.code == theirs.code or ours.tier == NAME_TIER > theirs.tier:
@@ -171,6 +179,17 @@ class Coder:
         qualifiers = tuple(kind for kind in match.qualifiers if kind not in over)
         wording = match.wording._replace(code=max(siblings, key=fit).id)
         return replace(match, wording=wording, qualifiers=qualifiers)
+
+
+def _keep_treated_cancers(matches: Sequence[Match], note: Context) -> None:
+    """A cancer is not history while it is being treated, or is named as current elsewhere."""
+    cancers = [match for match in matches if match.wording.code[0] == "C" and not match.absent]
+    current = {match.wording.code[:3]: match for match in cancers if _stands(match)}
+    for match in cancers:
+        if (past := match.beaten_by) and context.HISTORY in past.wording.keys:
+            if cue("treated").match(note.text.normal, match.words[-1].end):
+                match.beaten_by, match.qualifiers, past.beaten_by = None, (), match
+            past.beaten_by = past.beaten_by or current.get(match.wording.code[:3])
 
 
 def _recoded(match: Match, code: str) -> Match:

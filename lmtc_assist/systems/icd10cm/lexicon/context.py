@@ -1,8 +1,10 @@
 """What a note says around a word: who it is about, when, and under which heading."""
 
+import sys
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from functools import cached_property
+from math import inf
 
 from lmtc_assist.systems.icd10cm.lexicon.starter import cue
 from lmtc_assist.systems.icd10cm.lexicon.words import Word, key
@@ -21,6 +23,8 @@ ENDED = "ended"
 _TRIMESTER_STARTS = (14, 28)
 _LONGEST_PREGNANCY = 44
 _CAUSE_WORDS = 3
+_OPENING = 300
+"""In characters."""
 
 
 class Context:
@@ -30,7 +34,9 @@ class Context:
     @cached_property
     def patient(self) -> frozenset[str]:
         """The words that hold for the whole note."""
-        if self._says("newborn") and not self._says("maternal"):
+        said, aged = (cue(name).search(self.text.normal) for name in ("newborn", "age"))
+        # In a newborn's note, an age in years is the mother's and comes later.
+        if said and not (aged and aged.start() < said.start()) and not self._says("maternal"):
             return frozenset([NEWBORN])
         if not self.weeks:
             return frozenset()
@@ -43,14 +49,27 @@ class Context:
         is_mothers = self._says("maternal") or not (self._says("born") or self._says("newborn"))
         for found in cue("weeks").finditer(self.text.normal) if is_mothers else ():
             weeks = int(found[found.lastindex or 0])
+            # A bare "at 12 weeks" may be the next visit, unless its own sentence is obstetric.
+            sentence = self.text.sentences[self.text.sentence_at(found.start())]
+            within = sentence if found["bare"] else (0, len(self.text.normal))
             if weeks <= _LONGEST_PREGNANCY and not self.qualifiers_at(found.start()):
-                return (weeks, found.span()) if self._says("pregnancy") else None
+                if self._says("pregnancy", *within):
+                    return weeks, found.span()
+                if not found["bare"]:
+                    break
         return None
+
+    @cached_property
+    def age(self) -> float:
+        """In years, as the note's opening states it, or else infinite."""
+        found = cue("age").search(self.text.normal, 0, _OPENING)
+        return int(found[1]) if found else inf
 
     @cached_property
     def is_later_encounter(self) -> bool:
         """Whether an injury's active treatment is over."""
-        return self._says("later_encounter") and not self._says("first_encounter")
+        is_later = self._says("later_visit", 0, _OPENING) or self._says("healing")
+        return is_later and not self._says("first_encounter")
 
     def qualifiers_at(self, place: int) -> frozenset[str]:
         places, states = self._changes
@@ -75,8 +94,8 @@ class Context:
             causes.add(bisect_left(starts, said.start()) - 1)
         return [own | {CAUSE} if n in causes else own for n, own in enumerate(found)]
 
-    def _says(self, name: str) -> bool:
-        said = cue(name).finditer(self.text.normal)
+    def _says(self, name: str, start: int = 0, end: int = sys.maxsize) -> bool:
+        said = cue(name).finditer(self.text.normal, start, end)
         others = (NEGATED, HISTORICAL)
         return any(self.qualifiers_at(found.start()).isdisjoint(others) for found in said)
 
@@ -88,7 +107,7 @@ class Context:
             said, own = self.text.normal[slice(*scope.cue)], [scope.kind]
             if scope.kind == HISTORICAL:
                 own += [HISTORY, *[ENDED] * bool(cue("ended").fullmatch(said))]
-            elif scope.kind == FAMILY and not cue("unrelated").fullmatch(said):
+            elif scope.kind == FAMILY and not cue("unrelated").search(said):
                 own += [HISTORY, RELATIVE]
             steps += [step for x in own for step in ((scope.start, 1, x), (scope.end, -1, x))]
         steps.sort()

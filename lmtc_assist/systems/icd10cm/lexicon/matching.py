@@ -1,7 +1,7 @@
 """Find wordings in a sentence. Of those that want the same words, the longest takes them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -165,6 +165,7 @@ def resolve(matches: list[Match], is_partner: Callable[[str, str], bool]) -> lis
     plain = [set(m.words) for m in matches if not m.crossed and m.wording.tier < NAME_TIER]
     doubtful = (m for m in matches if m.crossed or m.wording.tier == NAME_TIER)
     cut = {match for match in doubtful if _cuts(set(match.words), plain)}
+    cut.update(_misusing_a_name(matches))
     kept = [match for match in matches if match not in cut]
     current = {
         m.words for m in kept if m.wording.kind == CHRONIC and context.ENDED not in m.implied
@@ -190,6 +191,20 @@ def resolve(matches: list[Match], is_partner: Callable[[str, str], bool]) -> lis
         else:
             taken |= {w: match for w in match.words if w not in taken or taken[w] not in rivals}
     return kept
+
+
+def _misusing_a_name(matches: Sequence[Match]) -> Iterator[Match]:
+    """ "Pulmonary hypertension and CKD" is no hypertensive kidney disease."""
+    for plain in (m for m in matches if len(m.words) == 1 and m.wording.kind == CHRONIC):
+        having = [m for m in matches if plain.words[0] in m.words and m.wording.tier < NAME_TIER]
+        others = [
+            set(m.words)
+            for m in having
+            if m.words[-1] == plain.words[0] and not (m.gap or m.crossed) and len(m.words) == 2
+            if m.wording.code[:3] != plain.wording.code[:3]
+            and m.words[0].end + 1 == m.words[1].start
+        ]
+        yield from (m for m in having if len(m.words) > 2 and _cuts(set(m.words), others))
 
 
 def _cuts(own: set[Word], others: Iterable[set[Word]]) -> bool:

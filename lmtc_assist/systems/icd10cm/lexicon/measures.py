@@ -25,7 +25,8 @@ class Measures:
         if note.weeks:
             yield from self._match(*_WEEKS, *note.weeks)
         for pattern, about in language()["measures"].items():
-            if any(code.startswith(tuple(about["beside"].split())) for code in codes):
+            beside = tuple(about["beside"].split())
+            if note.age >= about.get("age", 0) and any(code.startswith(beside) for code in codes):
                 said = re.finditer(pattern, note.text.normal, re.IGNORECASE)
                 if found := next((f for f in said if not note.qualifiers_at(f.start())), None):
                     value = float(found[1])
