@@ -49,7 +49,7 @@ function notesOf({ notes = [] }, kinds) {
   return kinds.map(({ kind, title }) => {
     const stated = notes.filter((note) => note.kind === kind);
     const lines = Array.from(new Set(stated.map(({ on }) => on)), (node) => {
-      const texts = stated.filter(({ on }) => on === node).map(({ text }) => text);
+      const texts = stated.filter(({ on }) => on === node).map(({ text }) => text.replace(/^, /, ""));
       return el("p", {}, node && el("span.muted", {}, `At ${node}: `), texts.join(" · ").replaceAll(": · ", ": "));
     });
     return lines.length > 0 && fact(title, lines);

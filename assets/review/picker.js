@@ -139,7 +139,7 @@ class Picker {
       const viaCode = card.term?.startsWith(typed) && !card.term.includes(" ") && /\d/.test(card.term);
       const position = this.component.state.labels.findIndex(({ id }) => id === card.id);
       const tags = [incompleteTag(card, this.component), position >= 0 && el("span.tag.done", {}, `label ${position + 1}`)];
-      const via = card.learned ? el(".via", {}, card.term && `for “${card.term}”, `, "learned from earlier documents") : card.term && card.term !== card.label && !viaCode && el(".via", {}, `for “${card.term}”`);
+      const via = card.learned ? el(".via", {}, card.term && `for “${card.term}”, `, "learned from earlier documents") : card.term && card.term.toLowerCase() !== card.label.toLowerCase() && !viaCode && el(".via", {}, `for “${card.term}”`);
       // A code's extension repeats its whole title, and differs only in the last words.
       const repeats = below && card.label.startsWith(`${this.origin.label}, `);
       const label = repeats ? `…${card.label.slice(this.origin.label.length + 1)}` : card.label;

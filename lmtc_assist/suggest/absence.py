@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lmtc_assist.documents import Document
 from lmtc_assist.suggest.candidates import mention_lists
-from lmtc_assist.suggest.evidence import combine, is_absent_mark
+from lmtc_assist.suggest.evidence import ABSENT_BITS, combine, is_governed
 from lmtc_assist.suggest.index import CorpusIndex, Hidden
 from lmtc_assist.suggest.pipeline import encode
 from lmtc_assist.suggest.signals import SIGNALS, Signal
@@ -77,6 +77,8 @@ class AbsentLabels:
         (states,) = encode(self._signals, [text])
         for label in document.accepted:
             said = [own.absent for own in combine(mention_lists(states, label), ()) if own.whole]
-            said += [is_absent_mark(mark, text) for mark in document.marks if mark.concept == label]
+            said += [
+                is_governed(m, text, ABSENT_BITS) for m in document.marks if m.concept == label
+            ]
             if said:
                 yield all(said)

@@ -44,7 +44,7 @@ class Request:
     evidence: bool | Literal["brief"] = True
     """Brief evidence has one passage, with neither flags nor side, and takes far less time."""
     demoted: int = 0
-    """How many concepts to add after the `top` that would be among them, but for being absent."""
+    """How many to add after the `top`, of the concepts that were lowered for being absent."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -286,13 +286,15 @@ def _demote(
     """Returns those that it lowered. Evidence takes time, so it stops where a list is full."""
     room, decided = _COMPARED, {*document.known, *document.rejected}
     absent, last, unmarked = [], 1.0, replace(document, wrong_marks=())
+    denied = {concept for signal, state in states.items() for concept in signal.absent(state)}
     for concept in sorted(scores, key=scores.__getitem__, reverse=True):
-        if room and concept not in decided and (request.among is None or concept in request.among):
+        is_asked = concept not in decided and (request.among is None or concept in request.among)
+        if is_asked and (room or concept in denied):
             # Affirmed mentions come first. Removing a denied one affirms nothing.
             every = (_mentions(own, states, concept) for own in (document, unmarked))
             if (first := next(chain.from_iterable(every), None)) and first.absent:
                 absent.append(concept)
-            else:
+            elif room:
                 room, last = room - 1, scores[concept]
     for concept in absent:
         scores[concept] *= min(_ABSENT, last)

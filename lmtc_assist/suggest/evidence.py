@@ -9,13 +9,14 @@ import numpy as np
 
 from lmtc_assist.documents import Document, Mark
 from lmtc_assist.text import AnalyzedText, Span
-from lmtc_assist.text.qualifiers import FAMILY, KINDS, NEGATED
+from lmtc_assist.text.qualifiers import FAMILY, HEDGED, KINDS, NEGATED
 from lmtc_assist.text.sides import side_beside
 
 _MOST_PASSAGES = 3
 _MOST_SIDED = 50
 _ABSENT = frozenset((NEGATED, FAMILY))
 ABSENT_BITS = sum(1 << KINDS.index(kind) for kind in _ABSENT)
+UNASSERTED_BITS = ABSENT_BITS | 1 << KINDS.index(HEDGED)
 _STRONG = 0.5
 
 
@@ -96,9 +97,9 @@ def mention_of(
     return found._replace(qualifiers=kinds, section=text.section_at(words[0][0]), side=side)
 
 
-def is_absent_mark(mark: Mark, text: AnalyzedText) -> bool:
-    """Whether the text denies the marked words, or says them of a relative."""
-    return bool((text.qualified[0, text.tokens_in(mark.field, mark.spans)] & ABSENT_BITS).any())
+def is_governed(mark: Mark, text: AnalyzedText, bits: int) -> bool:
+    """Whether any of the marked words is under one of some qualifiers."""
+    return bool((text.qualified[0, text.tokens_in(mark.field, mark.spans)] & bits).any())
 
 
 def priority(mention: Mention) -> tuple[bool, bool, float]:

@@ -8,7 +8,7 @@ from lmtc_assist.documents import Document, Mark
 from lmtc_assist.suggest.engine import Request, Suggester
 from lmtc_assist.systems.icd10cm.lexicon import starter
 from lmtc_assist.systems.icd10cm.system import Icd10cm
-from lmtc_assist.taxonomy import Taxonomy
+from lmtc_assist.taxonomy import Concept, Taxonomy
 
 LIKELY = 0.25
 
@@ -40,6 +40,13 @@ def test_a_code_that_the_release_lacks_is_passed_over(icd):
     found = [code for code, *_ in Icd10cm(older).lexicon("en").search("hypertension")]
     assert found[0] == "I10"
     assert all(code in older for code in found)
+
+
+def test_an_older_release_has_the_wordings_of_a_code_that_was_split():
+    older = Taxonomy(
+        [Concept("N18", "CKD", billable=False), Concept("N18.3", "Stage 3", billable=True)]
+    )
+    assert [code for code, *_ in Icd10cm(older).lexicon("en").search("CKD 3b")] == ["N18.3"]
 
 
 def test_other_languages_have_no_lexicon(icd):
@@ -180,6 +187,11 @@ def test_what_is_denied_comes_after_the_list_and_says_why(icd_index):
     assert (why["J18.9"], why["J45.909"]) == (("negated",), ("family",))
     affirmed = [s.score for s in found if not s.demoted]
     assert max(s.score for s in found if s.demoted) < min(affirmed)
+
+
+def test_a_denied_finding_is_listed_however_low_it_scores(icd_index):
+    text = "Denies hiccups.\nAssessment: CKD 3, CHF, AFib, COPD, HTN, T2DM, knee OA, low back pain"
+    assert "R06.6" in {s.id for s in suggest(icd_index, text, demoted=30) if s.demoted}
 
 
 def test_a_removed_denial_stays_lowered(icd_index):

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lmtc_assist.documents import Document, Mark
-from lmtc_assist.suggest.evidence import is_absent_mark
+from lmtc_assist.suggest.evidence import UNASSERTED_BITS, is_governed
 from lmtc_assist.suggest.phrases import ngrams
 from lmtc_assist.suggest.phrases.occurrences import Phrase, Tokens, stems_of
 from lmtc_assist.text import Indexed, analyze
@@ -27,8 +27,8 @@ class Marked(NamedTuple):
     phrase: Phrase
     stems: dict[int, str]
     words: str
-    absent: bool = False
-    """Of a wrong mark: whether the text denies the words, or says them of a relative."""
+    unasserted: bool = False
+    """Of a wrong mark: whether the text denies or doubts the words, or says them of a relative."""
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ class Examples:
         tokens, wrong = Tokens.of(text, _TOKENS_A_TEXT), []
         for mark in document.wrong_marks:
             if marked := self._phrase(mark, document):
-                wrong.append(marked._replace(absent=is_absent_mark(mark, text)))
+                wrong.append(marked._replace(unasserted=is_governed(mark, text, UNASSERTED_BITS)))
         stated = len({mark.concept for mark in document.marks})
         return Recent(tokens, np.unique(ngrams.keys(tokens)[0]), tuple(wrong), stated)
 

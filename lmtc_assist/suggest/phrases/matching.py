@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lmtc_assist.suggest.arrays import Rows, best_of_each
-from lmtc_assist.suggest.evidence import ABSENT_BITS
+from lmtc_assist.suggest.evidence import ABSENT_BITS, UNASSERTED_BITS
 from lmtc_assist.suggest.index import CorpusIndex
 from lmtc_assist.suggest.matching.matched import Matched
 from lmtc_assist.suggest.phrases import ngrams
@@ -183,9 +183,9 @@ class Matcher:
         for number, occurrences in self._occurrences(table).items():
             phrase = table.phrases[number]
             # "No pneumonia" was rejected for its "no", which says nothing against "pneumonia".
-            affirmed = any(not self.is_absent(own, phrase) for own in occurrences)
+            affirmed = any(not self.is_absent(own, phrase, UNASSERTED_BITS) for own in occurrences)
             for concept, marks in table.meanings[number].items():
-                counted = (d for d, mark in marks.items() if not (affirmed and mark.absent))
+                counted = (d for d, mark in marks.items() if not (affirmed and mark.unasserted))
                 if against := set(counted) - self._hidden:
                     hits, _ = self._counts(phrase, concept, marked=set())
                     hits -= against
@@ -259,9 +259,9 @@ class Matcher:
     def _occurrences(self, table: MarkTable) -> dict[int, list[Occurrence]]:
         return self.tokens.occurrences(table.packed) if table.phrases else {}
 
-    def is_absent(self, occurrence: Occurrence, phrase: Phrase) -> bool:
+    def is_absent(self, occurrence: Occurrence, phrase: Phrase, bits: int = ABSENT_BITS) -> bool:
         governed = self._text.qualified[0]
-        return any(governed.item(t) & ABSENT_BITS for t in self.tokens.within(occurrence, phrase))
+        return any(governed.item(t) & bits for t in self.tokens.within(occurrence, phrase))
 
     def _needs_capitals(self, phrase: Phrase, meanings: Mapping[str, Mapping[str, Marked]]) -> bool:
         """Whether it is an abbreviation that is also a word of the taxonomy, such as "ALL"."""

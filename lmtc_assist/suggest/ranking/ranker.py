@@ -56,7 +56,7 @@ class Ranker:
         # hide it until the next one.
         scores = expit(np.where(features.get("newcomer", False), np.maximum(odds, start), odds))
         shares = self.parameters.mixed.items()
-        scores = scores + sum(w * (features[n] - scores) for n, w in shares if n in features)
+        scores = scores + sum(w * _pull(features, n, scores) for n, w in shares if n in features)
         if "marked" not in features or not self.parameters.revision:
             return scores
         # Nor did the version meet the words that were taught since.
@@ -71,6 +71,15 @@ class Ranker:
     def _judged(self) -> frozenset[str]:
         used = self.second.used if self.second else ()
         return frozenset(signal for signal in self.signals if owned(used, signal))
+
+
+def _pull(features: Features, signal: str, scores: NDArray) -> NDArray[np.float64]:
+    """Towards a signal that no trees have judged. It only adds to what a lexicon finds.
+
+    A model of a few dozen notes knows few codes, and would halve the scores of all the others.
+    """
+    gap = features[signal] - scores
+    return gap.clip(min=0) * features["lexicon"] if "lexicon" in features else gap
 
 
 def owned(features: Collection[str], signal: str) -> list[str]:

@@ -114,6 +114,10 @@ class Signal(Generic[State]):
         """
         return ()
 
+    def absent(self, state: State) -> Iterable[str]:
+        """Concepts that it knows the text to deny or say of a relative, however low they score."""
+        return ()
+
     def similar(self, state: State, concept: str) -> list[tuple[str, float]]:
         """The finished documents behind a concept's score, with their similarity, best first."""
         return []

@@ -20,7 +20,7 @@ from lmtc_assist.suggest.query import Query, Shortlist
 from lmtc_assist.suggest.signals.base import Candidates, Signal
 from lmtc_assist.systems.lexicon import Lexicon, Reading, Statement
 from lmtc_assist.text import AnalyzedText, Indexed, analyze
-from lmtc_assist.text.qualifiers import FAMILY, NEGATED
+from lmtc_assist.text.qualifiers import FAMILY, HEDGED, NEGATED
 from lmtc_assist.text.sides import side_beside
 
 _TERMS = 40_000
@@ -32,8 +32,8 @@ _IMAGINED = 0.5
 _REFUSAL = 2
 """How many times a rejection counts, where a finished document that lacks a concept counts once."""
 
-Key = tuple[str, str]
-"""A concept and one of its wordings."""
+Key = tuple[str, str, bool]
+"""A concept, one of its wordings, and whether that is hedged: a clinic rejects "possible GERD"."""
 
 
 @dataclass(frozen=True)
@@ -116,6 +116,10 @@ class Wordings(Signal[State]):
             _mention(state.text, concept, own, self.name, strength) for own in reading.statements
         )
 
+    def absent(self, state: State) -> Iterable[str]:
+        standing = ((c, own) for c, own in state.readings.items() if not own.values.get("beaten"))
+        return (concept for concept, own in standing if _is_absent(own.statements[0]))
+
     def _encode(self, text: AnalyzedText, lexicon: Lexicon | None) -> State:
         if lexicon is None:
             return State(text, None, {}, Matched(self.name))
@@ -187,7 +191,8 @@ class Wordings(Signal[State]):
 
 
 def _key(concept: str, reading: Reading) -> Key:
-    return concept, reading.statements[0].wording
+    first = reading.statements[0]
+    return concept, first.wording, HEDGED in first.qualifiers
 
 
 def _extent(mark: Mark) -> tuple[str, int, int]:

@@ -28,7 +28,9 @@ class Combinations:
         self._stated: dict[str, list[Link]] = {}
         for link in stated_links():
             cases = tuple(
-                case._replace(code=code) for case in link.cases if (code := self._billed(case.code))
+                case._replace(code=code)
+                for case in link.cases
+                if (code := billed(taxonomy, case.code))
             )
             link = replace(link, cases=cases)
             for category in dict.fromkeys(code[:_CATEGORY] for code in link.condition):
@@ -54,13 +56,12 @@ class Combinations:
     def _links(self, code: str) -> list[Link]:
         return [*self._stated.get(code[:_CATEGORY], ()), *self._noted(code)]
 
-    def _billed(self, code: str) -> str | None:
-        """The code, or the one that an older release has in its place: K21.0 for K21.00."""
-        while code not in self._taxonomy and len(code) > _CATEGORY:
-            code = code[:-1].rstrip(".")
-        if code in self._taxonomy and (concept := self._taxonomy[code]).billable:
-            return code if concept.offered else None
-        return None
+
+def billed(taxonomy: Taxonomy, code: str) -> str | None:
+    """The code, or the one that an older release has in its place: K21.0 for K21.00."""
+    while code not in taxonomy and len(code) > _CATEGORY:
+        code = code[:-1].rstrip(".")
+    return code if code in taxonomy and taxonomy[code].billable and taxonomy[code].offered else None
 
 
 class _Given:

@@ -127,6 +127,18 @@ def test_one_rejection_lowers_the_wording_in_the_next_note(project):
     assert scores(project, "Knee is fine. Has GERD.")["K21.9"] < before / 2
 
 
+def test_rejecting_a_possible_diagnosis_leaves_the_certain_one(project):
+    notes = [
+        f"Knee is fine after the splint. Walks daily. {own} GERD." for own in ("Has", "Possible")
+    ]
+    certain, possible = (scores(project, text)["K21.9"] for text in notes)
+    wrong = (Mark("K21.9", ((28, 32),), suggested=True),)
+    text = "Seen for a refill, possible GERD"
+    project.add(Document("d", text, rejected=("K21.9",), wrong_marks=wrong))
+    assert scores(project, notes[1])["K21.9"] < possible / 2
+    assert scores(project, notes[0])["K21.9"] > 0.6 * certain
+
+
 def test_words_marked_as_another_code_outweigh_the_lexicon(project):
     marks = (Mark("I15.9", ((0, 3),)),)
     project.add(Document("d", "HTN, on two agents", known=("I15.9",), marks=marks))
@@ -154,3 +166,13 @@ def test_denied_findings_are_lowered_until_the_project_codes_them(project):
     assert denied() > 0.5
     project.settings.change(demote_absent=True)
     assert denied() < 0.05
+
+
+def test_a_model_that_was_never_judged_lowers_no_wording(project):
+    before = scores(project, "Dx: GERD")["K21.9"]
+    project.add(*(Document(f"d{n}", f"Gout, visit {n}.", labels=("M10.9",)) for n in range(6)))
+    project.training.wait(project.training.start("tiny", activate=True).id)
+    found = scores(project, "Dx: GERD")
+    assert project.status()["model"]
+    assert found["K21.9"] >= before - 0.02
+    assert found.get("M10.9", 0) < 0.1

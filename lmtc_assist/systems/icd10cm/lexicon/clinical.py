@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import islice, product
 
 from lmtc_assist.systems.base import CodeSystem
+from lmtc_assist.systems.icd10cm.combinations import billed
 from lmtc_assist.systems.icd10cm.lexicon import context, matching, readings, starter
 from lmtc_assist.systems.icd10cm.lexicon.abbreviations import TOKEN, Abbreviations, key_of
 from lmtc_assist.systems.icd10cm.lexicon.coding import Coder
@@ -104,7 +105,7 @@ class ClinicalLexicon(Lexicon):
             yield [word for word in words if not (note.weeks and word.key in context.TRIMESTERS)]
 
     def _listed(self, edits: Sequence[Edit]) -> Iterator[Wording]:
-        """A code that this release lacks is passed over."""
+        """A code that this release lacks is passed over, unless it has that code undivided."""
         keys, taxonomy = self._splitter.keys, self._taxonomy
         edited = {(edit.meaning, keys(edit.words)) for edit in edits}
         every = [
@@ -112,7 +113,8 @@ class ClinicalLexicon(Lexicon):
             for e in edits
             if not e.removed
         ]
-        for code, tier, kind, wordings in starter.entries().values():
+        for listed, tier, kind, wordings in starter.entries().values():
+            code = billed(taxonomy, listed) or listed
             for wording in wordings:
                 if (code, own := keys(wording)) not in edited:
                     every.append(

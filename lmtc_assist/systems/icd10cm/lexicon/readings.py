@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from math import log
 
 from lmtc_assist.systems.icd10cm.lexicon import context
@@ -58,7 +59,7 @@ def reading(matches: Sequence[Match], text: AnalyzedText, in_note: bool) -> Read
     """Of one code. Its values come from the best kind of match that it has."""
     standing = [(m.absent, m.beaten_by is not None, _is_incidental(m, text)) for m in matches]
     _, beaten, incidental = best = min(standing)
-    ranked = sorted(zip(standing, matches, strict=True), key=lambda p: (p[0], _place(p[1], text)))
+    ranked = sorted(zip(standing, matches, strict=True), key=lambda p: (p[0], _order(p[1], text)))
     own = [match for level, match in ranked if level == best]
     closest = min(own, key=lambda m: (m.wording.tier == NAME_TIER, m.crossed + m.gap, -m.merit))
     wording, sections = closest.wording, {text.section_at(m.words[0].start) for m in own}
@@ -88,9 +89,7 @@ def reading(matches: Sequence[Match], text: AnalyzedText, in_note: bool) -> Read
         "incidental": incidental,
     }
     statements = (
-        Statement(
-            tuple(dict.fromkeys((w.start, w.end) for w in m.words)), m.wording.text, m.qualifiers
-        )
+        Statement(_places(m.words), m.wording.text, m.qualifiers)
         for (_, lost, _), m in ranked
         if lost <= beaten or (m.beaten_by and m.beaten_by.wording.code == wording.code)
     )
@@ -99,7 +98,18 @@ def reading(matches: Sequence[Match], text: AnalyzedText, in_note: bool) -> Read
     )
 
 
-def _place(match: Match, text: AnalyzedText) -> tuple[bool, bool, float]:
+def _places(words: Sequence[Word]) -> tuple[tuple[int, int], ...]:
+    """Words with only function words between them are one: "acute on chronic"."""
+    places = [(words[0].start, words[0].end)]
+    for last, word in pairwise(words):
+        if word.clause == last.clause and word.position <= last.position + 1:
+            places[-1] = places[-1][0], word.end
+        else:
+            places.append((word.start, word.end))
+    return tuple(places)
+
+
+def _order(match: Match, text: AnalyzedText) -> tuple[bool, bool, float]:
     """Sorts the best evidence first."""
     is_listed = text.section_at(match.words[0].start) == "diagnoses"
     return not is_listed, match.wording.tier == NAME_TIER, -match.merit
