@@ -115,7 +115,7 @@ def corrected(model: MetaLmtc, documents: Sequence[Document], rate: float, run: 
             accumulate(network, batch.by_documents(model.settings.documents_at_once), run)
             optimizer.step()
             optimizer.zero_grad()
-    return MetaLmtc(network, model.statistics)
+    return MetaLmtc(network, model.statistics, model.semantic)
 
 
 def figures(

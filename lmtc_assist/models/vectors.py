@@ -20,19 +20,23 @@ from torch.nn import functional as F
 from lmtc_assist.errors import InputError, UnavailableError
 from lmtc_assist.models.base import Progress
 from lmtc_assist.models.runtime import Run, write_tensors
+from lmtc_assist.taxonomy import Taxonomy
 
 _BATCH = 32
 _NAMES = "Reading names"
 _LONGEST = 128
 
 
-def load_transformer(model_name: str, **options: Any) -> tuple[Any, Any]:
-    """The tokenizer and model of a folder or a hub name. The hub is asked only as a last resort."""
+def load_transformer(model_name: str | Path, **options: Any) -> tuple[Any, Any]:
+    """The tokenizer and model of a folder or a hub name.
+
+    The hub is asked only as a last resort, and never about a `Path`.
+    """
     from transformers import AutoModel, AutoTokenizer
     from transformers.utils import logging
 
     logging.disable_progress_bar()
-    for local in (True, False):
+    for local in (True,) if isinstance(model_name, Path) else (True, False):
         try:
             model = AutoModel.from_pretrained(
                 model_name, local_files_only=local, use_safetensors=True, **options
@@ -50,7 +54,9 @@ def load_transformer(model_name: str, **options: Any) -> tuple[Any, Any]:
 class SentenceEncoder:
     """Safe to share between threads. Raises UnavailableError if the model cannot be had."""
 
-    def __init__(self, name: str, most_tokens: int, device: str | torch.device = "cpu") -> None:
+    def __init__(
+        self, name: str | Path, most_tokens: int, device: str | torch.device = "cpu"
+    ) -> None:
         self._tokenizer, self._model = load_transformer(name)
         self._model.to(device).eval()
         self._options = {"padding": True, "truncation": True, "max_length": most_tokens}
@@ -71,6 +77,37 @@ class SentenceEncoder:
                 states = self._model(**batch.to(self._model.device)).last_hidden_state
                 vectors[rows] = (states * batch["attention_mask"][..., None]).sum(1).cpu()
         return F.normalize(vectors, dim=1).numpy()
+
+    def round_to_half(self) -> None:
+        """Take the weights that `save` writes, so that a loaded one embeds as this one does."""
+        self._model.half().float()
+
+    def save(self, folder: Path) -> None:
+        """In half precision, as a folder that can be its `name`."""
+        weights = {name: value.half() for name, value in self._model.state_dict().items()}
+        write_tensors(folder / "model.safetensors", weights, {"format": "pt"})
+        self._model.config.save_pretrained(folder)
+        with self._lock:
+            self._tokenizer.save_pretrained(folder)
+
+
+def broadest(taxonomy: Taxonomy, characters: int) -> list[str]:
+    """The offered concepts whose labels fit in so many characters, broadest first.
+
+    The choice ignores which concepts are in use, or having a vector would betray a label.
+    """
+    concepts = sorted(taxonomy.offered, key=lambda c: (len(taxonomy.path(c)), c))
+    ends = np.cumsum([len(taxonomy[concept].label) for concept in concepts])
+    return concepts[: max(1, int(np.searchsorted(ends, characters, "right")))]
+
+
+def nearest_embedded(
+    taxonomy: Taxonomy, concepts: Sequence[str], embedded: Sequence[str]
+) -> NDArray[np.intp]:
+    """Each concept's place among the `embedded`, or else its nearest ancestor's, or else -1."""
+    number = {concept: n for n, concept in enumerate(embedded)}
+    paths = (reversed(taxonomy.path(concept)) for concept in concepts)
+    return np.array([next((number[a] for a in path if a in number), -1) for path in paths], np.intp)
 
 
 def embed_texts(texts: Sequence[str], model_name: str, run: Run) -> NDArray[np.float32]:

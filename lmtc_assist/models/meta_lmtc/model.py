@@ -18,12 +18,13 @@ from scipy.special import expit
 from torch import Tensor
 
 from lmtc_assist.documents import Document
-from lmtc_assist.errors import InputError
+from lmtc_assist.errors import InputError, UnavailableError
 from lmtc_assist.models.base import Scored
 from lmtc_assist.models.meta_lmtc.attention import Gru
 from lmtc_assist.models.meta_lmtc.bag import Bag
 from lmtc_assist.models.meta_lmtc.names import NameSimilarity
 from lmtc_assist.models.meta_lmtc.network import Arrays, Corpus, Indexes, Network, Space, Texts
+from lmtc_assist.models.meta_lmtc.semantic import SemanticPath
 from lmtc_assist.models.meta_lmtc.settings import Settings
 from lmtc_assist.models.meta_lmtc.transformer import Transformer
 from lmtc_assist.models.runtime import pick_device, write_tensors
@@ -41,17 +42,23 @@ BASES: dict[str, type[Network]] = {
 }
 
 _FORMAT = 1
+_DAMAGE = (OSError, EOFError, ValueError, KeyError, BadZipFile, SafetensorError, UnavailableError)
 _CELLS_AT_ONCE = 1_000_000
 _LIFTED = 200
 """How many of a document's best concepts pass their scores up to their ancestors."""
 
 
 class MetaLmtc:
-    """A logit is the network's, plus a frozen prior, plus the frozen similarity of the names."""
+    """A logit is the network's, plus a frozen prior, plus the frozen similarity of the names.
 
-    def __init__(self, network: Network, statistics: Arrays) -> None:
+    An unseen concept's also has the semantic path's score, if there is such a path.
+    """
+
+    def __init__(
+        self, network: Network, statistics: Arrays, semantic: SemanticPath | None = None
+    ) -> None:
         """`statistics` is what `describe` found, and training adds `name_weight` to it."""
-        self.network = network
+        self.network, self.semantic = network, semantic
         self.settings, self.space = network.settings, network.space
         self.statistics = statistics
         self.frequencies = Tfidf.from_arrays(statistics)
@@ -151,7 +158,8 @@ class MetaLmtc:
         step = min(settings.documents_at_once, max(1, _CELLS_AT_ONCE // len(self.space)))
         for start in range(0, len(documents), step):
             some = documents[start : start + step]
-            terms = [analyze(d, self.space.language).terms for d in some]
+            texts = [analyze(document, self.space.language) for document in some]
+            terms = [text.terms for text in texts]
             similarity = self._names.score(terms)
             scored = np.tile(allowed, (len(some), 1))
             if len(optional) > room:
@@ -159,6 +167,8 @@ class MetaLmtc:
                     row[optional[np.argpartition(-matches[optional], room)[room:]]] = False
             concepts = np.flatnonzero(scored.any(axis=0))
             logits = self._offsets(similarity)
+            if self.semantic and not self._seen[concepts].all():
+                logits += settings.unseen_semantic_weight * ~self._seen * self.semantic.score(texts)
             logits[:, concepts] += self._match(self.network.read(some, terms), concepts)
             yield from np.where(scored, logits, -np.inf)
 
@@ -197,10 +207,13 @@ class MetaLmtc:
         write_tensors(folder / "weights.safetensors", self.network.state_dict())
         np.savez(folder / "network.npz", allow_pickle=False, **self.network.arrays)
         np.savez(folder / "statistics.npz", allow_pickle=False, **self.statistics)
+        if self.semantic:
+            self.semantic.save(folder)
         about = {
             "format": _FORMAT,
             "language": self.space.language,
             "settings": asdict(self.settings),
+            "semantic": self.semantic is not None,
         }
         (folder / "model.json").write_text(json.dumps(about, indent=1), encoding="utf-8")
 
@@ -217,11 +230,15 @@ def load(folder: Path, taxonomy: Taxonomy, device: str | torch.device = "cpu") -
         settings = from_table(Settings, about["settings"])
         arrays, statistics = (_read(folder / f"{name}.npz") for name in ("network", "statistics"))
         weights = load_file(folder / "weights.safetensors")
-    except (OSError, EOFError, ValueError, KeyError, BadZipFile, SafetensorError) as error:
+        space, place, semantic = Space(taxonomy, about["language"]), pick_device(str(device)), None
+        if about.get("semantic"):
+            found = _read(folder / "semantic.npz")
+            semantic = SemanticPath.load(folder, settings, space, found, str(place))
+    except _DAMAGE as error:
         raise InputError(str(folder), "the Meta-LMTC model is missing or damaged") from error
-    network = BASES[settings.base](settings, Space(taxonomy, about["language"]), arrays)
+    network = BASES[settings.base](settings, space, arrays)
     network.load_state_dict(weights, assign=True)
-    return MetaLmtc(network.to(pick_device(str(device))).eval(), statistics)
+    return MetaLmtc(network.to(place).eval(), statistics, semantic)
 
 
 def _read(path: Path) -> Arrays:

@@ -51,6 +51,16 @@ class Settings:
     """That weight for a concept that no training document has."""
     frequency_prior: bool = False
     """Whether a concept starts from its own frequency, rather than from the mean of all."""
+    encoder: str = ""
+    """The hub name or folder of a sentence encoder for the semantic path. Empty for none."""
+    multilingual_encoder: str = ""
+    """The same for a project that is not in English."""
+    keywords: Annotated[int, Interval(ge=1, le=150)] = 20
+    """How many words of a document that encoder reads."""
+    name_characters: Size = 600_000
+    """How much of the labels it embeds in all, broadest first. Synonyms count if all fit too."""
+    unseen_semantic_weight: Amount = 12.0
+    """The weight of that path for a concept that no training document has."""
 
     # The meta-learning phase.
     meta: Literal["meta-lmtc", "simple-ext", "none"] = "meta-lmtc"
@@ -95,6 +105,9 @@ class Settings:
     def __post_init__(self) -> None:
         if self.base == "z-distilbert" and not self.transformer:
             raise UserError("The base model z-distilbert needs the setting transformer.")
+
+    def encoder_for(self, language: str) -> str:
+        return self.encoder if base_language(language) == "en" else self.multilingual_encoder
 
     def transformer_for(self, language: str) -> str:
         english = base_language(language) == "en"

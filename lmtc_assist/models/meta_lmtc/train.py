@@ -9,7 +9,7 @@ from scipy import sparse
 from torch.optim import Optimizer
 
 from lmtc_assist.documents import Document
-from lmtc_assist.errors import UserError
+from lmtc_assist.errors import UnavailableError, UserError
 from lmtc_assist.models.base import Progress
 from lmtc_assist.models.meta_lmtc.blocks import Blocks, free_memory
 from lmtc_assist.models.meta_lmtc.gradients import accumulate, narrowed
@@ -18,6 +18,7 @@ from lmtc_assist.models.meta_lmtc.model import BASES, MetaLmtc
 from lmtc_assist.models.meta_lmtc.names import NameSimilarity, fit_weight, selection
 from lmtc_assist.models.meta_lmtc.network import Corpus, Network, Space
 from lmtc_assist.models.meta_lmtc.sampling import Sampler
+from lmtc_assist.models.meta_lmtc.semantic import SemanticPath
 from lmtc_assist.models.meta_lmtc.settings import Settings
 from lmtc_assist.models.meta_lmtc.table import RowAdam
 from lmtc_assist.models.runtime import Run
@@ -42,6 +43,11 @@ def train(
     model, corpus, sampler = prepare(taxonomy, documents, language, settings, run)
     _optimise(model.network, sampler, run)
     model.network.eval()
+    if settings.encoder_for(language):
+        try:
+            model.semantic = SemanticPath.fit(settings, model.space, corpus, model.frequencies, run)
+        except UnavailableError as error:
+            run.note(f"{error} Meta-LMTC carries on without its semantic path.")
     # Good-Turing: a new document has about as many unseen concepts as a training one has unique.
     expected = (np.count_nonzero(corpus.counts == 1) + 1) / len(sampler)
     chosen = run.random("calibration").permutation(len(sampler))[:_CALIBRATION_DOCUMENTS]

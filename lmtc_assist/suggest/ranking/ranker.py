@@ -1,12 +1,12 @@
 """Turn the features of a document's candidates into one score each.
 
-The first trees correct the prior from the signals that can be cross-fitted. The second correct
-the first from the neural models, which are trained once and so are judged on fewer documents.
-An untrained ranker is one with no trees.
+The first trees correct the prior from the signals that can be cross-fitted. A logistic regression
+and then the second trees correct the first from the neural models, which are trained once and so
+are judged on fewer documents. An untrained ranker is one with no trees.
 """
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from lmtc_assist.suggest.arrays import Features
-from lmtc_assist.suggest.ranking import fixed
+from lmtc_assist.suggest.ranking import fixed, logistic
 from lmtc_assist.suggest.ranking.parameters import Parameters
 from lmtc_assist.suggest.ranking.trees import Trees
 
@@ -28,6 +28,8 @@ class Ranker:
     second: Trees | None = None
     learned: frozenset[str] = frozenset()
     """The concepts that had an example when the trees were trained."""
+    regression: Mapping[str, float] = field(default_factory=dict)
+    """The weight of each of `logistic.terms`."""
 
     @cached_property
     def wanted(self) -> frozenset[str]:
@@ -49,6 +51,7 @@ class Ranker:
 
     def _finish(self, features: Features, start: NDArray, added: NDArray) -> NDArray[np.float64]:
         odds = start + added
+        odds += logistic.correction(self.regression, odds, features)
         if self.second is not None and features.keys() >= self._judged:
             given = second_features(odds, features, self._judged)
             odds += self.second.predict([given], [odds])[0]

@@ -27,6 +27,7 @@ def save(ranker: Ranker, folder: Path) -> None:
         "parameters": asdict(ranker.parameters),
         "features": features,
         "learned": sorted(ranker.learned),
+        "regression": dict(ranker.regression),
     }
     (folder / _ABOUT).write_text(json.dumps(about, indent=1), encoding="utf-8")
 
@@ -40,4 +41,5 @@ def load(folder: Path, upgraded: int) -> Ranker:
         raise InputError(str(folder), "a newer version of lmtc-assist saved this ranker")
     trees = {stage: Trees.load(folder / f"{stage}.txt") for stage in about["features"]}
     parameters, learned = Parameters(**about["parameters"]), frozenset(about["learned"])
-    return Ranker(tuple(about["signals"]), parameters, **trees, learned=learned)
+    signals, regression = tuple(about["signals"]), about.get("regression", {})
+    return Ranker(signals, parameters, **trees, learned=learned, regression=regression)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lmtc_assist.documents import Document
 from lmtc_assist.models.base import Model, Scored
@@ -25,6 +26,8 @@ _LEAST = 0.01
 class Predictions(NamedTuple):
     document: Document
     best: dict[str, Scored]
+    dense: NDArray[np.float32] | None = None
+    """A score for every row, from a model that has one."""
 
 
 class NeuralSignal(Signal[Predictions]):
@@ -60,6 +63,10 @@ class NeuralSignal(Signal[Predictions]):
     def encode(self, texts: Sequence[AnalyzedText]) -> list[Predictions]:
         return self._predict([AnalyzedDocument("", t.text, t.title, analysis=t) for t in texts])
 
+    def encode_learned(self, texts: Sequence[AnalyzedText]) -> list[Predictions]:
+        """For texts that it was trained on: only dense scores that no text's own labels shaped."""
+        return []
+
     def condition(
         self, states: Sequence[Predictions], queries: Sequence[Query]
     ) -> list[Predictions]:
@@ -75,7 +82,9 @@ class NeuralSignal(Signal[Predictions]):
         elif queries and len(rows := queries[0].among):  # A batch has one list.
             among = [self.index.ids[row] for row in rows.tolist()]
             for n, ranked in enumerate(self.model.rank(documents, _DEPTH, among)):
-                revised[n] = Predictions(documents[n], _by_id(ranked) | revised[n].best)
+                revised[n] = revised[n]._replace(
+                    document=documents[n], best=_by_id(ranked) | revised[n].best
+                )
         return revised
 
     def candidates(self, state: Predictions, query: Query) -> Candidates:

@@ -40,17 +40,14 @@ class Semantic(Signal[Cosines]):
         vectors: NDArray[np.floating],
         device: str,
     ) -> None:
-        from lmtc_assist.models.vectors import SentenceEncoder
+        from lmtc_assist.models.vectors import SentenceEncoder, nearest_embedded
 
         super().__init__(index)
         self._about = {"encoder": encoder, "characters": characters, "concepts": concepts}
         self._characters = characters
         self._encoder = SentenceEncoder(encoder, _MOST_TOKENS, device)
         self._vectors = vectors.astype(np.float16).astype(np.float32)  # As they will be saved.
-        number = {concept: n for n, concept in enumerate(concepts)}
-        paths = (reversed(index.taxonomy.path(concept)) for concept in index.ids)
-        nearest = [next((number[a] for a in path if a in number), -1) for path in paths]
-        self._columns = np.array(nearest, np.intp)
+        self._columns = nearest_embedded(index.taxonomy, index.ids, concepts)
         """For each concept, its own column of the cosines, or its nearest ancestor's."""
         # Where concepts borrow an ancestor's vector, the first of them speaks for it.
         columns, rows = np.unique(self._columns, return_index=True)
@@ -83,23 +80,17 @@ class Semantic(Signal[Cosines]):
 
     @classmethod
     def fit(cls, data: TrainingSet) -> Self | None:
-        """Embed labels, broadest first, as far as the recipe's characters reach.
-
-        The choice ignores which concepts are in use, or having a vector would betray a label.
-        """
+        """Embed labels, broadest first, as far as the recipe's characters reach."""
         settings, taxonomy = data.settings, data.index.taxonomy
         english = base_language(data.index.language) == "en"
         if not (encoder := settings.encoder if english else settings.multilingual_encoder):
             return None
-        from lmtc_assist.models.vectors import embed_texts
+        from lmtc_assist.models.vectors import broadest, embed_texts
 
-        concepts = sorted(taxonomy.offered, key=lambda c: (len(taxonomy.path(c)), c))
-        labels = [taxonomy[concept].label for concept in concepts]
-        ends = np.cumsum(list(map(len, labels)))
-        room = max(1, int(np.searchsorted(ends, settings.name_characters, "right")))
-        vectors = embed_texts(labels[:room], encoder, data.run)
+        concepts = broadest(taxonomy, settings.name_characters)
+        vectors = embed_texts([taxonomy[c].label for c in concepts], encoder, data.run)
         characters = min(settings.text_characters // len(data.documents), _LONGEST_READ)
-        return cls(data.index, encoder, characters, concepts[:room], vectors, str(data.run.device))
+        return cls(data.index, encoder, characters, concepts, vectors, str(data.run.device))
 
     def save(self, folder: Path) -> None:
         np.save(folder / "vectors.npy", self._vectors.astype(np.float16), allow_pickle=False)

@@ -118,6 +118,19 @@ class Trial:
             added = booster.predict(examples.table[part], num_iteration=self._trees, raw_score=True)
             self.odds[part] = examples.odds[part] + added
 
+    def completed(self) -> NDArray:
+        """Out-of-sample log-odds for every row: those in no part are left out in two halves."""
+        import lightgbm
+
+        examples, odds = self.examples, self.odds.copy()
+        rest = np.unique(examples.document[np.isnan(odds)])
+        for half in np.array_split(rest, 2) if len(rest) else ():
+            part = np.isin(examples.document, half)
+            data = self._data().subset(np.flatnonzero(~part).tolist())
+            booster = lightgbm.train(self._options, data, self._trees, callbacks=[self._progress])
+            odds[part] = examples.odds[part] + booster.predict(examples.table[part], raw_score=True)
+        return odds
+
     def fit(self, costly: Collection[str] = ()) -> Trees:
         """Trees for all the examples. The `costly` features must together be worth their time."""
         import lightgbm

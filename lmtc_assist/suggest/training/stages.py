@@ -1,4 +1,4 @@
-"""Fit the ranker's two sets of trees, with only the signals that help out of sample."""
+"""Fit the ranker's trees and its regression, with only the signals that help out of sample."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
@@ -10,12 +10,14 @@ from numpy.typing import NDArray
 from lmtc_assist.models.base import Progress
 from lmtc_assist.suggest import signals
 from lmtc_assist.suggest.query import RARE
+from lmtc_assist.suggest.ranking import logistic
 from lmtc_assist.suggest.ranking.fixed import log_odds
 from lmtc_assist.suggest.ranking.ranker import owned, second_features
 from lmtc_assist.suggest.ranking.trees import Trees
 from lmtc_assist.suggest.signals import SIGNALS, Signal, Training
 from lmtc_assist.suggest.training.boosting import Examples, Trial, stack
 from lmtc_assist.suggest.training.examples import Collected
+from lmtc_assist.suggest.training.regression import Regression
 from lmtc_assist.suggest.training.settings import Settings
 from lmtc_assist.threads import usable_cores
 
@@ -32,9 +34,13 @@ _ERRORS_FOR_A_MODEL = 2
 
 class Fitted(NamedTuple):
     first: Trees
+    regression: dict[str, float]
     second: Trees | None
     dropped: list[type[Signal]]
     """The trained signals that the first trees do as well without."""
+
+    def weighs(self, model: str) -> bool:
+        return bool(owned([*self.regression, *(self.second.used if self.second else ())], model))
 
 
 def fit(
@@ -68,8 +74,43 @@ def fit(
         _no_weight(signal, run)
     if not best.examples.improved(log_odds(collected.scores["untrained"]), best.odds):
         return None
-    second = _second(collected, best.odds, models, judged, settings, run) if models else None
-    return Fitted(best.fit([name for s in SIGNALS for name in s.costly]), second, dropped)
+    fitted = Fitted(best.fit([name for s in SIGNALS for name in s.costly]), {}, None, dropped)
+    if not models:
+        return fitted
+    regression, odds = _regression(collected, best, models, settings)
+    second = _second(collected, odds, models, judged, settings, run)
+    fitted = fitted._replace(regression=regression, second=second)
+    idle = [model for model in reversed(models) if not fitted.weighs(model.name)]
+    if len(idle) == len(models):
+        run.note("The neural models added nothing to the ranker here, so it gives them no weight.")
+    else:
+        for model in idle:
+            _no_weight(model, run)
+    return fitted
+
+
+def _regression(
+    collected: Collected, first: Trial, models: Sequence[type[Signal]], settings: Settings
+) -> tuple[dict[str, float], NDArray]:
+    """Its weights, or none if the models' dense scores do not help, and the odds after it.
+
+    Those scores are there for every document, and not only for the reserved ones.
+    """
+    every = first.examples
+    scores = [n for m in models for n in owned(collected.scores, m.name) if n != m.name]
+    if not scores or not (parts := _quarters(every)):
+        return {}, first.odds
+    odds, given = first.completed(), {"frequency": every.column("frequency"), **collected.scores}
+    terms = logistic.terms(odds, given, scores)
+    examples = replace(every, names=list(terms), table=stack({**terms}, list(terms), len(odds)))
+    examples = replace(examples, odds=odds)
+    best = Regression(examples, parts)
+    # Against a regression without those scores too, which could gain from its other terms alone.
+    plain = Regression(examples, parts, [name for own in scores for name in owned(terms, own)])
+    ours, errors = _losses(every, best.odds), int(settings.prune)
+    if all(_lower(ours, _losses(every, other), errors) for other in (odds, plain.odds)):
+        return best.fit(), best.odds
+    return {}, first.odds
 
 
 def _second(
@@ -80,32 +121,34 @@ def _second(
     settings: Settings,
     run: "Run",
 ) -> Trees | None:
-    examples = collected.examples
-    rows = examples.document < judged
-    given = {name: examples.column(name)[rows] for name in ("frequency", "known")}
-    given |= {model.name: collected.scores.get(model.name, np.empty(0)) for model in models}
+    every = collected.examples
+    rows = every.document < judged
+    given = {name: every.column(name)[rows] for name in ("frequency", "known")}
+    given |= {m.name: collected.scores.get(m.name, np.empty(0))[: rows.sum()] for m in models}
     features = second_features(odds[rows], given, [model.name for model in models])
     table = stack(features, list(features), rows.sum())
-    same = (examples.document[rows], examples.list_number[rows])
-    sliced = Examples(
-        list(features), table, examples.hit[rows], examples.weight[rows], odds[rows], *same
+    same = (every.document[rows], every.list_number[rows])
+    examples = Examples(
+        list(features), table, every.hit[rows], every.weight[rows], odds[rows], *same
     )
-    parts = [sliced.document % 4 == part for part in np.unique(sliced.document % 4)]
-    if len(parts) > 1 and sliced.hit.any():
-        settings = replace(settings, leaves=6)
-        best = _try(sliced, parts, settings, run)
-        idle: list[type[Signal]] = []
-        for model in reversed(models) if settings.prune else ():
-            without = {*best.without, *owned(features, model.name)}
-            other = _try(sliced, parts, settings, run, without)
-            if not _helps(best, other, _ERRORS_FOR_A_MODEL):
-                best, idle = other, [*idle, model]
-        if len(idle) < len(models) and sliced.improved(sliced.odds, best.odds):
-            for model in idle:
-                _no_weight(model, run)
-            return best.fit()
-    run.note("The neural models added nothing to the ranker here, so it gives them no weight.")
-    return None
+    if not (parts := _quarters(examples)):
+        return None
+    settings = replace(settings, leaves=6)
+    best, idle = _try(examples, parts, settings, run), 0
+    for model in reversed(models) if settings.prune else ():
+        without = {*best.without, *owned(features, model.name)}
+        other = _try(examples, parts, settings, run, without)
+        if not _helps(best, other, _ERRORS_FOR_A_MODEL):
+            best, idle = other, idle + 1
+    return (
+        best.fit() if idle < len(models) and examples.improved(examples.odds, best.odds) else None
+    )
+
+
+def _quarters(examples: Examples) -> list[NDArray[np.bool_]]:
+    """The rows to leave out in turn, or none if there are too few to learn from."""
+    parts = [examples.document % 4 == part for part in np.unique(examples.document % 4)]
+    return parts if len(parts) > 1 and examples.hit.any() else []
 
 
 def _no_weight(signal: type[Signal], run: "Run") -> None:
@@ -113,17 +156,21 @@ def _no_weight(signal: type[Signal], run: "Run") -> None:
 
 
 def _helps(with_signal: Trial, without: Trial, errors: float = 1) -> bool:
-    """Whether a signal lowers the documents' loss by more than so many standard `errors`.
-
-    Rare concepts are also judged apart: they are too few to move the whole.
-    """
     trials = (with_signal, without)
     documents = max(trial.examples.document[-1] for trial in trials) + 1
-    for most in (np.inf, RARE):
-        ours, theirs = (
-            t.examples.losses(t.odds, t.examples.column("frequency") <= most, documents)
-            for t in trials
-        )
+    ours, theirs = (_losses(trial.examples, trial.odds, documents) for trial in trials)
+    return _lower(ours, theirs, errors)
+
+
+def _losses(examples: Examples, odds: NDArray, documents: int = 0) -> list[NDArray]:
+    """Each document's over all concepts, and over the rare ones, too few to move the whole."""
+    frequency = examples.column("frequency")
+    return [examples.losses(odds, frequency <= most, documents) for most in (np.inf, RARE)]
+
+
+def _lower(losses: Sequence[NDArray], others: Sequence[NDArray], errors: float) -> bool:
+    """Whether either of the losses is lower by more than so many standard `errors`."""
+    for ours, theirs in zip(losses, others, strict=True):
         gains = (theirs - ours)[(theirs != 0) | (ours != 0)]
         if len(gains) > 1 and gains.mean() > errors * gains.std(ddof=1) / np.sqrt(len(gains)):
             return True

@@ -14,8 +14,8 @@ from lmtc_assist.suggest import pipeline, signals
 from lmtc_assist.suggest.index import CorpusIndex
 from lmtc_assist.suggest.query import Query
 from lmtc_assist.suggest.ranking.parameters import Parameters
-from lmtc_assist.suggest.ranking.ranker import Ranker, owned
-from lmtc_assist.suggest.signals import Signal, Training
+from lmtc_assist.suggest.ranking.ranker import Ranker
+from lmtc_assist.suggest.signals import NeuralSignal, Signal, Training
 from lmtc_assist.suggest.signals.base import TrainingSet
 from lmtc_assist.suggest.training import stages
 from lmtc_assist.suggest.training.examples import Collector, moments
@@ -117,9 +117,11 @@ class Trainer:
         trained = self._fit(None, fitted.dropped)
         names = [signal.name for signal in (*signals.trained(Training.NONE), *unjudged)]
         names += [signal.name for signal in trained]
-        names += [m.name for m in judged if fitted.second and owned(fitted.second.used, m.name)]
+        names += [model.name for model in judged if fitted.weighs(model.name)]
         learned = frozenset(concept for d in self._examples for concept in d.accepted)
-        ranker = Ranker(tuple(names), parameters, fitted.first, fitted.second, learned)
+        ranker = Ranker(
+            tuple(names), parameters, fitted.first, fitted.second, learned, fitted.regression
+        )
         return Ranking(ranker, trained)
 
     def _fit(self, without_fold: int | None, dropped: Sequence[type[Signal]] = ()) -> list[Signal]:
@@ -172,6 +174,8 @@ class Trainer:
     ) -> None:
         """Collect one fold. The models are asked about the reserved documents, which come first.
 
+        For the others they give only dense scores, which a text's own labels did not shape.
+
         The counts hide the whole fold: leaving out one document would lower them by exactly its own
         labels, and trees learn to read that. Its other documents are still neighbours.
         """
@@ -186,6 +190,10 @@ class Trainer:
             asked = texts[: max(0, self._reserved - done)] if models else []
             for own, predicted in zip(states, pipeline.encode(models, asked), strict=False):
                 own |= predicted
+            for model in (model for model in models if isinstance(model, NeuralSignal)):
+                learned = model.encode_learned(texts[len(asked) :])
+                for own, state in zip(states[len(asked) :], learned, strict=False):
+                    own[model] = state
             # A few do without the last trained signals, as on a machine that lacks their packages.
             for ordinal, own in enumerate(states[len(asked) :], done + len(asked)):
                 if (lacking := ordinal % _LACKING_EVERY) < len(trained):

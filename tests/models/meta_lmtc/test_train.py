@@ -38,6 +38,8 @@ def test_every_recipe_learns(name, transformer):
     changes = {}
     if recipe(name).transformer:
         changes = {"transformer": transformer, "frozen_pieces": False}
+    if recipe(name).encoder:
+        changes["encoder"] = transformer
     if recipe(name).base != "bag":
         changes["rate"] = 0.01 if recipe(name).base == "z-distilbert" else 0.003
     settings = recipe(name, meta_steps=1, epochs=40, min_steps=0, **changes)
@@ -86,13 +88,15 @@ def test_training_carries_on_without_its_pretrained_model(tmp_path):
     assert "start random" in notes[0]
 
 
-def test_without_its_transformer_the_gpu_recipe_trains_the_bag(tmp_path):
+def test_without_its_transformer_the_gpu_recipe_trains_the_bag(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / recipe("cpu").encoder).mkdir(parents=True)  # An empty folder, so no hub is asked.
     notes, settings = [], recipe("gpu", transformer=str(tmp_path))
     index, run = CorpusIndex(TAXONOMY, "en"), Run(note=notes.append)
     model = MetaLmtc.fit(TrainingSet(index, documents(24), [], settings, run)).model
     assert model.settings == recipe("cpu")
     assert precision(model) > 0.9
-    assert ["could not be downloaded" in note for note in notes] == [True]
+    assert ["could not be downloaded" in note for note in notes] == [True, True]
 
 
 def test_the_gpu_recipe_tunes_the_transformer_but_not_its_word_pieces(transformer, tmp_path):

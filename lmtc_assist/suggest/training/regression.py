@@ -1,0 +1,44 @@
+"""Fit a logistic regression that adds to given odds, and judge it by cross-validation."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from lmtc_assist.suggest.training.boosting import Examples
+
+_PENALTY = 0.1
+"""On each squared weight. It keeps them finite where a few examples can be told apart exactly."""
+
+
+class Regression:
+    """It leaves out each part in turn, as a `Trial` does."""
+
+    def __init__(
+        self, examples: Examples, parts: Sequence[NDArray[np.bool_]], without: Collection[str] = ()
+    ) -> None:
+        self.examples = examples
+        self._names = [name for name in examples.names if name not in without]
+        self._table = np.column_stack([examples.column(n) for n in self._names]).astype(float)
+        self.odds = np.full(len(examples.hit), np.nan)
+        """Out-of-sample log-odds for the rows in the parts."""
+        for part in parts:
+            self.odds[part] = examples.odds[part] + self._table[part] @ self._solve(~part)
+
+    def fit(self) -> dict[str, float]:
+        """The weights for all the examples."""
+        weights = self._solve(np.ones(len(self._table), bool))
+        return dict(zip(self._names, weights.tolist(), strict=True))
+
+    def _solve(self, rows: NDArray[np.bool_]) -> NDArray[np.float64]:
+        examples, table = self.examples, self._table[rows]
+        hit, weight, start = examples.hit[rows], examples.weight[rows], examples.odds[rows]
+
+        def loss(point: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+            odds = start + table @ point
+            total = weight @ (np.logaddexp(0, odds) - hit * odds) + _PENALTY * point @ point / 2
+            return total, (weight * (expit(odds) - hit)) @ table + _PENALTY * point
+
+        return minimize(loss, np.zeros(table.shape[1]), jac=True, method="L-BFGS-B").x
