@@ -1,8 +1,9 @@
 """Turn the features of a document's candidates into one score each.
 
 The first trees correct the prior from the signals that can be cross-fitted. A logistic regression
-and then the second trees correct the first from the neural models, which are trained once and so
-are judged on fewer documents. An untrained ranker is one with no trees.
+corrects rare concepts from the neural models' dense scores. The second trees correct the result
+from those models' best concepts: they are trained once, and so are judged on fewer documents.
+An untrained ranker is one with no trees.
 """
 
 from collections.abc import Collection, Mapping, Sequence
