@@ -6,6 +6,7 @@ import pytest
 
 from lmtc_assist.documents import Document, Mark
 from lmtc_assist.suggest.engine import Request, Suggester
+from lmtc_assist.suggest.index import CorpusIndex
 from lmtc_assist.systems.icd10cm.lexicon import starter
 from lmtc_assist.systems.icd10cm.system import Icd10cm
 from lmtc_assist.taxonomy import Concept, Taxonomy
@@ -47,6 +48,12 @@ def test_an_older_release_has_the_wordings_of_a_code_that_was_split():
         [Concept("N18", "CKD", billable=False), Concept("N18.3", "Stage 3", billable=True)]
     )
     assert [code for code, *_ in Icd10cm(older).lexicon("en").search("CKD 3b")] == ["N18.3"]
+
+
+def test_a_list_with_no_hierarchy_is_read():
+    titles = {"I50": "Heart failure", "I50.9": "Unspecified", "I50.810": "Right heart failure"}
+    flat = Taxonomy(Concept(code, title, billable="." in code) for code, title in titles.items())
+    assert "I50.810" in likely(CorpusIndex(flat, "en"), "Right heart failure. CHF exacerbation.")
 
 
 def test_other_languages_have_no_lexicon(icd):
@@ -148,6 +155,7 @@ def test_other_languages_have_no_lexicon(icd):
         ("Colon cancer (father). Breast cancer - mother.", "Z80.0 Z80.3"),
         ("Maternal history of breast cancer.", "Z80.3"),
         ("Left arm IV placed. Knee osteoarthritis.", "M17.9"),
+        ("RLL is clear. Dx: lower extremity DVT", "I82.409"),
         ("Pulmonary hypertension and CKD 3.", "I27.20 N18.30"),
         ("CKD 3, progressed to CKD 4.", "N18.4"),
         ("Hx of lung cancer, currently on chemotherapy.", "C34.90"),

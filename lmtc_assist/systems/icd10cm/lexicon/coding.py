@@ -13,8 +13,8 @@ from lmtc_assist.systems.icd10cm.kinds import TWO_STAGES
 from lmtc_assist.systems.icd10cm.lexicon import context
 from lmtc_assist.systems.icd10cm.lexicon.context import Context
 from lmtc_assist.systems.icd10cm.lexicon.matching import NAME_TIER, Match, Wording, Wordings
-from lmtc_assist.systems.icd10cm.lexicon.starter import ACUTE, CHRONIC, cue, language
-from lmtc_assist.systems.icd10cm.lexicon.words import Word
+from lmtc_assist.systems.icd10cm.lexicon.starter import ACUTE, CHRONIC, cue, language, listed
+from lmtc_assist.systems.icd10cm.lexicon.words import Word, key
 from lmtc_assist.systems.icd10cm.partners import instructions
 from lmtc_assist.systems.icd10cm.references import Reference
 from lmtc_assist.taxonomy import Concept, Taxonomy
@@ -82,8 +82,8 @@ class Coder:
         for match in [m for m in matches if _stands(m)]:
             own = match.wording
             unions = (own.keys | keys for keys in standing if own.keys & keys and keys - own.keys)
-            listed = (w for keys in unions if keys not in standing for w in self._having(keys))
-            code = next((w.code for w in listed if w.kind == own.kind), None)
+            wordings = (w for keys in unions if keys not in standing for w in self._having(keys))
+            code = next((w.code for w in wordings if w.kind == own.kind), None)
             if (presumed := language()["presumed"].get(own.code[:3])) and not code:
                 stated = (kind + own.code[3:] for kind in presumed["unless"] if kind in types)
                 code = None if presumed["word"] in own.keys else next(stated, None)
@@ -101,8 +101,8 @@ class Coder:
         stated = set[str]().union(*(sides.get(word, ()) for word in wording.keys))
         for side in [BILATERAL] if BILATERAL in stated else stated if len(stated) == 1 else ():
             keys = wording.keys.union(SIDES if side == BILATERAL else [side])
-            listed = (own.code for own in self._having(keys))
-            if code := next(listed, None) or self._sided(wording.code, side):
+            codes = (own.code for own in self._having(keys))
+            if code := next(codes, None) or self._sided(wording.code, side):
                 yield _recoded(match, code)
 
     def _prefer_specific(self, matches: Sequence[Match]) -> None:
@@ -136,7 +136,7 @@ class Coder:
         vague = self._taxonomy[theirs.code]
         if is_near:
             says_more = _vagueness(vague) > _vagueness(self._taxonomy[ours.code])
-            return has_more or (says_more and ours.code.startswith(vague.parents[0]))
+            return has_more or (says_more and ours.code.startswith(vague.parents))
         same_kind = ours.kind in (ACUTE, CHRONIC) or ours.kind == theirs.kind
         return _vagueness(vague) > 0 and same_kind and not self.is_partner(ours.code, theirs.code)
 
@@ -158,7 +158,7 @@ class Coder:
 
     def _with_seventh(self, match: Match, note: Context) -> Match:
         concept = self._taxonomy[match.wording.code]
-        if concept.kind != "extension" or concept.id[-1] != "A":
+        if concept.kind != "extension" or concept.id[-1] != "A" or not concept.parents:
             return match
         siblings, text = self._children(concept.parents[0]), note.text
         at = text.sentence_at(match.words[0].start)
@@ -200,10 +200,8 @@ def _recoded(match: Match, code: str) -> Match:
 
 @lru_cache(maxsize=10_000)
 def _giving_way_to(code: str) -> tuple[str, ...]:
-    listed = language()["gives_way"].items()
-    return tuple(
-        other for own, others in listed if code.startswith(own) for other in others.split()
-    )
+    table = language()["gives_way"].items()
+    return tuple(other for own, others in table if code.startswith(own) for other in others.split())
 
 
 def _stands(match: Match) -> bool:
@@ -226,4 +224,5 @@ def _sides_of(sentences: Sequence[Sequence[Word]]) -> dict[str, set[str]]:
             for word in words[at + 1 : at + 4] if side.key in SIDES else ():
                 if word.clause == side.clause and word.position - side.position in (0, 1):
                     found[word.key].add(side.key)
-    return found
+    everywhere = set(map(key, listed("of_any_part")))
+    return {word: own for word, own in found.items() if word not in everywhere}

@@ -125,24 +125,30 @@ def _match(
     chosen = sorted(min(places[word], key=distance) for word in written)
     own = tuple(words[at] for at in chosen)
     positions = {word.position for word in own}
-    gap, crossed = (
-        max(positions) - min(positions) + 1 - len(positions),
-        own[-1].clause - own[0].clause,
-    )
+    gap = max(positions) - min(positions) + 1 - len(positions)
+    crossed = own[-1].clause - own[0].clause
     room = 2 + (len(positions) > 2) + any(word.key in SIDES for word in (own[0], own[-1]))
-    if gap + max(0, crossed - 1) > room - bool(crossed) or any(
-        _is_stray(w, own, wording) for w in own
-    ):
+    if gap + crossed > room or any(_is_stray(word, own, wording) for word in own):
         return None
-    some = frozenset[str]().union(*(implied[at] for at in chosen))
-    qualifiers = {HEDGED, HISTORICAL} & implied[anchor] | {NEGATED, FAMILY} & some
-    if not wording.keys.isdisjoint(map(key, listed("denials"))):
-        every = all(NEGATED in implied[at] for at in chosen) and "negat" not in wording.keys
-        qualifiers -= set() if every else {NEGATED}
+    contexts = [implied[at] for at in chosen]
+    qualifiers = _qualifiers(wording, implied[anchor], contexts)
+    return Match(wording, own, gap, crossed, qualifiers, frozenset[str]().union(*contexts))
+
+
+def _qualifiers(
+    wording: Wording, of_anchor: frozenset[str], contexts: Sequence[frozenset[str]]
+) -> tuple[str, ...]:
+    """One denied word denies a wording, unless that has its own denial: "without aura"."""
+    some = frozenset[str]().union(*contexts)
+    found = {HEDGED, HISTORICAL} & of_anchor | {NEGATED, FAMILY} & some
+    denials = wording.keys.intersection(map(key, listed("denials")))
+    if key("negative") in denials or (denials and not all(NEGATED in own for own in contexts)):
+        found.discard(NEGATED)
     if context.HISTORY in wording.keys:
-        qualifiers -= {HISTORICAL, *[FAMILY] * (context.RELATIVE in wording.keys & some)}
-    in_order = tuple(kind for kind in KINDS if kind in qualifiers)
-    return Match(wording, own, gap, crossed, in_order, some)
+        found.discard(HISTORICAL)
+    if {context.HISTORY, context.RELATIVE} <= wording.keys & some:
+        found.discard(FAMILY)
+    return tuple(kind for kind in KINDS if kind in found)
 
 
 def _is_stray(word: Word, own: Sequence[Word], wording: Wording) -> bool:
