@@ -1,10 +1,12 @@
 """Notes in shorthand, read with the starter lexicon and no finished document."""
 
+import json
 from collections import Counter
 
 import pytest
 
 from lmtc_assist.documents import Document, Mark
+from lmtc_assist.resources import BASE
 from lmtc_assist.suggest.engine import Request, Suggester
 from lmtc_assist.suggest.index import CorpusIndex
 from lmtc_assist.systems.icd10cm.lexicon import starter
@@ -216,3 +218,14 @@ def test_a_relatives_past_is_not_the_patients(icd_index):
 @pytest.mark.parametrize("text", ["", " \n", "+", "2/2", "non", "x " * 3_000, "pain " * 3_000])
 def test_odd_texts_are_read(icd_index, text):
     assert all(0 <= s.score <= 1 for s in suggest(icd_index, text))
+
+
+def test_most_codes_of_the_fitted_notes_are_in_the_top_ten(icd_index):
+    lines = (BASE / "training" / "notes" / "train.jsonl").read_text("utf-8").splitlines()
+    right = labels = absent = 0
+    for note in map(json.loads, lines):
+        listed = {s.id for s in suggest(icd_index, note["text"], evidence=False)[:10]}
+        right, labels = right + len(listed & set(note["labels"])), labels + len(note["labels"])
+        absent += len(listed & set(note["absent"]))
+    assert right >= 0.85 * labels
+    assert absent <= 3

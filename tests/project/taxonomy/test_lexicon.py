@@ -11,6 +11,7 @@ from lmtc_assist.documents import Document, Mark
 from lmtc_assist.formats import read_taxonomy
 from lmtc_assist.project import Project, UserError
 from lmtc_assist.project.demo import icd_tabular_list
+from training import clinical_notes
 
 CATEGORIES = ("E11", "I10", "I11", "I15", "J18", "J45", "K21", "M10", "N39", "R05", "R50", "Z59")
 
@@ -176,3 +177,19 @@ def test_a_model_that_was_never_judged_lowers_no_wording(project):
     assert project.status()["model"]
     assert found["K21.9"] >= before - 0.02
     assert found.get("M10.9", 0) < 0.1
+
+
+def test_the_command_that_scores_notes(project, tmp_path, capsys):
+    note = {"id": "n", "text": "Dx: gout, HTN. No fever.", "principal": "M10.9"}
+    note |= {"labels": ["M10.9", "I10", "Z59.41", "K21.9"], "absent": ["I10", "A00.9"]}
+    (tmp_path / "notes.jsonl").write_text(json.dumps(note))
+    (tmp_path / "typed.tsv").write_text("htn\tI10\ngout\tK21.9\n")
+    files = [project.folder, tmp_path / "notes.jsonl", "--searches", tmp_path / "typed.tsv"]
+    clinical_notes.main(list(map(str, files)))
+    assert list(json.loads(capsys.readouterr().out).values()) == [
+        50,
+        "1 of 2",
+        "1 of 1",
+        0,
+        "1 of 2",
+    ]
