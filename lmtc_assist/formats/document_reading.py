@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import lru_cache
 from itertools import chain, islice
 
@@ -71,6 +72,7 @@ def _read(
     file: File, subjects: File | None, shares_name: bool, columns: Chosen, note: Note
 ) -> Iterator[Document]:
     format = format_of(file, DOCUMENTS)
+    file = replace(file, report=note, as_shown=True)
     if isinstance(format, TextFormat):
         yield _own_document(file, format, subjects, shares_name)
         return

@@ -1,7 +1,7 @@
 """The start of a table or of JSON records, for the user to map its columns."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 
 from lmtc_assist.errors import InputError
@@ -33,7 +33,7 @@ class Preview:
 
 def previews(source: Source, rows: int = 5, chosen: Chosen = None) -> list[Preview]:
     """One for each sheet or table, or one of JSON records; none for any other source."""
-    file = source.file()
+    file = replace(source.file(), as_shown=True)
     with within_memory(file.name):
         if is_archive(file):
             return []

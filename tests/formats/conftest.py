@@ -48,6 +48,17 @@ def documents(write):
 
 
 @pytest.fixture
+def noted(write):
+    """The documents of a file, and the findings for the import's report."""
+
+    def read(name, data):
+        (source,), notes = find_sources(write(name, data)), []
+        return list(read_documents(source, note=lambda *note: notes.append(note))), notes
+
+    return read
+
+
+@pytest.fixture
 def taxonomy(write):
     def read(name, data, language="en"):
         return read_taxonomy([write(name, data)], language)[0]

@@ -36,6 +36,7 @@ Roles = dict[str, tuple[str, ...]]
 """The columns for each part of a document. Only a list of concepts has more than one."""
 
 _GUESSED_IF_NONE = ("rejected", "machine", "principal", STATUS, "hold")
+_RESULT_KEYS = ("choices", "taxonomy", "labels")
 _NUMBERED = re.compile(r"(\D+|icd10)\d{0,2}")
 _CODE = re.compile(r"(?=.*\d)[\w.:/#-]+|\w+://\S+")
 _URIS = re.compile(r"(?:<[^<>\s]+>[\s,;|]*)+")
@@ -150,7 +151,18 @@ def split_names(value: Any, key: str, separator: str | None = None) -> tuple[str
     if isinstance(value, str) and not isinstance(value, WholeNumber):
         value = _split(value.strip(), separator)
     items = value if isinstance(value, list) else [] if value is None else [value]
-    return tuple(dict.fromkeys(filter(None, (_name(item, key) for item in items))))
+    names = (_name(one, key) for item in items for one in _chosen(item))
+    return tuple(dict.fromkeys(filter(None, names)))
+
+
+def _chosen(item: Any) -> list[Any]:
+    """The labels of one of Label Studio's results, or else the item itself."""
+    if isinstance(item, dict):
+        for kind in _RESULT_KEYS:
+            if isinstance(chosen := item.get(kind), list):
+                # Its taxonomies give the path to each choice.
+                return [one[-1] if isinstance(one, list) and one else one for one in chosen]
+    return [item]
 
 
 def _name(item: Any, key: str) -> str:
@@ -162,6 +174,10 @@ def _name(item: Any, key: str) -> str:
 def _split(cell: str, separator: str | None) -> list[Any]:
     if cell.startswith("[") and cell.endswith("]") and (listed := _list(cell)) is not None:
         return listed
+    if cell.startswith("{") and cell.endswith("}"):
+        result = _list(f"[{cell}]")
+        if result and _chosen(result[0]) != result[:1]:
+            return result
     if _URIS.fullmatch(cell):
         return [from_uri(uri) for uri in re.findall(r"<([^<>]+)>", cell)]
     if separator:

@@ -12,6 +12,7 @@ from typing import IO, Any
 
 from lmtc_assist.formats.io import limits
 from lmtc_assist.formats.io.files import COMPRESSED, File, clean, plain_path
+from lmtc_assist.formats.io.signatures import misnamed
 
 ARCHIVES = (".zip", ".tar", ".tgz")
 
@@ -56,6 +57,9 @@ def unpack(file: File, stack: ExitStack) -> list[File]:
             cause = f"archives are nested more than {limits.ARCHIVE_DEPTH} deep. Unpack it."
             raise archive.error(cause)
         entries = _entries(archive, stack)
+        if any(name == "[Content_Types].xml" for name, _, _ in entries):
+            cause = "it is an Office file. Of those, only .docx and .xlsx are read, by those names."
+            raise archive.error(cause)
         grow(len(entries), sum(size for _, size, _ in entries))
         for name, size, opener in entries:
             shown = f"{archive.name}: {clean(name)}"
@@ -95,8 +99,25 @@ def _entries(file: File, stack: ExitStack) -> list[_Entry]:
             if not is_zip:  # A tar has no index, and parsing a million headers takes a minute.
                 _check_count(file, headers := headers + chunk.count(_TAR_FILE_HEADER))
         copy.seek(0)
+        if not is_zip and not _begins_tar(copy.read(tarfile.BLOCKSIZE)):
+            _refuse_misnamed(file)
+        copy.seek(0)
         entries = _zip_entries(file, copy) if is_zip else _tar_entries(copy)
         return sorted(entries, key=lambda entry: entry[0])
+
+
+def _begins_tar(block: bytes) -> bool:
+    try:
+        tarfile.TarInfo.frombuf(block, "utf-8", "replace")
+    except tarfile.HeaderError:
+        return False
+    return True
+
+
+def _refuse_misnamed(file: File) -> None:
+    with file.opener() as stream:
+        if cause := misnamed(stream.read(512), "zip" if file.suffix == ".zip" else "tar"):
+            raise file.error(cause)
 
 
 def _zip_entries(file: File, stream: IO[bytes]) -> Iterator[_Entry]:

@@ -30,6 +30,14 @@ class WholeNumber(str):
     """A cell that Excel holds as a whole number: 250 may have been typed as 0250 or 250.00."""
 
 
+class MergedDown(str):
+    """The text of a merged cell, in a row below its first."""
+
+
+class MergedAcross(str):
+    """An empty cell that is merged with the one to its left."""
+
+
 def escape_csv(cell: str) -> str:
     """An apostrophe stops a spreadsheet from running the cell as a formula."""
     return f"'{cell}" if _FORMULA.match(cell) else cell

@@ -10,7 +10,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, cast
@@ -18,6 +18,7 @@ from typing import IO, Any, cast
 from lmtc_assist.errors import InputError
 from lmtc_assist.formats.io import limits
 from lmtc_assist.formats.io.decoding import as_text
+from lmtc_assist.formats.io.signatures import misnamed
 
 COMPRESSED = (".gz", ".xz", ".bz2")
 
@@ -64,6 +65,10 @@ class File:
     opener: Callable[[], IO[bytes]]
     language: str = "en"
     """The project's, which tells the Windows code page that its text may be in."""
+    report: Callable[[str, str], None] | None = field(default=None, compare=False)
+    """Takes a kind of finding and its place, for what a reader leaves out."""
+    as_shown: bool = False
+    """Whether to leave out what a workbook hides or strikes out. A taxonomy is read whole."""
 
     @classmethod
     def at(cls, path: Path, name: str, language: str) -> "File":
@@ -79,6 +84,10 @@ class File:
 
     def error(self, cause: str, line: int | None = None) -> InputError:
         return InputError(self.name, cause, line)
+
+    def note(self, kind: str, place: str = "") -> None:
+        if self.report:
+            self.report(kind, f"{self.name} ({place})" if place else self.name)
 
     def check_size(self, size: int, limit: int) -> None:
         if size > limit:
@@ -127,7 +136,8 @@ class File:
         except (InputError, MemoryError):
             raise
         except Exception:
-            raise self.error(f"it is not a valid {kind} file, or it is damaged.") from None
+            cause = misnamed(self.head(), kind)
+            raise self.error(cause or f"it is not a valid {kind} file, or it is damaged.") from None
 
     def head(self) -> bytes:
         with self.open() as stream:

@@ -16,7 +16,11 @@ SHARED_STRINGS_BYTES = 512 * MB
 """The text of a workbook, unpacked."""
 TAXONOMY_BYTES = 512 * MB
 PDF_PAGE_BYTES = 16 * MB
-"""What draws one page, less its images. It takes about a second a megabyte."""
+"""What draws one page, less its images."""
+PDF_ANNOTATIONS = 10_000
+"""The form fields, links and comments of one page."""
+PDF_LINES = 5_000
+"""A page with more lines or shapes is a drawing, in which none strikes out or hides text."""
 HELD_TAGS = 4_000_000
 """Of a Word file, of ICD XML, or of one row in Excel."""
 HTML_TAGS = 2_000_000

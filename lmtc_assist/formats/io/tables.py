@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
-from itertools import chain, islice
+from dataclasses import dataclass, replace
+from itertools import accumulate, chain, islice, zip_longest
 
 from lmtc_assist.errors import InputError
 from lmtc_assist.formats.io import limits
-from lmtc_assist.formats.io.cells import CONTINUED, Converted, Row
+from lmtc_assist.formats.io.cells import CONTINUED, Converted, MergedAcross, MergedDown, Row
 from lmtc_assist.formats.io.delimited import read_delimited
 from lmtc_assist.formats.io.excel import EXCEL_SUFFIXES, open_sheets
 from lmtc_assist.formats.io.files import File
@@ -106,9 +106,10 @@ def open_tables(file: File, recognise: Recognise) -> Iterator[list[Table]]:
         if file.suffix in EXCEL_SUFFIXES:
             sheets = stack.enter_context(open_sheets(file))
         else:
+            quiet = replace(file, report=None)
             delimiter = max(
                 "\t,;|" if file.suffix != ".csv" else ",;\t|",
-                key=lambda d: _fit(read_delimited(file, d, _SAMPLE_LINES), recognise),
+                key=lambda d: _fit(read_delimited(quiet, d, _SAMPLE_LINES), recognise),
             )
             sheets = [("", read_delimited(file, delimiter))]
         tables = []
@@ -129,8 +130,19 @@ def _table(name: str, sheet: str, rows: Iterator[Row], recognise: Recognise) -> 
     start = _header_index(sample, recognise)
     if len(sample[start][1]) > limits.COLUMNS:
         raise InputError(name, f"it has more than {limits.COLUMNS:,} columns.", sample[start][0])
-    body = chain(sample[start + 1 :], rows)
-    return Table(name, sample[start], body, tuple(sample[:start]), sheet)
+    (line, header), end = sample[start], start + 1
+    header = _spread(header) if recognise(header) else header
+    while end < len(sample) and recognise([c for c in sample[end][1] if isinstance(c, MergedDown)]):
+        # A second row of headings names the columns below a merged one, unless that is known.
+        pairs = zip_longest(header, _spread(sample[end][1]), fillvalue="")
+        header = [top if recognise([top]) else low or top for top, low in pairs]
+        end += 1
+    return Table(name, (line, header), chain(sample[end:], rows), tuple(sample[:start]), sheet)
+
+
+def _spread(header: list[str]) -> list[str]:
+    """A merged heading heads each of its columns."""
+    return list(accumulate(header, lambda left, c: left if isinstance(c, MergedAcross) else c))
 
 
 def _header_index(sample: list[Row], recognise: Recognise) -> int:

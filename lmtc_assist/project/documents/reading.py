@@ -13,6 +13,7 @@ from lmtc_assist.errors import UserError
 from lmtc_assist.formats import Chosen, Source
 from lmtc_assist.formats.documents.columns import choices
 from lmtc_assist.project.data import ProjectData
+from lmtc_assist.project.documents.report import LEFT_OUT
 from lmtc_assist.project.documents.resolving import resolve_labels
 
 Input = str | Path | Document
@@ -28,6 +29,7 @@ _UNREAD = {
     "format": "{} was not read: its format is not one of documents.",
     "sheet": "{} was not read: its headings are not those of documents.",
     "above": "{} was not read: it is above the table.",
+    **{kind: f"{finding}: {{}}" for kind, finding in LEFT_OUT.items()},
 }
 
 

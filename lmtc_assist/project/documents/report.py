@@ -8,6 +8,22 @@ from lmtc_assist.store.documents.unresolved import Unresolved
 PROBLEMS = ("unknown", "ambiguous", "retired", "grouping")
 """The findings about labels that are left unresolved."""
 
+LEFT_OUT = {
+    "hidden": "Hidden text, rows, columns or sheets, not read",
+    "struck": "Text that is struck out, not read",
+    "prompts": "Prompts of form fields that nobody filled in, not read",
+    "form": "Forms whose values are on no page, not read; print them to a new PDF",
+    "symbols": "Symbols that have no known character, read as \ufffd",
+    "scanned": "Pages that may be scans, whose pictures are not read; run text recognition (OCR)",
+    "pictures": "Pictures, not read",
+    "embedded": "Charts, drawings or attached files, not read",
+    "comments": "Comments, not read",
+    "formula": "Formulas saved without their results, read as blank; save the file in Excel",
+    "quote": "Quotation marks that would join several rows, read as ordinary characters",
+    "quoted_rows": "Quoted cells whose lines look like rows; check for a stray quotation mark",
+}
+"""The findings about what a file holds and its documents lack."""
+
 _EXAMPLES = 5
 _LONGEST_LABEL = 80
 _FINDINGS = {
@@ -32,6 +48,7 @@ _FINDINGS = {
     "format": "Files in the same folder or archive whose format is not read",
     "sheet": "Sheets not read; map their columns if they hold documents",
     "above": "Lines above the table, not read",
+    **LEFT_OUT,
     "key": "Keys that were chosen, and that no record has",
     "repeated": "Records that repeat an id in the file, merged",
     "retitled": "Records that repeat an id with another title, kept as metadata",

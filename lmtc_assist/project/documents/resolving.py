@@ -13,6 +13,7 @@ from lmtc_assist.project.data import Release
 from lmtc_assist.store.documents.unresolved import Unresolved
 from lmtc_assist.taxonomy import Taxonomy
 
+_JOINED = re.compile(r"[^#]+(?:(?<!\s)#(?!\s)[^#]+)+")
 _NUMBER = re.compile(r"[0-9]+(\.[0-9]+)?")
 _PRINTED_NUMBER = re.compile(r"(0|[1-9][0-9]*)(\.0|\.[0-9]*[1-9])?")
 
@@ -28,7 +29,7 @@ def resolve_labels(
 
     def ids(part: str, names: tuple[str, ...]) -> tuple[str, ...]:
         found = []
-        for name in dict.fromkeys(names):
+        for name in dict.fromkeys(one for given in names for one in _parted(given, release)):
             matches = _matches(name, release, note)
             if len(matches) != 1:
                 problem = "ambiguous" if matches else "unknown"
@@ -65,6 +66,14 @@ def resolve_marks(record: Document, release: Release, note: Note) -> Document:
         return replace(mark, concept=matches[0]) if len(matches) == 1 else "mark_concept"
 
     return changed_marks(record, resolve, note)
+
+
+def _parted(name: str, release: Release) -> list[str]:
+    """doccano joins labels with "#", which may also belong to a name or to a URI."""
+    if not _JOINED.fullmatch(name) or _matches(name, release, no_note):
+        return [name]
+    parts = re.split("#(?=https?://)" if "://" in name else "#", name)
+    return parts if any(_matches(part, release, no_note) for part in parts) else [name]
 
 
 def _matches(name: str, release: Release, note: Note) -> list[str]:
