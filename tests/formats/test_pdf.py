@@ -177,6 +177,13 @@ def test_fonts_fields_and_their_values_are_limited(documents, monkeypatch):
         documents("a.pdf", pdf(at(9, 9, "x"), extra=stream(" " * 2000), font="/ToUnicode 3 0 R"))
 
 
+def test_the_pieces_of_text_on_a_page_are_limited(documents, monkeypatch):
+    monkeypatch.setattr(limits, "PDF_PAGE_TEXTS", 2)
+    assert documents("a.pdf", pdf(at(9, 90, "one") + at(9, 9, "two")))[0].text == "one\ntwo"
+    with pytest.raises(InputError, match="more than 2 pieces of text"):
+        documents("a.pdf", pdf(at(9, 9, "x") * 3))
+
+
 def test_several_threads_read_at_once(write):
     source = Source(write("a.pdf", pdf(*[at(50, 700, "gout")] * 5)), "a.pdf")
     with ThreadPoolExecutor(4) as pool:

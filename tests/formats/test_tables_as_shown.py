@@ -115,6 +115,11 @@ def test_a_quoted_cell_keeps_its_lines(noted, lines, delimiter):
     assert noted("a.csv", stream.getvalue()) == ([Document("v1", text, labels=("A1",))], [])
 
 
+def test_quoted_cells_beside_a_stray_mark_lose_their_quotes(documents):
+    found = documents("a.tsv", 'id\ttext\n"v1"\t"Ouch\n"v2"\tCut of 3"\n')
+    assert found == [Document("v1", '"Ouch'), Document("v2", 'Cut of 3"')]
+
+
 def test_stray_quotation_marks_are_reported_or_refused(noted):
     data = 'id,text,labels\nv1,"Ouch,A1\nv2,Well,A2\nv3,Cut of 3",A3\n'
     assert noted("a.tsv", data.replace(",", "\t"))[1] == [("quote", "a.tsv (line 2)")]

@@ -8,6 +8,7 @@ import io
 import logging
 import threading
 from contextlib import closing
+from itertools import islice
 from typing import Any
 
 from lmtc_assist.formats.documents.pdf_annotations import (
@@ -57,7 +58,7 @@ def _read_pages(file: File, data: bytes, reader: Any) -> tuple[str, dict[str, li
     left_out: dict[str, list[int]] = {}
     with _PDFIUM, closing(pypdfium2.PdfDocument(data)) as document:
         for index, measured in enumerate(reader.pages):
-            with closing(document[index]) as page, closing(page.get_textpage()) as characters:
+            with closing(document[index]) as page, closing(_text_page(file, page)) as characters:
                 if characters.count_chars() > limits.TEXT_CHARACTERS:
                     raise file.error(limits.TOO_LONG)
                 on_top, patterned = read_annotations(measured), has_patterns(measured)
@@ -68,6 +69,16 @@ def _read_pages(file: File, data: bytes, reader: Any) -> tuple[str, dict[str, li
             for kind in sorted(kinds):
                 left_out.setdefault(kind, []).append(index + 1)
     return "\n\n".join(filter(None, texts)), left_out
+
+
+def _text_page(file: File, page: Any) -> Any:
+    from pypdfium2 import raw
+
+    pieces = page.get_objects([raw.FPDF_PAGEOBJ_TEXT], max_depth=limits.NESTING)
+    if next(islice(pieces, limits.PDF_PAGE_TEXTS, None), None) is not None:
+        cause = f"a page has more than {limits.PDF_PAGE_TEXTS:,} pieces of text."
+        raise file.error(f"{cause} Save the file as plain text.")
+    return page.get_textpage()
 
 
 def _page_numbers(pages: list[int], most: int = 10) -> str:

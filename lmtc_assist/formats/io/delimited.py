@@ -13,6 +13,7 @@ csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_CHARACTERS))
 
 _DIGITS = re.compile(r"\d+")
 _ID = re.compile(r"[\w./:-]{1,64}")
+_QUOTED = re.compile(r'^"([^"]*)"$')
 _UNCLOSED = "a quotation mark is not closed, or is not doubled inside a quoted cell."
 
 
@@ -99,7 +100,7 @@ def _apart(line: str, delimiter: str) -> list[str]:
     try:
         return next(_reader([line], delimiter))
     except csv.Error:
-        return line.rstrip("\n").split(delimiter)
+        return [_QUOTED.sub(r"\1", cell) for cell in line.rstrip("\n").split(delimiter)]
 
 
 def _are_like_ids(one: str, other: str) -> bool:

@@ -48,7 +48,8 @@ def stored_rows(sheet: Any) -> Iterator[tuple[int, list[Any], bool, set[int]]]:
 
     A formula that was saved without its result has the `data_type` "f".
     """
-    book, columns = sheet.parent, None
+    book = sheet.parent
+    columns: set[int] | None = None
     with sheet._get_source() as source:
         parser = _Parser(
             source,

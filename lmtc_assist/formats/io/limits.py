@@ -17,6 +17,8 @@ SHARED_STRINGS_BYTES = 512 * MB
 TAXONOMY_BYTES = 512 * MB
 PDF_PAGE_BYTES = 16 * MB
 """What draws one page, less its images."""
+PDF_PAGE_TEXTS = 50_000
+"""The pieces of text on one page. Putting those of one line in order takes quadratic time."""
 PDF_ANNOTATIONS = 10_000
 """The form fields, links and comments of one page."""
 PDF_LINES = 5_000

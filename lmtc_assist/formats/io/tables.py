@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
-from itertools import accumulate, chain, islice, zip_longest
+from itertools import chain, islice, zip_longest
 
 from lmtc_assist.errors import InputError
 from lmtc_assist.formats.io import limits
@@ -142,7 +142,10 @@ def _table(name: str, sheet: str, rows: Iterator[Row], recognise: Recognise) -> 
 
 def _spread(header: list[str]) -> list[str]:
     """A merged heading heads each of its columns."""
-    return list(accumulate(header, lambda left, c: left if isinstance(c, MergedAcross) else c))
+    spread: list[str] = []
+    for cell in header:
+        spread.append(spread[-1] if isinstance(cell, MergedAcross) else cell)
+    return spread
 
 
 def _header_index(sample: list[Row], recognise: Recognise) -> int:
