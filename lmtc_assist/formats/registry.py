@@ -27,12 +27,16 @@ from lmtc_assist.formats.io.excel import EXCEL_SUFFIXES
 from lmtc_assist.formats.io.files import File
 from lmtc_assist.formats.io.json_records import JSON_SUFFIXES, Record
 from lmtc_assist.formats.io.tables import DELIMITED_SUFFIXES, TABLE_SUFFIXES
+from lmtc_assist.formats.taxonomies.claml import is_claml, read_claml
+from lmtc_assist.formats.taxonomies.code_lists import is_spaced_list, read_spaced_list
 from lmtc_assist.formats.taxonomies.concept_records import read_concept_records
-from lmtc_assist.formats.taxonomies.concept_tables import read_concept_table, read_mesh_trees
+from lmtc_assist.formats.taxonomies.concept_tables import read_concept_table
 from lmtc_assist.formats.taxonomies.icd_index import is_index
 from lmtc_assist.formats.taxonomies.icd_index_tree import HOW_TO_ADD, is_indexed, read_index
 from lmtc_assist.formats.taxonomies.icd_order import is_order_file, read_order_file
 from lmtc_assist.formats.taxonomies.icd_tabular import is_tabular, read_tabular
+from lmtc_assist.formats.taxonomies.mesh import is_mesh_xml, read_mesh_descriptors, read_mesh_trees
+from lmtc_assist.formats.taxonomies.obo import is_obo, is_obo_graph, read_obo, read_obo_graph
 from lmtc_assist.formats.taxonomies.rdf import RDF_SUFFIXES, is_rdf
 from lmtc_assist.taxonomy import Concept, Taxonomy
 from lmtc_assist.taxonomy.alphabetic_index import AlphabeticIndex
@@ -71,8 +75,11 @@ class TableFormat(Format):
 
 @dataclass(frozen=True)
 class TaxonomyFormat(Format):
-    read: Callable[[File], Iterable[Concept]] | None
-    """None for those whose files only make sense together: see `taxonomy_reading.py`."""
+    read: Callable[[File], Iterable[Concept | str]] | None
+    """It gives concepts and, as texts, warnings.
+
+    None for those whose files only make sense together: see `taxonomy_reading.py`.
+    """
 
 
 @dataclass(frozen=True)
@@ -120,14 +127,20 @@ ICD_INDEX = IndexFormat(
     "ICD-10-CM's index", (".xml",), None, read_index, is_indexed, HOW_TO_ADD, fits=is_index
 )
 ICD_ORDER = TaxonomyFormat("ICD-10-CM's order file", (".txt",), read_order_file, fits=is_order_file)
+MESH = TaxonomyFormat("MeSH descriptors", (".xml",), read_mesh_descriptors, fits=is_mesh_xml)
 TAXONOMIES: list[TaxonomyFormat] = [
     ICD_TABULAR,
     ICD_INDEX,
     ICD_ORDER,
+    MESH,
+    TaxonomyFormat("ClaML", (".xml", ".claml"), read_claml, fits=is_claml),
+    TaxonomyFormat("OBO", (".obo", ".txt"), read_obo, fits=is_obo),
+    TaxonomyFormat("OBO Graphs", (".json",), read_obo_graph, fits=is_obo_graph),
     SKOS,
     TaxonomyFormat(
         "Annif's TSV", (".tsv", ".txt"), annif.read_vocabulary, fits=annif.is_vocabulary
     ),
+    TaxonomyFormat("a list of codes", (".txt",), read_spaced_list, fits=is_spaced_list),
     TaxonomyFormat(
         "a table of id, label and parent", (*TABLE_SUFFIXES, ".txt"), read_concept_table
     ),

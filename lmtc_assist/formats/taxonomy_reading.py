@@ -17,6 +17,7 @@ from lmtc_assist.formats.registry import (
     ICD_INDEX,
     ICD_ORDER,
     ICD_TABULAR,
+    MESH,
     SKOS,
     TAXONOMIES,
     IndexFormat,
@@ -26,7 +27,9 @@ from lmtc_assist.formats.registry import (
     suffixes,
 )
 from lmtc_assist.formats.sources import EURLEX_LABELS
+from lmtc_assist.formats.taxonomies.code_lists import is_spaced_list
 from lmtc_assist.formats.taxonomies.icd_order import NO_NOTES, read_order_file
+from lmtc_assist.formats.taxonomies.links import resolve_names
 from lmtc_assist.formats.taxonomies.skos import read_skos
 from lmtc_assist.taxonomy import Concept, Taxonomy
 from lmtc_assist.taxonomy.alphabetic_index import IndexEntry
@@ -61,10 +64,13 @@ def read_release(
 ) -> ReleaseFiles:
     """If the files hold an index and nothing else, it is the index of the `current` concepts."""
 
-    def counted(found: Iterable[Concept]) -> Iterator[Concept]:
-        for concept in found:
-            progress("Reading concepts", len(concepts))
-            yield concept
+    def counted(found: Iterable[Concept | str]) -> Iterator[Concept]:
+        for item in found:
+            if isinstance(item, str):
+                warnings.append(item)
+            else:
+                progress("Reading concepts", len(concepts))
+                yield item
 
     concepts: dict[str, Concept] = {}
     warnings: list[str] = []
@@ -81,7 +87,8 @@ def read_release(
             else:
                 together[format].append(file)
         if skos := together.get(SKOS):
-            found, warnings = read_skos(skos, language, partial(progress, "Reading statements"))
+            found, told = read_skos(skos, language, partial(progress, "Reading statements"))
+            warnings += told
             _merge(concepts, skos[0], found)
         for file in together.get(ICD_ORDER, ()):
             if has_tabular:
@@ -95,6 +102,7 @@ def read_release(
                 index = format.read_index(files)
                 warnings += _add_terms(concepts, index.terms)
                 parts += index.parts
+        resolve_names(concepts)
         taxonomy, mended = Taxonomy.build(concepts.values())
     return ReleaseFiles(taxonomy, list(dict.fromkeys(warnings + mended)), parts)
 
@@ -121,9 +129,9 @@ def _files(path: Path, language: str, stack: ExitStack) -> list[File]:
 
 
 def _is_readme(member: File) -> bool:
-    """Beside others, a text file is their README, unless it is an order file."""
+    """Beside others, a text file is their README, unless it is an order file or a code list."""
     try:
-        return member.suffix == ".txt" and not ICD_ORDER.fits(member)
+        return member.suffix == ".txt" and not (ICD_ORDER.fits(member) or is_spaced_list(member))
     except InputError:
         return True
 
@@ -145,6 +153,8 @@ def _format(file: File) -> TaxonomyFormat:
     refuse_old_format(file)
     if format := format_of(file, TAXONOMIES):
         return format
+    if not file.suffix and MESH.fits(file):  # The NLM's desc2026.gz.
+        return MESH
     raise file.error(f"this is not a taxonomy format that is read: {listed(TAXONOMIES)}.")
 
 

@@ -14,6 +14,16 @@ from lmtc_assist.scratch import ScratchFolder
 from lmtc_assist.store import alphabetic_index, concepts
 from lmtc_assist.store.database import Store, set_setting
 
+FLAT = (
+    "The taxonomy is flat: it has no hierarchy to follow, so it makes one task and suggestions "
+    "cannot use paths. If its publisher gives a hierarchy, use a file that states it, such as a "
+    "table with a 'parent' column."
+)
+ONE_LEVEL = (
+    "The taxonomy has one top concept and one level below it, so it makes one task, as a flat "
+    "vocabulary does."
+)
+
 
 def create_folder(
     folder: Path, files: Sequence[Path], language: str, name: str, progress: OnProgress
@@ -36,6 +46,8 @@ def create_folder(
     )
     if not taxonomy.offered:
         raise UserError("The taxonomy has no concept that can be assigned.")
+    if taxonomy.is_flat:
+        warnings.insert(0, ONE_LEVEL if any(c.parents for c in taxonomy) else FLAT)
     privacy.new_folder(folder)
     with ScratchFolder(folder) as scratch:
         (scratch / DATABASE).touch()

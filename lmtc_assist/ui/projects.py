@@ -11,6 +11,7 @@ from lmtc_assist.ui.widgets import figures, heading, note, notice
 CREATING = "creating projects"
 
 _MOST_CARDS = 20
+_MOST_WARNINGS = 50
 
 
 @st.dialog("New project", width="medium")
@@ -18,8 +19,9 @@ def new_project() -> None:
     title = st.text_input("Name", max_chars=100, placeholder="Discharge summaries 2027")
     files = st.file_uploader("Taxonomy", accept_multiple_files=True)
     note(
-        "SKOS such as EuroVoc, the ICD-10-CM tabular list with its index, a table of id, label "
-        f"and parent, or JSON Lines: {', '.join(session.home().taxonomy_suffixes)}"
+        "SKOS such as EuroVoc, the ICD-10-CM tabular list with its index, MeSH, ClaML, OBO, a "
+        "table of id, label and parent or of levels, a list of codes, or JSON Lines: "
+        f"{', '.join(session.home().taxonomy_suffixes)}"
     )
     language = st.text_input("Language of the documents", "en", help="A code such as en or es.")
     if not st.button("Create project", type="primary"):
@@ -33,7 +35,9 @@ def new_project() -> None:
     def create(progress: OnProgress) -> background.Outcome:
         with scratch:
             name = session.home().create(title, paths, language.strip(), progress)
-        return background.Outcome(f"Created {title.strip()} in the folder {name}.")
+        warnings = session.home().overview(name).taxonomy_warnings[:_MOST_WARNINGS]
+        created = f"Created {title.strip()} in the folder {name}."
+        return background.Outcome(created, "info" if warnings else "success", warnings)
 
     background.start(CREATING, f"Reading the taxonomy of {title}", create)
     st.rerun()
@@ -79,5 +83,5 @@ def project_card(name: str) -> None:
                 session.choose(name)
                 session.go("documents")
         if warnings := project.taxonomy_warnings:
-            with st.expander(f"Mended in the taxonomy ({len(warnings)})"):
-                notice("warning", "When the taxonomy was read:", *warnings[:50])
+            with st.expander(f"Warnings about the taxonomy ({len(warnings)})"):
+                notice("warning", "When the taxonomy was read:", *warnings[:_MOST_WARNINGS])

@@ -39,6 +39,19 @@ def test_from_a_cold_deep_link_in_an_empty_home_to_a_first_project(server, page,
     assert Project(server.home / "orchard").document("note").text == "A sour apple."
 
 
+def test_a_new_project_says_that_it_is_flat_and_what_was_not_read(server, page, tmp_path):
+    (table := tmp_path / "birds.csv").write_text("id,label,<b>group</b>\nw,Wren,b\nb,Birds,\n")
+    page.goto(server.url("projects"))
+    page.get_by_role("button", name="New project").first.click()
+    page.locator("input[type=file]").set_input_files(table)
+    expect(page.get_by_role("dialog").get_by_text("birds.csv")).to_be_visible()
+    page.get_by_role("textbox", name="Name", exact=True).fill("Birds")
+    page.get_by_role("button", name="Create project").click()
+    outcome = page.get_by_role("status").filter(has_text="Created Birds")
+    expect(outcome).to_contain_text("The taxonomy is flat")
+    expect(outcome).to_contain_text("columns that were not read (1): <b>group</b>.")
+
+
 def test_mapping_columns_a_bad_file_search_and_opening_a_row(server, page, tmp_path):
     project = make_project(server.home / "tables")
     (tmp_path / "rows.csv").write_text("id;story;labels\nr1;A pear.;pear\nr2;A windfall.;apple\n")

@@ -1,23 +1,39 @@
-"""Concepts from our JSON Lines, and from EURLEX57K's map of ids to labels."""
+"""Concepts from JSON: one an object, nested or not, or EURLEX57K's map of ids to labels."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
+from lmtc_assist.formats.documents.columns import match_headings
 from lmtc_assist.formats.io.files import File
 from lmtc_assist.formats.io.json_records import Record, RecordError, as_name, read_json
+from lmtc_assist.formats.taxonomies.headings import (
+    HEADINGS,
+    as_flag,
+    is_known_status,
+    is_retired,
+    list_role,
+)
+from lmtc_assist.formats.taxonomies.links import with_children
+from lmtc_assist.formats.taxonomies.unread import Reading, report
 from lmtc_assist.taxonomy import Concept
 
 
-def read_concept_records(file: File) -> Iterator[Concept]:
+def read_concept_records(file: File) -> Reading:
+    reader = _Reader(file.language)
     for line, found in read_json(file):
         try:
-            yield from map(_concept, _records(found))
+            for record in _records(found):
+                reader.add(record)
         except RecordError as error:
             raise file.error(str(error), line) from None
+    yield from with_children(file.name, reader.concepts, reader.children)
+    yield from report(file.name, "keys that were not read", reader.unread)
+    unknown = sorted(status for status in reader.statuses if not is_known_status(status))
+    yield from report(file.name, "statuses that are not understood, and retire nothing", unknown)
 
 
 def _records(found: Record) -> list[Record]:
-    if "id" in found or "label" in found:
+    if "id" in found or "label" in found or "id" in match_headings(found, HEADINGS):
         return [found]
     if all(isinstance(value, dict) for value in found.values()):
         return [{**value, "id": key} for key, value in found.items()]
@@ -28,16 +44,68 @@ def _records(found: Record) -> list[Record]:
     return [found]
 
 
-def _concept(record: Record) -> Concept:
-    values = {
-        key: read(record[key], key) for key, read in _FIELDS.items() if record.get(key) is not None
-    }
-    for key in ("id", "label"):
-        if not values.get(key):
-            raise RecordError(f"the concept has no {key!r}.")
-    if "parent" in record and "parents" not in record:
-        values["parents"] = _names(record["parent"] or [], "parent")
-    return Concept(**values)
+class _Reader:
+    """Our own keys are read strictly. Others are understood as a table's headings are."""
+
+    def __init__(self, language: str) -> None:
+        self._language = language
+        self._roles: dict[tuple[str, ...], dict[str, str | None]] = {}
+        self.concepts: list[Concept] = []
+        self.children: list[tuple[str, str]] = []
+        self.unread: dict[str, None] = {}
+        self.statuses: set[str] = set()
+
+    def add(self, record: Record) -> str:
+        """Returns the concept's id."""
+        values: dict[str, Any] = {}
+        states = dict.fromkeys(("retired", "active", "status"), "")
+        below: list[Any] = []
+        for key, role in self._roles_of(tuple(record)).items():
+            if (value := record[key]) is None:
+                continue
+            if key == role and key in _FIELDS and key not in values:
+                values[key] = _FIELDS[key](value, key)
+            elif role == "children":
+                below += value if isinstance(value, list) else [value]
+            elif role in states and not isinstance(value, list | dict):
+                states[role] = str(value).strip()
+            elif role == "assignable":
+                values[role] = as_flag(str(value), key, blank=True)
+            elif role and _FIELDS.get(role) is _names and (key == role or _is_text(value)):
+                values[role] = tuple(dict.fromkeys(values.get(role, ()) + _names(value, key)))
+            elif role and _FIELDS.get(role) is as_name and not isinstance(value, list | dict):
+                values[role] = as_name(value, key)
+            elif value not in ("", [], {}) and str(value) != values.get("id", record.get("id")):
+                self.unread[key] = None
+        for key in ("id", "label"):
+            if not values.get(key):
+                raise RecordError(f"the concept has no {key!r}.")
+        if any(states.values()):
+            self.statuses.add(states["status"])
+            values["retired"] = values.get("retired") or is_retired(**states)
+        if values.get("replaced_by") and "replaced_by" not in record:  # Ours has "retired" too.
+            values.setdefault("retired", True)
+        self.concepts.append(concept := Concept(**values))
+        for child in below:
+            name = self.add(child) if isinstance(child, dict) else as_name(child, "children")
+            self.children.append((concept.id, name))
+        return concept.id
+
+    def _roles_of(self, keys: tuple[str, ...]) -> dict[str, str | None]:
+        if keys not in self._roles:
+            others = [key for key in keys if key not in _FIELDS]
+            free = {role: names for role, names in HEADINGS.items() if role not in keys}
+            single = {key: role for role, key in match_headings(others, free).items()}
+            self._roles[keys] = {
+                key: key if key in _FIELDS else single.get(key) or list_role(key, self._language)
+                for key in keys
+            }
+        return self._roles[keys]
+
+
+def _is_text(value: Any) -> bool:
+    items = value if isinstance(value, list) else [value]
+    return not any(isinstance(item, bool | dict | list) for item in items)
 
 
 def _names(value: Any, key: str) -> tuple[str, ...]:

@@ -2,11 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from lmtc_assist.formats.io.files import File, clean
+from lmtc_assist.formats.taxonomies.headings import is_known_status, says_retired
 from lmtc_assist.formats.taxonomies.rdf import BASE, Statements, read_statements
+from lmtc_assist.formats.taxonomies.rdf_properties import local_name, properties_by_role
+from lmtc_assist.formats.taxonomies.unread import report
 from lmtc_assist.taxonomy import Concept
 
 SKOS = "http://www.w3.org/2004/02/skos/core#"
@@ -14,16 +17,20 @@ _XL = "http://www.w3.org/2008/05/skos-xl#"
 _TYPE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
 _VALUE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#value"
 _RDFS = "http://www.w3.org/2000/01/rdf-schema#"
-_DEPRECATED = "http://www.w3.org/2002/07/owl#deprecated"
+_OWL = "http://www.w3.org/2002/07/owl#"
 _EUVOC = "http://publications.europa.eu/ontology/euvoc#"
 _EUROVOC_SCHEMA = "http://eurovoc.europa.eu/schema#"
 _EUROVOC_DOMAINS = "http://eurovoc.europa.eu/domains"
 _STW_GROUP = "http://zbw.eu/namespaces/zbw-extensions/Thsys"
-_REPLACED_BY = (
-    "http://purl.org/dc/terms/isReplacedBy",
-    f"{_EUVOC}useInstead",
-    f"{_EUROVOC_SCHEMA}useInstead",
-)
+_READ = {
+    _TYPE,
+    f"{_RDFS}label",
+    f"{_EUVOC}domain",
+    f"{_EUROVOC_SCHEMA}domain",
+    *(base + name for base in (SKOS, _XL) for name in ("prefLabel", "altLabel", "hiddenLabel")),
+    *(SKOS + name for name in ("related", "notation", "inScheme", "topConceptOf", "hasTopConcept")),
+}
+"""With those that `rdf_properties.py` gives a role."""
 
 _Text = tuple[str, str]
 """A language tag, empty if there is none, and a text."""
@@ -37,11 +44,13 @@ def read_skos(
     if not thesaurus.kinds:
         raise files[0].error("it holds no SKOS concepts.")
     concepts = [thesaurus.concept(uri) for uri in _in_order(thesaurus.kinds)]
+    warnings = list(thesaurus.unread(", ".join(file.name for file in files)))
     if not (foreign := thesaurus.without_label):
-        return concepts, []
+        return concepts, warnings
     return concepts, [
         f"Concepts with no label in {language!r} are shown in another language or by their id "
-        f"({len(foreign)}): {', '.join(foreign[:5])}."
+        f"({len(foreign)}): {', '.join(foreign[:5])}.",
+        *warnings,
     ]
 
 
@@ -50,10 +59,39 @@ class _Thesaurus:
         self._statements = statements
         self._language = language
         self.without_label: list[str] = []
-        self._parents = self._links(f"{SKOS}broader", f"{SKOS}narrower")
-        self._related = self._links(f"{SKOS}related", f"{SKOS}related")
-        self.kinds = dict.fromkeys(self._concept_uris(), "concept")
+        self._synonym_languages: set[str] = set()
+        self._unknown_statuses: set[str] = set()
+        self._outside: set[str] = set()
+        roles = self._roles = properties_by_role(statements)
+        self._parents = self._links(roles["broader"], roles["narrower"])
+        self._related = self._links([f"{SKOS}related"], [f"{SKOS}related"])
+        self._replacements = self._links(roles["replaced_by"], roles["replaces"])
+        self._retired_types = self._of_type(f"{_OWL}DeprecatedClass")
+        wholes = self._links(roles["superclass"], roles["subclass"])
+        ancestors = self._links(roles["ancestor"], roles["descendant"])
+        uris = self._concept_uris(self._parents, ancestors) or self._class_uris(wholes)
+        self.kinds = dict.fromkeys(uris, "concept")
+        self._add_parents(wholes, ancestors)
         self._add_groups()
+        self._outside |= {u for u, above in self._parents.items() if above} - self.kinds.keys()
+
+    def unread(self, name: str) -> Iterator[str]:
+        """Warnings about what was left out. They are complete once every concept is made."""
+        read = _READ.union(*self._roles.values())
+        unread = (
+            local_name(predicate)
+            for predicate, objects in self._statements.items()
+            if predicate not in read and not objects.keys().isdisjoint(self.kinds)
+        )
+        yield from report(name, "properties that were not read", sorted(unread))
+        members = self._statements[f"{SKOS}member"].keys() | self._statements[f"{SKOS}memberList"]
+        if members:
+            yield f"{name}: collections were not read as parents ({len(members):,})."
+        yield from report(name, "links to what is no concept were ignored", _ids(self._outside))
+        languages = sorted(self._synonym_languages - {"", _primary(self._language)})
+        yield from report(name, "languages whose synonyms were not read", languages)
+        unknown = sorted(self._unknown_statuses)
+        yield from report(name, "statuses that are not understood, and retire nothing", unknown)
 
     def concept(self, uri: str) -> Concept:
         notation = self._notation(uri)
@@ -65,8 +103,10 @@ class _Thesaurus:
             self.without_label.append(_id(uri))
         fallback = min(preferred, key=lambda t: (_primary(t[0]) != "en", t), default=("", _id(uri)))
         label = names[0] if names else fallback[1]
-        synonyms = dict.fromkeys([*names, *self._own(self._labels(uri, "altLabel"))])
-        notes = self._texts(uri, f"{SKOS}scopeNote") + self._texts(uri, f"{SKOS}definition")
+        others = self._labels(uri, "altLabel") + self._texts(uri, *self._roles["synonym"])
+        self._synonym_languages.update(_primary(tag) for tag, _ in others)
+        synonyms = dict.fromkeys([*names, *self._own(others)])
+        notes = self._texts(uri, *self._roles["note"])
         return Concept(
             _id(uri),
             label,
@@ -84,12 +124,12 @@ class _Thesaurus:
                 if tag and _primary(tag) != _primary(self._language)
             },
             retired=self._is_retired(uri),
-            replaced_by=_ids(self._uris(uri, *_REPLACED_BY) & self.kinds.keys()),
+            replaced_by=_ids(self._replacements[uri] & self.kinds.keys()),
         )
 
-    def _concept_uris(self) -> set[str]:
+    def _concept_uris(self, *hierarchies: dict[str, set[str]]) -> set[str]:
         """Those declared, and those that only their place in the thesaurus gives away."""
-        linked = {*self._parents, *(uri for above in self._parents.values() for uri in above)}
+        linked = _linked(*hierarchies)
         in_scheme = {*self._statements[f"{SKOS}inScheme"], *self._statements[f"{SKOS}topConceptOf"]}
         labelled = {*self._statements[f"{SKOS}prefLabel"], *self._statements[f"{_XL}prefLabel"]}
         # A retired concept may have lost its type and its preferred label.
@@ -98,10 +138,36 @@ class _Thesaurus:
         others = (f"{SKOS}ConceptScheme", f"{SKOS}Collection", f"{_XL}Label")
         return found - (self._of_type(*others) - self._of_type(f"{SKOS}Concept"))
 
+    def _class_uris(self, superclasses: dict[str, set[str]]) -> set[str]:
+        """The concepts of an ontology that uses no SKOS: its classes that have a name."""
+        classes = self._of_type(f"{_OWL}Class", f"{_RDFS}Class") | self._retired_types
+        labelled = {*self._statements[f"{_RDFS}label"], *self._statements[f"{SKOS}prefLabel"]}
+        return labelled & (classes | _linked(superclasses))
+
+    def _add_parents(self, wholes: dict[str, set[str]], ancestors: dict[str, set[str]]) -> None:
+        """Of all a concept's ancestors, its parents are those that lie above no other."""
+        for uri in self.kinds:
+            for whole in wholes.get(uri, set()) - {uri, f"{_OWL}Thing", f"{SKOS}Concept"}:
+                # OWL states a part as a subclass of "part of some whole".
+                relations = self._uris(whole, f"{_OWL}onProperty")
+                if any(local_name(r) in ("BFO_0000050", "part_of") for r in relations):
+                    self._parents[uri] |= self._uris(whole, f"{_OWL}someValuesFrom")
+                elif whole in self.kinds:
+                    self._parents[uri].add(whole)
+                else:
+                    self._outside |= relations or {whole}
+        above = {uri: (stated | self._parents[uri]) - {uri} for uri, stated in ancestors.items()}
+        for uri, stated in above.items():
+            further: set[str] = set()
+            level = stated
+            while level := {a for u in level for a in above.get(u, self._parents[u])} - further:
+                further |= level
+            self._parents[uri] |= stated if uri in further else stated - further
+
     def _add_groups(self) -> None:
         """EuroVoc's top two levels, which `skos:broader` does not reach, and STW's categories."""
         self.kinds |= dict.fromkeys(self._of_type(_STW_GROUP) & self.kinds.keys(), "group")
-        tops = self._links(f"{SKOS}topConceptOf", f"{SKOS}hasTopConcept")
+        tops = self._links([f"{SKOS}topConceptOf"], [f"{SKOS}hasTopConcept"])
         domains = self._of_type(f"{_EUVOC}Domain", f"{_EUROVOC_SCHEMA}Domain") | {
             uri
             for uri in self.kinds
@@ -136,9 +202,12 @@ class _Thesaurus:
         return ""
 
     def _is_retired(self, uri: str) -> bool:
-        flags = {flag.lower() for flag in self._uris(uri, _DEPRECATED)}
-        states = (state.lower() for state in self._uris(uri, f"{_EUVOC}status"))
-        return bool(flags & {"true", "1"}) or any(s.endswith("/deprecated") for s in states)
+        flags = {flag.lower() for flag in self._uris(uri, *self._roles["deprecated"])}
+        states = set(map(local_name, self._uris(uri, *self._roles["status"])))
+        self._unknown_statuses.update(state for state in states if not is_known_status(state))
+        if flags & {"true", "1"} or uri in self._retired_types or any(map(says_retired, states)):
+            return True
+        return bool(self._replacements.get(uri)) and not flags
 
     def _own(self, texts: list[_Text]) -> list[str]:
         """The texts in the project's language: its very tag first, then regions, then no tag."""
@@ -151,9 +220,9 @@ class _Thesaurus:
         reified = [text for node in nodes for text in self._texts(node, f"{_XL}literalForm")]
         return sorted(self._texts(uri, SKOS + kind) + reified)
 
-    def _texts(self, uri: str, predicate: str) -> list[_Text]:
+    def _texts(self, uri: str, *predicates: str) -> list[_Text]:
         values = []
-        for value in self._objects(uri, predicate):
+        for value in (v for predicate in predicates for v in self._objects(uri, predicate)):
             # A note may be a node of its own, which holds the text.
             values += [value] if hasattr(value, "language") else self._objects(str(value), _VALUE)
         texts = (
@@ -172,14 +241,20 @@ class _Thesaurus:
         typed = self._statements[_TYPE].items()
         return {uri for uri, stated in typed if any(str(one) in types for one in stated)}
 
-    def _links(self, predicate: str, inverse: str) -> dict[str, set[str]]:
+    def _links(self, predicates: list[str], inverses: list[str]) -> dict[str, set[str]]:
         links: dict[str, set[str]] = defaultdict(set)
-        for uri in self._statements[predicate]:
-            links[uri] |= self._uris(uri, predicate)
-        for uri in self._statements[inverse]:
-            for other in self._uris(uri, inverse):
-                links[other].add(uri)
+        for predicate in predicates:
+            for uri in self._statements[predicate]:
+                links[uri] |= self._uris(uri, predicate)
+        for inverse in inverses:
+            for uri in self._statements[inverse]:
+                for other in self._uris(uri, inverse):
+                    links[other].add(uri)
         return links
+
+
+def _linked(*hierarchies: dict[str, set[str]]) -> set[str]:
+    return {uri for links in hierarchies for low, above in links.items() for uri in (low, *above)}
 
 
 def _primary(tag: str) -> str:

@@ -1,0 +1,80 @@
+"""The records of a taxonomy's XML file, one at a time, so that its tree is never held whole."""
+
+import re
+from collections.abc import Collection, Iterator
+from functools import partial
+from typing import Any
+from xml.etree.ElementTree import Element, ParseError, XMLPullParser
+from xml.parsers import expat
+
+from lmtc_assist.formats.io import limits
+from lmtc_assist.formats.io.files import File
+
+_CHUNK = 2**16
+
+
+def has_root(file: File, name: str) -> bool:
+    """`name` is a pattern."""
+    return re.search(rf"<(?:[\w.-]+:)?(?:{name})[\s>/]", file.start()) is not None
+
+
+def words(element: Element | None) -> str:
+    return "" if element is None else " ".join("".join(element.itertext()).split())
+
+
+def read_records(file: File, tags: Collection[str]) -> Iterator[Element]:
+    """Each element with one of the tags, without namespaces."""
+    opened: list[Element] = []
+    record: Element | None = None
+    held = 0
+    for event, element in _events(file):
+        if event == "start":
+            if element.tag[0] == "{":
+                element.tag = element.tag.rpartition("}")[2]
+            opened.append(element)
+            if len(opened) > limits.NESTING:
+                raise file.error(limits.TOO_DEEP)
+            if record is None:
+                record, held = element if element.tag in tags else None, 0
+            elif (held := held + 1) > limits.HELD_TAGS:
+                raise file.error(limits.TOO_MANY)
+            continue
+        opened.pop()
+        if element.text and len(element.text) > limits.XML_TEXT:
+            raise file.error(f"an element holds more than {limits.XML_TEXT:,} characters.")
+        if element is record:
+            yield element
+            record = None
+        if record is None and opened:
+            del opened[-1][:]
+
+
+def _events(file: File) -> Iterator[Any]:
+    """These formats use no entities, so a second parser reads the prolog and refuses any."""
+    parser: XMLPullParser[Element] = XMLPullParser(("start", "end"))
+    prolog = expat.ParserCreate()
+    in_prolog, waiting = True, 0
+
+    def entity(name: str, *_: object) -> None:
+        cause = f"it declares the XML entity {name!r}, and this format has none."
+        raise file.error(cause, prolog.CurrentLineNumber)
+
+    prolog.EntityDeclHandler = entity
+    try:
+        with file.open_text(limits.TAXONOMY_BYTES) as stream:
+            for number, chunk in enumerate(iter(partial(stream.read, _CHUNK), "")):
+                text = chunk if number else chunk.lstrip()
+                if in_prolog:
+                    prolog.Parse(text)
+                parser.feed(text)
+                events = list(parser.read_events())
+                in_prolog &= not events
+                waiting = 0 if events else waiting + len(text)
+                if waiting > limits.XML_TEXT:
+                    raise file.error(f"an element holds more than {limits.XML_TEXT:,} characters.")
+                yield from events
+        parser.close()
+        yield from parser.read_events()
+    except (ParseError, expat.ExpatError) as error:
+        line = error.position[0] if isinstance(error, ParseError) else error.lineno
+        raise file.error(f"this is not valid XML: {expat.ErrorString(error.code)}.", line) from None
