@@ -41,8 +41,9 @@ def test_from_a_cold_deep_link_in_an_empty_home_to_a_first_project(server, page,
 
 def test_a_new_project_says_that_it_is_flat_and_what_was_not_read(server, page, tmp_path):
     (table := tmp_path / "birds.csv").write_text("id,label,<b>group</b>\nw,Wren,b\nb,Birds,\n")
-    page.goto(server.url("projects"))
-    page.get_by_role("button", name="New project").first.click()
+    page.goto(server.url("review"))
+    page.get_by_role("link", name="Create a project").click()
+    page.get_by_role("button", name="New project").click()
     page.locator("input[type=file]").set_input_files(table)
     expect(page.get_by_role("dialog").get_by_text("birds.csv")).to_be_visible()
     page.get_by_role("textbox", name="Name", exact=True).fill("Birds")

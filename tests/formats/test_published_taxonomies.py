@@ -193,6 +193,7 @@ def test_obo(write, name, data, prefix):
     [
         "level 1,level 2,level 3\nBirds,,\nBirds,Wren,\nBirds,Wren,Other\nFish,Other,\n",
         "Tier 1;Tier 2;Tier 3\nBirds;;\n;Wren;\n;;Other\nFish;;\n;Other;\n",
+        "L1,L2,L3\nBirds,Wren,\nBIRDS ,wren,Other\nFish,Other,\n",
         "Category,Subcategory,Sub-subcategory\nBirds,Wren,Other\nFish,Other,\n",
     ],
 )

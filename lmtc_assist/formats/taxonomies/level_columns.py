@@ -9,6 +9,7 @@ from typing import NamedTuple
 from lmtc_assist.formats.documents.columns import plain_heading
 from lmtc_assist.formats.io.json_records import RecordError
 from lmtc_assist.formats.io.tables import check_code
+from lmtc_assist.formats.taxonomies.links import folded
 from lmtc_assist.taxonomy import Concept
 
 _PART = "(id|code|label|name|title|term|description)?"
@@ -52,6 +53,7 @@ class Outline:
     def __init__(self, levels: Sequence[Level]) -> None:
         self._levels = levels
         self._last: list[Step] = []
+        self._first: dict[tuple[Path, str], Step] = {}
         self._rows: list[tuple[Path, Concept]] = []
 
     def add(self, row: dict[str, str], concept: Concept) -> None:
@@ -68,8 +70,12 @@ class Outline:
                 raise RecordError(f"the first row has nothing in {self._levels[0].label!r}.")
             above = [*self._last, *[Step("", "")] * len(steps)][: filled[0]]
             self._last = above + steps[filled[0] : filled[-1] + 1]
-        path = tuple(filter(any, self._last)) if filled else ()
-        if concept.label and (not path or path[-1].label != concept.label):
+        path: Path = ()
+        for step in filter(any, self._last if filled else ()):
+            # A repeated name may be typed in another case, or without its code.
+            first = self._first.setdefault((path, folded(step.label)), step)
+            path = (*path, first if step.code in ("", first.code) else step)
+        if concept.label and (not path or folded(path[-1].label) != folded(concept.label)):
             path = (*path, Step(concept.label, ""))
         self._rows.append((path, concept))
 

@@ -1,5 +1,6 @@
 """Links that are stated from the other end, or by a name that is not an id."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -8,6 +9,11 @@ from lmtc_assist.formats.taxonomies.unread import Reading, report
 from lmtc_assist.taxonomy import Concept
 
 _LINKS = ("parents", "related", "replaced_by")
+
+
+def folded(name: str) -> str:
+    """The same for two typings of a name that differ in case, spacing or Unicode form."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def with_children(
@@ -47,10 +53,10 @@ def _finder(concepts: Iterable[Concept]) -> Callable[[str], str]:
     for concept in concepts:
         ids.add(concept.id)
         for name in filter(None, (concept.label, concept.notation)):
-            named[name.casefold()].add(concept.id)
+            named[folded(name)].add(concept.id)
 
     def find(name: str) -> str:
-        found = named.get(name.casefold(), ())
+        found = named.get(folded(name), ())
         return next(iter(found)) if name not in ids and len(found) == 1 else name
 
     return find

@@ -49,8 +49,8 @@ def read_mesh_descriptors(file: File) -> Reading:
         concept = _descriptor(record)
         if not concept.id:
             raise file.error(f"descriptor number {len(found) + 1:,} has no DescriptorUI.")
-        numbers = filter(None, map(words, record.iterfind("TreeNumberList/TreeNumber")))
-        found.append((concept, list(numbers)))
+        stated = filter(None, map(words, record.iterfind("TreeNumberList/TreeNumber")))
+        found.append((concept, list(stated)))
         unread.update(child.tag for child in record)
     id_at = {number: concept.id for concept, numbers in found for number in numbers}
     ids = {concept.id for concept, _ in found}

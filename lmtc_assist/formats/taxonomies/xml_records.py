@@ -42,16 +42,16 @@ def read_records(file: File, tags: Collection[str]) -> Iterator[Element]:
         opened.pop()
         if element.text and len(element.text) > limits.XML_TEXT:
             raise file.error(f"an element holds more than {limits.XML_TEXT:,} characters.")
-        if element is record:
+        if record is not None and element is record:
             yield element
             record = None
         if record is None and opened:
             del opened[-1][:]
 
 
-def _events(file: File) -> Iterator[Any]:
+def _events(file: File) -> Iterator[tuple[str, Element]]:
     """These formats use no entities, so a second parser reads the prolog and refuses any."""
-    parser: XMLPullParser[Element] = XMLPullParser(("start", "end"))
+    parser: Any = XMLPullParser(("start", "end"))
     prolog = expat.ParserCreate()
     in_prolog, waiting = True, 0
 
