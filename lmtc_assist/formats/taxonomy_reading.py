@@ -116,7 +116,10 @@ def _files(path: Path, language: str, stack: ExitStack) -> list[File]:
     else:
         return [file]
     read = suffixes(TAXONOMIES)
-    members = [m for m in members if m.suffix in read and not _is_readme(m)]
+    members = [m for m in members if m.suffix in read]
+    members = [m for m in members if not _is_readme(m, ICD_ORDER.fits)] or [
+        m for m in members if not _is_readme(m, is_spaced_list)
+    ]
     # Publishers pack other things beside it: the CDC its addenda, EURLEX57K its acts.
     members = (
         [member for member in members if member.path.name == EURLEX_LABELS]
@@ -128,10 +131,10 @@ def _files(path: Path, language: str, stack: ExitStack) -> list[File]:
     return members
 
 
-def _is_readme(member: File) -> bool:
-    """Beside others, a text file is their README, unless it is an order file or a code list."""
+def _is_readme(member: File, is_taxonomy: Callable[[File], bool]) -> bool:
+    """Beside others, a text file is their README, unless its lines show it to be a taxonomy."""
     try:
-        return member.suffix == ".txt" and not (ICD_ORDER.fits(member) or is_spaced_list(member))
+        return member.suffix == ".txt" and not is_taxonomy(member)
     except InputError:
         return True
 

@@ -227,6 +227,7 @@ def test_levels_with_codes(taxonomy, data):
         ("a.tsv", "K1\tGout, acute\nK2\tName\n"),
         ("a.txt", "K1    Gout, acute\nK2 Name\n"),
         ("a.zip", {"codes.txt": "K1    Gout, acute\nK2 Name\n", "readme.txt": "Read this."}),
+        ("a.zip", {"a.tsv": "K1\tGout, acute\nK2\tName\n", "readme.txt": "2026 edition"}),
         ("a.xlsx", [[["K1", "Gout, acute"], ["K2", "Name"]]]),
     ],
     ids=by_name,
