@@ -10,7 +10,8 @@ from xml.parsers import expat
 from lmtc_assist.formats.io import limits
 from lmtc_assist.formats.io.files import File
 
-_CHUNK = 2**16
+_CHUNK = 2**12
+"""Small, so that few elements live long enough to set off a full garbage collection."""
 
 
 def has_root(file: File, name: str) -> bool:
