@@ -156,18 +156,18 @@ def test_a_phrase_does_not_run_on_into_other_documents(clinic):
 @pytest.mark.parametrize(
     ("text", "first"),
     [
-        ("CKD stage 3 noted.", "N18.3"),
-        ("Has CKD, stage 3.", "N18.3"),
-        ("Stage 3 CKD.", "N18.3"),
-        ("CKD and a stage 3 ulcer.", "N18.4"),
-        ("CKD, stage 3 ulcer.", "N18.4"),
-        ("CKD in a man with stage III cancer.", "N18.4"),
+        ("KDZ stage 3 noted.", "N18.3"),
+        ("Has KDZ, stage 3.", "N18.3"),
+        ("Stage 3 KDZ.", "N18.3"),
+        ("KDZ and a stage 3 ulcer.", "N18.4"),
+        ("KDZ, stage 3 ulcer.", "N18.4"),
+        ("KDZ in a man with stage III cancer.", "N18.4"),
     ],
 )
 def test_only_a_number_beside_the_words_changes_the_code(clinic, text, first):
-    mark(clinic, "Known CKD.", "N18.4", "CKD")
+    mark(clinic, "Known KDZ.", "N18.4", "KDZ")
     best = next(iter(suggest(clinic, text).values()))
-    assert (best.id, words(best, text)[0]) == (first, "CKD")
+    assert (best.id, words(best, text)[0]) == (first, "KDZ")
 
 
 def test_an_opposite_is_no_near_spelling(clinic):

@@ -89,6 +89,9 @@ def test_other_languages_have_no_lexicon(icd):
         ("MDD, recurrent, moderate", "F33.1"),
         ("Tonsils are normal. Sinus rhythm.", ""),
         # A number is a stage or a type only where it stands as one.
+        ("CKD, stage 3.", "N18.30"),
+        ("CKD, stage 3 ulcer.", "N18.9"),
+        ("CKD stage 3, now stage 4", "N18.4"),
         ("Diabetes for 1 year", "E11.9"),
         ("Problems:\n1. Diabetes\n2. Gout", "E11.9 M10.9"),
         ("Anemia 2/2 iron deficiency", "D50.9"),

@@ -92,13 +92,6 @@ def check_code(cell: str, heading: str) -> str:
     return cell
 
 
-def read_tables(file: File, recognise: Recognise) -> Iterator[Table]:
-    """The table of a text file, or those of a workbook less sheets such as a cover or a legend."""
-    with open_tables(file, recognise) as tables:
-        enough = min(2, max(recognise(table.header[1]) for table in tables))
-        yield from (table for table in tables if recognise(table.header[1]) >= enough)
-
-
 @contextmanager
 def open_tables(file: File, recognise: Recognise) -> Iterator[list[Table]]:
     """The table of a text file, or that of each visible sheet that is not empty."""

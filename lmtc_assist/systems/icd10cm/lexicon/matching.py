@@ -130,6 +130,8 @@ def _match(
     room = 2 + (len(positions) > 2) + any(word.key in SIDES for word in (own[0], own[-1]))
     if gap + crossed > room or any(_is_stray(word, own, wording) for word in own):
         return None
+    if crossed and _numbers_the_next(own, words[chosen[-1] + 1 :][:1]):
+        return None
     contexts = [implied[at] for at in chosen]
     qualifiers = _qualifiers(wording, implied[anchor], contexts)
     return Match(wording, own, gap, crossed, qualifiers, frozenset[str]().union(*contexts))
@@ -160,6 +162,13 @@ def _is_stray(word: Word, own: Sequence[Word], wording: Wording) -> bool:
         is_other_kind = (word.before == "type") != ("type" in wording.text.lower())
         return is_other_kind or all(abs(w.position - word.position) > 1 for w in others)
     return bool(others) and all(max(w.start - word.end, word.start - w.end) > 1 for w in others)
+
+
+def _numbers_the_next(own: Sequence[Word], following: Sequence[Word]) -> bool:
+    """As in "CKD, stage 3 ulcer"."""
+    *_, before, last = own
+    is_apart = last.key[0].isdigit() and last.clause != before.clause
+    return is_apart and any(word.start == last.end + 1 for word in following)
 
 
 def resolve(matches: list[Match], is_partner: Callable[[str, str], bool]) -> list[Match]:

@@ -1,12 +1,13 @@
 """Cut a sentence or a wording into the words that are compared, with abbreviations expanded."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
 from lmtc_assist.systems.icd10cm.lexicon.abbreviations import TOKEN, Abbreviations, Setting, choose
-from lmtc_assist.systems.icd10cm.lexicon.starter import language, listed
+from lmtc_assist.systems.icd10cm.lexicon.starter import cue, language, listed
 from lmtc_assist.text import stemmer
 from lmtc_assist.text.layout import LIST_MARKER
 from lmtc_assist.text.sides import BILATERAL, LEFT, RIGHT
@@ -92,6 +93,14 @@ class Splitter:
         while at < len(tokens):
             if _ends_a_clause(text, tokens, at - 1):
                 clause, before = clause + 1, ""
+            if (
+                words
+                and words[-1].key[0].isdigit()
+                and (later := cue("restaged").match(text, tokens[at].start(), end))
+            ):
+                earlier = words.pop()  # The later stage takes its place.
+                position, clause = earlier.position, earlier.clause
+                at = bisect_left(tokens, later.end(), key=lambda token: token.start())
             count, senses = self._abbreviations.at(text, tokens, at)
             span = tokens[at].start(), tokens[at + count - 1].end()
             following = (
@@ -106,6 +115,8 @@ class Splitter:
                 sense = choose(text[slice(*span)], senses, setting, self._is_diagnosis)
             if not sense:
                 count, span = 1, tokens[at].span()
+            if before in listed("numbering") and numeral[0].isdigit():
+                span = tokens[at - 1].start(), span[1]
             had = len(words)
             for piece in TOKEN.findall(sense.expansion) if sense else [numeral]:
                 if not (piece[0].isdigit() and not sense and _is_amount(before, following)):
