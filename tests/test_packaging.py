@@ -20,6 +20,9 @@ def test_the_wheel_holds_the_app_and_serves_it_outside_the_checkout(tmp_path, mo
     }
     assert {name for name in names if "/bundled/" in name} == bundled
     data = [*BASE.glob("lmtc_assist/text/cues/*.toml"), *BASE.glob("lmtc_assist/**/weights/*.json")]
+    data += [
+        path for kind in ("toml", "tsv") for path in BASE.glob(f"lmtc_assist/systems/**/*.{kind}")
+    ]
     others = {name for name in names - bundled if not name.endswith((".py", "py.typed"))}
     assert others == {path.relative_to(BASE).as_posix() for path in data}
 

@@ -7,7 +7,7 @@ from lmtc_assist.resources import RECIPES
 from lmtc_assist.suggest.ranking.parameters import fitted
 from tests.benchmarks.orchard import documents, marked_documents
 from tests.samples import FLAT, FOOD, LEGAL_DOCUMENTS, LEGAL_TAXONOMY, write_jsonl
-from training import adaptation, combined, fit_blend, fit_wording
+from training import adaptation, combined, fit_blend, fit_lexicon, fit_wording
 
 WEIGHTS = RECIPES.parents[1] / "lmtc_assist" / "suggest" / "ranking" / "weights" / "1.json"
 
@@ -64,8 +64,21 @@ def test_fit_wording_prints_the_weights_that_the_engine_reads(corpus, tmp_path, 
 
     printed, saved = json.loads(capsys.readouterr().out), getattr(fitted(), stage)
     assert {way: own.keys() for way, own in printed.items()} == {
-        way: own.keys() for way, own in saved.items()
+        way: own.keys() for way, own in saved.items() if way != "lexicon"
     }
+
+
+def test_fit_lexicon_prints_a_weight_for_each_feature_within_the_guidelines(tmp_path, capsys):
+    codes = {"I10": "Hypertension", "M10.9": "Gout, unspecified", "R50.9": "Fever, unspecified"}
+    concepts = [{"id": code, "label": title, "billable": True} for code, title in codes.items()]
+    write_jsonl(tmp_path / "taxonomy.jsonl", concepts)
+    write_jsonl(
+        tmp_path / "train.jsonl", [{"id": "a", "text": "Gout, fever.", "labels": ["M10.9"]}]
+    )
+    fit_lexicon.main(["--data", str(tmp_path)])
+    printed = json.loads(capsys.readouterr().out)
+    assert printed.keys() == fitted().wording["lexicon"].keys()
+    assert all(low <= printed[n] <= high for n, (low, high) in fit_lexicon.GUIDELINES.items())
 
 
 def test_the_experiments_import_no_benchmark():

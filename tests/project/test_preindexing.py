@@ -108,7 +108,10 @@ def test_undo_takes_back_one_run_and_keeps_decisions(project):
     assert project.revision == revision
 
 
-def test_nothing_is_assigned_that_is_denied_or_raises_a_warning(coding):
+@pytest.mark.parametrize(("demote", "withheld"), [(False, 5), ("auto", 2)])
+def test_nothing_is_assigned_that_is_denied_or_raises_a_warning(coding, demote, withheld):
+    """What is lowered for being denied does not reach the threshold, so it is not withheld."""
+    coding.settings.change(demote_absent=demote)
     texts = {
         "clash": "Scab of bough. Canker.",
         "denied": "There is no mildew. Her mother had canker.",
@@ -125,7 +128,7 @@ def test_nothing_is_assigned_that_is_denied_or_raises_a_warning(coding):
     assert {(p.document, p.concept) for p in preview.sample} == {
         (name, concept) for name in found for concept in found[name]
     }
-    assert (run.labels, run.withheld) == (preview.labels, preview.withheld) == (3, 5)
+    assert (run.labels, run.withheld) == (preview.labels, preview.withheld) == (3, withheld)
 
 
 def test_the_likelier_of_two_that_clash_passes_and_a_code_waits_for_its_partner(coding):

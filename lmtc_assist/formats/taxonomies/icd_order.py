@@ -47,7 +47,8 @@ _CHAPTERS = (
 )
 _STARTS = sorted((span[:3], number) for number, (span, _) in enumerate(_CHAPTERS, 1))
 _BEGINNING = re.compile(r"^[ \t]*\d{5} +[A-Z0-9]{3,7} +[01] +\S", re.MULTILINE)
-_LINE = re.compile(r"\d{5} (?P<code>.{7}) (?P<flag>.) .{60} (?P<title>\S.*)")
+_LINE = re.compile(r"\d{5} (?P<code>.{7}) (?P<flag>.) .{60} (?P<title>(?!.*\d{5} .{7} [01] )\S.*)")
+"""A title that holds another code's line has lost the break before that."""
 _CODE = re.compile(r"(?:[A-Z]\d|QA)[0-9A-Z]{1,5}")
 _CATEGORY_LENGTH = 3
 _FULL_LENGTH = 7

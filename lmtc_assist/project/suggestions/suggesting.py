@@ -74,6 +74,11 @@ class Suggesting:
         failure = loaded.failure if loaded and self._is_latest(loaded, active) else None
         return failure or self._versions.damage(active)
 
+    @property
+    def demotes_absent(self) -> bool | None:
+        """What the setting `demote_absent` comes to, or None if that would mean waiting."""
+        return self.current(wait=False).demotes() if self.ready_index() else None
+
     def current(self, wait: bool = True) -> Suggester:
         """The suggester for Review, knowing what was decided up to this moment.
 

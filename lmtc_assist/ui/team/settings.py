@@ -89,6 +89,5 @@ def form(project: Project) -> None:
 
 def _automatic_choice(project: Project) -> None:
     """Say what it comes to, unless that would mean waiting for the indexes."""
-    if project.suggesting.ready_index() is not None:
-        demotes = project.suggesting.current(wait=False).demotes()
+    if (demotes := project.suggesting.demotes_absent) is not None:
         note(f"At present they are {'not suggested' if demotes else 'suggested too'}.")

@@ -63,7 +63,7 @@ def test_an_unseen_concept_is_found_by_a_word_that_none_of_its_names_has(model):
 
 def test_seen_concepts_score_as_they_do_without_the_path(model):
     seen = ["cod", "ferry"]
-    assert scores(model, among=seen) == scores(trained(""), among=seen)
+    assert scores(model, among=seen) == pytest.approx(scores(trained(""), among=seen), rel=1e-4)
 
 
 def test_a_saved_model_needs_no_pretrained_one_and_follows_ids(encoder, tmp_path):

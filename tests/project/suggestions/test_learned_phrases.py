@@ -5,7 +5,7 @@ import streamlit as st
 
 from lmtc_assist.project import Document, Mark, Project, UserError, upkeep
 from lmtc_assist.ui import session
-from lmtc_assist.ui.taxonomy.phrases import act, listing
+from lmtc_assist.ui.taxonomy.phrases import PHRASES, listing
 from tests.jobs.trained import until
 from tests.project.review.test_team import finish
 from tests.samples import make_project, write_jsonl
@@ -173,8 +173,8 @@ def test_only_a_lead_is_given_counts_and_blocks(clinic):
 def test_a_curators_button_is_refused(clinic, monkeypatch, action):
     monkeypatch.setattr(st, "session_state", {"project": "clinic"})
     monkeypatch.setattr(session, "is_lead", lambda: False)
-    act({"action": action, "concept": "I10", "words": "ZQX"})
-    assert st.session_state["phrase_outcome"]["text"] == session.LEADS_ONLY
+    PHRASES.act({"action": action, "concept": "I10", "words": "ZQX"})
+    assert st.session_state["phrases_outcome"]["text"] == session.LEADS_ONLY
     assert (clinic.phrases.blocked("I10"), clinic.taxonomy["I10"].alt_labels) == ([], ())
 
 
