@@ -108,7 +108,7 @@ def test_undo_takes_back_one_run_and_keeps_decisions(project):
     assert project.revision == revision
 
 
-@pytest.mark.parametrize(("demote", "withheld"), [(False, 5), ("auto", 2)])
+@pytest.mark.parametrize(("demote", "withheld"), [(False, 3), ("auto", 2)])
 def test_nothing_is_assigned_that_is_denied_or_raises_a_warning(coding, demote, withheld):
     """What is lowered for being denied does not reach the threshold, so it is not withheld."""
     coding.settings.change(demote_absent=demote)

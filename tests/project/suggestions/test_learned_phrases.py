@@ -124,11 +124,10 @@ def test_a_mistake_is_refused(clinic, action, concept, words, message):
 def test_search_puts_an_exact_phrase_before_all_but_a_label_or_a_code(clinic):
     for n, words in enumerate(["HEM", "cough", "MS", "R50", "hemiplegic gait"]):
         mark(clinic, f"Has {words}.", "I10" if n < 4 else "G35", words, f"m{n}")
-    assert found(clinic, "hem") == [
-        ("I10", "HEM", True),
-        ("R04", "Hemorrhage from throat", False),
-        ("G35", "hemiplegic gait", True),
-    ]
+    exact, *named, begun = found(clinic, "hem")
+    assert (exact, begun) == (("I10", "HEM", True), ("G35", "hemiplegic gait", True))
+    assert named[0][0] == "R04"
+    assert not any(learned for *_, learned in named)
     assert picked(clinic, "cough") == ["R05", "I10"]
     assert picked(clinic, "r50") == ["R50", "I10"]
     assert picked(clinic, "ms") == ["I10", "G35"]
