@@ -27,6 +27,8 @@ class Concept:
     """None where the taxonomy has no such notion."""
     retired: bool = False
     replaced_by: tuple[str, ...] = ()
+    translated_alt_labels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """The synonyms in other languages, by language code."""
 
     @property
     def offered(self) -> bool:
@@ -47,8 +49,8 @@ class Concept:
         values: dict[str, Any] = {
             k: tuple(v) if isinstance(v, list) else v for k, v in record.items()
         }
-        if "notes" in record:
-            values["notes"] = {kind: tuple(notes) for kind, notes in record["notes"].items()}
+        for name in record.keys() & {"notes", "translated_alt_labels"}:
+            values[name] = {key: tuple(texts) for key, texts in record[name].items()}
         return cls(**values)
 
 
