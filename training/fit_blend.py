@@ -62,7 +62,7 @@ def _features(
 ) -> tuple[NDArray, dict[str, NDArray]]:
     if stage == "blend":
         found = shortlist(index, states, query)
-        terms = blend_terms(found.features).items()
+        terms = blend_terms(found.features, query.parameters).items()
         return found.rows, {name: np.broadcast_to(term, len(found.rows)) for name, term in terms}
     matches = states[index.signal(Names)].matches
     named = dict(zip(FEATURES, matches.features.T, strict=True))
@@ -71,10 +71,17 @@ def _features(
 
 
 def fit(
-    found: list[Example], listwise: bool, bounds: Mapping[str, tuple[float, float]] = {}
+    found: list[Example],
+    listwise: bool,
+    bounds: Mapping[str, tuple[float, float]] = {},
+    start: Mapping[str, float] = {},
 ) -> dict[str, float]:
-    """Softmax over each document's candidates if `listwise`, else logistic regression."""
+    """Softmax over each document's candidates if `listwise`, else logistic regression.
+
+    The weights are drawn towards their `start`, or else towards 0.
+    """
     names = list(found[0][0])
+    centre = np.array([start.get(name, 0) for name in names], float)
     x = np.vstack([np.column_stack(list(features.values())) for features, _ in found])
     y = np.concatenate([hits for _, hits in found])
     ends = np.cumsum([len(hits) for _, hits in found])
@@ -91,14 +98,15 @@ def fit(
                 total += hits * normaliser
         else:
             expected, total = expit(logits), np.logaddexp(0, logits).sum()
-        value = (total - logits[y].sum()) / len(found) + ridge * weights @ weights
-        return value, x.T @ (expected - y) / len(found) + 2 * ridge * weights
+        moved = weights - centre
+        value = (total - logits[y].sum()) / len(found) + ridge * moved @ moved
+        return value, x.T @ (expected - y) / len(found) + 2 * ridge * moved
 
     limits = [bounds.get(name, (None, None)) for name in names]
     options = (
         {"method": "L-BFGS-B", "bounds": limits} if bounds else {"method": "BFGS", "tol": 1e-3}
     )
-    weights = minimize(loss, np.zeros(len(names)), jac=True, **options).x
+    weights = minimize(loss, centre, jac=True, **options).x
     return dict(zip(names, weights.round(2).tolist(), strict=True))
 
 

@@ -43,7 +43,11 @@ def read_labelled(path: Path, taxonomy: Taxonomy, marks: bool = False) -> list[D
     resolver = Resolver(taxonomy)
     documents = [
         resolved(
-            Document(d.id, d.text, d.title, d.labels, marks=d.marks if marks else ()), resolver
+            replace(
+                Document(d.id, d.text, d.title, d.labels, metadata=d.metadata),
+                marks=d.marks if marks else (),
+            ),
+            resolver,
         )
         for d in read_documents(Source(path, path.name))
         if d.labels

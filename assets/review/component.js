@@ -14,6 +14,7 @@ class ReviewComponent {
     this.checklist = new Checklist(this);
     this.absent = new AbsentGroup(this);
     this.sections = new Sections(this);
+    this.language = new DocumentLanguage(this);
     this.prompt = new Prompt();
     this.keys = new Keys(this);
     this.layout = new Layout(this);
@@ -33,7 +34,12 @@ class ReviewComponent {
       if (this.outbox.stored || this.searches.all.length || this.keys.ahead.length || this.finishing) event.preventDefault();
     };
     this.path = location.pathname;
-    this.timer = setInterval(whileOnPage(() => this.client.resend()), RESEND_MS / 3);
+    this.timer = setInterval(whileOnPage(() => this.tick()), RESEND_MS / 3);
+  }
+
+  tick() {
+    this.client.resend();
+    this.language.poll();
   }
 
   close() {
@@ -55,6 +61,7 @@ class ReviewComponent {
       addressed: this.addressed,
       engine: sessionStorage.getItem(`lmtc-engine-${this.project}`),
       language: localStorage.getItem(`lmtc-language-${this.project}`),
+      encoder: this.language.answered,
       passed: this.passed,
       leave: this.leaving,
     };

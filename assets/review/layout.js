@@ -39,8 +39,8 @@ class Layout {
     const close = button("button", "Close", "Esc", () => this.help.close());
     this.help = el("dialog.help", {}, el("header", {}, el("h2", {}, "Keys"), close), this.keys);
     const notes = new Splitter("notes", "Height of the notes", this.why, { least: 8, most: 65 });
-    const heading = el("header", {}, this.about, this.reach, this.progress);
-    const left = el(".pane.left", {}, heading, this.notice, component.sections.node, this.text.node, notes.node, this.bar.node, component.find.node, this.why);
+    const heading = el("header", {}, this.about, component.language.menu, this.reach, this.progress);
+    const left = el(".pane.left", {}, heading, this.notice, component.language.lack, component.sections.node, this.text.node, notes.node, this.bar.node, component.find.node, this.why);
     const decided = el("section.decided", {}, this.labelsHead, el(".scroll", {}, this.labels, this.refused), this.alerts);
     this.columns = new Splitter("text", "Width of the text", left, { across: true, least: 35, most: 68 });
     const right = el(
@@ -93,6 +93,7 @@ class Layout {
 
     this.node.classList.toggle("final", !component.editable);
     this.drawHeading();
+    component.language.draw();
     this.drawSource();
     this.drawSuggestions();
     component.absent.draw();

@@ -1,8 +1,10 @@
-"""Commands that rank concepts for documents in files: suggest, evaluate."""
+"""Commands that rank concepts for documents in files: suggest, evaluate, and encoder."""
 
 import gc
 import json
+import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +33,8 @@ def _read_ids(project: Project, path: Path | None) -> list[str] | None:
 def _load(project: Project, processes: int) -> None:
     """The indexes are millions of objects and no garbage, which collections would keep walking."""
     project.suggesting.processes = processes
+    if sys.stdin.isatty() and sys.stderr.isatty():
+        project.encoder.ask = partial(click.confirm, err=True)
     gc.disable()
     try:
         project.suggesting.load(intact=True)
@@ -83,10 +87,14 @@ def suggest(
     _load(project, processes)
     options["evidence"] = (top <= _EVIDENCE_UP_TO and "brief") if evidence is None else evidence
     with progress_bars() as progress:
+        project.encoder.progress = progress
         results = project.suggest(*files, top=top, warn=say, **options)
         for count, (document, found) in enumerate(results, 1):
             records = [suggestion.to_record(document) for suggestion in found]
-            click.echo(json.dumps({"id": document.id, "suggestions": records}))
+            language = project.language_of(document)
+            click.echo(
+                json.dumps({"id": document.id, "suggestions": records, "language": language})
+            )
             progress("Suggesting", count, None)
 
 
@@ -101,5 +109,20 @@ def evaluate(project: Project, files: tuple[Path, ...], processes: int, **option
     options["among"] = _read_ids(project, options["among"])
     _load(project, processes)
     with progress_bars() as progress:
+        project.encoder.progress = progress
         scores = project.evaluate(*files, progress=progress, warn=say, **options)
     click.echo(json.dumps(scores))
+
+
+@main.command()
+@with_project
+@click.option("--off", is_flag=True, help="Use none in this project, and offer none again.")
+def encoder(project: Project, off: bool) -> None:
+    """Download the multilingual encoder, for documents in a language that the taxonomy lacks."""
+    if off:
+        project.encoder.decline()
+        say("The project uses no multilingual encoder.")
+        return
+    with progress_bars(" texts") as progress:
+        project.encoder.download(progress)
+    say("The multilingual encoder is ready.")

@@ -17,6 +17,7 @@ import numpy as np
 from lmtc_assist.documents import HELD_OUT_FOLD, Document, fold, marks_of
 from lmtc_assist.jobs import trained_texts
 from lmtc_assist.jobs.folder import JobFolder, read_json, write_json
+from lmtc_assist.suggest.embeddings import Embeddings
 from lmtc_assist.suggest.index import CorpusIndex
 from lmtc_assist.systems.lexicon import Edit
 from lmtc_assist.taxonomy import Concept, Taxonomy
@@ -37,6 +38,8 @@ class Origin:
     """If `base` was waiting, the versions that it builds on, back to the active one."""
     edits: Sequence[Sequence[Any]] = ()
     """The project's changes to its lexicon."""
+    encoder: str = ""
+    """The multilingual one that the project uses, if it is on the worker's machine."""
 
 
 @dataclass(frozen=True)
@@ -49,10 +52,13 @@ class Snapshot:
     """`training` again, as terms."""
     held_out: dict[str, Document]
     """Finished documents that are never trained on, by fingerprint and if need be by title."""
+    embeddings: Embeddings | None = None
 
     def empty_index(self) -> CorpusIndex:
         edits = tuple(map(Edit._make, self.origin.edits))
-        return CorpusIndex(self.taxonomy, self.origin.language, edits)
+        index = CorpusIndex(self.taxonomy, self.origin.language, edits)
+        index.embeddings = self.embeddings
+        return index
 
 
 def write(
@@ -103,25 +109,28 @@ def restore_texts(job: JobFolder, find: Callable[[str], Indexed | None]) -> bool
     return True
 
 
-def read(job: JobFolder) -> Snapshot:
+def read(job: JobFolder, device: str = "cpu") -> Snapshot:
     about = read_json(job.snapshot / "origin.json")
     digest = about.pop("digest")
     taxonomy = Taxonomy(map(Concept.from_record, _records(job.snapshot / "taxonomy.jsonl")))
-    snapshot = Snapshot(Origin(**about), digest, taxonomy, [], [], {})
+    origin = Origin(**about)
+    embeddings = Embeddings(origin.encoder, job.cache, device) if origin.encoder else None
+    snapshot = Snapshot(origin, digest, taxonomy, [], [], {}, embeddings)
     records = zip(_records(job.snapshot / "decisions.jsonl"), _records(job.texts), strict=True)
     for (document_id, fingerprint, done, accepted, rejected, *later), texts in records:
         revision, marks, wrong = later or (0, (), ())  # A job that 0.2.0 stopped has none of these.
-        title, text, terms = texts
+        title, text, terms, language = texts
         labels, known = (tuple(accepted), ()) if done else (None, tuple(accepted))
         document = replace(
             Document(document_id, text, title, labels, known, tuple(rejected)),
+            metadata={"language": language},
             marks=marks_of(marks),
             wrong_marks=marks_of(wrong),
         )
         if fold(fingerprint) != HELD_OUT_FOLD:
             counts = np.frombuffer(b64decode(terms), TERM)
             snapshot.training.append(document)
-            snapshot.indexed.append(Indexed.of(document, fingerprint, counts, revision))
+            snapshot.indexed.append(Indexed.of(document, fingerprint, counts, revision, language))
         elif done:
             # Copies count once, but records that share only a stock text are no copies.
             first = snapshot.held_out.setdefault(fingerprint, document)
@@ -132,7 +141,7 @@ def read(job: JobFolder) -> Snapshot:
 
 def _text_line(example: Indexed, document: Document) -> str:
     terms = b64encode(example.terms.tobytes()).decode()
-    return json.dumps([document.title, document.text, terms]) + "\n"
+    return json.dumps([document.title, document.text, terms, example.language]) + "\n"
 
 
 def _records(path: Path) -> Iterator[Any]:

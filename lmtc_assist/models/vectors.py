@@ -5,13 +5,15 @@ import hashlib
 import json
 import threading
 import zlib
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
+from filelock import FileLock
 from numpy.typing import NDArray
 from safetensors import SafetensorError
 from safetensors.numpy import load_file
@@ -22,12 +24,14 @@ from lmtc_assist.models.base import Progress
 from lmtc_assist.models.runtime import Run, write_tensors
 from lmtc_assist.taxonomy import Taxonomy
 
-_BATCH = 32
+_BATCH_TOKENS = 1_024
 _NAMES = "Reading names"
 _LONGEST = 128
 
 
-def load_transformer(model_name: str | Path, **options: Any) -> tuple[Any, Any]:
+def load_transformer(
+    model_name: str | Path, download: bool = True, **options: Any
+) -> tuple[Any, Any]:
     """The tokenizer and model of a folder or a hub name.
 
     The hub is asked only as a last resort, and never about a `Path`.
@@ -36,7 +40,7 @@ def load_transformer(model_name: str | Path, **options: Any) -> tuple[Any, Any]:
     from transformers.utils import logging
 
     logging.disable_progress_bar()
-    for local in (True,) if isinstance(model_name, Path) else (True, False):
+    for local in (True, False) if download and not isinstance(model_name, Path) else (True,):
         try:
             model = AutoModel.from_pretrained(
                 model_name, local_files_only=local, use_safetensors=True, **options
@@ -55,11 +59,19 @@ class SentenceEncoder:
     """Safe to share between threads. Raises UnavailableError if the model cannot be had."""
 
     def __init__(
-        self, name: str | Path, most_tokens: int, device: str | torch.device = "cpu"
+        self,
+        name: str | Path,
+        most_tokens: int,
+        device: str | torch.device = "cpu",
+        fast: bool = False,
+        download: bool = True,
     ) -> None:
-        self._tokenizer, self._model = load_transformer(name)
+        """If `fast`, a vector's third digit may depend on the texts that are embedded with it."""
+        self._tokenizer, self._model = load_transformer(name, download)
         self._model.to(device).eval()
-        self._options = {"padding": True, "truncation": True, "max_length": most_tokens}
+        if fast and _has_bfloat16(torch.device(device)):
+            self._model.bfloat16()
+        self._options = {"truncation": True, "max_length": most_tokens}
         self._lock = threading.Lock()  # A fast tokenizer refuses two callers at once.
 
     def embed(
@@ -67,14 +79,16 @@ class SentenceEncoder:
     ) -> NDArray[np.float32]:
         """Mean-pooled vectors of length 1, shape (texts, width)."""
         vectors = torch.zeros(len(texts), self._model.config.hidden_size)
-        order = sorted(range(len(texts)), key=lambda n: len(texts[n]))
-        for start in range(0, len(order), _BATCH):
-            report(start)
-            rows = order[start : start + _BATCH]
-            some = [texts[n] for n in rows]
+        with self._lock:
+            ids = self._tokenizer(list(texts), **self._options)["input_ids"] if texts else []
+        done = 0
+        for rows in _batches(list(map(len, ids))):
+            report(done)
+            done += len(rows)
             with self._lock, torch.no_grad():
-                batch = self._tokenizer(some, return_tensors="pt", **self._options)
-                states = self._model(**batch.to(self._model.device)).last_hidden_state
+                some = [texts[n] for n in rows]
+                batch = self._tokenizer(some, return_tensors="pt", padding=True, **self._options)
+                states = self._model(**batch.to(self._model.device)).last_hidden_state.float()
                 vectors[rows] = (states * batch["attention_mask"][..., None]).sum(1).cpu()
         return F.normalize(vectors, dim=1).numpy()
 
@@ -91,13 +105,37 @@ class SentenceEncoder:
             self._tokenizer.save_pretrained(folder)
 
 
+def _has_bfloat16(device: torch.device) -> bool:
+    """A processor without its instructions emulates it, many times slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+
+
+def _batches(lengths: Sequence[int]) -> Iterator[list[int]]:
+    """The places of texts with about as many tokens, so that little is padding."""
+    batch: list[int] = []
+    for n in sorted(range(len(lengths)), key=lengths.__getitem__):
+        padded = (len(batch) + 1) * lengths[n]
+        if batch and (padded > _BATCH_TOKENS or lengths[n] > 2 * lengths[batch[0]] + 4):
+            yield batch
+            batch = []
+        batch.append(n)
+    if batch:
+        yield batch
+
+
 def broadest(taxonomy: Taxonomy, characters: int) -> list[str]:
     """The offered concepts whose labels fit in so many characters, broadest first.
 
-    The choice ignores which concepts are in use, or having a vector would betray a label.
+    If half as many again hold them all, it takes all: in a flat vocabulary the rest would have no
+    ancestor's vector to borrow. The choice ignores which concepts are in use, or having a vector
+    would betray a label.
     """
     concepts = sorted(taxonomy.offered, key=lambda c: (len(taxonomy.path(c)), c))
     ends = np.cumsum([len(taxonomy[concept].label) for concept in concepts])
+    if not concepts or ends[-1] <= 1.5 * characters:
+        return concepts
     return concepts[: max(1, int(np.searchsorted(ends, characters, "right")))]
 
 
@@ -112,16 +150,29 @@ def nearest_embedded(
 
 def embed_texts(texts: Sequence[str], model_name: str, run: Run) -> NDArray[np.float32]:
     """`SentenceEncoder.embed` for short texts such as names, cached under `run.cache`."""
+    encoder = partial(SentenceEncoder, model_name, _LONGEST, run.device, fast=True)
+    return cached_vectors(texts, model_name, run.cache, encoder, run.report)
+
+
+def cached_vectors(
+    texts: Sequence[str],
+    model_name: str,
+    cache: Path | None,
+    encoder: Callable[[], SentenceEncoder],
+    report: Callable[[Progress], None],
+) -> NDArray[np.float32]:
+    """Of several processes that want the same, one embeds them while the others wait."""
     key = hashlib.sha256(json.dumps([model_name, *texts]).encode()).hexdigest()[:32]
-    path = run.cache / "vectors" / f"{key}.safetensors" if run.cache else None
-    if path:
-        with suppress(OSError, SafetensorError):
-            return load_file(path)["vectors"]
-    encoder = SentenceEncoder(model_name, _LONGEST, run.device)
-    vectors = encoder.embed(texts, lambda done: run.report(Progress(_NAMES, done, len(texts))))
-    if path:
-        with suppress(OSError):  # A cache that cannot be written only costs time.
-            write_tensors(path, {"vectors": torch.from_numpy(vectors)})
+    path = cache / "vectors" / f"{key}.safetensors" if cache else None
+    with ExitStack() as stack:
+        if path:
+            with suppress(OSError, SafetensorError):
+                stack.enter_context(FileLock(path.with_suffix(".lock")))
+                return load_file(path)["vectors"]
+        vectors = encoder().embed(texts, lambda done: report(Progress(_NAMES, done, len(texts))))
+        if path:
+            with suppress(OSError):  # A cache that cannot be written only costs time.
+                write_tensors(path, {"vectors": torch.from_numpy(vectors)})
     return vectors
 
 

@@ -41,6 +41,7 @@ from lmtc_assist.store.review import log
 from lmtc_assist.suggest.engine import COMBINED, Request, Suggestion
 from lmtc_assist.systems import CodeSystem
 from lmtc_assist.taxonomy import Task, Taxonomy
+from lmtc_assist.text.languages import language_code, language_of
 
 ALL = Filter()
 
@@ -58,6 +59,7 @@ class Project:
         self.exports = Exporter(self.data)
         self.review = Review(self.data)
         self.suggesting = Suggesting(self.data)
+        self.encoder = self.suggesting.encoder
         self.training = Training(self.data)
         self.editor = Editor(self.data)
         self.phrases = LearnedPhrases(
@@ -187,6 +189,10 @@ class Project:
     def document(self, document_id: str) -> Document | None:
         with self.data.store.read() as db:
             return documents.get(db, document_id)
+
+    def language_of(self, document: Document) -> str:
+        """The code of the language in which it is read: the one it states, or else as detected."""
+        return language_code(language_of(document, self.language))
 
     def documents(self, which: Filter = ALL) -> Iterator[Document]:
         with self.data.store.read() as db:

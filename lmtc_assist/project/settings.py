@@ -9,6 +9,7 @@ from sqlite_utils import Database
 from lmtc_assist.models.settings import Share, from_table
 from lmtc_assist.project.data import ProjectData
 from lmtc_assist.store.database import get_setting, set_setting
+from lmtc_assist.suggest.embeddings import ENCODER
 
 _KEY = "preferences"
 
@@ -30,6 +31,8 @@ class Preferences:
     """The language of concept labels. Empty for the project's own."""
     learning_limit: Annotated[int, Ge(100)] = 100_000
     """The most documents that suggestions and a training learn from, which bounds their memory."""
+    multilingual_encoder: str = ENCODER
+    """The hub name or folder of the encoder that reads across languages. Empty to use none."""
 
 
 def read(db: Database) -> Preferences:

@@ -92,6 +92,7 @@ def _begin(rank: Rank) -> None:
     threadpool_limits(1)
     if torch := sys.modules.get("torch"):
         torch.set_num_threads(1)
+    os.environ["OMP_NUM_THREADS"] = "1"  # For a torch that only this process comes to need.
     os.environ["TOKENIZERS_PARALLELISM"] = "false"
     threading.Thread(target=_end_with_parent, daemon=True).start()
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain, islice
 from typing import Any, Literal
 
@@ -17,6 +17,7 @@ from lmtc_assist.suggest.matching.stated import StatedValues
 from lmtc_assist.suggest.pipeline import Pipeline, untrained_ranker
 from lmtc_assist.suggest.ranking.ranker import Ranker
 from lmtc_assist.suggest.signals import NeuralSignal, Signal, Training, adaptable, neural_models
+from lmtc_assist.text.languages import language_of, with_language
 
 COMBINED = "combined"
 
@@ -144,21 +145,44 @@ class Suggester:
         other.demote_absent = self.demote_absent
         return other
 
+    def has_learned(self, language: str) -> bool:
+        """If not, the version is left out: it would take that language's words for noise."""
+        learned = self.ranker.parameters.languages or [self.index.language]
+        return language in learned or not (self.trained or self.ranker.first)
+
+    def for_language(self, language: str) -> "Suggester":
+        """The one that gives the combined ranking of a text."""
+        return self if self.has_learned(language) else self._like(self._untrained)
+
+    @cached_property
+    def _untrained(self) -> "Suggester":
+        return Suggester(self.index)
+
+    def _reading(self, document: Document) -> tuple["Suggester", Document]:
+        document = with_language(document, self.index.language)
+        return self.for_language(language_of(document, self.index.language)), document
+
+    def _words(self, document: Document) -> States:
+        suggester, document = self._reading(document)
+        return suggester._pipeline.read_words(document)
+
     def prepare(self, document: Document) -> None:
         """Work out what depends on the text alone. Call it ahead of the curator."""
-        self._pipeline.encode([document])
+        suggester, document = self._reading(document)
+        suggester._pipeline.encode([document])
 
     def forget(self) -> None:
         """Drop the texts that are remembered, as after a deletion."""
         self._pipeline.forget()
+        vars(self).pop("_untrained", None)
 
     def explain(self, document: Document, concept: str) -> Evidence:
         """What a document's own words say of any concept, suggested or not."""
-        return gather(_mentions(document, self._pipeline.read_words(document), concept))
+        return gather(_mentions(document, self._words(document), concept))
 
     def mentions(self, document: Document, concept: str) -> list[Mention]:
         """Every one, best first."""
-        return list(_mentions(document, self._pipeline.read_words(document), concept))
+        return list(_mentions(document, self._words(document), concept))
 
     def suggest(
         self, documents: Sequence[Document], request: Request, hidden: Hidden | None = None
@@ -172,7 +196,7 @@ class Suggester:
                 else f"Unknown engine {request.engine!r}. The engines are: {', '.join(every)}."
             )
         batches = (documents[n : n + _BATCH] for n in range(0, len(documents), _BATCH))
-        rank = self._combined if request.engine == COMBINED else self._alone
+        rank = self._by_language if request.engine == COMBINED else self._alone
         return [found for batch in batches for found in rank(batch, request, hidden)]
 
     def _alone(
@@ -183,6 +207,16 @@ class Suggester:
         read = self._pipeline.read(documents, hidden=hidden) if request.evidence else []
         for n, (document, ranked) in enumerate(zip(documents, rankings, strict=True)):
             yield self._present(document, ranked, request, read[n][0] if read else {})
+
+    def _by_language(
+        self, documents: Sequence[Document], request: Request, hidden: Hidden | None
+    ) -> Iterator[list[Suggestion]]:
+        read = list(map(self._reading, documents))
+        lists = {
+            suggester: suggester._combined([d for s, d in read if s is suggester], request, hidden)
+            for suggester in {suggester for suggester, _ in read}
+        }
+        return (next(lists[suggester]) for suggester, _ in read)
 
     def _combined(
         self, documents: Sequence[Document], request: Request, hidden: Hidden | None

@@ -1,6 +1,7 @@
 """What every signal and model version of a project shares: its concepts and its examples."""
 
 import threading
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,15 +11,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lmtc_assist.suggest.arrays import Features, Rows
+from lmtc_assist.suggest.embeddings import Embeddings
 from lmtc_assist.suggest.hierarchy import Hierarchy
 from lmtc_assist.suggest.matching.terms import TermIndex
 from lmtc_assist.systems import CodeSystem, system_of
 from lmtc_assist.systems.lexicon import Edit, Lexicon
 from lmtc_assist.taxonomy import Taxonomy
 from lmtc_assist.text import Indexed, Terms
+from lmtc_assist.text.languages import language_code
 
 SAMPLE = 2_000
 """How many of the latest documents show which words a project's texts have in common."""
+_USUAL_LANGUAGE = 0.05
 
 Hidden = Callable[[Indexed], bool]
 """Says whether a document must count for nothing."""
@@ -29,6 +33,7 @@ class _Learner(Protocol):
 
 
 Learner = TypeVar("Learner", bound=_Learner)
+Part = TypeVar("Part")
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +58,11 @@ class CorpusIndex:
     def __init__(self, taxonomy: Taxonomy, language: str, edits: tuple[Edit, ...] = ()) -> None:
         self.taxonomy = taxonomy
         self.language = language
+        """The project's: that of the concepts' own labels."""
+        self.languages: Counter[str] = Counter()
+        """Of the finished documents. It is replaced, and never changed in place."""
+        self.embeddings: Embeddings | None = None
+        """From the multilingual encoder, if the project may use one."""
         self.edits = edits
         """The project's changes to its code system's lexicon."""
         self.ids = taxonomy.offered
@@ -65,15 +75,15 @@ class CorpusIndex:
         self._begun: dict[str, Indexed] = {}
         self._counts = np.zeros((2, len(self.ids)), np.float32)
         self._signals: dict[object, Any] = {}
+        self._parts: dict[tuple[object, str], Any] = {}
         self._lock = threading.RLock()
 
     @cached_property
     def system(self) -> CodeSystem:
         return system_of(self.taxonomy)
 
-    @property
-    def lexicon(self) -> Lexicon | None:
-        return self.system.lexicon(self.language, self.edits)
+    def lexicon(self, language: str) -> Lexicon | None:
+        return self.system.lexicon(language, self.edits)
 
     @cached_property
     def hierarchy(self) -> Hierarchy:
@@ -82,6 +92,28 @@ class CorpusIndex:
     @cached_property
     def terms(self) -> TermIndex:
         return TermIndex(self.taxonomy, self.language)
+
+    def terms_in(self, language: str) -> TermIndex:
+        """A concept with no name in a language has its own, as loanwords and proper names match."""
+        return self.terms if language == self.language else self.in_language(_translated, language)
+
+    def has_names(self, language: str) -> bool:
+        """Whether most concepts have a label in a language."""
+        return language == self.language or bool(_tag(self.taxonomy.usual_languages, language))
+
+    def other_languages(self, language: str) -> list[str]:
+        """Those of more than a few stray finished documents, apart from one."""
+        counts = self.languages
+        least = _USUAL_LANGUAGE * counts.total()
+        return sorted(own for own, count in counts.items() if count >= least and own != language)
+
+    def in_language(self, kind: Callable[["CorpusIndex", str], Part], language: str) -> Part:
+        """The one instance of something that depends on a language, made when first asked for."""
+        if (kind, language) not in self._parts:
+            with self._lock:
+                if (kind, language) not in self._parts:
+                    self._parts[kind, language] = kind(self, language)
+        return self._parts[kind, language]
 
     def rows(self, concepts: Iterable[str]) -> Rows:
         """Of those that are offered, each once."""
@@ -109,6 +141,8 @@ class CorpusIndex:
                     self._begun[document.id] = document
             if (new := [document for document in latest if document.done]) or old:
                 self._counts = self._counts + self._count(new) - self._count(old)
+                gained, lost = (Counter(map(self._language_of, own)) for own in (new, old))
+                self.languages = self.languages + gained - lost
             for signal in self._signals.values():
                 signal.update(latest)
 
@@ -142,9 +176,22 @@ class CorpusIndex:
             counts, finished = (counts - self._count([itself])[:, rows]).clip(min=0), finished - 1
         return {"frequency": counts[0], "rejections": counts[1], "finished": max(finished, 0)}
 
+    def _language_of(self, document: Indexed) -> str:
+        """A read-only project of an earlier release has none stored."""
+        return document.language or self.language
+
     def _count(self, documents: Sequence[Indexed]) -> NDArray[np.float32]:
         counts = np.zeros_like(self._counts)
         decided = ([d.accepted for d in documents], [d.rejected for d in documents])
         for line, lists in zip(counts, decided, strict=True):
             np.add.at(line, [self.row[c] for own in lists for c in own if c in self.row], 1)
         return counts
+
+
+def _translated(index: CorpusIndex, language: str) -> TermIndex:
+    return TermIndex(index.taxonomy, language, _tag(index.taxonomy.languages, language))
+
+
+def _tag(tags: Collection[str], language: str) -> str:
+    """A taxonomy's own for a language, such as `nb` for `no`, or empty if it has none."""
+    return min((tag for tag in tags if language_code(tag) == language), default="")

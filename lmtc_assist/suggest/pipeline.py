@@ -19,6 +19,7 @@ from lmtc_assist.suggest.ranking.ranker import Ranker
 from lmtc_assist.suggest.signals import SIGNALS, Signal, Training
 from lmtc_assist.suggest.signals.adaptation import Adaptation
 from lmtc_assist.text import AnalyzedText, analyze
+from lmtc_assist.text.languages import stated_language
 
 _REMEMBERED = 24
 
@@ -67,29 +68,29 @@ class Pipeline:
         self._index, self._ranker = index, ranker
         self._unlearned = np.full(len(index.ids), bool(ranker.learned))
         self._unlearned[index.rows(ranker.learned)] = False
-        self._encoded: OrderedDict[tuple[str, str], tuple[AnalyzedText, States]] = OrderedDict()
+        self._encoded: OrderedDict[tuple[str, ...], tuple[AnalyzedText, States]] = OrderedDict()
         self._lock = threading.Lock()
 
     def encode(self, documents: Sequence[Document]) -> list[States]:
         """What depends on the texts alone. The latest are remembered."""
-        texts = {(d.title, d.text): d for d in documents}
+        keys = [(d.title, d.text, stated_language(d)) for d in documents]
+        texts = dict(zip(keys, documents, strict=True))
         with self._lock:
             ready = {key: self._encoded[key] for key in texts if key in self._encoded}
         for key, (text, states) in ready.items():
             stale = [signal for signal, state in states.items() if signal.is_stale(state)]
             ready[key] = text, {**states, **encode(stale, [text])[0]}
-        if new := [
-            analyze(d, self._index.language) for key, d in texts.items() if key not in ready
-        ]:
-            for text, states in zip(new, encode(self.signals, new), strict=True):
-                ready[text.title, text.text] = text, states
+        if new := [key for key in texts if key not in ready]:
+            analyzed = [analyze(texts[key], self._index.language) for key in new]
+            encoded = zip(analyzed, encode(self.signals, analyzed), strict=True)
+            ready.update(zip(new, encoded, strict=True))
         with self._lock:
-            for key, encoded in ready.items():
-                self._encoded[key] = encoded
+            for key, own in ready.items():
+                self._encoded[key] = own
                 self._encoded.move_to_end(key)
             while len(self._encoded) > _REMEMBERED:
                 self._encoded.popitem(last=False)
-        return [ready[d.title, d.text][1] for d in documents]
+        return [ready[key][1] for key in keys]
 
     def forget(self) -> None:
         with self._lock:

@@ -58,8 +58,10 @@ def phrase_of(words: str, language: str) -> Phrase:
     return Phrase(stems_of(words, language))
 
 
-def occurs_in(document: Document, phrase: Phrase, language: str) -> bool:
-    return bool(len(Tokens.of(analyze(document, language)).find(Packed.of([phrase]))))
+def occurs_in(document: Document, words: str, language: str) -> bool:
+    text = analyze(document, language)
+    phrase = phrase_of(words, text.language)
+    return bool(phrase) and bool(len(Tokens.of(text).find(Packed.of([phrase]))))
 
 
 def phrases_of(
@@ -88,11 +90,21 @@ def marked_for(index: CorpusIndex, concept: str, hidden: Hidden | None = None) -
 
 def meanings_of(index: CorpusIndex, words: str, hidden: Hidden | None = None) -> list[Meaning]:
     """The concepts for which just these words were learned, the likeliest first."""
-    learned, phrase = _learned(index), phrase_of(words, index.language)
+    learned, found = _learned(index), dict[str, Meaning]()
+    for language in (index.language, *index.other_languages(index.language)):
+        for meaning in _meanings_in(language, learned, words, hidden):
+            found.setdefault(meaning.concept, meaning)
+    return sorted(found.values(), key=lambda meaning: not meaning.marks)
+
+
+def _meanings_in(
+    language: str, learned: Learned, words: str, hidden: Hidden | None
+) -> list[Meaning]:
+    index, phrase = learned.index, phrase_of(words, language)
     if not phrase:
         return []
     marked = _commonest(_marked_as(learned, phrase, hidden))
-    found = _ngrams(learned, analyze(Document("", _as_written(words)), index.language), "")
+    found = _ngrams(learned, AnalyzedText("", _as_written(words), language), "")
     guessed = [
         (-own["score"], index.ids[row])
         for row in found.rows[found.scores >= SHOWN_NGRAM].tolist()
@@ -190,7 +202,7 @@ def _guessed(learned: Learned, concept: str) -> dict[Phrase, str]:
             words = " ".join(
                 text.normal[text.tokens.starts[first] : text.tokens.ends[last]].split()
             )
-            spellings.setdefault(phrase_of(words, index.language), []).append(words)
+            spellings.setdefault(phrase_of(words, text.language), []).append(words)
     return {phrase: _usual(own) for phrase, own in spellings.items()}
 
 

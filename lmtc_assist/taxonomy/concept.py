@@ -1,7 +1,7 @@
 """One node of a taxonomy."""
 
 from collections.abc import Mapping
-from dataclasses import MISSING, dataclass, field, fields
+from dataclasses import MISSING, dataclass, field, fields, replace
 from typing import Any
 
 
@@ -34,6 +34,13 @@ class Concept:
     def offered(self) -> bool:
         """Whether a curator may be offered this concept as a label."""
         return self.assignable and not self.retired
+
+    def in_language(self, language: str) -> "Concept":
+        """With that language's label and synonyms as its own, or itself if it has neither."""
+        label, synonyms = self.translations.get(language), self.translated_alt_labels.get(language)
+        if label:
+            return replace(self, label=label, alt_labels=synonyms or (), index_terms=())
+        return replace(self, alt_labels=(*synonyms, *self.alt_labels)) if synonyms else self
 
     def to_record(self) -> dict[str, Any]:
         """The concept as JSON, without the optional keys that hold their default."""

@@ -1,5 +1,6 @@
 """The taxonomy as a directed acyclic graph under one root."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -69,6 +70,12 @@ class Taxonomy:
     def languages(self) -> frozenset[str]:
         """Those into which any label is translated."""
         return frozenset(code for concept in self for code in concept.translations)
+
+    @cached_property
+    def usual_languages(self) -> frozenset[str]:
+        """Those into which most of the offered concepts' labels are translated."""
+        counts = Counter(code for c in self if c.offered for code in c.translations)
+        return frozenset(code for code, count in counts.items() if 2 * count > len(self.offered))
 
     @cached_property
     def offered(self) -> tuple[str, ...]:

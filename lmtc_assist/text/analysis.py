@@ -14,6 +14,7 @@ from lmtc_assist.documents import Document
 from lmtc_assist.text import qualifiers
 from lmtc_assist.text.abbreviations import abbreviated, meaningful_function_words
 from lmtc_assist.text.features import Indexed, Terms, count_ids
+from lmtc_assist.text.languages import language_of
 from lmtc_assist.text.normalization import normalize
 from lmtc_assist.text.qualifiers import KINDS, Scope
 from lmtc_assist.text.sections import Section, sections
@@ -21,7 +22,7 @@ from lmtc_assist.text.sentences import sentences
 from lmtc_assist.text.tokens import PLAIN, Tokens, tokenize, word_spans
 from lmtc_assist.text.words import respell, stemmer, term_id, tidy
 
-ANALYSER_VERSION = 2
+ANALYSER_VERSION = 3
 """Raise it with any change to the terms or the searched words of a text, to have them rebuilt."""
 
 
@@ -175,10 +176,12 @@ class AnalyzedDocument(Document):
 
 
 def analyze(document: Document, language: str) -> AnalyzedText:
+    """In the document's own language. `language` is the project's."""
     if isinstance(document, AnalyzedDocument) and document.analysis:
         return document.analysis
-    return AnalyzedText(document.title, document.text, language)
+    return AnalyzedText(document.title, document.text, language_of(document, language))
 
 
 def as_example(document: Document, language: str, revision: int = 0) -> Indexed:
-    return Indexed.of(document, document.fingerprint, analyze(document, language).terms, revision)
+    text = analyze(document, language)
+    return Indexed.of(document, document.fingerprint, text.terms, revision, text.language)

@@ -62,14 +62,17 @@ class Indexed:
     """Whether it has a curator's own mark, or a wrong one."""
     read: Callable[[str], Document | None] = lambda _: None
     """Gives the whole document by its id, unless it is gone. Only a few are ever asked for."""
+    language: str = ""
+    """The one that it was analysed in."""
 
     @classmethod
-    def of(cls, document: Document, fingerprint: str, terms: Terms, revision: int) -> "Indexed":
+    def of(
+        cls, document: Document, fingerprint: str, terms: Terms, revision: int, language: str
+    ) -> "Indexed":
         decided = document.done, document.accepted, document.rejected
         has_marks = bool(document.wrong_marks) or any(not m.suggested for m in document.marks)
-        return cls(
-            document.id, fingerprint, *decided, terms, revision, has_marks, lambda _: document
-        )
+        own = terms, revision, has_marks
+        return cls(document.id, fingerprint, *decided, *own, lambda _: document, language)
 
 
 def idf_of(frequency: NDArray, texts: int) -> NDArray[np.float32]:

@@ -34,7 +34,9 @@ def work(job: JobFolder, heartbeat: Heartbeat) -> None:
     device = choose(order.device, heartbeat.note)
     heartbeat.enter(_READING)
     resumed = job.model.exists()
-    data = snapshot.read(job)
+    data = snapshot.read(job, str(device))
+    if data.embeddings:
+        data.embeddings.report = heartbeat.report
     base = job.versions / data.origin.base if data.origin.base else None
     inputs = Inputs(order, data, base, job.model)
     parts = list(_possible(inputs, heartbeat))

@@ -28,6 +28,7 @@ from lmtc_assist.store.database import get_setting, set_setting
 from lmtc_assist.store.documents import batches, documents, unresolved
 from lmtc_assist.store.review import log
 from lmtc_assist.store.versions import Job
+from lmtc_assist.suggest.embeddings import DOCUMENT_VECTORS
 
 _TRACES = "deleted_with_traces"
 _PATIENCE_SECONDS = 60
@@ -192,7 +193,10 @@ def _remove_traces(data: ProjectData, ids: set[str], deletion: Deletion) -> None
     try:
         _forget_jobs(data, ids, deletion)
         deletion.backups = _backups(data)
-        for path in data.store.backups():  # The cache holds only concepts' names.
+        for path in data.store.backups():
+            path.unlink(missing_ok=True)
+        # The rest of the cache holds only concepts' names.
+        for path in (data.cache / DOCUMENT_VECTORS).glob("*"):
             path.unlink(missing_ok=True)
         data.store.scrub()
     except (UserError, OSError) as error:

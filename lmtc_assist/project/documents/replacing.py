@@ -12,6 +12,7 @@ from lmtc_assist.project.documents import imported_marks
 from lmtc_assist.project.documents.metadata import overwritten, unresolved_part
 from lmtc_assist.project.documents.outcomes import Outcome, outcome
 from lmtc_assist.project.documents.report import ImportReport
+from lmtc_assist.store.database import get_setting
 from lmtc_assist.store.documents import batches, documents
 from lmtc_assist.store.documents.analyses import Analysis
 from lmtc_assist.store.review import log
@@ -25,6 +26,7 @@ from lmtc_assist.store.review.decisions import (
     standing,
 )
 from lmtc_assist.store.review.marks import rewritten_fields
+from lmtc_assist.text.languages import stated_language
 
 TEXT, TITLE, LABELS, METADATA = "text", "title", "labels", "metadata"
 """The parts of a document for which a replacement can wait."""
@@ -241,4 +243,12 @@ def _apply(db: Database, old: Document, found: Outcome) -> bool:
     log.append(db, *found.events)
     if found.metadata != old.metadata:
         documents.set_metadata(db, old.id, found.metadata)
+        _follow_language(db, old)
     return bool(found.events) or found.metadata != old.metadata
+
+
+def _follow_language(db: Database, old: Document) -> None:
+    """Analyse a document again if an import has changed the language that it states."""
+    if (new := documents.get(db, old.id)) and stated_language(new) != stated_language(old):
+        event = Event("language", new.id, IMPORTER, {"language": stated_language(new)})
+        _rewrite(db, new, event, get_setting(db, "language"))

@@ -66,7 +66,7 @@ class Preindexing:
         verdicts = []
         for read in self._read(tests, "Measuring on held-out documents", progress):
             finished = [document for document in read if document.done]
-            blank = [Document(d.id, d.text, d.title) for d in finished]
+            blank = [Document(d.id, d.text, d.title, metadata=d.metadata) for d in finished]
             scored = suggester.suggest(blank, _REQUEST, _held_out)
             for document, found in zip(finished, scored, strict=True):
                 passed = passing(system, _affirmed(found), ())

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from lmtc_assist.documents import Document
 from lmtc_assist.project.review.cards import Card
 from lmtc_assist.text import analyze
+from lmtc_assist.text.languages import stated_language
 from lmtc_assist.text.sections import OTHER
 
 _REMEMBERED = 24
@@ -38,7 +39,7 @@ class Headings:
         self._lock = threading.Lock()
 
     def of(self, document: Document) -> list[Heading]:
-        key = hash(document.text)
+        key = hash((document.text, stated_language(document)))
         with self._lock:
             found = self._found.get(key)
         if found is None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from lmtc_assist.documents import Document, Mark, marks_of, quotes
 from lmtc_assist.store.review.decisions import Event, standing
 from lmtc_assist.store.review.marks import logged_marks, same_since
+from lmtc_assist.text.languages import language_name
 from lmtc_assist.wording import counted
 
 _VERBS = {
@@ -25,6 +26,7 @@ _VERBS = {
     "skip": "Skipped",
     "hold": "Put on hold",
     "resume": "Released",
+    "language": "Set the language",
     "undo": "Undid",
     "double": "Sent to double review",
     "recuse": "Gave up the second review to read the first",
@@ -105,7 +107,7 @@ def _details(event: Event, name: Callable[[str], str], marked: list[str]) -> str
     named = [payload["concept"]] if payload.get("concept") else []
     named += [*payload.get("concepts", ()), *payload.get("accepted", ())]
     parts = ["; ".join(map(name, named)), payload.get("comment"), payload.get("warning")]
-    parts += marked
+    parts += [*marked, language_name(payload["language"]) if event.kind == "language" else None]
     if replaced := payload.get("instead_of"):
         parts.append(f"instead of {name(replaced)}")
     if principal := payload.get("principal"):

@@ -21,7 +21,9 @@ from lmtc_assist.project.suggestions.phrases import LearnedPhrases
 from lmtc_assist.project.suggestions.suggesting import Suggesting
 from lmtc_assist.store.documents import documents
 from lmtc_assist.store.review.decisions import resolve
+from lmtc_assist.suggest.embedded_corpus import without_waiting
 from lmtc_assist.suggest.engine import Suggester
+from lmtc_assist.text.languages import with_language
 
 _AHEAD = 3
 _MOST_PHRASES = 4
@@ -46,6 +48,7 @@ class ReviewPage:
         self._views = Views(review, suggesting, audit, self._headings)
         self._recorder = Recorder(data, review, suggesting)
 
+    @without_waiting()
     def view(
         self,
         curator: str,
@@ -85,6 +88,7 @@ class ReviewPage:
             "doubted": self._audit.count() if auditing else None,
         }
 
+    @without_waiting()
     def choices(self, query: Card) -> Card:
         """What the picker lists: search results, the concepts around one, or what words mean."""
         cards = Cards(self._data, query.get("language"))
@@ -94,9 +98,12 @@ class ReviewPage:
         if query["mode"] != "words" or query.get("typed"):
             return choices(cards, query)
         document, suggester = self._as_shown(query["document"], query["curator"])
-        words = Document(document.id, selected_words(document, query["field"], query["spans"]))
+        selected = selected_words(document, query["field"], query["spans"])
+        language = with_language(document, self._data.language).metadata
+        words = Document(document.id, selected, metadata=language)
         return {"token": query["token"], "cards": meanings(cards, suggester, words), "more": 0}
 
+    @without_waiting()
     def mentions(self, query: Card) -> Card:
         """Every mention of a concept, where a view has only the best few.
 
@@ -115,6 +122,7 @@ class ReviewPage:
         found = self._phrases.marked_elsewhere(query["concept"], query["document"])
         return {"phrases": found[:_MOST_PHRASES]}
 
+    @without_waiting()
     def hand_in(self, curator: str, events: Sequence[Card], language: str | None = None) -> Card:
         """Store a browser's decisions, and say which of them are settled or refused.
 
@@ -153,6 +161,7 @@ class ReviewPage:
     def _doubted(self, passed: Sequence[str], limit: int) -> list[str]:
         return [d for d in self._audit.queue(len(passed) + limit) if d not in passed][:limit]
 
+    @without_waiting()
     def _prepare(self, ids: list[str]) -> None:
         suggester = self._suggesting.current()
         for document_id in ids:

@@ -12,7 +12,7 @@ from lmtc_assist.documents import Document, Mark
 from lmtc_assist.errors import StorageError, UserError
 from lmtc_assist.project import settings
 from lmtc_assist.project.data import ProjectData
-from lmtc_assist.project.review import sampling, staleness, validation
+from lmtc_assist.project.review import language, sampling, staleness, validation
 from lmtc_assist.project.review.staleness import Seen
 from lmtc_assist.store.documents import documents
 from lmtc_assist.store.review import concealing, log, queue
@@ -122,6 +122,8 @@ class Review:
             if in_review:
                 validation.check_open(event, history)
                 event = _with_decided(event, history)
+            if event.kind == validation.LANGUAGE:
+                event = language.correct(db, event, _stored(db, document), self._data.language)
             _draw_for_double(db, document)
             log.append(db, replace(event, payload={"release": release.number, **event.payload}))
             if event.kind in _LEAVING:

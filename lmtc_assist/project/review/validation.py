@@ -27,6 +27,8 @@ from lmtc_assist.store.review.marks import MARKED_KINDS
 from lmtc_assist.taxonomy import Taxonomy
 
 KINDS = (*OWN_KINDS, "skip", "hold", "resume", "undo")
+LANGUAGE = "language"
+"""A correction of the document and not of its labels. Only another one takes it back."""
 _LONGEST_COMMENT = 2_000
 
 
@@ -50,8 +52,8 @@ def check_principal(concept: object, labels: Sequence[str]) -> None:
 
 def check_decision(event: Event, history: Sequence[Event], taxonomy: Taxonomy) -> None:
     payload, found = event.payload, resolve(history)
-    if event.kind not in KINDS:
-        raise UserError(f"Unknown decision {event.kind!r}. The kinds are: {', '.join(KINDS)}.")
+    if event.kind not in (kinds := (*KINDS, LANGUAGE)):
+        raise UserError(f"Unknown decision {event.kind!r}. The kinds are: {', '.join(kinds)}.")
     # Else a curator could end a dispute by reopening, or by trying labels until the two agree.
     if event.kind in (*OWN_KINDS, "undo") and found.stage == DISPUTED:
         raise UserError(
@@ -90,6 +92,8 @@ def check_decision(event: Event, history: Sequence[Event], taxonomy: Taxonomy) -
         own = [earlier.id for earlier in history if same_person(earlier.curator, event.curator)]
         if payload.get("target") not in own:
             raise UserError("Only your own decisions on this document can be undone.")
+        if any(e.id == payload["target"] and e.kind == LANGUAGE for e in history):
+            raise UserError("Choose the earlier language again to take this back.")
         if not can_undo(payload["target"], history):
             raise UserError(
                 "Others have built on this decision. Reopen the document to correct it."
@@ -163,7 +167,7 @@ def can_undo(target: str, history: Sequence[Event]) -> bool:
 def check_open(event: Event, history: Sequence[Event]) -> None:
     """For Review, where a finished document changes only once it is reopened."""
     before = resolve(history).seen_by(event.curator)
-    if before.done and event.kind not in ("done", "reopen"):
+    if before.done and event.kind not in ("done", "reopen", LANGUAGE):
         undoes_done = not resolve([*history, event]).seen_by(event.curator).done
         if not undoes_done:
             raise UserError(f"{event.document} is done. Reopen it to change it.")

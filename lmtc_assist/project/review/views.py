@@ -10,15 +10,17 @@ from lmtc_assist.project.insights.auditing import Audit
 from lmtc_assist.project.review.cards import Card, Cards
 from lmtc_assist.project.review.evidence.passages import evidence_card
 from lmtc_assist.project.review.headings import Headings
+from lmtc_assist.project.review.language import language_card
 from lmtc_assist.project.review.principal import propose_principal
 from lmtc_assist.project.review.reviewing import Assignment, Review
 from lmtc_assist.project.review.suggestion_list import extension_card, proposals
-from lmtc_assist.project.suggestions.suggesting import Suggesting
+from lmtc_assist.project.suggestions.suggesting import Suggesting, unlearned
 from lmtc_assist.store.documents import documents
 from lmtc_assist.store.documents.documents import Filter
 from lmtc_assist.store.review import log
 from lmtc_assist.suggest.engine import COMBINED, Suggester
 from lmtc_assist.systems import SYSTEMS, CodeSystem
+from lmtc_assist.text.languages import language_of
 
 _MOST_HELD = 10
 _WITHOUT_MODEL = "The model is left out: it may have learned the first review."
@@ -46,16 +48,25 @@ class Views:
         with cards.data.store.read() as db:
             revision = log.latest(db)
         learned = suggester, revision, suggester.index.blocked, suggester.index.edits
-        inputs = (*learned, engine, assignment, curator, cards.language, cards.settings)
+        reading = assignment and self._reading(suggester, assignment)
+        inputs = (*learned, engine, assignment, curator, cards.language, cards.settings, reading)
         if cache.get("inputs") != inputs:
             source = {"model": model, "notes": self._suggesting.notes}
             if model and assignment and assignment.without_model:
                 suggester = suggester.untrained()
                 source = {"model": None, "notes": [_WITHOUT_MODEL]}
             engine = engine if engine and engine in suggester.engines else COMBINED
+            if assignment and engine == COMBINED:
+                language = language_of(assignment.document, suggester.index.language)
+                if not suggester.has_learned(language):
+                    source = {"model": None, "notes": [unlearned(language)], "calibrated": False}
             view = self._compose(cards, suggester, engine, assignment, curator)
-            cache.update(inputs=inputs, view=view | source)
+            cache.update(inputs=inputs, view=view | source | {"reading": reading})
         return cache["view"]
+
+    def _reading(self, suggester: Suggester, assignment: Assignment) -> Card:
+        document, blind = assignment.document, assignment.blind
+        return language_card(suggester.index, self._suggesting.encoder, document, blind)
 
     def _compose(
         self,

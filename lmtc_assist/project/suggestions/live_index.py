@@ -12,6 +12,7 @@ from lmtc_assist.project.taxonomy import blocking
 from lmtc_assist.store import blocked_phrases, totals
 from lmtc_assist.store.documents import documents, examples
 from lmtc_assist.store.review import log
+from lmtc_assist.suggest.embeddings import Embeddings
 from lmtc_assist.suggest.index import SAMPLE, CorpusIndex
 
 _SLACK = 1.25
@@ -29,6 +30,7 @@ class LiveIndex:
         self._limit = 0
         self._sampled_at: tuple[int, int] | None = None
         self._blocks: list[blocked_phrases.Block] = []
+        self._embeddings: Embeddings | None = None
 
     def current(self) -> CorpusIndex:
         with self._lock:
@@ -53,7 +55,8 @@ class LiveIndex:
         release, index = self._data.release, self._index
         taxonomy = release.taxonomy
         with self._data.store.read() as db:
-            revision, limit = log.latest(db), settings.read(db).learning_limit
+            revision, chosen = log.latest(db), settings.read(db)
+            limit = chosen.learning_limit
             if (
                 index is None
                 or (index.taxonomy is not taxonomy or limit != self._limit)
@@ -70,6 +73,7 @@ class LiveIndex:
                 if any(not len(document.terms) for document in changed):
                     self._on_deletion()  # A deleted document comes with no terms.
             self._revision, index.edits = revision, self._data.edits
+            index.embeddings = self.embeddings(chosen.multilingual_encoder)
             if (blocks := blocked_phrases.every(db)) != self._blocks:
                 index.blocked = blocking.by_concept(blocks, self._data.language)
                 self._blocks = blocks
@@ -77,6 +81,12 @@ class LiveIndex:
                 index.sample = documents.latest_terms(db, SAMPLE)
                 self._sampled_at = texts
         return index
+
+    def embeddings(self, encoder: str) -> Embeddings | None:
+        """The same as long as the encoder is, since it takes seconds to load."""
+        if encoder != (self._embeddings.name if self._embeddings else ""):
+            self._embeddings = Embeddings(encoder, self._data.cache) if encoder else None
+        return self._embeddings
 
     def _read(self, document_id: str) -> Document | None:
         with self._data.store.read() as db:

@@ -13,13 +13,22 @@ from lmtc_assist.jobs import checksums
 from lmtc_assist.project import settings
 from lmtc_assist.project.data import ProjectData
 from lmtc_assist.project.documents.reading import Warn
+from lmtc_assist.project.suggestions.encoder import Encoder
 from lmtc_assist.project.suggestions.live_index import LiveIndex
 from lmtc_assist.project.training.versions import REMEDY, Versions
 from lmtc_assist.suggest.bulk import rank_all
 from lmtc_assist.suggest.engine import Request, Suggester, Suggestion
 from lmtc_assist.suggest.index import CorpusIndex, Hidden
+from lmtc_assist.text.languages import language_name, language_of, with_language
 
 _CARRYING_ON = "Suggestions come from names and similar documents until you roll back or train."
+
+
+def unlearned(language: str) -> str:
+    return (
+        f"The model has not learned {language_name(language)}, so it is left out for documents in "
+        "that language."
+    )
 
 
 @dataclass(frozen=True)
@@ -39,6 +48,7 @@ class Suggesting:
         self._data = data
         self._versions = Versions(data)
         self._index = LiveIndex(data, self._forget_texts)
+        self.encoder = Encoder(data, self._index)
         self._loading = threading.Lock()
         self._loaded: _Loaded | None = None
 
@@ -129,7 +139,21 @@ class Suggesting:
         for note in suggester.notes:
             warn(note)
         rank = partial(suggester.suggest, request=request, hidden=hidden)
-        yield from rank_all(rank, records, self.processes)
+        yield from rank_all(rank, self._in_languages(suggester, records, warn), self.processes)
+
+    def _in_languages(
+        self, suggester: Suggester, records: Iterable[Document], warn: Warn
+    ) -> Iterator[Document]:
+        """Each stating its language. What a language needs is done once, before any fork."""
+        index, met = suggester.index, set()
+        for record in records:
+            document = with_language(record, index.language)
+            if (language := language_of(document, index.language)) not in met:
+                met.add(language)
+                self.encoder.prepare(index, language, warn)
+                if not suggester.has_learned(language):
+                    warn(unlearned(language))
+            yield document
 
     def _current(self, wait: bool) -> _Loaded:
         index = self._index.current()

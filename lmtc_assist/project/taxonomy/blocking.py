@@ -9,25 +9,27 @@ from lmtc_assist.store.blocked_phrases import Block
 from lmtc_assist.store.documents import documents
 from lmtc_assist.suggest.phrases.occurrences import Phrase
 from lmtc_assist.suggest.vocabulary import occurs_in, phrase_of
+from lmtc_assist.text.languages import COMMON_LANGUAGES
 
 _MOST_READ = 500
 
 
 def by_concept(blocks: Iterable[Block], language: str) -> dict[str, set[Phrase]]:
-    """As the index wants them."""
+    """As the index wants them. The words may be from a document in any language."""
     found: dict[str, set[Phrase]] = {}
+    languages = {language, *COMMON_LANGUAGES}
     for concept, words in blocks:
-        found.setdefault(concept, set()).add(phrase_of(words, language))
+        found.setdefault(concept, set()).update(phrase_of(words, own) for own in languages)
     return found
 
 
 def has_source(db: Database, block: Block, language: str, without: Sequence[str] = ()) -> bool:
     """Whether a document has its phrase, apart from some."""
-    if not (phrase := phrase_of(block.words, language)):
+    if not phrase_of(block.words, language):
         return False
     ids = blocked_phrases.likely_sources(db, block, language, list(without), _MOST_READ)
     likely = filter(None, (documents.get(db, document) for document in ids))
-    return any(occurs_in(document, phrase, language) for document in likely)
+    return any(occurs_in(document, block.words, language) for document in likely)
 
 
 def lost_with(db: Database, deleted: Sequence[str], language: str) -> list[Block]:

@@ -139,6 +139,7 @@ class Queue:
                 base.name if base else None,
                 earlier,
                 edits=self._data.edits,
+                encoder=settings.read(db).multilingual_encoder,
             )
             entries = examples.indexed(db, settings.read(db).learning_limit)
             snapshot.write(folder, origin, release.taxonomy, entries, models.trained_on(kept))

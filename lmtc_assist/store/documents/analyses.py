@@ -1,5 +1,6 @@
 """Keep what is stored of each text's analysis in step with the analyser."""
 
+import json
 from typing import NamedTuple
 
 from sqlite_utils import Database
@@ -15,11 +16,12 @@ _A_TRANSACTION = 200
 class Analysis(NamedTuple):
     terms: bytes
     respelled: str
+    language: str
 
     @classmethod
     def of(cls, document: Document, language: str) -> "Analysis":
         text = analyze(document, language)
-        return cls(text.terms.tobytes(), text.respelled)
+        return cls(text.terms.tobytes(), text.respelled, text.language)
 
 
 def refresh(store: Store, language: str) -> None:
@@ -33,6 +35,10 @@ def refresh(store: Store, language: str) -> None:
                 set_setting(db, _SETTING, {"version": ANALYSER_VERSION, "after": after})
 
 
+def set_language(db: Database, key: int | None, analysis: Analysis) -> None:
+    db.conn.execute("UPDATE documents SET language = ? WHERE key = ?", [analysis.language, key])
+
+
 def _reached(db: Database) -> int | None:
     """The key of the last text that is up to date, or None if all are."""
     stored = get_setting(db, _SETTING, {})
@@ -40,12 +46,14 @@ def _reached(db: Database) -> int | None:
 
 
 def _analyse_after(db: Database, after: int, language: str) -> int | None:
-    query = "SELECT key, title, text FROM texts WHERE key > ? ORDER BY key LIMIT ?"
+    query = "SELECT key, title, text, metadata FROM texts WHERE key > ? ORDER BY key LIMIT ?"
     rows = db.conn.execute(query, [after, _A_TRANSACTION]).fetchall()
-    for key, title, text in rows:
+    for key, title, text, metadata in rows:
+        found = Analysis.of(Document("", text, title, metadata=json.loads(metadata)), language)
         db.conn.execute(
             "UPDATE texts SET terms = ?2, respelled = ?3 "
             "WHERE key = ?1 AND (terms != ?2 OR respelled != ?3)",
-            [key, *Analysis.of(Document("", text, title), language)],
+            [key, found.terms, found.respelled],
         )
+        set_language(db, key, found)
     return rows[-1][0] if len(rows) == _A_TRANSACTION else None

@@ -12,7 +12,7 @@ from lmtc_assist.documents import HELD_OUT_FOLD, Document, fold, marks_of
 from lmtc_assist.store import totals
 from lmtc_assist.store.database import now, to_json
 from lmtc_assist.store.documents import filters
-from lmtc_assist.store.documents.analyses import Analysis
+from lmtc_assist.store.documents.analyses import Analysis, set_language
 from lmtc_assist.store.documents.filters import Filter
 from lmtc_assist.text.features import TERM, Terms
 
@@ -138,8 +138,9 @@ def _write_text(db: Database, key: int | None, document: Document, analysis: Ana
     db.conn.execute(
         "INSERT INTO texts (key, title, metadata, text, terms, respelled) "
         "VALUES (?, ?, ?, ?, ?, ?)",
-        [key, document.title, to_json(document.metadata), document.text, *analysis],
+        [key, document.title, to_json(document.metadata), document.text, *analysis[:2]],
     )
+    set_language(db, key, analysis)
 
 
 def _ids(stored: str) -> tuple[str, ...]:

@@ -22,8 +22,8 @@ _ENOUGH_EXAMPLES = (3, 50)
 """Every concept gets the first number, as far as the room allows, before any gets the second."""
 _HAS_MARKS = """wrong_marks != '[]' OR EXISTS (
     SELECT 1 FROM json_each(marks.marks) WHERE json_extract(value, '$.suggested') IS NULL)"""
-_INDEXED = f"""SELECT id, fingerprint, done, accepted, rejected, terms, revision, {_HAS_MARKS}
-    FROM documents JOIN texts USING (key) LEFT JOIN marks USING (key)"""
+_INDEXED = f"""SELECT id, fingerprint, done, accepted, rejected, terms, revision, language,
+    {_HAS_MARKS} FROM documents JOIN texts USING (key) LEFT JOIN marks USING (key)"""
 _AMONG = "WHERE key IN (SELECT value FROM json_each(?))"
 
 
@@ -101,7 +101,8 @@ def count_changed(db: Database, revision: int) -> int:
 
 
 def _indexed(row: tuple[Any, ...], read: Read) -> Indexed:
-    document_id, text, done, accepted, rejected, terms, revision, has_marks = row
+    document_id, text, done, accepted, rejected, terms, revision, language, has_marks = row
     yes, no = (tuple(map(sys.intern, json.loads(ids))) for ids in (accepted, rejected))
     counts = np.frombuffer(terms, TERM)
-    return Indexed(document_id, text, bool(done), yes, no, counts, revision, bool(has_marks), read)
+    own = counts, revision, bool(has_marks), read, sys.intern(language)
+    return Indexed(document_id, text, bool(done), yes, no, *own)

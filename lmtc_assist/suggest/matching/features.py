@@ -12,6 +12,7 @@ from lmtc_assist.suggest.matching import matcher
 from lmtc_assist.suggest.matching.terms import Boilerplate, TermIndex
 from lmtc_assist.systems.base import LABEL
 from lmtc_assist.text import AnalyzedText
+from lmtc_assist.text.compounds import Splitter
 
 FEATURES = (
     "cosine",  # of the whole text with all of a concept's terms, over the document's best
@@ -71,10 +72,13 @@ class Matches:
 
 
 def match(
-    index: TermIndex, texts: Sequence[AnalyzedText], boilerplate: Boilerplate
+    index: TermIndex,
+    texts: Sequence[AnalyzedText],
+    boilerplate: Boilerplate,
+    splitter: Splitter | None = None,
 ) -> list[Matches]:
     """Match every sentence of each text. Sentence 0 is the title, even if it is empty."""
-    worded = [matcher.Worded.of(text, index) for text in texts]
+    worded = [matcher.Worded.of(text, index, splitter) for text in texts]
     covers = [matcher.cover(index, own) for own in worded]
     found = [_matches(index, boilerplate, *own) for own in zip(worded, covers, strict=True)]
     for matches, text in zip(found, texts, strict=True):

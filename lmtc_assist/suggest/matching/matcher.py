@@ -10,6 +10,7 @@ from lmtc_assist.compiled import compiled
 from lmtc_assist.suggest.arrays import sum_rows
 from lmtc_assist.suggest.matching.terms import TermIndex
 from lmtc_assist.text import AnalyzedText
+from lmtc_assist.text.compounds import Splitter
 from lmtc_assist.text.tokens import HALF, JOINED
 
 _WINDOW = 64
@@ -35,16 +36,27 @@ class Worded:
     """The number of each among the text's tokens."""
 
     @classmethod
-    def of(cls, text: AnalyzedText, index: TermIndex) -> "Worded":
-        """A word broken at a line's end is read whole if any name has it, and else in halves."""
+    def of(cls, text: AnalyzedText, index: TermIndex, splitter: Splitter | None) -> "Worded":
+        """A word broken at a line's end is read whole if any name has it, and else in halves.
+
+        With a `splitter`, a compound is followed by its parts, which have its token.
+        """
         tokens, columns = text.tokens, index.lookup.find(text.tokens.ids)
         kept = np.arange(len(columns))
         if tokens.readings.any():
             word = np.maximum.accumulate(np.where(tokens.readings == HALF, 0, kept))
             whole = (tokens.readings[word] == JOINED) & (columns[word] >= 0)
             kept = np.flatnonzero(tokens.readings != np.where(whole, HALF, JOINED))
+        columns = columns[kept]
+        if splitter:
+            spans = zip(tokens.starts[kept].tolist(), tokens.ends[kept].tolist(), strict=True)
+            parts = [splitter.split(text.normal[start:end]) for start, end in spans]
+            after = np.arange(len(kept)).repeat(np.array(list(map(len, parts)), np.intp))
+            added = [index.vocabulary[stem] for own in parts for stem in own]
+            columns = np.insert(columns, after + 1, added)
+            kept = np.insert(kept, after + 1, kept[after])
         starts = tokens.starts[kept].searchsorted([start for start, _ in text.sentences])
-        return cls(columns[kept], np.append(starts, len(kept)), kept)
+        return cls(columns, np.append(starts, len(kept)), kept)
 
 
 @dataclass(frozen=True)

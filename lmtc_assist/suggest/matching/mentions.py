@@ -98,7 +98,7 @@ class MentionFinder:
         worded, own = self._matches.worded, self._index.columns(term)
         first, last = worded.starts.item(sentence), worded.starts.item(sentence + 1)
         columns = enumerate(worded.columns[first:last].tolist(), first)
-        return [worded.tokens.item(at) for at, column in columns if column in own]
+        return sorted({worded.tokens.item(at) for at, column in columns if column in own})
 
     def _best(self, row: int) -> tuple[int, int, float]:
         """A concept's best term or -1, the first sentence that holds most of it, and how much."""

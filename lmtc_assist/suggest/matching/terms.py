@@ -33,8 +33,9 @@ class Boilerplate:
 class TermIndex:
     """The terms of every offered concept. Concepts are numbered as in `Taxonomy.offered`."""
 
-    def __init__(self, taxonomy: Taxonomy, language: str) -> None:
-        self.words = stemmer(language)
+    def __init__(self, taxonomy: Taxonomy, language: str, translation: str = "") -> None:
+        """Stemmed in `language`. A concept that lacks the `translation` keeps its own names."""
+        self.language, self.words = language, stemmer(language)
         self.ids = taxonomy.offered
         self.row = {concept: row for row, concept in enumerate(self.ids)}
         self.vocabulary: dict[str, int] = {}
@@ -44,7 +45,9 @@ class TermIndex:
         system = system_of(taxonomy)
         for row, concept_id in enumerate(self.ids):
             seen = set()
-            for name, kind, essential in system.terms(taxonomy[concept_id]):
+            for name, kind, essential in system.terms(
+                taxonomy[concept_id].in_language(translation)
+            ):
                 stems = self.words.stems(essential)
                 if stems and (key := frozenset(stems)) not in seen:
                     seen.add(key)
@@ -72,6 +75,11 @@ class TermIndex:
     @cached_property
     def lengths(self) -> NDArray[np.int32]:
         return np.diff(self._starts)
+
+    @cached_property
+    def log_letters(self) -> NDArray[np.float32]:
+        """Of each term's length, in tens of characters."""
+        return np.log(np.array(list(map(len, self.names)), np.float32) / 10)
 
     @cached_property
     def key_stems(self) -> NDArray[np.int32]:

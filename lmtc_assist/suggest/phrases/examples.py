@@ -13,6 +13,7 @@ from lmtc_assist.suggest.evidence import UNASSERTED_BITS, is_governed
 from lmtc_assist.suggest.phrases import ngrams
 from lmtc_assist.suggest.phrases.occurrences import Phrase, Tokens, stems_of
 from lmtc_assist.text import Indexed, analyze
+from lmtc_assist.text.languages import language_of
 
 TOKENS = 500_000
 """How many words of the latest documents are read. It bounds the time to start, and to learn."""
@@ -61,7 +62,8 @@ class Examples:
                 self.documents[indexed.id] = indexed
             if indexed.has_marks and (document := indexed.read(indexed.id)):
                 own = (mark for mark in document.marks if not mark.suggested)
-                if marked := tuple(filter(None, (self._phrase(m, document) for m in own))):
+                language = language_of(document, self._language)
+                if marked := tuple(filter(None, (_phrase(m, document, language) for m in own))):
                     self.marked[indexed.id] = marked
         self.recent = dict(self._latest())
 
@@ -81,16 +83,17 @@ class Examples:
         text = analyze(document, self._language).with_letters
         tokens, wrong = Tokens.of(text, _TOKENS_A_TEXT), []
         for mark in document.wrong_marks:
-            if marked := self._phrase(mark, document):
+            if marked := _phrase(mark, document, text.language):
                 wrong.append(marked._replace(unasserted=is_governed(mark, text, UNASSERTED_BITS)))
         stated = len({mark.concept for mark in document.marks})
         return Recent(tokens, np.unique(ngrams.keys(tokens)[0]), tuple(wrong), stated)
 
-    def _phrase(self, mark: Mark, document: Document) -> Marked | None:
-        words = whole_words(mark, document)
-        stems = stems_of(words, self._language)
-        usable = 0 < len(stems) <= _LONGEST_PHRASE
-        return Marked(mark.concept, Phrase(stems), stems, words) if usable else None
+
+def _phrase(mark: Mark, document: Document, language: str) -> Marked | None:
+    words = whole_words(mark, document)
+    stems = stems_of(words, language)
+    usable = 0 < len(stems) <= _LONGEST_PHRASE
+    return Marked(mark.concept, Phrase(stems), stems, words) if usable else None
 
 
 def whole_words(mark: Mark, document: Document) -> str:

@@ -268,7 +268,8 @@ class Matcher:
         words = (mark.words for marks in meanings.values() for mark in marks.values())
         if len(phrase) > 1 or not all(own.isupper() and len(own) <= LONGEST for own in words):
             return False
-        return bool(self._learned.index.terms.lookup.find(np.array([*phrase]))[0] >= 0)
+        terms = self._learned.index.terms_in(self._text.language)
+        return bool(terms.lookup.find(np.array([*phrase]))[0] >= 0)
 
     def _has_capitals(self, token: int) -> bool:
         _, starts, ends, _ = self._text.tokens
@@ -283,7 +284,7 @@ class Matcher:
         return any(own <= self._stems and not any(own <= w for w in wrong) for own in others)
 
     def _names(self, concept: str) -> Iterator[Phrase]:
-        terms = self._learned.index.terms
+        terms = self._learned.index.terms_in(self._text.language)
         first = terms.first_term[row := terms.row[concept]]
         for term in range(first, first + terms.term_counts[row]):
             yield Phrase(terms.stem_ids[terms.columns(term)].tolist())

@@ -32,9 +32,30 @@ _NAMED_DOCUMENTS = 50
 """With so many finished, names beside a lexicon are lowered by half as much."""
 
 
-def blend_terms(features: Features) -> Features:
+def naming(features: Features, parameters: Parameters) -> NDArray | float:
+    """How well the text names each concept, with the parts of compounds and with translations.
+
+    Like the plain `lexical` score it is about 0 for a concept that is not named, and never far
+    below, or the neighbours' votes would count for less.
+    """
+    lexical = features["lexical"]
+    if "compound" in features:
+        lexical = np.logaddexp(0, parameters.compound["lexical"] * lexical + features["compound"])
+    if "multilingual_phrase" in features:
+        terms = translated_terms(features, lexical).items()
+        return np.logaddexp(0, sum(parameters.multilingual[name] * term for name, term in terms))
+    return lexical
+
+
+def translated_terms(features: Features, lexical: NDArray | float) -> Features:
+    """For a text whose language the taxonomy lacks. Only loanwords and names match as they are."""
+    named = {name: features[f"multilingual_{name}"] for name in ("title", "opening", "phrase")}
+    return {"bias": 1.0, "lexical": lexical, **named}
+
+
+def blend_terms(features: Features, parameters: Parameters) -> Features:
     """Trust moves from names to neighbours as the number of finished documents grows."""
-    lexical, frequency = features["lexical"], features["frequency"]
+    lexical, frequency = naming(features, parameters), features["frequency"]
     size, vote = np.log1p(features["finished"]) / 10, np.sqrt(features["vote"])
     return {
         "bias": 1.0,
@@ -52,7 +73,8 @@ def blend_terms(features: Features) -> Features:
 
 def prior(features: Features, parameters: Parameters) -> NDArray[np.float64]:
     """Scores in (0, 1). They are fitted as probabilities, but not on this project."""
-    terms = {name: parameters.blend[name] * term for name, term in blend_terms(features).items()}
+    terms = blend_terms(features, parameters)
+    terms = {name: parameters.blend[name] * term for name, term in terms.items()}
     votes = sum(term for name, term in terms.items() if "vote" in name)
     rest = sum(term for name, term in terms.items() if "vote" not in name)
     # Two corners that the fit hardly sees: a vote must never lower a strong match, and a near
@@ -65,6 +87,9 @@ def prior(features: Features, parameters: Parameters) -> NDArray[np.float64]:
     scores = np.maximum(expit(rest + np.maximum(votes, 0)), copied)
     if parameters.mixing and "stated" in features:
         scores = with_words(scores, features, parameters.mixing[_kind(features)])
+    if "multilingual_vote" in features:
+        trust = parameters.multilingual["trust"]
+        scores = 1 - (1 - scores) * (1 - trust * features["multilingual_vote"])
     if (linear := features.get("linear")) is not None:
         finished = features["finished"]
         share = parameters.linear_share * finished / (finished + parameters.linear_documents)
@@ -104,6 +129,8 @@ def support(features: Features) -> NDArray:
     """From 0 to 1: how far the text's own words speak for each concept. A copy's all do."""
     named = np.maximum(features["cover"], features.get("near_cover", 0) ** 3)
     named = np.maximum(named, features.get("lexicon", 0) / _SURE)
+    named = np.maximum(named, features.get("compound_cover", 0))
+    named = np.maximum(named, features.get("multilingual_phrase", 0))
     learned = np.maximum(features["marked"], features["ngram"]) ** 3 / _SURE**3
     return np.maximum(np.maximum(named, learned), features["nearest"] ** 40).clip(max=1)
 

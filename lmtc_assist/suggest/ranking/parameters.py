@@ -1,7 +1,7 @@
 """Every number, besides the trees, that a ranking depends on. A model version saves its own."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -39,6 +39,12 @@ class Parameters:
     mixing: Mapping[str, Mapping[str, float]]
     """How far the prior trusts each of those ways, and what is left of it without any words:
     where labels are usually "stated" in the text, and "otherwise". Empty to leave it as it is."""
+    compound: Mapping[str, float] = field(default_factory=dict)
+    """The weight of each of `compounds.TERMS`, and of the `lexical` score without the parts."""
+    multilingual: Mapping[str, float] = field(default_factory=dict)
+    """The weight of each of `fixed.translated_terms`, and how its neighbours vote."""
+    languages: Sequence[str] = ()
+    """Those that the version learned from. With none, only the project's."""
     revision: int = 0
     """Of the last decision that the version learned from."""
     mixed: Mapping[str, float] = field(default_factory=dict)

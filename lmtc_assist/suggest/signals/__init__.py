@@ -1,10 +1,12 @@
 """The registry of signals. A new signal is one module here, and one line of `SIGNALS`."""
 
 from lmtc_assist.suggest.signals.base import Signal, Training
+from lmtc_assist.suggest.signals.compounds import Compounds
 from lmtc_assist.suggest.signals.cooccurrence import Cooccurrence
 from lmtc_assist.suggest.signals.lexicon import Wordings
 from lmtc_assist.suggest.signals.linear import Linear
 from lmtc_assist.suggest.signals.meta_lmtc import MetaLmtc
+from lmtc_assist.suggest.signals.multilingual import Multilingual
 from lmtc_assist.suggest.signals.names import Names
 from lmtc_assist.suggest.signals.neighbours import Neighbours
 from lmtc_assist.suggest.signals.neural import NeuralSignal
@@ -17,6 +19,7 @@ from lmtc_assist.suggest.signals.tamlec import Tamlec
 
 SIGNALS: list[type[Signal]] = [
     Names,
+    Compounds,
     Spellings,
     Wordings,
     Phrases,
@@ -24,6 +27,7 @@ SIGNALS: list[type[Signal]] = [
     Cooccurrence,
     Relatives,
     Proximity,
+    Multilingual,
     Linear,
     Semantic,
     MetaLmtc,

@@ -1,6 +1,7 @@
 """How often a concept went with the words that name it here, and with the other candidates."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from functools import cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,9 +21,7 @@ _ANCHORS = 5
 _MOST_KNOWN = 12
 
 
-class Cooccurrence(Signal[Terms]):
-    """A key is a stem of the taxonomy's names, the same stem in a title, or a concept."""
-
+class Cooccurrence(Signal[AnalyzedText]):
     name = "cooccurrence"
     title = "Co-occurrence"
     rising = (
@@ -32,7 +31,28 @@ class Cooccurrence(Signal[Terms]):
 
     def __init__(self, index: CorpusIndex) -> None:
         super().__init__(index)
-        self._terms = terms = index.terms
+        index.signal(_counts_in(index.language))
+
+    def encode(self, texts: Sequence[AnalyzedText]) -> list[AnalyzedText]:
+        return list(texts)
+
+    def tree_features(
+        self, state: AnalyzedText, query: Query, found: Shortlist, wanted: Collection[str]
+    ) -> Features:
+        return self.index.signal(_counts_in(state.language)).features(state.terms, query, found)
+
+
+@cache
+def _counts_in(language: str) -> Callable[[CorpusIndex], "_Counts"]:
+    return partial(_Counts, language=language)
+
+
+class _Counts:
+    """A key is a stem of the names in one language, the same stem in a title, or a concept."""
+
+    def __init__(self, index: CorpusIndex, language: str) -> None:
+        self._index = index
+        self._terms = terms = index.terms_in(language)
         self._first_title_key, self._first_concept_key = len(terms.stems), 2 * len(terms.stems)
         self._lookup = Lookup(np.concatenate([terms.stem_ids, terms.stem_ids + TITLE_BIT]))
         self._sets = Bitsets(self._first_concept_key + len(index.ids), self._keys_of)
@@ -40,18 +60,13 @@ class Cooccurrence(Signal[Terms]):
     def update(self, examples: Sequence[Indexed]) -> None:
         self._sets.update(examples)
 
-    def encode(self, texts: Sequence[AnalyzedText]) -> list[Terms]:
-        return [text.terms for text in texts]
-
-    def tree_features(
-        self, state: Terms, query: Query, found: Shortlist, wanted: Collection[str]
-    ) -> Features:
+    def features(self, text: Terms, query: Query, found: Shortlist) -> Features:
         others = self._sets.others(query.document.id, query.visible)
-        return self._with_words(state, found, others) | self._with_concepts(found, others)
+        return self._with_words(text, found, others) | self._with_concepts(found, others)
 
     def _keys_of(self, documents: Sequence[Indexed]) -> tuple[NDArray, NDArray]:
         words = self._lookup.find(joined([d.terms for d in documents])["id"])
-        labels = [self.index.rows(d.accepted) for d in documents]
+        labels = [self._index.rows(d.accepted) for d in documents]
         keys = np.concatenate([words, self._first_concept_key + np.concatenate(labels)])
         lengths = [*(len(d.terms) for d in documents), *map(len, labels)]
         return keys[keys >= 0], np.repeat(np.tile(np.arange(len(documents)), 2), lengths)[keys >= 0]

@@ -85,10 +85,10 @@ class Wordings(Signal[State]):
             self._outcomes = None
 
     def encode(self, texts: Sequence[AnalyzedText]) -> list[State]:
-        return [self._encode(text, self.index.lexicon) for text in texts]
+        return [self._encode(text, self.index.lexicon(text.language)) for text in texts]
 
     def is_stale(self, state: State) -> bool:
-        return state.lexicon is not self.index.lexicon
+        return state.lexicon is not self.index.lexicon(state.text.language)
 
     def condition(self, states: Sequence[State], queries: Sequence[Query]) -> list[State]:
         return [self._weighed(*pair) for pair in zip(states, queries, strict=True)]
@@ -123,7 +123,7 @@ class Wordings(Signal[State]):
     def _encode(self, text: AnalyzedText, lexicon: Lexicon | None) -> State:
         if lexicon is None:
             return State(text, None, {}, Matched(self.name))
-        row, terms = self.index.row, self.index.terms
+        row, terms = self.index.row, self.index.terms_in(text.language)
         readings = lexicon.read(text, lambda sentences: whole_names(terms, sentences))
         concepts = sorted(readings, key=row.__getitem__)
         table = [[readings[c].values.get(name, 0) for c in concepts] for name in lexicon.features]
@@ -177,7 +177,8 @@ class Wordings(Signal[State]):
         self, example: Indexed, document: Document, lexicon: Lexicon
     ) -> Iterator[tuple[Key, Outcome]]:
         """An open document counts only against what was rejected, or marked as something else."""
-        state = self._encode(analyze(document, self.index.language), lexicon)
+        text = analyze(document, self.index.language)
+        state = self._encode(text, lexicon if self.index.lexicon(text.language) else None)
         marked = {_extent(mark) for mark in document.marks if not mark.suggested}
         for concept, reading in state.readings.items():
             if _is_absent(first := reading.statements[0]):

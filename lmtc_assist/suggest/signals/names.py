@@ -9,10 +9,8 @@ from numpy.typing import NDArray
 from lmtc_assist.suggest.arrays import Features, Rows, best, cells
 from lmtc_assist.suggest.evidence import Mention
 from lmtc_assist.suggest.index import CorpusIndex
-from lmtc_assist.suggest.matching.features import FEATURES, Matches, match
-from lmtc_assist.suggest.matching.mentions import MentionFinder
-from lmtc_assist.suggest.matching.name_cues import NameCues
-from lmtc_assist.suggest.matching.terms import Boilerplate
+from lmtc_assist.suggest.matching.features import FEATURES
+from lmtc_assist.suggest.matching.name_matcher import NameMatcher, NameMatches, match_names
 from lmtc_assist.suggest.query import BRANCH_QUOTA, Query, Shortlist
 from lmtc_assist.suggest.signals.base import Candidates, Signal
 from lmtc_assist.text import AnalyzedText
@@ -21,20 +19,10 @@ _QUALIFIED = ("denied", "hedged", "historical", "family")
 """The share of a concept's mentions under each of `qualifiers.KINDS`."""
 _LEAST_COVER = 0.2
 """A text with less of a name only has a word in common with it, however that is qualified."""
-_STAGED = 16
-"""How many texts take each step in turn. Its code then stays in the processor's caches."""
 
 
 @dataclass(frozen=True)
-class State:
-    matches: Matches
-    boilerplate: Boilerplate
-    """What the matches were weighed by."""
-    finder: MentionFinder
-
-
-@dataclass(frozen=True)
-class Weighed(State):
+class Weighed(NameMatches):
     scores: NDArray[np.float32]
     """Of the matched rows, under one version's weights."""
 
@@ -49,23 +37,15 @@ class Names(Signal):
 
     def __init__(self, index: CorpusIndex) -> None:
         super().__init__(index)
-        self.terms = index.terms
-        self._name_cues = NameCues(self.terms, index.language)
-        self._sampled = index.sample, self.terms.boilerplate(index.sample)
+        index.in_language(NameMatcher, index.language)  # Now, and not in a curator's request.
 
-    def encode(self, texts: Sequence[AnalyzedText]) -> list[State]:
-        boilerplate = self._boilerplate()
-        batches = (texts[n : n + _STAGED] for n in range(0, len(texts), _STAGED))
-        found = [own for some in batches for own in match(self.terms, some, boilerplate)]
-        return [
-            State(matches, boilerplate, MentionFinder(self.terms, self._name_cues, text, matches))
-            for text, matches in zip(texts, found, strict=True)
-        ]
+    def encode(self, texts: Sequence[AnalyzedText]) -> list[NameMatches]:
+        return match_names(self.index, texts)
 
-    def is_stale(self, state: State) -> bool:
-        return state.boilerplate is not self._boilerplate()
+    def is_stale(self, state: NameMatches) -> bool:
+        return state.sample is not self.index.sample
 
-    def condition(self, states: Sequence[State], queries: Sequence[Query]) -> list[Weighed]:
+    def condition(self, states: Sequence[NameMatches], queries: Sequence[Query]) -> list[Weighed]:
         weighed = []
         for state, query in zip(states, queries, strict=True):
             if not isinstance(state, Weighed):
@@ -84,7 +64,7 @@ class Names(Signal):
     def features(self, state: Weighed, query: Query, rows: Rows) -> Features:
         """`_term` is the name that stands for each concept: the best matched, or else its label."""
         matched, at = state.matches.find(rows)
-        lexical, terms = np.zeros(len(rows), np.float32), self.terms.first_term[rows]
+        lexical, terms = np.zeros(len(rows), np.float32), state.terms.first_term[rows]
         lexical[matched], found = state.scores[at], state.matches.terms[at]
         terms[matched] = np.where(found < 0, terms[matched], found)
         cover = np.zeros(len(rows), np.float32)
@@ -94,7 +74,7 @@ class Names(Signal):
     def tree_features(
         self, state: Weighed, query: Query, found: Shortlist, wanted: Collection[str]
     ) -> Features:
-        index, rows, terms = self.terms, found.rows, found["_term"]
+        index, rows, terms = state.terms, found.rows, found["_term"]
         matched, at = state.matches.find(rows)
         table = np.zeros((len(FEATURES), len(rows)), np.float32)
         table[:, matched] = state.matches.features.T.take(at, axis=1)
@@ -123,13 +103,6 @@ class Names(Signal):
                 features[name] = qualified / every
         return features | {"lexical_gap": found["lexical"] - state.scores.max(initial=0)}
 
-    def mentions(self, state: State, concept: str, brief: bool = False) -> Iterable[Mention]:
+    def mentions(self, state: NameMatches, concept: str, brief: bool = False) -> Iterable[Mention]:
         find = state.finder.first if brief else state.finder.mentions
         return find(self.index.row[concept], self.name) if concept in self.index.row else ()
-
-    def _boilerplate(self) -> Boilerplate:
-        sample, boilerplate = self._sampled
-        if sample is not (latest := self.index.sample):
-            boilerplate = self.terms.boilerplate(latest)
-            self._sampled = latest, boilerplate
-        return boilerplate

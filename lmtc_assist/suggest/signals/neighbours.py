@@ -12,6 +12,7 @@ from scipy.special import expit
 
 from lmtc_assist.suggest.arrays import Features, Rows, highest, places
 from lmtc_assist.suggest.index import CorpusIndex
+from lmtc_assist.suggest.matching.translation import translated
 from lmtc_assist.suggest.query import Query, Shortlist
 from lmtc_assist.suggest.signals.base import Candidates, Signal
 from lmtc_assist.text import AnalyzedText, Indexed, Terms, Tfidf
@@ -19,6 +20,8 @@ from lmtc_assist.text.cosines import cosines
 from lmtc_assist.text.inverted_index import InvertedIndex
 
 NEIGHBOURS = 40
+_TRANSLATED = 0.9
+"""Names alone never make a text the copy of another."""
 _RIDGE = 0.5
 _KNOWN_IN_KERNEL = 0.05
 
@@ -65,7 +68,7 @@ class Neighbourhood:
 
 
 class Neighbours(Signal):
-    """Its state is a text's terms until it is conditioned, and then its `Neighbourhood`."""
+    """Its state is the text until it is conditioned, and then its `Neighbourhood`."""
 
     name = "neighbours"
     title = "Similar documents"
@@ -87,11 +90,11 @@ class Neighbours(Signal):
                     self._examples[d.id] = d if d.done else replace(d, accepted=())
             self._texts.update({d.id: d.terms if d.done or d.rejected else None for d in examples})
 
-    def encode(self, texts: Sequence[AnalyzedText]) -> list[Terms]:
-        return [text.terms for text in texts]
+    def encode(self, texts: Sequence[AnalyzedText]) -> list[AnalyzedText]:
+        return list(texts)
 
     def condition(
-        self, states: Sequence[Terms | Neighbourhood], queries: Sequence[Query]
+        self, states: Sequence[AnalyzedText | Neighbourhood], queries: Sequence[Query]
     ) -> list[Neighbourhood]:
         return [
             state if isinstance(state, Neighbourhood) else self._search(state, query)
@@ -158,9 +161,10 @@ class Neighbours(Signal):
     def similar(self, state: Neighbourhood, concept: str) -> list[tuple[str, float]]:
         return [(d.id, similarity) for d, similarity in state.finished if concept in d.accepted]
 
-    def _search(self, terms: Terms, query: Query) -> Neighbourhood:
+    def _search(self, text: AnalyzedText, query: Query) -> Neighbourhood:
+        terms, translations = text.terms, translated(self.index, text)
         with self._lock:
-            found, tfidf = self._nearest(terms, query), self._texts.tfidf
+            found, tfidf = self._nearest(terms, translations, query), self._texts.tfidf
         finished = [n for n in found if n.document.done]
         objectors = [n for n in found if n.document.rejected]
         return Neighbourhood(
@@ -173,9 +177,11 @@ class Neighbours(Signal):
             _Decisions([n.document.rejected for n in objectors], self.index.row),
         )
 
-    def _nearest(self, terms: Terms, query: Query) -> list[Neighbour]:
+    def _nearest(self, terms: Terms, translations: list[Terms], query: Query) -> list[Neighbour]:
         """The most similar finished documents, and the open ones that are as similar, in order."""
         similarity, hidden = self._texts.similarities(terms), query.visible.hidden
+        for translation in translations:
+            similarity = np.maximum(similarity, _TRANSLATED * self._texts.similarities(translation))
         found: list[Neighbour] = []
         room = NEIGHBOURS
         while room and len(best := highest(similarity, NEIGHBOURS + 10)):

@@ -162,7 +162,7 @@ class Phrases(Signal):
         """Those that a text has for a concept, with their strength as evidence."""
         tokens, document = state.matcher.tokens, state.document
         others = [
-            (Phrase(stems_of(whole_words(mark, document), self.index.language)), 1.0)
+            (Phrase(stems_of(whole_words(mark, document), state.text.language)), 1.0)
             for mark in document.marks
             if mark.concept == concept and not mark.suggested and concept in document.accepted
         ]

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from lmtc_assist.compiled import compiled
 from lmtc_assist.suggest.arrays import Features
-from lmtc_assist.suggest.index import CorpusIndex
 from lmtc_assist.suggest.phrases.occurrences import Phrase
 from lmtc_assist.suggest.query import Query, Shortlist
 from lmtc_assist.suggest.signals.base import Signal
@@ -35,10 +34,6 @@ class Proximity(Signal[AnalyzedText]):
     rising = ("close_mass", "close_precision")
     costly = _NAMES
 
-    def __init__(self, index: CorpusIndex) -> None:
-        super().__init__(index)
-        self._terms = index.terms
-
     def encode(self, texts: Sequence[AnalyzedText]) -> list[AnalyzedText]:
         return list(texts)
 
@@ -47,7 +42,8 @@ class Proximity(Signal[AnalyzedText]):
     ) -> Features:
         if not any(name in wanted for name in _NAMES):
             return {}
-        terms, columns = self._terms, self._terms.lookup.find(state.tokens.ids)
+        terms = self.index.terms_in(state.language)
+        columns = terms.lookup.find(state.tokens.ids)
         own = terms.first_term[found.rows], terms.term_counts[found.rows]
         shares = terms.shares.indptr, terms.shares.indices, terms.shares.data, terms.mass
         closest = _closest(*own, *shares, columns, state.sentence_of, len(terms.stems))
@@ -74,7 +70,8 @@ class Proximity(Signal[AnalyzedText]):
     ) -> NDArray[np.float64]:
         """(2, matches): how many other documents have the matched words, and the share of those
         that have the concept."""
-        corpus, terms = self.index.signal(Phrases).learned(query.visible).corpus, self._terms
+        corpus = self.index.signal(Phrases).learned(query.visible).corpus
+        terms = self.index.terms_in(text.language)
         ids, own, records = text.tokens.ids.tolist(), {query.document.id}, []
         for row, first, last, term in np.column_stack(matches).tolist():
             stems = Phrase(terms.stem_ids[terms.columns(term)].tolist())

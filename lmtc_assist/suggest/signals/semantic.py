@@ -82,8 +82,12 @@ class Semantic(Signal[Cosines]):
     def fit(cls, data: TrainingSet) -> Self | None:
         """Embed labels, broadest first, as far as the recipe's characters reach."""
         settings, taxonomy = data.settings, data.index.taxonomy
-        english = base_language(data.index.language) == "en"
+        is_mixed = bool(data.index.other_languages(data.index.language))
+        english = base_language(data.index.language) == "en" and not is_mixed
         if not (encoder := settings.encoder if english else settings.multilingual_encoder):
+            return None
+        if is_mixed and (own := data.index.embeddings) and own.name == encoder:
+            own.download()  # The multilingual signal then reads every text, and does this work.
             return None
         from lmtc_assist.models.vectors import broadest, embed_texts
 

@@ -45,11 +45,7 @@ class Spellings(Signal[State]):
 
     def __init__(self, index: CorpusIndex) -> None:
         super().__init__(index)
-        self._terms = index.terms
-        self._trigrams = Trigrams(self._terms.stems)
-        self._nearest: dict[int, bytes] = {}
-        """By a stem's id, the columns and the weights of the names' stems that are like it."""
-        self._lock = threading.Lock()
+        index.in_language(_Speller, index.language)
 
     def encode(self, texts: Sequence[AnalyzedText]) -> list[State]:
         return [self._encode(text) for text in texts]
@@ -76,20 +72,22 @@ class Spellings(Signal[State]):
         if own is None or own["cover"] < _SHOWN_COVER:
             return ()
         text, term = state.text, int(own["term"])
+        speller = self.index.in_language(_Speller, text.language)
         sentence = text.sentence_of[int(own["token"])]
         first, last = text.sentence_starts[sentence : sentence + 2]
-        stems = set(self._terms.columns(term))
+        stems = set(speller.terms.columns(term))
         readings = enumerate(state.readings.columns[first:last].tolist(), first)
         tokens = [token for token, columns in readings if not stems.isdisjoint(columns)]
         # "Hypokalemia" is near "hypocalcemia", so only the same skeleton makes it the same word.
-        named = {self._trigrams.skeletons[stem] for stem in stems}
+        named = {speller.trigrams.skeletons[stem] for stem in stems}
         whole = own["cover"] > _WHOLE_COVER and named.issuperset(skeletons(text.stems(tokens)))
         strength = 0.6 if whole else 0.49 * own["cover"] ** 2
         found = mention_of(text, tokens, concept, self.name, strength, brief)
-        return [found._replace(term=self._terms.names[term], whole=whole)]
+        return [found._replace(term=speller.terms.names[term], whole=whole)]
 
     def _encode(self, text: AnalyzedText) -> State:
-        index, readings = self._terms, self._read(text)
+        speller = self.index.in_language(_Speller, text.language)
+        index, readings = speller.terms, speller.read(text)
         found = overlaps(
             index.shares, index.shares_by_stem, readings, text.sentence_starts, _LEAST_COVER
         )
@@ -124,9 +122,20 @@ class Spellings(Signal[State]):
         }
         return State(text, readings, Matched(self.name, rows, values, terms_of_score))
 
-    def _read(self, text: AnalyzedText) -> Readings:
+
+class _Speller:
+    """The stems of the names in one language. Safe to share between threads."""
+
+    def __init__(self, index: CorpusIndex, language: str) -> None:
+        self.terms = index.terms_in(language)
+        self.trigrams = Trigrams(self.terms.stems)
+        self._nearest: dict[int, bytes] = {}
+        """By a stem's id, the columns and the weights of the names' stems that are like it."""
+        self._lock = threading.Lock()
+
+    def read(self, text: AnalyzedText) -> Readings:
         """A token stands for its own stem if a name has that, and else for the nearest ones."""
-        own = self._terms.lookup.find(text.tokens.ids)
+        own = self.terms.lookup.find(text.tokens.ids)
         table = np.zeros((len(own), 2, _READINGS), np.float32)
         table[:, 0] = -1
         table[:, 0, 0], table[:, 1, 0] = own, own >= 0
@@ -146,10 +155,10 @@ class Spellings(Signal[State]):
     def _compare(self, stem: str, skeleton: str) -> bytes:
         line: NDArray[np.float32] = np.array([[-1] * _READINGS, [0] * _READINGS], np.float32)
         if len(stem) >= _SHORTEST and stem.isalpha():
-            cosines = sum_rows(self._trigrams.by_trigram, *self._trigrams.vector(skeleton))
+            cosines = sum_rows(self.trigrams.by_trigram, *self.trigrams.vector(skeleton))
             near = highest(cosines, _READINGS)
             near = near[cosines[near] >= _LEAST_COSINE]
-            others = self._trigrams.skeletons
+            others = self.trigrams.skeletons
             near = near[[not are_opposites(skeleton, others[column]) for column in near.tolist()]]
             line[:, : len(near)] = near, (cosines[near] + 1 - _FULL_COSINE).clip(max=1)
         return line.tobytes()

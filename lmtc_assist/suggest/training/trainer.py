@@ -32,6 +32,8 @@ FEWEST_DOCUMENTS = 15
 
 _FOLDS = [number for number in range(FOLDS) if number != HELD_OUT_FOLD]
 _SMALLEST_SLICE = 30
+_MANY_DOCUMENTS = 500
+"""So many teach their language, however small a share of the project they are."""
 _BATCH = 64
 _LACKING_EVERY = 32
 _CANDIDATES_IN_ALL = 250_000
@@ -45,6 +47,11 @@ def reserved(documents: Sequence[Document]) -> set[str]:
 def _reserved(marks: Iterable[str]) -> set[str]:
     first = sorted(mark for mark in marks if fold(mark) == _FOLDS[0])
     return set(first[: stages.LARGEST_SLICE]) if len(first) >= _SMALLEST_SLICE else set()
+
+
+def _languages(index: CorpusIndex) -> list[str]:
+    many = {language for language, count in index.languages.items() if count >= _MANY_DOCUMENTS}
+    return sorted(many.union(index.other_languages("")))
 
 
 class Trainer:
@@ -100,6 +107,7 @@ class Trainer:
         depth = int(settings.candidates * np.clip(labels, 4, 14))
         parameters = replace(untrained.parameters, depth=depth, thorough=settings.thorough)
         parameters = replace(parameters, revision=max(1, *(d.revision for d in self._examples)))
+        parameters = replace(parameters, languages=_languages(self._index))
         judged = list(models) if self._reserved else []
         collected = {k: c.finish() for k, c in self._collect(parameters, judged).items()}
         fitted = stages.fit(collected, [type(m) for m in judged], self._reserved, settings, run)

@@ -18,7 +18,7 @@ from lmtc_assist.ui.widgets import component
 
 _SCRIPTS = (
     *("outbox", "connection", "client", "state", "rows", "details", "picker", "labelling"),
-    *("absent", "text/sections"),
+    *("absent", "language", "text/sections"),
     *("text/field", "text/view", "text/ticks", "text/marks", "text/mentions", "text/selection"),
     *("text/meanings", "text/find", "text/bar", "text/phrases"),
     *("alphabetic_index", "searches", "prompt", "checklist", "keys", "splitter", "layout"),
@@ -38,6 +38,7 @@ def review_component(project: Project) -> None:
     if request.get("leave") in ("documents", "taxonomy", "training"):
         on_graph = {"document": request["document"]} if request["leave"] == "taxonomy" else {}
         session.go(request["leave"], **on_graph)
+    _answer_offer(project, request)
     view = project.review_page.view(
         curator,
         request.get("document") if request else st.query_params.get("document"),
@@ -53,12 +54,24 @@ def review_component(project: Project) -> None:
         "project": key,
         "folder": project.folder.name,
         "curator": curator,
+        "lead": session.is_lead(),
         "turn": request.get("turn"),
     }
     scripts = ("dom.js", *(f"review/{name}.js" for name in _SCRIPTS))
     styles = ("review/component.css", "review/text/text.css", "review/alphabetic_index.css")
     mount = component("review_component", scripts, styles)
     mount(key=key, data=reply, on_request_change=lambda: None)
+
+
+def _answer_offer(project: Project, request: dict[str, Any]) -> None:
+    """Once, although the browser repeats its last answer with each request."""
+    answer = request.get("encoder")
+    if answer and st.session_state.get("review_encoder") != answer and session.is_lead():
+        st.session_state["review_encoder"] = answer
+        if answer["download"]:
+            project.encoder.start_download()
+        else:
+            project.encoder.decline()
 
 
 def _curator(project: Project) -> str:
