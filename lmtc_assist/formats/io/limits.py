@@ -29,12 +29,14 @@ HTML_TAGS = 2_000_000
 HTML_NESTING = 10_000
 """The parser looks through every open element for each stray end tag."""
 XML_TEXT = 1_000_000
-"""The characters between two tags of a taxonomy."""
+"""The characters between two tags of a taxonomy or of catalogue records."""
+RECORD_FIELDS = 20_000
+"""The fields of a MARCXML record, or the subjects of any catalogue record."""
 JSON_VALUES = 12_000_000
 """Of a line of JSON Lines, or a whole JSON file. Each takes up to 100 bytes of memory."""
 TEXT_CHARACTERS = 10_000_000
 LINE_CHARACTERS = 32_000_000
-"""Or a CSV row. Room for the longest text and its escapes."""
+"""Or a CSV row, or a record of XML or RIS. Room for the longest text and its escapes."""
 BLANK_LINES = 1_100_000
 """In a row. A spreadsheet may save all of its million empty rows."""
 BLANK_CELLS = 64_000_000
@@ -55,4 +57,6 @@ TOO_BLANK = (
     f"more than {BLANK_LINES:,} lines or {BLANK_CELLS:,} cells in succession are blank. "
     "Delete them."
 )
+LONG_RECORD = f"a record is longer than {LINE_CHARACTERS:,} characters."
+MANY_FIELDS = f"it has more than {RECORD_FIELDS:,} fields or subjects."
 TOO_LONG = f"the text is longer than {TEXT_CHARACTERS:,} characters. Split it."

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from lmtc_assist.formats.io.files import File
+from lmtc_assist.formats.io.xml_records import has_root, read_records, words
 from lmtc_assist.formats.taxonomies.headings import says_retired
 from lmtc_assist.formats.taxonomies.unread import Reading, report
-from lmtc_assist.formats.taxonomies.xml_records import has_root, read_records, words
 from lmtc_assist.taxonomy import Concept
 
 MOST_MODIFIED = 1_000_000

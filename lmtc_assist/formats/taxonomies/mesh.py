@@ -6,8 +6,8 @@ from dataclasses import replace
 from xml.etree.ElementTree import Element
 
 from lmtc_assist.formats.io.files import File, clean
+from lmtc_assist.formats.io.xml_records import has_root, read_records, words
 from lmtc_assist.formats.taxonomies.unread import Reading, report
-from lmtc_assist.formats.taxonomies.xml_records import has_root, read_records, words
 from lmtc_assist.taxonomy import Concept
 
 _TREE_NUMBER = re.compile(r"[A-Z]\d\d(\.\d+)*")

@@ -1,4 +1,4 @@
-"""The records of a taxonomy's XML file, one at a time, so that its tree is never held whole."""
+"""The records of an XML file, one at a time, so that its tree is never held whole."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -23,12 +23,19 @@ def words(element: Element | None) -> str:
     return "" if element is None else " ".join("".join(element.itertext()).split())
 
 
-def read_records(file: File, tags: Collection[str]) -> Iterator[Element]:
-    """Each element with one of the tags, without namespaces."""
+def read_records(
+    file: File, tags: Collection[str], within: str = "", limit: int | None = None
+) -> Iterator[Element]:
+    """Each element with one of the tags, or directly `within` that tag, without namespaces.
+
+    `limit` is the file's, in bytes. The default is a taxonomy's.
+    """
     opened: list[Element] = []
     record: Element | None = None
-    held = 0
-    for event, element in _events(file):
+    held = begun = 0
+    for event, element, position in _events(file, limit or limits.TAXONOMY_BYTES):
+        if record is not None and position - begun > limits.LINE_CHARACTERS:
+            raise file.error(limits.LONG_RECORD)
         if event == "start":
             if element.tag[0] == "{":
                 element.tag = element.tag.rpartition("}")[2]
@@ -36,7 +43,8 @@ def read_records(file: File, tags: Collection[str]) -> Iterator[Element]:
             if len(opened) > limits.NESTING:
                 raise file.error(limits.TOO_DEEP)
             if record is None:
-                record, held = element if element.tag in tags else None, 0
+                is_record = element.tag in tags or (len(opened) > 1 and opened[-2].tag == within)
+                record, held, begun = element if is_record else None, 0, position
             elif (held := held + 1) > limits.HELD_TAGS:
                 raise file.error(limits.TOO_MANY)
             continue
@@ -50,11 +58,30 @@ def read_records(file: File, tags: Collection[str]) -> Iterator[Element]:
             del opened[-1][:]
 
 
-def _events(file: File) -> Iterator[tuple[str, Element]]:
-    """These formats use no entities, so a second parser reads the prolog and refuses any."""
+def first_parent(file: File, tag: re.Pattern[str]) -> str:
+    """The name of the element around the first whose tag, with its namespace, fits. Or none."""
+    opened = [""]
+    for event, element, _ in _events(file, limits.FILE_BYTES):
+        if event == "end":
+            opened.pop()
+            element.clear()
+        elif tag.fullmatch(element.tag):
+            return opened[-1].rpartition("}")[2]
+        elif len(opened) > limits.NESTING:
+            raise file.error(limits.TOO_DEEP)
+        else:
+            opened.append(element.tag)
+    return ""
+
+
+def _events(file: File, limit: int) -> Iterator[tuple[str, Element, int]]:
+    """Each with the number of characters read so far.
+
+    These formats use no entities, so a second parser reads the prolog and refuses any.
+    """
     parser: Any = XMLPullParser(("start", "end"))
     prolog = expat.ParserCreate()
-    in_prolog, waiting = True, 0
+    in_prolog, waiting, position = True, 0, 0
 
     def entity(name: str, *_: object) -> None:
         cause = f"it declares the XML entity {name!r}, and this format has none."
@@ -62,20 +89,21 @@ def _events(file: File) -> Iterator[tuple[str, Element]]:
 
     prolog.EntityDeclHandler = entity
     try:
-        with file.open_text(limits.TAXONOMY_BYTES) as stream:
+        with file.open_text(limit) as stream:
             for number, chunk in enumerate(iter(partial(stream.read, _CHUNK), "")):
                 text = chunk if number else chunk.lstrip()
                 if in_prolog:
                     prolog.Parse(text)
                 parser.feed(text)
-                events = list(parser.read_events())
+                position += len(chunk)
+                events = [(event, element, position) for event, element in parser.read_events()]
                 in_prolog &= not events
                 waiting = 0 if events else waiting + len(text)
                 if waiting > limits.XML_TEXT:
                     raise file.error(f"an element holds more than {limits.XML_TEXT:,} characters.")
                 yield from events
         parser.close()
-        yield from parser.read_events()
+        yield from ((event, element, position) for event, element in parser.read_events())
     except (ParseError, expat.ExpatError) as error:
         line = error.position[0] if isinstance(error, ParseError) else error.lineno
         raise file.error(f"this is not valid XML: {expat.ErrorString(error.code)}.", line) from None
