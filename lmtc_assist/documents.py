@@ -25,6 +25,32 @@ class Origin:
 
 
 @dataclass(frozen=True, slots=True)
+class Heading:
+    """A subject of a catalogue record, which may be of any vocabulary."""
+
+    label: str
+    """With `--` before each subdivision."""
+    vocabulary: str = ""
+    """Its MARC source code, such as `lcsh`. Empty if the record does not say."""
+    identifiers: tuple[str, ...] = ()
+    machine: bool = False
+    field: int | None = None
+    """Its place among the fields of a MARC record."""
+
+
+@dataclass(frozen=True, slots=True)
+class MarcRecord:
+    """The record that a document came as, into which an export writes its subjects."""
+
+    data: bytes = field(repr=False)
+    """ISO 2709, or a MARCXML element with no namespace. Empty if there is no original."""
+    concepts: Mapping[int, str] = field(default_factory=dict)
+    """For each heading that an import took for a label, by its place among the fields."""
+    vocabulary: str = ""
+    """The source code for new headings."""
+
+
+@dataclass(frozen=True, slots=True)
 class Mark:
     """One mention of a concept. It has several spans if its words are apart."""
 
@@ -121,6 +147,10 @@ class Document:
     """The words that support its labels."""
     wrong_marks: tuple[Mark, ...] = ()
     """Words that do not mean their concept here."""
+    headings: tuple[Heading, ...] = field(default=(), repr=False)
+    """A catalogue record's subjects, until an import has sorted them into labels and metadata."""
+    marc: MarcRecord | None = field(default=None, repr=False)
+    """Only on its way in from MARC, or out to it."""
 
     @property
     def done(self) -> bool:

@@ -9,6 +9,7 @@ from itertools import chain, islice
 
 from lmtc_assist.documents import Document, Origin
 from lmtc_assist.formats import annif
+from lmtc_assist.formats.documents.catalogue.records import NoDocumentsError
 from lmtc_assist.formats.documents.columns import (
     STATUS,
     Chosen,
@@ -26,7 +27,14 @@ from lmtc_assist.formats.io.archives import is_archive, unpack
 from lmtc_assist.formats.io.files import File, within_memory
 from lmtc_assist.formats.io.json_records import Record, RecordError
 from lmtc_assist.formats.io.office import refuse_old_format
-from lmtc_assist.formats.registry import DOCUMENTS, RecordFormat, TextFormat, format_of, listed
+from lmtc_assist.formats.registry import (
+    DOCUMENTS,
+    CatalogueFormat,
+    RecordFormat,
+    TextFormat,
+    format_of,
+    listed,
+)
 from lmtc_assist.formats.sources import Source, document_files, passed_over, shared_names
 
 
@@ -37,7 +45,7 @@ def read_documents(
     for name in source.passed_over:
         note("format", name)
     file = source.file()
-    empty = True
+    empty, error = True, file.error("it holds no documents.")
     with within_memory(file.name), ExitStack() as stack:
         if is_archive(file):
             members = document_files(files := unpack(file, stack))
@@ -49,11 +57,14 @@ def read_documents(
             members = [(file, File.at(beside, beside.name, file.language) if beside else None)]
         shared = {file.path} if source.shares_name else shared_names(m.path for m, _ in members)
         for member, subjects in members:
-            for document in _read(member, subjects, member.path in shared, columns, note):
-                empty = False
-                yield document
+            try:
+                for document in _read(member, subjects, member.path in shared, columns, note):
+                    empty = False
+                    yield document
+            except NoDocumentsError as cause:
+                error = cause
     if empty:
-        raise file.error("it holds no documents.")
+        raise error
 
 
 def _own_document(
@@ -77,10 +88,14 @@ def _read(
         yield _own_document(file, format, subjects, shares_name)
         return
     refuse_old_format(file)
-    if isinstance(format, RecordFormat):
+    if isinstance(format, CatalogueFormat):
+        yield from format.read(file)
+    elif isinstance(format, RecordFormat):
         yield from _from_records(file, format.read(file), columns, note)
     elif format:
         yield from _from_tables(file, columns, note)
+    elif alike := [other for other in DOCUMENTS if file.suffix in other.suffixes]:
+        raise file.error(f"it holds no records of {' or '.join(other.name for other in alike)}.")
     else:
         raise file.error(
             f"its name does not end like a format that is read: {listed(DOCUMENTS)}, "
@@ -99,7 +114,9 @@ def _from_tables(file: File, columns: Chosen, note: Note) -> Iterator[Document]:
             for line, cells in table.above:
                 if not cells[0].startswith("sep="):  # Excel's hint, which it does not show.
                     note("above", f"{table.name}, line {line}")
-            yield from read_table(layout, note)
+            yield from (
+                layout.dialect.read(table, note) if layout.dialect else read_table(layout, note)
+            )
 
 
 def _from_records(

@@ -4,14 +4,22 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 
+from lmtc_assist.documents import Document
 from lmtc_assist.errors import InputError
+from lmtc_assist.formats.documents.catalogue.records import described
 from lmtc_assist.formats.documents.columns import Chosen, Columns, find_roles
 from lmtc_assist.formats.documents.layouts import Layout, open_layouts
 from lmtc_assist.formats.documents.marks import are_marks, mark_columns, mark_list
 from lmtc_assist.formats.io.archives import is_archive
 from lmtc_assist.formats.io.files import within_memory
 from lmtc_assist.formats.io.json_records import encode
-from lmtc_assist.formats.registry import DOCUMENTS, RecordFormat, TableFormat, format_of
+from lmtc_assist.formats.registry import (
+    DOCUMENTS,
+    CatalogueFormat,
+    RecordFormat,
+    TableFormat,
+    format_of,
+)
 from lmtc_assist.formats.sources import Source
 
 _RECORDS_FOR_KEYS = 200
@@ -29,15 +37,20 @@ class Preview:
     """None for records with keys, such as JSON's."""
     marks: tuple[str, ...] = ()
     """The columns that hold marks, which need no mapping."""
+    format: str = ""
+    """The name of a format that is read with no mapping. A table can be mapped all the same."""
 
 
 def previews(source: Source, rows: int = 5, chosen: Chosen = None) -> list[Preview]:
-    """One for each sheet or table, or one of JSON records; none for any other source."""
+    """One for each sheet or table, or one of a file's records; none for any other source."""
     file = replace(source.file(), as_shown=True)
     with within_memory(file.name):
         if is_archive(file):
             return []
         format = format_of(file, DOCUMENTS)
+        if isinstance(format, CatalogueFormat):
+            shown = list(map(_of_record, islice(format.read(file), rows)))
+            return [Preview(list(shown[0]), shown, Columns(), format=format.name)] if shown else []
         if isinstance(format, RecordFormat):
             records = format.read(file)
             sample = [record for _, record in islice(records, rows)]
@@ -62,7 +75,13 @@ def _of_table(layout: Layout, rows: int) -> Preview:
     # A sheet that is passed over shows nothing mapped, though it may have a known heading.
     guess = Columns.of({} if layout.has_documents and not layout.is_read else layout.roles)
     marks = tuple(mark_columns(table.headings).values())
-    return Preview(table.headings, shown, guess, table.sheet, table.has_header, marks)
+    format = layout.dialect.name if layout.dialect else ""
+    return Preview(table.headings, shown, guess, table.sheet, table.has_header, marks, format)
+
+
+def _of_record(document: Document) -> dict[str, str]:
+    subjects = "; ".join(map(described, document.headings))
+    return {"id": document.id, "title": document.title, "text": document.text, "subjects": subjects}
 
 
 def _shown(value: object) -> str:

@@ -17,6 +17,11 @@ from lmtc_assist.formats.documents.annif_writing import (
     write_jsonl_corpus,
     write_tsv_corpus,
 )
+from lmtc_assist.formats.documents.catalogue.dublin_core import is_dublin_core, read_dublin_core
+from lmtc_assist.formats.documents.catalogue.marc_reading import is_marcxml, read_marc, read_marcxml
+from lmtc_assist.formats.documents.catalogue.marc_writing import write_marc, write_marcxml
+from lmtc_assist.formats.documents.catalogue.rdf_writing import write_rdf_xml, write_turtle
+from lmtc_assist.formats.documents.catalogue.ris import is_ris, read_ris
 from lmtc_assist.formats.documents.json_documents import read_json_documents
 from lmtc_assist.formats.documents.pdf import read_pdf
 from lmtc_assist.formats.documents.prose import read_plain
@@ -69,6 +74,14 @@ class RecordFormat(Format):
 
 
 @dataclass(frozen=True)
+class CatalogueFormat(Format):
+    """A file holds records whose fields have fixed meanings, so that nothing is mapped."""
+
+    read: Callable[[File], Iterator[Document]]
+    """Their subjects are `headings`, of which the import picks those of the project's taxonomy."""
+
+
+@dataclass(frozen=True)
 class TableFormat(Format):
     """A document is a row, under a header that `io/tables.py` finds."""
 
@@ -102,6 +115,10 @@ class ExportFormat:
     for_annif: bool = False
     """It is given only the finished documents that have a label, and needs their text."""
     is_compressed: bool = False
+    for_catalogues: bool = False
+    """It has a place for subjects, and none for their ancestors."""
+    needs_originals: bool = False
+    """Each document is given with its `marc`."""
 
 
 def _own(
@@ -111,6 +128,7 @@ def _own(
 
 
 DOCUMENTS: list[Format] = [
+    CatalogueFormat("RIS", (".ris", ".txt"), read_ris, fits=is_ris),
     TextFormat("Text", (".txt", ".text", ".md", ".markdown"), read_plain),
     TextFormat("PDF", (".pdf",), lambda file: ("", read_pdf(file))),
     TextFormat("Word", (".docx",), lambda file: ("", read_word(file))),
@@ -119,6 +137,9 @@ DOCUMENTS: list[Format] = [
     TableFormat("CSV", DELIMITED_SUFFIXES),
     TableFormat("Excel", EXCEL_SUFFIXES),
     RecordFormat("JSON Lines", JSON_SUFFIXES, read_json_documents),
+    CatalogueFormat("MARC 21", (".mrc", ".marc"), read_marc),
+    CatalogueFormat("MARCXML", (".xml", ".marcxml"), read_marcxml, fits=is_marcxml),
+    CatalogueFormat("Dublin Core", (".xml", ".rdf"), read_dublin_core, fits=is_dublin_core),
 ]
 
 SKOS = TaxonomyFormat("SKOS", (*RDF_SUFFIXES, ".xml", ".json"), None, fits=is_rdf)
@@ -152,6 +173,14 @@ EXPORTS: dict[str, ExportFormat] = {
     "jsonl": ExportFormat("JSON Lines", JSON_SUFFIXES, partial(_own, "jsonl")),
     "csv": ExportFormat("CSV", (".csv",), partial(_own, "csv")),
     "xlsx": ExportFormat("Excel", (".xlsx",), partial(_own, "xlsx"), is_compressed=True),
+    "marc": ExportFormat(
+        "MARC 21", (".mrc", ".marc"), write_marc, for_catalogues=True, needs_originals=True
+    ),
+    "marcxml": ExportFormat(
+        "MARCXML", (".xml", ".marcxml"), write_marcxml, for_catalogues=True, needs_originals=True
+    ),
+    "rdf": ExportFormat("RDF/XML", (".rdf",), write_rdf_xml, for_catalogues=True),
+    "turtle": ExportFormat("Turtle", (".ttl",), write_turtle, for_catalogues=True),
     "annif-jsonl": ExportFormat("JSON Lines", JSON_SUFFIXES, write_jsonl_corpus, for_annif=True),
     "annif-csv": ExportFormat("CSV", (".csv",), write_csv_corpus, for_annif=True),
     "annif-tsv": ExportFormat("TSV", (".tsv",), write_tsv_corpus, for_annif=True),
@@ -186,8 +215,11 @@ def listed(formats: Iterable[Format], last: str = "or") -> str:
 
 def describe_documents() -> str:
     texts = [f for f in DOCUMENTS if isinstance(f, TextFormat)]
-    others = [f for f in DOCUMENTS if f not in texts]
+    records = [f for f in DOCUMENTS if isinstance(f, CatalogueFormat)]
+    others = [f for f in DOCUMENTS if f not in (*texts, *records)]
     return (
         f"{listed(texts, 'and')} files are one document each. "
-        f"{listed(others, 'and')} hold one a row, and archives hold many."
+        f"{listed(others, 'and')} hold one a row, and archives hold many. "
+        f"{listed(records, 'and')} need no mapping, nor do the exports of DSpace, Zotero, "
+        "Label Studio and doccano."
     )

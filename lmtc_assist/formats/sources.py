@@ -14,6 +14,7 @@ from lmtc_assist.formats.io.office import OLD_FORMATS
 
 EURLEX_LABELS = "eurovoc_en.json"
 """The taxonomy that lies among EURLEX57K's documents."""
+_XML = (".xml", ".rdf")
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +56,7 @@ def find_sources(path: Path, language: str = "en") -> Iterator[Source]:
 def passed_over(files: Iterable[File]) -> tuple[str, ...]:
     """The names of those in a format that is not read."""
     read = {*_suffixes(), *annif.SUBJECT_SUFFIXES}
-    return tuple(file.name for file in files if file.suffix not in read)
+    return tuple(file.name for file in files if not _is_read(file, read))
 
 
 def with_subjects(sources: Sequence[Source]) -> list[Source]:
@@ -119,8 +120,18 @@ def document_files(files: Sequence[File]) -> list[tuple[File, File | None]]:
     return [
         (file, subjects.get(file.path.with_suffix("")) if file.suffix == ".txt" else None)
         for file in files
-        if file.suffix in read and file not in paired and file.path.name != EURLEX_LABELS
+        if _is_read(file, read) and file not in paired and file.path.name != EURLEX_LABELS
     ]
+
+
+def _is_read(file: File, suffixes: set[str]) -> bool:
+    """XML of other kinds lies beside records, such as the manifest of an archive."""
+    if file.suffix not in _XML:
+        return file.suffix in suffixes
+    try:
+        return registry.format_of(file, registry.DOCUMENTS) is not None
+    except InputError:  # Reading it reports the cause.
+        return True
 
 
 def _suffixes() -> set[str]:

@@ -30,6 +30,8 @@ class Preferences:
     """The language of concept labels. Empty for the project's own."""
     learning_limit: Annotated[int, Ge(100)] = 100_000
     """The most documents that suggestions and a training learn from, which bounds their memory."""
+    vocabulary_code: str = ""
+    """What catalogue records call the taxonomy, as in MARC's `$2`. Empty to work it out."""
 
 
 def read(db: Database) -> Preferences:

@@ -19,6 +19,7 @@ from lmtc_assist.formats.io.json_records import Record, RecordError, Shortened, 
 
 METADATA = "metadata"
 """The key of an object whose members are metadata: Annif's form, and ours for awkward names."""
+MACHINE = "machine_assigned"
 
 _ACT_KEYS = {"celex_id", "header", "recitals", "main_body"}
 _CONCEPT_KEYS = {"uri", "id", "label"}
@@ -121,6 +122,14 @@ def to_document(
     return replace(document, marks=moved.marks, wrong_marks=moved.wrong_marks)
 
 
+def from_own_keys(record: Record, line: int, origin: Origin, note: Note) -> Document:
+    """For a record that a reader has put into our own form."""
+    roles: Roles = {role: (role,) for role in ("id", *PROSE, *LISTS) if role in record}
+    if MACHINE in record:
+        roles["machine"] = (MACHINE,)
+    return to_document(record, roles, None, line, origin, note)
+
+
 def united(first: Document, second: Document) -> Document:
     """One document of two records with its id: the first, with what the second adds.
 
@@ -141,6 +150,7 @@ def united(first: Document, second: Document) -> Document:
         machine=both("machine"),
         marks=both("marks"),
         wrong_marks=both("wrong_marks"),
+        marc=first.marc or second.marc,
         hold="\n".join(dict.fromkeys(filter(None, (first.hold, second.hold)))) or None,
     )
 

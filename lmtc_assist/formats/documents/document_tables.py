@@ -9,11 +9,10 @@ from lmtc_assist.formats.documents.columns import (
     LISTS,
     PROSE,
     STATUS,
-    Roles,
     plain_heading,
     split_names,
 )
-from lmtc_assist.formats.documents.document_records import METADATA, extended, to_document, united
+from lmtc_assist.formats.documents.document_records import METADATA, extended, from_own_keys, united
 from lmtc_assist.formats.documents.layouts import Layout
 from lmtc_assist.formats.documents.marks import MARK_LISTS, Note, mark_columns
 from lmtc_assist.formats.io.cells import JSON_CELLS, MARKED_WORDS, NAMES
@@ -81,12 +80,11 @@ def _documents(layout: Layout, note: Note) -> Iterator[Document]:
             elif state == "open" or "text" not in roles:
                 stated = record.pop("labels", None) if state == "open" else None
                 record["known"] = (record.get("known") or []) + (stated or [])
-            own: Roles = {role: (role,) for role in record}
             record |= {part: _marks(row[key]) for part, key in marked.items() if row[key].strip()}
             record[METADATA] = _metadata(
                 {key: row[key] for key in others if key != status or state not in ("done", "open")}
             )
-            yield to_document(record, own, None, line, origin, note)
+            yield from_own_keys(record, line, origin, note)
         except RecordError as error:
             raise table.error(str(error), line) from None
 

@@ -18,6 +18,7 @@ from lmtc_assist.formats.documents.columns import (
     match_headings,
     named_columns,
 )
+from lmtc_assist.formats.documents.dialects import Dialect, dialect_of
 from lmtc_assist.formats.documents.marks import mark_columns
 from lmtc_assist.formats.io.files import File
 from lmtc_assist.formats.io.tables import Table, open_tables
@@ -34,6 +35,8 @@ class Layout:
     choice: Mapping[str, Any]
     """What the user settled for it."""
     is_read: bool = True
+    dialect: Dialect | None = None
+    """The program that wrote it, whose columns are then read in place of the roles."""
 
     @property
     def separator(self) -> str | None:
@@ -49,7 +52,7 @@ class Layout:
     def has_documents(self) -> bool:
         parts = self.roles.keys()
         attaches = parts & set(LISTS) or mark_columns(self.table.headings)
-        return bool(parts & {"text", "title"} or ("id" in parts and attaches))
+        return bool(self.dialect or parts & {"text", "title"} or ("id" in parts and attaches))
 
 
 @contextmanager
@@ -60,6 +63,8 @@ def open_layouts(file: File, chosen: Chosen) -> Iterator[list[Layout]]:
     named = {name for choice in each for names in named_columns(choice).values() for name in names}
 
     def recognise(cells: list[str]) -> int:
+        if dialect_of(cells):
+            return len(cells)
         known = match_headings(cells, DOCUMENT_HEADINGS).values()
         return len({cell.strip() for cell in known} | named.intersection(map(str.strip, cells)))
 
@@ -86,6 +91,9 @@ def check_readable(layouts: list[Layout]) -> None:
 
 def _layout(table: Table, choice: Mapping[str, Any], named: set[str]) -> Layout:
     has_header = choice.get("header")
+    is_mapped = has_header is False or named_columns(choice)
+    if not is_mapped and (dialect := dialect_of(table.headings)):
+        return Layout(table, find_roles(table.headings, {}, is_table=True), choice, dialect=dialect)
     if has_header is None:
         following = list(islice(table.body, 1))
         table = replace(table, body=chain(following, table.body))
@@ -116,7 +124,7 @@ def _by_headings(layout: Layout) -> Layout:
 def _is_read(layout: Layout, layouts: list[Layout]) -> bool:
     if layout.absent or not layout.has_documents:
         return False
-    if named_columns(layout.choice):
+    if layout.dialect or named_columns(layout.choice):
         return True
     rivals = [other.roles for other in layouts if other.has_documents]
     # A legend of codes and their titles would pass for finished documents with no text.

@@ -16,7 +16,7 @@ from lmtc_assist.formats.documents.columns import (
     plain_heading,
     split_names,
 )
-from lmtc_assist.formats.documents.document_records import METADATA
+from lmtc_assist.formats.documents.document_records import MACHINE, METADATA
 from lmtc_assist.formats.documents.marks import MARK_COLUMNS, MARK_LISTS, placed
 from lmtc_assist.formats.io.cells import HOLD, JSON_CELLS, MARKED_WORDS, NAMES
 from lmtc_assist.formats.io.files import clean
@@ -27,8 +27,7 @@ from lmtc_assist.taxonomy import Taxonomy
 
 EXPORT_FORMATS = ("jsonl", "csv", "xlsx")
 
-_MACHINE = "machine_assigned"
-_CONCEPT_COLUMNS = ("labels", "known", "rejected", "principal", _MACHINE)
+_CONCEPT_COLUMNS = ("labels", "known", "rejected", "principal", MACHINE)
 # None is headed "id" or "document", so that an import never takes a log for documents.
 _EVENT_COLUMNS = ("event", "time", "document_id", "curator", "kind")
 _PAYLOAD_COLUMNS = ("concept", "comment", "reason")
@@ -95,7 +94,7 @@ def _record(document: Document, text: bool) -> Record:
     if document.principal:
         record["principal"] = document.principal
     if document.machine:
-        record[_MACHINE] = document.machine
+        record[MACHINE] = document.machine
     if document.hold:
         record[HOLD] = document.hold
     record |= _marks(document, text)

@@ -100,6 +100,8 @@ def _reads_as_export(db: Database, path: Path, kind: Kind, format: str) -> bool:
         )
         named = "document_id" if kind == "log" else key
         return as_written and exported.were_documents(db, [str(r[named]) for r in records])
+    if format != "annif-tsv":  # A catalogue's own MARC or RDF looks just like ours.
+        return False
     # Annif's TSV has no ids, and someone else's corpus has the same form.
     text = " ".join(lines[0].decode().partition("\t")[0].split())
     first = islice(documents.stream(db, Filter(done=True)), _SAMPLE)

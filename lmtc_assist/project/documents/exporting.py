@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from sqlite_utils import Database
 
-from lmtc_assist.documents import Document
+from lmtc_assist.documents import Document, MarcRecord
 from lmtc_assist.errors import UserError
 from lmtc_assist.formats import EXPORT_FORMATS
 from lmtc_assist.formats.documents.annif_writing import write_vocabulary
@@ -15,10 +15,12 @@ from lmtc_assist.formats.io.json_records import Record
 from lmtc_assist.formats.io.sheets import check_excel_rows
 from lmtc_assist.formats.io.uris import to_uri
 from lmtc_assist.formats.registry import EXPORTS
+from lmtc_assist.project import settings
 from lmtc_assist.project.data import ProjectData
 from lmtc_assist.project.documents.export_targets import Target, format_of, opened
+from lmtc_assist.project.documents.vocabularies import code_of
 from lmtc_assist.project.progress import OnProgress, counting, no_progress
-from lmtc_assist.store.documents import documents
+from lmtc_assist.store.documents import documents, marc_records
 from lmtc_assist.store.documents.documents import Filter
 from lmtc_assist.store.review import log
 from lmtc_assist.store.review.concealing import concealed, is_anothers
@@ -60,6 +62,11 @@ class Exporter:
         format = format_of(target, format, DOCUMENT_FORMATS)
         if EXPORTS[format].for_annif and not text:
             raise UserError("Annif's corpora need the text. Include it, or choose another format.")
+        if EXPORTS[format].for_catalogues and ancestors:
+            raise UserError(
+                "A catalogue would take ancestors for subjects. Leave them out, or choose another "
+                "format."
+            )
         with self._data.store.read() as db:
             total = documents.count(db, which)
             taxonomy = self._data.release.taxonomy  # After the view, so that it has every label.
@@ -71,6 +78,8 @@ class Exporter:
             with opened(target, format, self._data, "documents", overwrite) as stream:
                 if EXPORTS[format].for_annif:
                     found = _corpus(found, taxonomy, ancestors)
+                elif EXPORTS[format].needs_originals:
+                    found = _with_originals(db, found, taxonomy)
                 elif ancestors:
                     found = _with_ancestors(found, taxonomy)
                 return EXPORTS[format].write(found, stream, taxonomy, text)
@@ -153,6 +162,17 @@ def _unreviewed(db: Database, document: Document) -> Document:
         marks=state.marks,
         wrong_marks=state.wrong_marks,
     )
+
+
+def _with_originals(
+    db: Database, found: Iterator[Document], taxonomy: Taxonomy
+) -> Iterator[Document]:
+    """New headings get the source code that the record uses already, unless one is set."""
+    stated = settings.read(db).vocabulary_code.strip()
+    usual = code_of(taxonomy) or marc_records.usual_vocabulary(db) or "local"
+    for document in found:
+        marc = marc_records.get(db, document.id) or MarcRecord(b"")
+        yield replace(document, marc=replace(marc, vocabulary=stated or marc.vocabulary or usual))
 
 
 def _above(document: Document, taxonomy: Taxonomy) -> list[str]:

@@ -27,6 +27,7 @@ from lmtc_assist.formats.io.sheets import write_table
 from lmtc_assist.project.data import ProjectData
 from lmtc_assist.project.documents import replacing
 from lmtc_assist.project.documents.export_targets import Target, format_of, opened
+from lmtc_assist.project.documents.headings import with_labels
 from lmtc_assist.project.documents.imported_marks import for_labels, marks_payload
 from lmtc_assist.project.documents.metadata import gathered
 from lmtc_assist.project.documents.outcomes import hold_event, import_event
@@ -36,7 +37,7 @@ from lmtc_assist.project.documents.staging import Stager
 from lmtc_assist.project.own_files import staged
 from lmtc_assist.project.progress import OnProgress, no_progress
 from lmtc_assist.store.database import explaining
-from lmtc_assist.store.documents import batches, documents, unresolved
+from lmtc_assist.store.documents import batches, documents, marc_records, unresolved
 from lmtc_assist.store.documents.analyses import Analysis
 from lmtc_assist.store.documents.staging import Staging
 from lmtc_assist.store.review import log
@@ -250,7 +251,7 @@ class Importer:
             closing(Staging(path)) as staging,
         ):
             stager = Stager(self._data, staging, report, partial)
-            for count, record in enumerate(records, 1):
+            for count, record in enumerate(with_labels(records, self._data, report.note), 1):
                 stager.put(record)
                 progress(f"Reading {report.source}", count, None)
             staging.seal(report.to_record())
@@ -290,6 +291,7 @@ class Importer:
                 report.note("comment", new.id)
                 new = replace(new, hold=None, metadata=gathered(new.metadata, {HOLD: new.hold}))
             documents.insert(db, new, text, batch)
+            marc_records.put(db, new)
             new = for_labels(placed(new, new, report.note), None, report.note)
             event, marks = import_event(new, batch), marks_payload(new, new.fingerprint)
             log.append(db, replace(event, payload={**event.payload, **marks}))

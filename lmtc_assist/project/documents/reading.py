@@ -13,6 +13,7 @@ from lmtc_assist.errors import UserError
 from lmtc_assist.formats import Chosen, Source
 from lmtc_assist.formats.documents.columns import choices
 from lmtc_assist.project.data import ProjectData
+from lmtc_assist.project.documents.headings import with_labels
 from lmtc_assist.project.documents.report import LEFT_OUT
 from lmtc_assist.project.documents.resolving import resolve_labels
 
@@ -46,7 +47,7 @@ def _lacks_text(source: Source, chosen: Chosen) -> bool:
     with suppress(UserError):  # Reading it will report the cause.
         found = formats.previews(source, rows=1)
         texts = (choices(chosen, table.sheet).get("text", table.guess.text) for table in found)
-        return bool(found) and not any(texts)
+        return bool(found) and not any(texts) and not any(table.format for table in found)
     return False
 
 
@@ -69,13 +70,23 @@ def records(
             yield from ((source.name, r) for r in formats.read_documents(source, note=note))
 
 
+def _with_gold(
+    found: Iterator[tuple[str, Document]], data: ProjectData
+) -> Iterator[tuple[str, Document]]:
+    """A catalogue record's headings are gold only if they are its complete labels."""
+    for source, group in groupby(found, lambda pair: pair[0]):
+        for record in with_labels((record for _, record in group), data):
+            yield source, record
+
+
 def to_score(
     inputs: Sequence[Input], data: ProjectData, warn: Warn, gold: bool = False
 ) -> Iterator[Document]:
     """Documents without `labels`, or with `gold`, where one that is left unresolved is a miss."""
     told: set[str] = set()
     release = data.release
-    for source, record in records(inputs, data.language, warn):
+    found_in = records(inputs, data.language, warn)
+    for source, record in _with_gold(found_in, data) if gold else found_in:
         labels = (record.labels or ()) if gold else None
         record = replace(
             record, labels=labels, principal=None, machine=(), marks=(), wrong_marks=()

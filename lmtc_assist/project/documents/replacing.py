@@ -12,7 +12,7 @@ from lmtc_assist.project.documents import imported_marks
 from lmtc_assist.project.documents.metadata import overwritten, unresolved_part
 from lmtc_assist.project.documents.outcomes import Outcome, outcome
 from lmtc_assist.project.documents.report import ImportReport
-from lmtc_assist.store.documents import batches, documents
+from lmtc_assist.store.documents import batches, documents, marc_records
 from lmtc_assist.store.documents.analyses import Analysis
 from lmtc_assist.store.review import log
 from lmtc_assist.store.review.decisions import (
@@ -67,11 +67,14 @@ def update(
         waiting[TEXT] = new
     else:
         if not batches.titles_agree(old.title, new.title):
-            waiting[TITLE] = _with_marks_of(Document(new.id, "", new.title), new, "title")
-            new = _with_marks_of(new, new, "text")
+            # Under another title, it may be the record of another work.
+            titled = Document(new.id, "", new.title, marc=new.marc)
+            waiting[TITLE] = _with_marks_of(titled, new, "title")
+            new = _with_marks_of(replace(new, marc=None), new, "text")
         filled = replace(old, text=old.text or new.text, title=old.title or new.title)
         if changed := filled != old:
             _rewrite(db, filled, _rewriting(old, filled, batch, reopens=False), language)
+        changed |= marc_records.put(db, new)
         changed |= _update_labels(db, old, new, batch, report, waiting)
         if new.marks or new.wrong_marks:
             changed |= _update_marks(db, placed(new, filled, report.note), filled, batch)
@@ -102,6 +105,7 @@ def accept(db: Database, new: Document, part: str, batch: int, language: str) ->
     if part in (TEXT, TITLE):
         reopens = rewritten.fingerprint != old.fingerprint
         _rewrite(db, rewritten, _rewriting(old, rewritten, batch, reopens), language)
+        marc_records.put(db, new)
         if new.origin.path:
             batches.record_file(db, new.id, new.origin.path)
     _apply(db, old, outcome(old, new, log.history(db, old.id), batch, may_finish=part != TEXT))
@@ -117,7 +121,7 @@ def _update_labels(
     waiting: dict[str, Document],
 ) -> bool:
     record = replace(new, text="", title="", hold=None, metadata=unresolved_part(new.metadata))
-    record = replace(record, marks=(), wrong_marks=())
+    record = replace(record, marks=(), wrong_marks=(), marc=None)
     found = outcome(old, record, log.history(db, old.id), batch)
     after = found.state
     if not set(new.accepted) <= set(after.accepted) or (new.done and not after.done):

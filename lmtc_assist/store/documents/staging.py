@@ -7,11 +7,12 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-from lmtc_assist.documents import Document, Mark, Origin, marks_of
+from lmtc_assist.documents import Document, MarcRecord, Mark, Origin, marks_of
 from lmtc_assist.store.database import to_json
 from lmtc_assist.store.documents.unresolved import Unresolved
 
-_PLAIN = [f.name for f in fields(Document) if f.name not in ("origin", "marks", "wrong_marks")]
+_APART = ("origin", "marks", "wrong_marks", "headings", "marc")
+_PLAIN = [f.name for f in fields(Document) if f.name not in _APART]
 
 
 class Staging:
@@ -71,13 +72,19 @@ def encode(document: Document) -> str:
         [mark.to_record() | {"words": mark.quoted} for mark in own]
         for own in (document.marks, document.wrong_marks)
     )
-    return to_json([*(getattr(document, name) for name in _PLAIN), document.origin.path, *marks])
+    values = [*(getattr(document, name) for name in _PLAIN), document.origin.path, *marks]
+    if marc := document.marc:
+        values.append([marc.data.decode("latin-1"), list(marc.concepts.items()), marc.vocabulary])
+    return to_json(values)
 
 
 def decode(record: str) -> Document:
     values: list[Any] = [tuple(v) if isinstance(v, list) else v for v in json.loads(record)]
-    given = dict(zip([*_PLAIN, "path", "marks", "wrong_marks"], values, strict=False))
+    given = dict(zip([*_PLAIN, "path", "marks", "wrong_marks", "marc"], values, strict=False))
     given |= {part: _marks(given.get(part, ())) for part in ("marks", "wrong_marks")}
+    if "marc" in given:
+        data, concepts, vocabulary = given["marc"]
+        given["marc"] = MarcRecord(data.encode("latin-1"), dict(concepts), vocabulary)
     origin = Origin("", given.pop("path", ""))
     return Document(**given, origin=origin)
 

@@ -1,6 +1,6 @@
-"""Download documents, a corpus for Annif or the decision log."""
+"""Download documents, catalogue records, a corpus for Annif or the decision log."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime, time
 from functools import partial
@@ -18,8 +18,11 @@ from lmtc_assist.ui.documents.listing import MOST_LISTED, is_capped
 from lmtc_assist.ui.widgets import note, notice
 from lmtc_assist.wording import counted
 
-_FORMATS = {key: format.name for key, format in EXPORTS.items() if not format.for_annif}
-_ANNIF_FORMATS = {key: format.name for key, format in EXPORTS.items() if format.for_annif}
+_KINDS = {
+    "Documents": [key for key, f in EXPORTS.items() if not (f.for_annif or f.for_catalogues)],
+    "For a catalogue": [key for key, f in EXPORTS.items() if f.for_catalogues],
+    "For Annif": [key for key, f in EXPORTS.items() if f.for_annif],
+}
 _LISTED = "Those listed"
 
 _Notice = tuple[Literal["success", "error"], str]
@@ -39,27 +42,37 @@ def _kept(name: str) -> dict[str, Any]:
 @st.dialog("Export")
 def _dialog(project: Project, listed: Filter) -> None:
     _outcomes().clear()
-    kinds = ["Documents", "For Annif", "Decision log"]
+    kinds = [*_KINDS, "Decision log"]
     kind = st.segmented_control(
         "What to export", kinds, default=kinds[0], required=True, label_visibility="collapsed"
     )
     if kind == "Decision log":
         _log(project)
     else:
-        _documents(project, listed, kind == "For Annif")
+        _documents(project, listed, _KINDS[kind])
     _show(_outcomes())
 
 
-def _documents(project: Project, listed: Filter, for_annif: bool) -> None:
+def _documents(project: Project, listed: Filter, formats: Sequence[str]) -> None:
     which, reader = _chosen(project, listed), identity.curator()
-    format = _format(_ANNIF_FORMATS if for_annif else _FORMATS)
+    format = _format(formats)
+    for_annif, for_catalogues = EXPORTS[format].for_annif, EXPORTS[format].for_catalogues
     with st.container(horizontal=True):
         text = for_annif or st.checkbox("Include the text", value=True, **_kept("text"))
-        ancestors = st.checkbox("Include the labels' ancestors", **_kept("ancestors"))
+        ancestors = not for_catalogues and st.checkbox(
+            "Include the labels' ancestors", **_kept("ancestors")
+        )
     if reason := project.exports.why_empty(which, format):
         notice("info", reason)
     elif for_annif:
         note("Annif gets the finished documents that have a label. Load the vocabulary first.")
+    elif EXPORTS[format].needs_originals:
+        note(
+            "The subjects go into the original records. Other documents get a minimal one."
+            + ("" if text else " Without the text, each record loses its abstract (520).")
+        )
+    elif for_catalogues:
+        note("Each label is a dct:subject. Machine-assigned ones are stated apart.")
     if not (for_annif or which.done) and (hidden := project.exports.concealed_from(reader)):
         notice("info", _left_out(len(hidden)))
     suffix = EXPORTS[format].suffixes[0].lstrip(".")
@@ -110,7 +123,7 @@ def _chosen(project: Project, listed: Filter) -> Filter:
 
 
 def _log(project: Project) -> None:
-    format = _format({key: _FORMATS[key] for key in EXPORT_FORMATS})
+    format = _format(EXPORT_FORMATS)
     reader = identity.curator()
     hidden = project.exports.concealed_from(reader)
     if count := project.revision() - hidden.total():
@@ -131,7 +144,8 @@ def _left_out(documents: int) -> str:
     )
 
 
-def _format(names: Mapping[str, str]) -> str:
+def _format(formats: Sequence[str]) -> str:
+    names = {key: EXPORTS[key].name for key in formats}
     kept = _kept(next(iter(names)))
     return st.radio("Format", list(names), format_func=names.__getitem__, horizontal=True, **kept)
 

@@ -39,7 +39,7 @@ def choose(project: Project, files: Sequence[UploadedFile]) -> dict[str, list[Co
         for found in _previews(project, file, None):
             # Numbered columns say nothing of what they hold, so such a table is mapped alone.
             key = (file.file_id, found.sheet) if found.has_header is False else found.has_header
-            groups.setdefault((key, *found.columns), []).append((file, found))
+            groups.setdefault((key, found.format, *found.columns), []).append((file, found))
     chosen: dict[str, list[Columns]] = {}
     for number, alike in enumerate(groups.values()):
         with st.container() if number < _MOST_UNFOLDED else st.expander(f"Table {number + 1}"):
@@ -73,7 +73,10 @@ def _map(project: Project, alike: list[_Table]) -> Columns | None:
     with st.container(border=True, gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
             note("; ".join(names[:_MOST_NAMED]) + more)
-            if header is not None:
+            is_mapped = not first.format or (
+                header is not None and st.checkbox("Map the columns myself", key=f"{key}-mapped")
+            )
+            if header is not None and is_mapped:
                 header = st.checkbox("The first row holds headings", header, key=f"{key}-header")
         if header != first.has_header:
             shown = next(
@@ -81,6 +84,9 @@ def _map(project: Project, alike: list[_Table]) -> Columns | None:
             )
         rows = [{name: value[:200] for name, value in row.items()} for row in shown.rows]
         st.dataframe(pd.DataFrame(rows, columns=shown.columns), hide_index=True)
+        if not is_mapped:
+            note(f"Read as {first.format}, which needs no mapping.")
+            return None
         *places, last, _ = (place for _ in range(3) for place in st.columns(_IN_A_ROW))
         guess = {role: _guessed(shown, role) for role in _ROLES}
         chosen = dict(guess)
@@ -90,7 +96,7 @@ def _map(project: Project, alike: list[_Table]) -> Columns | None:
                     chosen[role] = _select(role, shown.columns, guess[role], f"{key}-{header}")
         separator = last.text_input("Label separator", placeholder="Detect", key=f"{key}-separator")
         note(_fate(shown, chosen))
-    if chosen == guess and not separator and header == first.has_header:
+    if chosen == guess and not (separator or first.format) and header == first.has_header:
         return None
     return Columns(**chosen, separator=separator or None, header=header)
 

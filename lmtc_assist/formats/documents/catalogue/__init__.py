@@ -1,0 +1,1 @@
+"""The records of catalogues, repositories and reference managers."""
