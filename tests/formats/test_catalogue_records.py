@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+from dataclasses import replace
 from xml.sax.saxutils import escape
 
 import pytest
@@ -11,10 +12,14 @@ from hypothesis import strategies as st
 
 from lmtc_assist.documents import Heading
 from lmtc_assist.errors import InputError
+from lmtc_assist.formats.documents.catalogue.marc_writing import write_marc, write_marcxml
 from lmtc_assist.formats.io import limits
+from lmtc_assist.taxonomy import Concept, Taxonomy
 from tests.catalogue_samples import DC, SLIM, marc, marc_element, marcxml, oai, sru
 from tests.formats.properties import SEEDED
 from tests.formats.test_saved_forms import packings, saved, savings, texts
+
+pytestmark = pytest.mark.filterwarnings("ignore::pymarc.exceptions.BadSubfieldCodeWarning")
 
 BOOK = (
     "001 b1",
@@ -147,6 +152,17 @@ def test_qualified_dublin_core(documents, wrap):
     assert (first.id, second.id, first.text) == ("https://x.org/1", "https://x.org/2", "Ripe.")
     assert first.metadata == {"identifier": "1234-5678", "language": "de", "description": "2 vols"}
     assert first.headings == (Heading("Pears", "lcsh"),)
+
+
+@pytest.mark.parametrize(
+    "inner",
+    [
+        "<book><dc:title>A</dc:title></book><count/><map><dc:title>B</dc:title></map>",
+        "<dc:title>All</dc:title><dc><dc:title>A</dc:title></dc><dc><dc:title>B</dc:title></dc>",
+    ],
+)
+def test_no_record_of_a_home_made_list_is_missed(documents, inner):
+    assert [d.title for d in documents("a.xml", f"<list {DC}>{inner}</list>")] == ["A", "B"]
 
 
 def test_the_simple_archive_of_dspace(noted):
@@ -290,14 +306,32 @@ edits = st.lists(
 )
 
 
+def damaged(data, edits):
+    for share, cut, new, same_length in edits:
+        at = int(share * len(data))
+        data = data[:at] + new + data[at + (len(new) if same_length else cut) :]
+    return data
+
+
+@settings(SEEDED, max_examples=300)
+@given(edits=edits, name=st.sampled_from(["a.mrc", "marc8.mrc"]))
+def test_a_damaged_record_that_is_read_can_be_written(documents, name, edits):
+    try:
+        book = documents(name, damaged(SAMPLES[name], [(*edit[:3], True) for edit in edits]))[0]
+    except InputError:
+        return
+    book = replace(book, labels=("pear",), marc=replace(book.marc, vocabulary="fruits"))
+    for suffix, write in (("mrc", write_marc), ("xml", write_marcxml)):
+        write([book], stream := io.BytesIO(), Taxonomy([Concept("pear", "pear")]), True)
+        (again,) = documents(f"again.{suffix}", stream.getvalue())
+        assert ("urn:lmtc:pear",) in [heading.identifiers for heading in again.headings]
+
+
 @pytest.mark.parametrize("name", SAMPLES)
 @settings(SEEDED, max_examples=120)
 @given(edits=edits)
 def test_a_damaged_file_gives_documents_or_a_message(documents, name, edits):
-    data = SAMPLES[name]
-    for share, cut, new, same_length in edits:
-        at = int(share * len(data))
-        data = data[:at] + new + data[at + (len(new) if same_length else cut) :]
+    data = damaged(SAMPLES[name], edits)
     try:
         ids, message = [document.id for document in documents(name, data)], ""
     except InputError as error:

@@ -58,20 +58,20 @@ def read_records(
             del opened[-1][:]
 
 
-def first_parent(file: File, tag: re.Pattern[str]) -> str:
-    """The name of the element around the first whose tag, with its namespace, fits. Or none."""
-    opened = [""]
+def first_parents(file: File, tag: re.Pattern[str]) -> tuple[str, str]:
+    """The parent and grandparent of the first element whose tag, with its namespace, fits."""
+    opened = ["", ""]
     for event, element, _ in _events(file, limits.FILE_BYTES):
         if event == "end":
             opened.pop()
             element.clear()
         elif tag.fullmatch(element.tag):
-            return opened[-1].rpartition("}")[2]
+            return opened[-1].rpartition("}")[2], opened[-2].rpartition("}")[2]
         elif len(opened) > limits.NESTING:
             raise file.error(limits.TOO_DEEP)
         else:
             opened.append(element.tag)
-    return ""
+    return "", ""
 
 
 def _events(file: File, limit: int) -> Iterator[tuple[str, Element, int]]:

@@ -19,6 +19,7 @@ LEFT_OUT = {
     "embedded": "Charts, drawings or attached files, not read",
     "comments": "Comments, not read",
     "formula": "Formulas saved without their results, read as blank; save the file in Excel",
+    "no_records": "Catalogue files with no records",
     "untitled": "Records with neither a title nor an abstract, not read",
     "withdrawn": "Records that are marked as deleted, not read",
     "not_bibliographic": "Authority, holdings or other records that describe no work, not read",

@@ -68,7 +68,8 @@ def _documents(project: Project, listed: Filter, formats: Sequence[str]) -> None
         note("Annif gets the finished documents that have a label. Load the vocabulary first.")
     elif EXPORTS[format].needs_originals:
         note(
-            "The subjects go into the original records. Other documents get a minimal one."
+            "The subjects go into the original records. Other documents get a minimal one, "
+            "which holds the text only if it is as short as an abstract."
             + ("" if text else " Without the text, each record loses its abstract (520).")
         )
     elif for_catalogues:

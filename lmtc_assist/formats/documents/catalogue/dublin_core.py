@@ -21,7 +21,7 @@ from lmtc_assist.formats.documents.catalogue.records import (
 from lmtc_assist.formats.documents.marks import no_note
 from lmtc_assist.formats.io import limits
 from lmtc_assist.formats.io.files import File
-from lmtc_assist.formats.io.xml_records import first_parent, read_records
+from lmtc_assist.formats.io.xml_records import first_parents, read_records
 
 _SIGNS = re.compile(r"purl\.org/dc/(elements|terms)/|<dublin_core[\s>]|/dspace/dim")
 _OTHER_KINDS = re.compile(
@@ -32,6 +32,7 @@ _FIRST_ELEMENT = re.compile(
     r"\{https?://purl\.org/dc/[^}]*\}(title|identifier|description|abstract)|dcvalue|"
     r"\{[^}]*/dspace/dim\}field"
 )
+_VALUES = ("title", "description", "abstract", "dcvalue", "field")
 _NO_VOCABULARY = {"other": "", "none": "", "uri": "", "classification": ""} | dict.fromkeys(
     ("keyword", "keywords", "free"), UNCONTROLLED
 )
@@ -55,20 +56,29 @@ def is_dublin_core(file: File) -> bool:
 def read_dublin_core(file: File) -> Iterator[Document]:
     def records() -> Iterator[Document | str]:
         # No standard names the element around a record's values.
-        own = first_parent(file, _FIRST_ELEMENT)
-        for outer in read_records(file, {"record", own}, "RDF", limits.FILE_BYTES):
+        own, within = first_parents(file, _FIRST_ELEMENT)
+        for outer in read_records(file, {"record", own}, within, limits.FILE_BYTES):
             refuse_packed(outer, file.name)
+            given = outer.findtext("header/identifier", "")
             if is_withdrawn(outer):
                 yield "withdrawn"
-                continue
-            # A record of SRU may hold a `record`, and the `about` of OAI-PMH a second description.
-            inner = outer.find("metadata") if outer.find("header") is not None else None
-            inner = outer if inner is None else inner
-            holder = next((e for e in inner.iter(own) if e.find("recordData") is None), inner)
-            given = outer.findtext("header/identifier", "")
-            yield from_values(given, map(_value, holder), _attribute(holder, "about"))
+            elif holders := _holders(outer):
+                for holder in holders:
+                    yield from_values(given, map(_value, holder), _attribute(holder, "about"))
+            elif outer.tag in ("record", own):
+                yield "untitled"
 
     return usable(records(), file.name, file.report or no_note)
+
+
+def _holders(outer: Element) -> list[Element]:
+    """The outermost elements with a record's values. A collection may have a title too."""
+    if outer.tag == "about":  # OAI-PMH's description of the record itself.
+        return []
+    if not any(child.tag in _VALUES for child in outer):
+        return [holder for child in outer for holder in _holders(child)]
+    members = (child for child in outer if child.tag in ("record", "dc"))
+    return [holder for member in members for holder in _holders(member)] or [outer]
 
 
 def from_values(

@@ -16,6 +16,7 @@ UNCONTROLLED = "uncontrolled"
 """The vocabulary of keywords that a record says are of none."""
 
 _WHY_EMPTY = {
+    "no_records": "it holds no records.",
     "untitled": "none of its records has a title or an abstract.",
     "withdrawn": "its records are marked as deleted.",
     "not_bibliographic": "its records are not bibliographic ones, but authority or holdings data.",
@@ -71,7 +72,7 @@ def catalogued(
 
 def usable(records: Iterable[Document | str], name: str, note: Note) -> Iterator[Document]:
     """A file's documents. For a record that is none, a reader gives the kind of finding."""
-    skipped, is_empty = "", True
+    skipped, is_empty = "no_records", True
     for number, record in enumerate(records, 1):
         if isinstance(record, str) or not (record.title or record.text):
             skipped = record if isinstance(record, str) else "untitled"
@@ -83,7 +84,9 @@ def usable(records: Iterable[Document | str], name: str, note: Note) -> Iterator
         else:
             is_empty = False
             yield replace(record, origin=Origin(name))
-    if is_empty and skipped:
+    if is_empty:
+        if skipped == "no_records":
+            note(skipped, name)
         raise NoDocumentsError(name, _WHY_EMPTY[skipped])
 
 
