@@ -110,6 +110,14 @@ def test_doccano_lines(documents, keys, labels, marks):
     assert (found.id, found.text, found.labels, found.marks) == ("1", TEXT, labels, marks)
 
 
+@pytest.mark.parametrize(
+    "keys", [{"annotator": 1, "annotation_id": 2, "topic": "x"}, {"data": {"title": "x"}}]
+)
+def test_our_own_records_may_have_such_metadata(documents, keys):
+    (found,) = documents("a.jsonl", json.dumps({"id": "1", "labels": ["pear"], **keys}))
+    assert (found.labels, found.metadata) == (("pear",), keys)
+
+
 def test_older_doccano_calls_the_text_data(documents):
     (line,) = documents("a.jsonl", json.dumps({"id": 1, "data": TEXT, "label": ["pear"]}))
     assert (line.text, line.labels) == (TEXT, ("pear",))

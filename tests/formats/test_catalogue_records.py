@@ -115,6 +115,13 @@ def test_marc_8_with_accents_cyrillic_and_references(documents):
     assert book.metadata == {"language": "dan", "other_languages": "ger"}
 
 
+def test_editions_with_no_control_number_stay_apart(documents):
+    first, second = (("245 00 $aPears", f"250 __ $a{n}. ed.") for n in (1, 2))
+    data = marc(*first) + marc(*second) + marc(*first, "650 _4 $apear")
+    one, other, indexed = (book.id for book in documents("a.mrc", data))
+    assert one == indexed != other
+
+
 def test_records_that_are_no_documents_are_reported(noted):
     others = marc("001 2"), marc(*BOOK, leader="dam a"), marc("150 __ $aPears", leader="nz  a")
     found, notes = noted("a.mrc", b"".join([marc(*BOOK), *others]))

@@ -29,6 +29,7 @@ _USUAL_NAMES = {
     *("choice", "choices", "taxonomy", "sentiment", "topic", "topics", "category", "categories"),
 }
 _UNDERSTOOD = {METADATA, "marks", "wrongmarks", *" ".join(DOCUMENT_HEADINGS.values()).split()}
+_OUR_KEYS = {"known", "rejected", "hold_comment", "wrong_marks", MACHINE, METADATA}
 _SAMPLE_ROWS = 200
 
 
@@ -83,13 +84,17 @@ def read_table(table: Table, note: Note) -> Iterator[Document]:
 
 
 def _is_task(record: Record) -> bool:
-    if not isinstance(data := record.get("data"), dict) or _parts(record).keys() - {"id"}:
+    if not isinstance(data := record.get("data"), dict):
+        return False
+    if match_headings(record, DOCUMENT_HEADINGS).keys() - {"id"}:
         return False
     return bool(record.keys() & {"annotations", "completions", "predictions"} or _parts(data))
 
 
 def _is_flat(record: Record) -> bool:
-    if "annotator" not in record or record.keys() & {"known", METADATA}:
+    if "annotator" not in record or record.keys() & _OUR_KEYS:
+        return False
+    if isinstance(labels := record.get("labels"), list) and not _results(labels):
         return False
     return "annotation_id" in record or any(map(_results, record.values()))
 

@@ -128,6 +128,7 @@ def test_other_documents_get_a_record_that_reads_back(project, tmp_path, format)
     documents = [
         Document("d 1", "Ripe & <red>.", "Pears", ("pear", "must"), metadata={"language": "de"}),
         Document("d2", "", "Apples", known=("apple",), machine=("pear",)),
+        Document("d3", "No title."),
     ]
     project.add(*documents)
     with make_project(tmp_path / "other", CONCEPTS) as other:

@@ -58,7 +58,7 @@ def test_nothing_is_written_among_any_projects_own_files(project, tmp_path):
 @pytest.mark.parametrize(
     ("words", "choices"),
     [
-        ("export out.tsv", "Use .jsonl, .csv, .xlsx, or state the format: jsonl, csv, xlsx, annif"),
+        ("export out.tsv", ".xlsx, .mrc, .xml, .rdf, .ttl, or state the format: jsonl, csv, xlsx"),
         ("export out.txt.gz", ".txt names no format"),
         ("export out.zip", ".zip names no format"),
         ("export out.tsv --format csv", "End the name in .csv, or choose annif-tsv."),

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 
 from pymarc import Record
 
-from lmtc_assist.documents import Document, MarcRecord
+from lmtc_assist.documents import Document, MarcRecord, fingerprint
 from lmtc_assist.formats.documents.catalogue import iso2709, marcxml
 from lmtc_assist.formats.documents.catalogue.marc_subjects import headings
 from lmtc_assist.formats.documents.catalogue.records import (
@@ -77,8 +77,16 @@ def _document(record: Record, data: bytes) -> Document | str:
     names = _values(record, "a", "100", "110", "111", "700", "710", "711")
     others = {"language": _languages(record), "creator": [name.rstrip(", ") for name in names]}
     identifier = _control(record, "001").strip() or next(iter(_values(record, "a", "035")), "")
-    document = catalogued(identifier, _title(record), abstracts, headings(record.fields), others)
+    title = "" if (title := _title(record)) == f"[{identifier}]" else title  # Our own stand-in.
+    identifier = identifier or _made_id(record)
+    document = catalogued(identifier, title, abstracts, headings(record.fields), others)
     return replace(document, marc=MarcRecord(data))
+
+
+def _made_id(record: Record) -> str:
+    """Editions and volumes share a title. What an export may change is left out."""
+    kept = (field for field in record.fields if not field.tag.startswith(("005", "6", "88")))
+    return fingerprint(" ".join(field.value() for field in kept))[:12]
 
 
 def _title(record: Record) -> str:
