@@ -33,6 +33,8 @@ class Preferences:
     """The most documents that suggestions and a training learn from, which bounds their memory."""
     multilingual_encoder: str = ENCODER
     """The hub name or folder of the encoder that reads across languages. Empty to use none."""
+    vocabulary_code: str = ""
+    """What catalogue records call the taxonomy, as in MARC's `$2`. Empty to work it out."""
 
 
 def read(db: Database) -> Preferences:
