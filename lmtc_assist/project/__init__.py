@@ -12,10 +12,13 @@ from lmtc_assist.project.insights.auditing import AuditRun, Missing
 from lmtc_assist.project.insights.review_figures import Sample
 from lmtc_assist.project.preindexing.forecasts import Forecast
 from lmtc_assist.project.project import Project
+from lmtc_assist.project.relabelling.previews import RelabelPreview
 from lmtc_assist.project.review.reviewing import Assignment
 from lmtc_assist.project.review.team import Agreement, Hold
 from lmtc_assist.project.settings import Preferences
+from lmtc_assist.project.taxonomy.never_suggested import Exclusion
 from lmtc_assist.store.documents.documents import Filter, Summary
+from lmtc_assist.store.relabelling import RelabelRun
 from lmtc_assist.store.review.decisions import Event, Resolution, State
 from lmtc_assist.store.review.machine import Run
 from lmtc_assist.suggest.engine import Suggestion
@@ -32,6 +35,7 @@ __all__ = [
     "Deletion",
     "Document",
     "Event",
+    "Exclusion",
     "Filter",
     "Finding",
     "Forecast",
@@ -45,6 +49,8 @@ __all__ = [
     "Preferences",
     "Preview",
     "Project",
+    "RelabelPreview",
+    "RelabelRun",
     "Resolution",
     "Run",
     "Sample",

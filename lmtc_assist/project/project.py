@@ -21,6 +21,7 @@ from lmtc_assist.project.insights.auditing import Audit
 from lmtc_assist.project.insights.insights import Insights
 from lmtc_assist.project.preindexing.preindexing import Preindexing
 from lmtc_assist.project.progress import OnProgress, counting, no_progress
+from lmtc_assist.project.relabelling.relabelling import Relabelling
 from lmtc_assist.project.review.checking import Checks
 from lmtc_assist.project.review.page import ReviewPage
 from lmtc_assist.project.review.reviewing import Review
@@ -32,6 +33,7 @@ from lmtc_assist.project.suggestions.suggesting import Suggesting
 from lmtc_assist.project.taxonomy.editing import Editor
 from lmtc_assist.project.taxonomy.exploring import Explorer
 from lmtc_assist.project.taxonomy.lexicon import ProjectLexicon
+from lmtc_assist.project.taxonomy.never_suggested import NeverSuggested
 from lmtc_assist.project.taxonomy.searching import search_concepts
 from lmtc_assist.project.training.training import Training
 from lmtc_assist.store import concepts
@@ -64,6 +66,7 @@ class Project:
             self.data, self.suggesting, self.editor, self.review.blind_sample
         )
         self.lexicon = ProjectLexicon(self.data)
+        self.never_suggested = NeverSuggested(self.data)
         self.explorer = Explorer(self.data)
         self.settings = Settings(self.data)
         self.team = Team(self.data)
@@ -74,6 +77,7 @@ class Project:
             self.data, self.review, self.suggesting, self.audit, self.phrases
         )
         self.preindexing = Preindexing(self.data, self.suggesting)
+        self.relabelling = Relabelling(self.data)
         self.imports.recover()
         self.training.collect()
 

@@ -4,9 +4,11 @@ from collections.abc import Iterator, Mapping
 
 from sqlite_utils import Database
 
+from lmtc_assist.store.never_suggested import COVERED
+
 # Worked out when read, so that undoing a decision or a retirement brings the finding back.
-_STANDING = """findings CROSS JOIN documents ON documents.key = findings.document
-    WHERE done
+_STANDING = f"""findings CROSS JOIN documents ON documents.key = findings.document
+    WHERE done AND findings.concept NOT IN ({COVERED})
     AND NOT EXISTS (
         SELECT 1 FROM labels WHERE document = findings.document AND concept = findings.concept)
     AND EXISTS (

@@ -209,7 +209,7 @@ def texts_taught_by(db: Database, revision: int) -> set[str]:
                 WHEN 'import' THEN json_extract(payload, '$.done')
                     OR json_array_length(payload, '$.accepted')
                     OR json_array_length(payload, '$.rejected')
-                ELSE kind IN ('accept', 'add', 'reject', 'done', 'settle') END)
+                ELSE kind IN ('accept', 'add', 'reject', 'done', 'settle', 'relabel') END)
         UNION SELECT json_extract(payload, '$.fingerprint') FROM events
         WHERE kind != 'import' AND kind = 'done' AND seq <= :revision""",
         {"revision": revision},

@@ -36,6 +36,7 @@ def shortlist(index: CorpusIndex, states: States, query: Query) -> Shortlist:
         proposed = signal.candidates(state, query)
         kept[np.asarray(proposed.kept, np.intp)] = pool[np.asarray(proposed.pooled, np.intp)] = True
     pool |= kept | listed
+    pool[query.never] = known[query.never]
     pool[query.rejected] = False
     rows = np.flatnonzero(pool)
 
@@ -46,8 +47,9 @@ def shortlist(index: CorpusIndex, states: States, query: Query) -> Shortlist:
         features |= signal.features(state, query, rows)
     features["prior"] = prior = fixed.prior(features, query.parameters)
 
-    kept[best(rows, prior, query.depth)] = True
-    quotas = [(features["frequency"] <= RARE, _RARE_QUOTA), (listed[rows], query.depth)]
+    depth = query.depth - len(query.never)
+    kept[best(rows, prior, depth)] = True
+    quotas = [(features["frequency"] <= RARE, _RARE_QUOTA), (listed[rows], depth)]
     for which, most in (*quotas, *((branch, BRANCH_QUOTA) for branch in inside)):
         kept[best(rows[which], prior[which], most)] = True
     at = np.flatnonzero(kept[rows])

@@ -179,7 +179,8 @@ class Suggester:
         self, documents: Sequence[Document], request: Request, hidden: Hidden | None
     ) -> Iterator[list[Suggestion]]:
         model = self._models[request.engine]
-        rankings = model.rank(documents, request.top, request.among, request.ancestors)
+        barred = [replace(d, rejected=(*d.rejected, *self.index.never)) for d in documents]
+        rankings = model.rank(barred, request.top, request.among, request.ancestors)
         read = self._pipeline.read(documents, hidden=hidden) if request.evidence else []
         for n, (document, ranked) in enumerate(zip(documents, rankings, strict=True)):
             yield self._present(document, ranked, request, read[n][0] if read else {})
@@ -195,6 +196,7 @@ class Suggester:
                 likely = sorted(scores, key=scores.__getitem__, reverse=True)[:_COMPARED]
                 mentions = partial(_mentions, document, states)
                 origins = self._stated.prefer(document, scores, likely, mentions)
+            scores = {c: score for c, score in scores.items() if c not in self.index.never}
             demoted = _demote(document, scores, request, states) if demotes else []
             listed = dict(self._best(document, scores, request))
             listed |= {concept: scores[concept] for concept in demoted[: request.demoted]}
@@ -211,7 +213,9 @@ class Suggester:
             scores = self._with_ancestors({**scores, **dict.fromkeys(document.known, 1.0)})
         decided = {*document.known, *document.rejected}
         allowed = scores.keys() if request.among is None else scores.keys() & request.among
-        best = sorted(sorted(allowed - decided), key=scores.__getitem__, reverse=True)
+        best = sorted(
+            sorted(allowed - decided - self.index.never), key=scores.__getitem__, reverse=True
+        )
         return [(concept, scores[concept]) for concept in best[: request.top]]
 
     def _with_ancestors(self, scores: dict[str, float]) -> dict[str, float]:

@@ -61,6 +61,7 @@ class CorpusIndex:
         """The latest documents, labelled or not. Replace it, and never change it in place."""
         self.blocked: Mapping[str, Collection[frozenset[int]]] = {}
         """By concept, the phrases that must not be learned for it. Replace it in the same way."""
+        self.never_suggest(frozenset())
         self._finished: dict[str, Indexed] = {}
         self._begun: dict[str, Indexed] = {}
         self._counts = np.zeros((2, len(self.ids)), np.float32)
@@ -86,6 +87,9 @@ class CorpusIndex:
     def rows(self, concepts: Iterable[str]) -> Rows:
         """Of those that are offered, each once."""
         return np.array([self.row[c] for c in dict.fromkeys(concepts) if c in self.row], np.intp)
+
+    def never_suggest(self, concepts: frozenset[str]) -> None:
+        self.never_rows, self.never = self.rows(concepts), concepts
 
     def signal(self, kind: Callable[["CorpusIndex"], Learner]) -> Learner:
         """The one instance of a signal that needs no training. It is made when first asked for."""

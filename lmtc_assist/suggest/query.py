@@ -32,6 +32,8 @@ class Query:
     """How many candidates are wanted."""
     parameters: Parameters
     """Of the model version that will rank them."""
+    never: Rows
+    """Those that must not be suggested. `depth` leaves room for them among a signal's best."""
 
     @classmethod
     def about(
@@ -47,9 +49,10 @@ class Query:
         known, rejected = index.rows(document.known), index.rows(document.rejected)
         groups = [c for c in document.known if c in taxonomy and not taxonomy[c].assignable]
         inside = index.hierarchy.inside(groups) if groups else np.zeros((0, len(index.ids)), bool)
-        depth = max(parameters.depth, top) + len(known) + len(rejected)
+        never = index.never_rows
+        depth = max(parameters.depth, top) + len(known) + len(rejected) + len(never)
         among = known[:0] if among is None else among
-        return cls(document, known, rejected, inside, among, visible, depth, parameters)
+        return cls(document, known, rejected, inside, among, visible, depth, parameters, never)
 
 
 @dataclass(frozen=True)

@@ -45,6 +45,7 @@ def reviews_of(history: Sequence[Event]) -> list[Reviewed]:
     Finishing a reopened document is no new review: its list lacks what was already decided. The
     first list is judged against the corrected labels instead.
     """
+    history = [e for e in history if e.kind != "relabel"]  # It is no verdict on a suggestion.
     events, found = standing(history), resolve(history)
     firsts = {e.curator: e for e in reversed(events) if e.kind == "done" and e.curator != IMPORTER}
     if found.stage == APART:  # The figures must not tell one curator what the other chose.

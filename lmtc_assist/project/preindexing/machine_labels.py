@@ -13,6 +13,7 @@ from sqlite_utils import Database
 
 from lmtc_assist.documents import Document
 from lmtc_assist.project.preindexing.screening import passing
+from lmtc_assist.store import never_suggested
 from lmtc_assist.store.documents import documents
 from lmtc_assist.store.review import log, machine
 from lmtc_assist.store.review.decisions import Event, standing
@@ -83,6 +84,8 @@ def _fill_in(db: Database, system: CodeSystem, run: Run, undone: Event) -> None:
     document = documents.get(db, undone.document)
     if document and scores.keys() - {*document.machine, *document.accepted, *document.rejected}:
         model = events[0].payload["model"] if events else run.model
+        never = never_suggested.covered(db)
+        scores = {c: score for c, score in scores.items() if c not in never}
         filled = assign(db, system, run, document, scores, model)
         machine.save(db, replace(filled, withheld=run.withheld))
 

@@ -29,6 +29,7 @@ _VERBS = {
     "double": "Sent to double review",
     "recuse": "Gave up the second review to read the first",
     "settle": "Settled",
+    "relabel": "Relabelled",
     "machine": "Pre-indexed",
     "delete": "Deleted",
 }
@@ -102,6 +103,10 @@ def _marked(
 
 def _details(event: Event, name: Callable[[str], str], marked: list[str]) -> str:
     payload = event.payload
+    if event.kind == "relabel":
+        verbs = {"remove": "removed", "add": "added"}
+        changes = [f"{verb} {name(payload[key])}" for key, verb in verbs.items() if payload[key]]
+        return " · ".join([*changes, f"run {payload['run']}"])
     named = [payload["concept"]] if payload.get("concept") else []
     named += [*payload.get("concepts", ()), *payload.get("accepted", ())]
     parts = ["; ".join(map(name, named)), payload.get("comment"), payload.get("warning")]

@@ -29,13 +29,14 @@ def proposals(
     (found,) = suggester.suggest([unfinished], request)
     affirmed = [suggestion for suggestion in found if not suggestion.demoted]
     rows = list(_suggested(cards, document, affirmed, finished >= _RARITY_FROM))
-    decided = {*document.accepted, *document.rejected}
+    never = suggester.index.never
+    barred = never.union(document.accepted, document.rejected)
     if engine == COMBINED:  # A single engine's scores only rank.
-        offer_parents(cards, rows, document, (own.id for own in found if own.demoted))
+        offer_parents(cards, rows, document, never.union(s.id for s in found if s.demoted))
     by_id = {row["id"]: row for row in rows}
     first: dict[str, Card] = {}
     for concept, why in _urgent(cards, audit, document):
-        if concept in cards.taxonomy and cards.taxonomy[concept].offered and concept not in decided:
+        if concept in cards.taxonomy and cards.taxonomy[concept].offered and concept not in barred:
             row = cards.full(concept) | evidence_card(
                 cards, document, concept, suggester.explain(document, concept)
             )
@@ -79,11 +80,11 @@ def _suggested(
 
 
 def offer_parents(
-    cards: Cards, rows: list[Card], document: Document, absent: Iterable[str] = ()
+    cards: Cards, rows: list[Card], document: Document, left_out: Iterable[str] = ()
 ) -> None:
     """A parent goes below its best child, so that the first key still takes the engine's choice."""
     above = set().union(*map(cards.taxonomy.ancestors, document.accepted))
-    barred = {*document.accepted, *document.rejected, *above, *absent}
+    barred = {*document.accepted, *document.rejected, *above, *left_out}
     for offer in broader_offers(cards.taxonomy, {r["id"]: r["score"] for r in rows}, barred):
         ids = [row["id"] for row in rows]
         below = ids.index(offer.narrower[0]) + 1

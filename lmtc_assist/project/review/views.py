@@ -46,7 +46,15 @@ class Views:
         with cards.data.store.read() as db:
             revision = log.latest(db)
         learned = suggester, revision, suggester.index.blocked, suggester.index.edits
-        inputs = (*learned, engine, assignment, curator, cards.language, cards.settings)
+        inputs = (
+            *learned,
+            suggester.index.never,
+            engine,
+            assignment,
+            curator,
+            cards.language,
+            cards.settings,
+        )
         if cache.get("inputs") != inputs:
             source = {"model": model, "notes": self._suggesting.notes}
             if model and assignment and assignment.without_model:

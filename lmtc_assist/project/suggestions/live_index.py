@@ -9,7 +9,7 @@ from lmtc_assist.documents import Document
 from lmtc_assist.project import settings
 from lmtc_assist.project.data import ProjectData
 from lmtc_assist.project.taxonomy import blocking
-from lmtc_assist.store import blocked_phrases, totals
+from lmtc_assist.store import blocked_phrases, never_suggested, totals
 from lmtc_assist.store.documents import documents, examples
 from lmtc_assist.store.review import log
 from lmtc_assist.suggest.index import SAMPLE, CorpusIndex
@@ -29,6 +29,7 @@ class LiveIndex:
         self._limit = 0
         self._sampled_at: tuple[int, int] | None = None
         self._blocks: list[blocked_phrases.Block] = []
+        self._never: dict[str, bool] = {}
 
     def current(self) -> CorpusIndex:
         with self._lock:
@@ -63,7 +64,7 @@ class LiveIndex:
                 index.system = release.system  # With the lexicon that search has too.
                 index.learn(examples.indexed(db, limit, self._read))
                 self._index, self._limit, self._sampled_at = index, limit, None
-                self._blocks = []
+                self._blocks, self._never = [], {}
             elif revision != self._revision:
                 changed = list(examples.changed_since(db, self._revision, self._read))
                 index.learn(changed)
@@ -73,6 +74,9 @@ class LiveIndex:
             if (blocks := blocked_phrases.every(db)) != self._blocks:
                 index.blocked = blocking.by_concept(blocks, self._data.language)
                 self._blocks = blocks
+            if (never := never_suggested.marked(db)) != self._never:
+                index.never_suggest(never_suggested.covered(db))
+                self._never = never
             if (texts := (documents.last_key(db), examples.texts_removed(db))) != self._sampled_at:
                 index.sample = documents.latest_terms(db, SAMPLE)
                 self._sampled_at = texts

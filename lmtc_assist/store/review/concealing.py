@@ -10,6 +10,8 @@ from lmtc_assist.store.review.decisions import IMPORTER, OWN_KINDS, person, same
 
 def is_anothers(kind: str, author: str, reader: str) -> bool:
     """Whether an event is part of a review by someone else than its reader."""
+    if kind == "relabel":  # Whoever made it, it may name a label of the first review.
+        return True
     return kind in (*OWN_KINDS, "undo") and person(author) not in (person(reader), IMPORTER)
 
 

@@ -221,6 +221,8 @@ class _Tally:
                 self.marks.add(marks_of(payload.get("marks", ())), event.kind != "reject")
             case "mark" | "unmark":
                 self.marks.add(marks_of(payload["marks"]), event.kind == "mark")
+            case "relabel":
+                self._relabel(payload["add"], payload["remove"])
             case "order":
                 self.order = list(payload["concepts"])
             case "principal":
@@ -242,7 +244,7 @@ class _Tally:
                 self.decided, self.order, self.done = set(self.verdicts), [], True
                 self.principal, self.principal_decided = payload["principal"], True
                 self.overrides |= payload["overrides"]
-        self.curated |= event.kind in (*OWN_KINDS, "settle")
+        self.curated |= event.kind in (*OWN_KINDS, "settle", "relabel")
         self.curated |= event.kind == "hold" and event.curator != IMPORTER
         if self.done:
             self.hold, self.machine = None, []
@@ -280,6 +282,16 @@ class _Tally:
         if not self.principal_decided:
             self.principal = payload.get("principal") or self.principal
         self.machine += payload.get("machine") or ()
+
+    def _relabel(self, add: str | None, remove: str | None) -> None:
+        """A tally that lacks the old label is left alone.
+
+        Else a later double review would show its second curator what the first one chose.
+        """
+        if add and (not remove or self.verdicts.get(remove)):
+            self._decide(add, True, remove)
+        elif remove and not add and self.verdicts.get(remove, remove in self.machine):
+            self._decide(remove, False, None)
 
     def _decide(self, concept: str, verdict: bool, replaced: str | None) -> None:
         if verdict and (replaced or concept in self.verdicts):

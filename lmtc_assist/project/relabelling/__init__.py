@@ -1,0 +1,1 @@
+"""Add, remove or replace a label over many documents."""
