@@ -1,4 +1,4 @@
-"""Documents: add, search, filter, export and delete."""
+"""Documents: add, search, filter, relabel, export and delete."""
 
 import streamlit as st
 
@@ -12,6 +12,7 @@ from lmtc_assist.ui.documents import (
     imports,
     listing,
     preindexing,
+    relabelling,
 )
 from lmtc_assist.ui.widgets import empty_state, heading, note
 
@@ -23,6 +24,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     manages = lead and total
     history = manages and st.button("Imports", icon=":material/history:", type="tertiary")
     preindex = manages and st.button("Pre-index", icon=":material/bolt:")
+    relabel = manages and st.button("Relabel", icon=":material/sell:")
     export = manages and st.button("Export", icon=":material/download:")
     paste = lead and st.button("Paste", icon=":material/content_paste:")
     upload = lead and st.button("Upload", icon=":material/upload:", type="primary")
@@ -38,7 +40,7 @@ if total:
     which = filtering.filters(project, view)
     to_delete = listing.table(project, which, view)
     if not lead:
-        note("Only a lead can add, export or delete documents.")
+        note("Only a lead can add, relabel, export or delete documents.")
 else:
     what_next = "Upload text, PDF, Word, HTML, CSV, Excel or JSON Lines files, or paste a text."
     with empty_state("No documents yet", what_next if lead else "Ask a lead to add some."):
@@ -53,6 +55,9 @@ elif export:
 elif preindex:
     session.require_lead()
     preindexing.dialog(project)
+elif relabel:
+    session.require_lead()
+    relabelling.dialog(project, which)
 elif to_delete:
     deleting.confirm(project, to_delete)
 elif history:

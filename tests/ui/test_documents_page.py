@@ -74,3 +74,11 @@ def test_a_list_that_is_cut_short_says_that_an_export_is_not(tmp_path, opened, m
     notes = " ".join(note.proto.body for note in page.get("html"))
     assert "The first 2 matches; an export holds them all" in notes
     assert "The list shows the first 2. The file holds all 3." in notes
+
+
+def test_only_a_lead_is_offered_relabelling(tmp_path, opened, monkeypatch):
+    make_project(tmp_path / "p", documents=[Document("one", "A pear")])
+    page = opened()
+    assert "Relabel" in [button.label for button in page.button]
+    monkeypatch.setattr(page_check, "person", lambda: Person("bo", False))
+    assert "Relabel" not in [button.label for button in page.run().button]

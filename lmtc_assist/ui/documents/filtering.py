@@ -5,6 +5,7 @@ import secrets
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
+from typing import Literal
 
 import streamlit as st
 
@@ -139,20 +140,33 @@ def _concept(project: Project, view: View) -> str | None:
     chosen, view.label = view.concept if typed == view.label else None, typed
     if not typed:
         return None
+    return choose_concept(project, typed, chosen, "Concept", f"concept-{view.token}", 240) or typed
+
+
+def choose_concept(
+    project: Project,
+    typed: str,
+    chosen: str | None,
+    label: str,
+    key: str,
+    width: int | Literal["stretch"],
+    groups_last: bool = False,
+) -> str | None:
+    """A select box of the concepts closest to what is typed, if there are any."""
     taxonomy = project.taxonomy
     hits = [hit.concept for hit in project.search_concepts(typed)]
     # The search leaves out a retired concept, which documents may still have.
     found = [c for c in (typed, chosen) if c and c in taxonomy and c not in hits] + hits
     if not found:
-        return typed
-    found = list(dict.fromkeys(found))
+        return None
+    found = sorted(dict.fromkeys(found), key=lambda c: groups_last and not taxonomy[c].assignable)
     start = chosen or typed
     return st.selectbox(
-        "Concept",
+        label,
         found,
         found.index(start) if start in found else 0,
         format_func=lambda c: f"{taxonomy[c].label} ({taxonomy[c].notation or c})",
         label_visibility="collapsed",
-        width=240,
-        key=f"concept-{view.token}-{hash(typed)}",
+        width=width,
+        key=f"{key}-{hash(typed)}",
     )
