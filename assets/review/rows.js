@@ -50,7 +50,7 @@ function name(card, ...tags) {
 }
 
 // With `steps`, each node has TAMLEC's probability beside it. Where labels are long, a row
-// has room for only the `nearest` two.
+// has room for only the `nearest` two. Any other path wraps, so that no name is cut.
 function path(card, steps = [], nearest = false) {
   const labels = steps.length ? [...card.above, card.label] : card.above.slice(nearest ? -2 : 0);
   const parts = labels.map((label, place) => [
@@ -58,7 +58,7 @@ function path(card, steps = [], nearest = false) {
     el("span.step", {}, label),
     place < steps.length && el("span.chance", {}, percent(steps[place])),
   ]);
-  return parts.length > 0 && el(".path", { title: card.above.join(" › ") }, parts);
+  return parts.length > 0 && el(nearest ? ".path.nearest" : ".path", { title: card.above.join(" › ") }, parts);
 }
 
 function row(selector, card, focused, onclick, ...children) {

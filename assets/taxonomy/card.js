@@ -24,13 +24,14 @@ function coverage(shares) {
     el("div.keys", {}, shares.map((share) => el("span", {}, dot(share.colour), `${number(share.count)} ${share.text}`))));
 }
 
-function drawSection(part, { title, texts = [], chips = [], paths = [], entries = [] }) {
+function drawSection(part, { title, texts = [], chips = [], paths = [], entries = [], buttons = [] }) {
   const steps = (path) => el("p.path", {}, path.map((step, i) => [i ? el("span.muted", {}, " › ") : null, part.link("", step)]));
   const body = [
     ...texts.map((text) => el("p", {}, text)),
     ...paths.map(steps),
     chips.length ? chipList(chips) : null,
     entries.length ? entryList(part, entries) : null,
+    buttons.length ? el("div.tags", {}, buttons.map((button) => neverButton(part, button))) : null,
   ].filter(Boolean);
   return body.length ? el("section", { "aria-label": title }, el("h2", {}, title), body) : null;
 }

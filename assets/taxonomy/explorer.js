@@ -24,7 +24,7 @@ class Explorer extends Part {
     this.data = data;
     this.keepingFocus(() => {
       const { crumbs, document: shown, pager, legend } = data.drawing;
-      const trail = crumbs?.map((crumb, i) => [i ? el("span.muted", {}, "›") : null, Object.assign(this.link("", crumb), { title: crumb.title, ariaLabel: crumb.title })]);
+      const trail = crumbs?.map((crumb, i) => [i ? el("span.muted", {}, "›") : null, Object.assign(this.link(crumb.cut ? ".cut" : "", crumb), { title: crumb.title, ariaLabel: crumb.title })]);
       const back = shown && this.link(".button", { leave: { page: "review", document: shown.id } }, "← Back to Review");
       fill(this.top, shown ? el("div.crumbs", {}, back, el("b", {}, shown.title)) : el("nav.crumbs", { "aria-label": "Path" }, trail), this.pager(pager));
       this.keys = legend.map((key) => el("span", {}, key.colour && dot(key.colour), key.dashed && el("i.dashes"), key.text));

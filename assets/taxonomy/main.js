@@ -1,5 +1,5 @@
 // One script serves every part of the page; the data says which part this is.
-const PARTS = { bar: Bar, explorer: Explorer, tasks: Tasks, sharing: Sharing };
+const PARTS = { bar: Bar, explorer: Explorer, tasks: Tasks, sharing: Sharing, never: NeverSuggested };
 
 export default function (host) {
   const { data, parentElement: root } = host;

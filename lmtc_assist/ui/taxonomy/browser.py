@@ -7,6 +7,7 @@ from pathlib import Path
 import streamlit as st
 
 from lmtc_assist.ui import session
+from lmtc_assist.ui.taxonomy import never_suggested
 from lmtc_assist.ui.taxonomy.context import Json
 from lmtc_assist.ui.taxonomy.fetched import FetchedSection
 from lmtc_assist.ui.taxonomy.phrases import PHRASES
@@ -15,7 +16,7 @@ from lmtc_assist.ui.widgets import component
 
 _SCRIPTS = (
     *("parts", "icicle", "network", "fetched", "phrases", "wordings"),
-    *("card", "explorer", "bar", "tasks", "main"),
+    *("never", "card", "explorer", "bar", "tasks", "main"),
 )
 _LIBRARIES = {
     "plotly": "plotly/package_data/plotly.min.js",
@@ -55,6 +56,10 @@ def show(part: str, data: Json) -> None:
         if asked := st.session_state[key].get(section.name):
             section.act(asked)
 
+    def mark() -> None:
+        if asked := st.session_state[key].get("never"):
+            never_suggested.act(asked)
+
     scripts = ("dom.js", *(f"taxonomy/{name}.js" for name in _SCRIPTS))
     mount = component("taxonomy_part", scripts, ("taxonomy/page.css",))
     result = mount(
@@ -63,6 +68,7 @@ def show(part: str, data: Json) -> None:
         on_go_change=follow,
         on_phrases_change=partial(act, PHRASES),
         on_wordings_change=partial(act, WORDINGS),
+        on_never_change=mark,
         on_leave_change=lambda: None,
         on_typed_change=lambda: None,
     )

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from lmtc_assist.project import Document, Filter
 from lmtc_assist.project.taxonomy.exploring import ROOT, Concept
 from lmtc_assist.ui import session
+from lmtc_assist.ui.taxonomy import never_suggested
 from lmtc_assist.ui.taxonomy.context import USE_COLOURS, Json, PageContext
 from lmtc_assist.ui.taxonomy.phrases import PHRASES
 from lmtc_assist.ui.taxonomy.wordings import WORDINGS
@@ -86,6 +87,7 @@ def _concept(context: PageContext) -> Json:
         )
     translations = [f"{code}: {label}" for code, label in sorted(concept.translations.items())]
     has_wordings = concept.offered and context.project.lexicon.exists
+    never_tags, never = never_suggested.on_card(context, concept.id)
     sections = [
         {
             "title": "Use instead",
@@ -105,6 +107,7 @@ def _concept(context: PageContext) -> Json:
             if not set(notes) <= set(concept.alt_labels)
         ),
         {"title": "Related", "entries": _entries(context, context.outline.related(concept.id))},
+        never,
         {
             "title": "Confused with",
             "entries": [context.entry(c) | {"figure": counted(n, "time")} for c, n in confused],
@@ -124,7 +127,7 @@ def _concept(context: PageContext) -> Json:
     return {
         "title": concept.label,
         "code": context.code(concept.id),
-        "tags": _tags(context, concept),
+        "tags": never_tags + _tags(context, concept),
         "figures": figures,
         "coverage": _coverage(context, concept.id) if below else [],
         "sections": sections,

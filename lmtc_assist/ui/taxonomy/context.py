@@ -1,7 +1,7 @@
 """What every part of the page draws from: names, links and colours for concepts."""
 
 from collections.abc import Sequence
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import Any
 
 from lmtc_assist.project import Project
@@ -24,7 +24,6 @@ _TASK_COLOURS = (
     *("#d4ae13", "#6a63f0", "#e8603c", "#6cb02e", "#d455c2"),
 )
 _SHARED_WORDS = 3
-_CRUMB_CHARACTERS = 110
 
 
 class PageContext:
@@ -77,11 +76,14 @@ class PageContext:
         }
 
     def crumbs(self, path: Sequence[str]) -> list[Json]:
-        """The steps from the top. A long path gives codes for labels, or leaves out its middle."""
-        crumbs = [self.entry(step) | {"title": self.name(step)} for step in (ROOT, *path)]
-        for crumb in crumbs[1:-1]:
-            if sum(len(f"{c['code']} {c['label']} › ") for c in crumbs) > _CRUMB_CHARACTERS:
-                crumb["label"] = "" if crumb["code"] else "…"
+        """The steps from the top. Where labels are long, the browser cuts those on the way."""
+        long = self.project.system.long_labels
+        crumbs = [self.entry(ROOT) | {"title": self.name(ROOT)}]
+        for parent, step in pairwise((ROOT, *path)):
+            label = self.label_below(step, parent) if long else self.label(step)
+            crumbs.append(
+                self.entry(step) | {"title": self.name(step), "label": label, "cut": long}
+            )
         return crumbs
 
     def task_colour(self, root: str) -> str:

@@ -6,7 +6,14 @@ from typing import Any
 
 from lmtc_assist.project.taxonomy.exploring import ROOT
 
-VIEWS = {"map": "Map", "graph": "Graph", "tats": "TATs", "lexicon": "Lexicon", "changes": "Changes"}
+VIEWS = {
+    "map": "Map",
+    "graph": "Graph",
+    "tats": "TATs",
+    "lexicon": "Lexicon",
+    "never": "Never suggested",
+    "changes": "Changes",
+}
 COLOURINGS = {"tat": "TAT", "use": "Use", "acceptance": "Acceptance"}
 
 Link = dict[str, str]

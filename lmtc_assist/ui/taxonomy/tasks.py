@@ -32,7 +32,7 @@ def view(context: PageContext) -> None:
     roots = list(tasks)
     page = place.page_of(pages, roots.index(place.tat) // _PAGE + 1 if place.tat in tasks else 1)
     rows = [_row(context, tasks[root], model) for root in roots[(page - 1) * _PAGE : page * _PAGE]]
-    left, right = st.columns([1.4, 1], gap="medium")
+    left, right = st.container(key="tats").columns([1.4, 1], gap="medium")
     with left:
         measure = f"Accuracy of {model.name}: {_ACCURACY}" if model else "No model is active."
         browser.show("tasks", {"rows": rows, "measure": measure, "pager": place.pager(page, pages)})

@@ -5,7 +5,16 @@ import streamlit as st
 from lmtc_assist.project import Project
 from lmtc_assist.ui import session
 from lmtc_assist.ui.auth import identity
-from lmtc_assist.ui.taxonomy import browser, card, changes, icicle, lexicon, network, tasks
+from lmtc_assist.ui.taxonomy import (
+    browser,
+    card,
+    changes,
+    icicle,
+    lexicon,
+    network,
+    never_suggested,
+    tasks,
+)
 from lmtc_assist.ui.taxonomy.context import Json, PageContext
 from lmtc_assist.ui.taxonomy.place import COLOURINGS, VIEWS
 from lmtc_assist.ui.widgets import notice
@@ -25,6 +34,7 @@ def views(project: Project) -> None:
     elif document and project.review.conceals(document.id, identity.curator(), session.is_lead()):
         context.problems.append("This document is not drawn until its blind or double review ends.")
         document = None
+    context.problems += never_suggested.refusals()
     if context.problems:
         with messages:
             notice("warning", " ".join(context.problems))
@@ -34,6 +44,8 @@ def views(project: Project) -> None:
         tasks.view(context)
     elif place.view == "lexicon":
         lexicon.view(context)
+    elif place.view == "never":
+        browser.show("never", never_suggested.listing(context))
     elif place.view == "changes":
         changes.view(context)
     else:

@@ -68,13 +68,12 @@ def task_chooser(project: Project) -> None:
     key = f"task-{project.folder}-{project.editor.task_level}"
     if st.session_state.get(key) not in roots:
         st.session_state[key] = min(roots, key=known.__contains__)
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(gap="xsmall"):
         root = st.selectbox(
             "Task",
             roots,
             format_func=lambda r: f"{taxonomy[r].label} ({r})",
             key=key,
-            width=420,
             label_visibility="collapsed",
         )
         state = known.get(root, {}).get("state", "untrained")
