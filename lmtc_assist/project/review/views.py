@@ -49,7 +49,8 @@ class Views:
             revision = log.latest(db)
         learned = suggester, revision, suggester.index.blocked, suggester.index.edits
         reading = assignment and self._reading(suggester, assignment)
-        inputs = (*learned, engine, assignment, curator, cards.language, cards.settings, reading)
+        chosen = cards.language, cards.settings, suggester.index.never
+        inputs = (*learned, engine, assignment, curator, *chosen, reading)
         if cache.get("inputs") != inputs:
             source = {"model": model, "notes": self._suggesting.notes}
             if model and assignment and assignment.without_model:
