@@ -33,6 +33,7 @@ from lmtc_assist.formats.taxonomies.links import resolve_names
 from lmtc_assist.formats.taxonomies.skos import read_skos
 from lmtc_assist.taxonomy import Concept, Taxonomy
 from lmtc_assist.taxonomy.alphabetic_index import IndexEntry
+from lmtc_assist.taxonomy.changes import with_translated
 
 TAXONOMY_SUFFIXES = (*sorted(suffixes(TAXONOMIES)), *ARCHIVES, *COMPRESSED)
 
@@ -190,7 +191,8 @@ def _united(first: Concept, second: Concept) -> Concept:
             values[field.name] = other | one
         else:
             values[field.name] = other if one in ("", field.default) else one
-    return Concept(**values)
+    values["translated_alt_labels"] = first.translated_alt_labels
+    return with_translated(Concept(**values), second.translations, second.translated_alt_labels)
 
 
 def _add_terms(concepts: dict[str, Concept], terms: dict[str, list[str]]) -> list[str]:

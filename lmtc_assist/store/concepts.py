@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain, islice
 
 from sqlite_utils import Database
 
@@ -14,6 +15,8 @@ from lmtc_assist.taxonomy import Concept, Taxonomy
 _TERM_BITS = 12
 _KEY_BITS = 28
 _SEARCH_POOL = 400
+_FOREIGN = 1024 << _KEY_BITS << _TERM_BITS
+"""The rowids of synonyms in other languages begin here. Being many, they get a pool apart."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,11 +76,16 @@ def search(db: Database, typed: str, language: str) -> list[Hit]:
     queries = [match_query(typed, language), f'"{code}"*' if code and " " not in typed else None]
     if not any(queries):
         return []
-    rows = db.execute(
-        "SELECT concept, term FROM concept_search WHERE concept_search MATCH ? "
-        "ORDER BY rowid LIMIT ?",
-        [" OR ".join(f"({query})" for query in queries if query), _SEARCH_POOL],
-    ).fetchall()
+    match = " OR ".join(f"({query})" for query in queries if query)
+    rows = [
+        row
+        for pool in ("rowid < ?", "rowid >= ?")
+        for row in db.execute(
+            f"SELECT concept, term FROM concept_search WHERE concept_search MATCH ? AND {pool} "
+            "ORDER BY rowid LIMIT ?",
+            [match, _FOREIGN, _SEARCH_POOL],
+        )
+    ]
     words = set(query_words(typed))
 
     def distance(row: tuple[str, str]) -> tuple[bool, int]:
@@ -101,6 +109,9 @@ def _search_rows(key: int, concept: Concept) -> Iterator[tuple[int, str, str]]:
     """
     names = [concept.label, _code(concept.id), _code(concept.notation), *concept.alt_labels]
     names += [*concept.translations.values(), *concept.index_terms]
-    for place, term in enumerate(list(dict.fromkeys(filter(None, names)))[: 1 << _TERM_BITS]):
+    pools = dict.fromkeys(filter(None, names), 0)
+    for synonym in chain.from_iterable(concept.translated_alt_labels.values()):
+        pools.setdefault(synonym, _FOREIGN)
+    for place, (term, pool) in enumerate(islice(pools.items(), 1 << _TERM_BITS)):
         length = min(len(term), 1000) + (place > 0)
-        yield ((length << _KEY_BITS | key) << _TERM_BITS) | place, term, concept.id
+        yield pool | ((length << _KEY_BITS | key) << _TERM_BITS) | place, term, concept.id

@@ -32,6 +32,21 @@ class Local:
     synonyms: Mapping[str, Collection[str]] = field(default_factory=dict)
     parents: Mapping[str, Collection[str]] = field(default_factory=dict)
     """Where concepts were put, for their way back when a retired parent returns."""
+    translations: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    translated_synonyms: Mapping[str, Mapping[str, Collection[str]]] = field(default_factory=dict)
+
+    def with_translated_from(self, old: Taxonomy, new: Taxonomy) -> "Local":
+        """With the names in other languages that current concepts have gained in `new`."""
+        labels, synonyms = dict(self.translations), dict(self.translated_synonyms)
+        for after in (c for c in differing(old, new) if c.id in old and not old[c.id].retired):
+            before = old[after.id]
+            if gained := dict(sorted(after.translations.items() - before.translations.items())):
+                labels[after.id] = {**labels.get(after.id, {}), **gained}
+            for code, names in after.translated_alt_labels.items():
+                had, own = before.translated_alt_labels.get(code, ()), synonyms.get(after.id, {})
+                if added := [name for name in names if name not in had]:
+                    synonyms[after.id] = {**own, code: _united(own.get(code, ()), added)}
+        return replace(self, translations=labels, translated_synonyms=synonyms)
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +71,11 @@ def merge_release(old: Taxonomy, release: Taxonomy, local: Local) -> Taxonomy:
             concept = replace(concept, index_terms=before.index_terms)
         if synonyms := local.synonyms.get(concept.id):
             concept = replace(concept, alt_labels=_united(concept.alt_labels, synonyms))
-        merged[concept.id] = concept
+        merged[concept.id] = with_translated(
+            concept,
+            local.translations.get(concept.id, {}),
+            local.translated_synonyms.get(concept.id, {}),
+        )
 
     for back in (c for c in old if c.retired and not merged[c.id].retired and not has_index):
         for heir in (merged[c] for c in back.replaced_by[:1] if c in merged):
@@ -85,14 +104,32 @@ def merge_additions(old: Taxonomy, additions: Iterable[Concept]) -> Taxonomy:
         known = merged.setdefault(concept.id, concept)
         if known.retired and not concept.retired:
             merged[concept.id], returned = concept, True
-        elif known is not concept and (concept.alt_labels or concept.index_terms):
-            merged[concept.id] = replace(
-                known,
-                alt_labels=_united(known.alt_labels, concept.alt_labels),
-                index_terms=_united(known.index_terms, concept.index_terms),
+        elif known is not concept:
+            if concept.alt_labels or concept.index_terms:
+                known = replace(
+                    known,
+                    alt_labels=_united(known.alt_labels, concept.alt_labels),
+                    index_terms=_united(known.index_terms, concept.index_terms),
+                )
+            merged[concept.id] = with_translated(
+                known, concept.translations, concept.translated_alt_labels
             )
     # One may have returned below what was its own child.
     return Taxonomy.build(merged.values())[0] if returned else Taxonomy(merged.values())
+
+
+def with_translated(
+    concept: Concept, labels: Mapping[str, str], synonyms: Mapping[str, Collection[str]]
+) -> Concept:
+    """With more names in other languages. A second label in one language is a synonym."""
+    if not labels and not synonyms:
+        return concept
+    translations, found = {**labels, **concept.translations}, dict(concept.translated_alt_labels)
+    for code, names in (*((code, [label]) for code, label in labels.items()), *synonyms.items()):
+        if added := [name for name in names if name != translations.get(code)]:
+            base = code.partition("-")[0]
+            found[base] = _united(found.get(base, ()), added)
+    return replace(concept, translations=translations, translated_alt_labels=found)
 
 
 def retire_branch(old: Taxonomy, top: str, local: Local) -> Taxonomy:
@@ -146,10 +183,17 @@ def describe(old: Taxonomy, new: Taxonomy, concept: Concept) -> Iterator[Change]
 
 
 def _synonyms_changed(before: Concept, after: Concept) -> str:
-    gained = [name for name in after.alt_labels if name not in before.alt_labels]
-    lost = [name for name in before.alt_labels if name not in after.alt_labels]
+    old, new = _synonyms(before), _synonyms(after)
+    gained = [name for name in new if name not in old]
+    lost = [name for name in old if name not in new]
     told = (("New synonyms", gained), ("Synonyms removed", lost))
     return ". ".join(f"{words}: {'; '.join(names)}" for words, names in told if names)
+
+
+def _synonyms(concept: Concept) -> dict[str, None]:
+    by_language = concept.translated_alt_labels.items()
+    foreign = (f"{name} ({code})" for code, names in by_language for name in names)
+    return dict.fromkeys((*concept.alt_labels, *foreign))
 
 
 class _Successors:

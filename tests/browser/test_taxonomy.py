@@ -14,6 +14,7 @@ MARKUP = '<a href="/a">a</a> ![b](/b.png) $c$ <b>'
 
 def test_mouse_keyboard_and_history_move_through_the_views(server, page):
     odd = {"id": "a&b #1", "label": MARKUP, "parents": ["tools"], "alt_labels": [MARKUP]}
+    odd["translated_alt_labels"] = {"de": ["Unfug", MARKUP]}
     project = make_project(server.home / "views", [*FOOD, odd], ORCHARD)
     page.goto(server.url("taxonomy", project="views"))
     click_chart(page, MARKUP)
@@ -22,6 +23,7 @@ def test_mouse_keyboard_and_history_move_through_the_views(server, page):
     assert page.locator(".icicle a, .part img").count() == 0
     page.reload()
     drawn(page, MARKUP)
+    expect(page.get_by_text(f"de: Unfug; {MARKUP}")).to_be_visible()
 
     search(page, "pippin")
     drawn(page, "apple")

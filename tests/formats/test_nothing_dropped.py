@@ -127,7 +127,6 @@ def test_what_rdf_leaves_out_is_named(write):
         "properties that were not read (1): kindOf.",
         "collections were not read as parents (1).",
         "links to what is no concept were ignored (1): urn:t:gone.",
-        "languages whose synonyms were not read (1): de.",
     ]
 
 

@@ -40,6 +40,7 @@ def test_every_syntax(taxonomy, suffix, syntax):
             scope_note="Of light",
             index_terms=("Colr",),
             translations={"fr": "Couleur"},
+            translated_alt_labels={"fr": ("Teinte",)},
         ),
         Concept(
             "urn:t:old", "Tint", related=("urn:t:c9",), retired=True, replaced_by=("urn:t:c10",)

@@ -9,6 +9,7 @@ from xml.etree.ElementTree import Element
 
 from lmtc_assist.formats.io.files import File
 from lmtc_assist.formats.taxonomies.headings import says_retired
+from lmtc_assist.formats.taxonomies.languages import Text, Translated, base_language, translated
 from lmtc_assist.formats.taxonomies.unread import Reading, report
 from lmtc_assist.formats.taxonomies.xml_records import has_root, read_records, words
 from lmtc_assist.taxonomy import Concept
@@ -85,19 +86,7 @@ def read_claml(file: File) -> Reading:
 
 
 def _concept(element: Element, language: str) -> Concept:
-    own = re.split("[-_]", language.lower())[0]
-    rubrics: dict[str, list[str]] = defaultdict(list)
-    translations: dict[str, str] = {}
-    for rubric in element.iterfind("Rubric"):
-        kind = rubric.get("kind", "note")
-        labels = [
-            (label.get(_LANGUAGE, own).lower().partition("-")[0], text)
-            for label in rubric.iterfind("Label")
-            if (text := _text(label, kind))
-        ]
-        rubrics[kind] += [text for tag, text in labels if tag == own] or [t for _, t in labels[:1]]
-        if kind == "preferred":
-            translations |= {tag: text for tag, text in labels if tag != own}
+    rubrics, names = _rubrics(element, language)
 
     def take(kinds: tuple[str, ...]) -> list[str]:
         return [text for kind in kinds for text in rubrics.pop(kind, ())]
@@ -117,9 +106,35 @@ def _concept(element: Element, language: str) -> Concept:
         notation=code,
         scope_note="\n".join(take(_SCOPE)),
         notes={name: tuple(texts) for name, texts in rubrics.items() if texts},
-        translations=translations,
+        translations=names.labels,
+        translated_alt_labels=names.synonyms,
         retired=says_retired(element.get("status", "")),
     )
+
+
+def _rubrics(element: Element, language: str) -> tuple[dict[str, list[str]], Translated]:
+    """The texts by kind, in the project's language where it has them, and the names in others."""
+    own = base_language(language)
+    rubrics: dict[str, list[str]] = defaultdict(list)
+    native: dict[str, list[str]] = defaultdict(list)
+    foreign: dict[str, list[Text]] = defaultdict(list)
+    for rubric in element.iterfind("Rubric"):
+        kind = rubric.get("kind", "note")
+        labels = [
+            (label.get(_LANGUAGE) or own, text)
+            for label in rubric.iterfind("Label")
+            if (text := _text(label, kind))
+        ]
+        ours = [text for tag, text in labels if base_language(tag) == own]
+        native[kind] += ours
+        foreign[kind] += [(tag, text) for tag, text in labels if base_language(tag) != own]
+        rubrics[kind] += ours or [text for _, text in labels[:1]]
+    if any(native[kind] for kind in _TITLES):  # Then no other language need stand in for a name.
+        rubrics |= {kind: native[kind] for kind in _TITLES + _SYNONYMS}
+    long = {base_language(tag) for tag, _ in foreign["preferredLong"]}
+    short = [title for title in foreign["preferred"] if base_language(title[0]) not in long]
+    synonyms = (synonym for kind in _SYNONYMS for synonym in foreign[kind])
+    return rubrics, translated(foreign["preferredLong"] + short, synonyms, language)
 
 
 def _text(label: Element, kind: str) -> str:

@@ -8,10 +8,19 @@ from lmtc_assist.formats.io.files import File
 from lmtc_assist.formats.io.json_records import Record, RecordError, as_name, read_json
 from lmtc_assist.formats.taxonomies.headings import (
     HEADINGS,
+    NAME_LISTS,
     as_flag,
     is_known_status,
     is_retired,
+    label_languages,
     list_role,
+    synonym_languages,
+)
+from lmtc_assist.formats.taxonomies.languages import (
+    Text,
+    base_language,
+    is_common_language,
+    translated,
 )
 from lmtc_assist.formats.taxonomies.links import with_children
 from lmtc_assist.formats.taxonomies.unread import Reading, report
@@ -50,6 +59,8 @@ class _Reader:
     def __init__(self, language: str) -> None:
         self._language = language
         self._roles: dict[tuple[str, ...], dict[str, str | None]] = {}
+        self._tags: dict[str, str] = {}
+        """The language of each key such as `label_de`."""
         self.concepts: list[Concept] = []
         self.children: list[tuple[str, str]] = []
         self.unread: dict[str, None] = {}
@@ -60,10 +71,20 @@ class _Reader:
         values: dict[str, Any] = {}
         states = dict.fromkeys(("retired", "active", "status"), "")
         below: list[Any] = []
+        foreign: dict[str, list[Text]] = {"translations": [], "translated_alt_labels": []}
         for key, role in self._roles_of(tuple(record)).items():
             if (value := record[key]) is None:
                 continue
-            if key == role and key in _FIELDS and key not in values:
+            if role in foreign and (key == role or _is_text(value)):
+                foreign[role] += _tagged(value if key == role else {self._tags[key]: value}, key)
+            elif role in NAME_LISTS and isinstance(value, dict) and _is_by_language(value):
+                ours = base_language(self._language)
+                for tag, name in _tagged(value, key):
+                    if base_language(tag) == ours:
+                        values[role] = (*values.get(role, ()), name)
+                    else:
+                        foreign["translated_alt_labels"].append((tag, name))
+            elif key == role and key in _FIELDS and key not in values:
                 values[key] = _FIELDS[key](value, key)
             elif role == "children":
                 below += value if isinstance(value, list) else [value]
@@ -85,6 +106,10 @@ class _Reader:
             values["retired"] = values.get("retired") or is_retired(**states)
         if values.get("replaced_by") and "replaced_by" not in record:  # Ours has "retired" too.
             values.setdefault("retired", True)
+        if any(foreign.values()):
+            values["translations"], values["translated_alt_labels"] = translated(
+                foreign["translations"], foreign["translated_alt_labels"], self._language
+            )
         self.concepts.append(concept := Concept(**values))
         for child in below:
             name = self.add(child) if isinstance(child, dict) else as_name(child, "children")
@@ -96,6 +121,13 @@ class _Reader:
             others = [key for key in keys if key not in _FIELDS]
             free = {role: names for role, names in HEADINGS.items() if role not in keys}
             single = {key: role for role, key in match_headings(others, free).items()}
+            labels, synonyms = label_languages(others), synonym_languages(others, self._language)
+            self._tags |= labels | synonyms
+            single |= dict.fromkeys(synonyms, "translated_alt_labels")
+            single |= dict.fromkeys(labels, "translations")
+            own = (k for k in labels if base_language(labels[k]) == base_language(self._language))
+            if "label" not in (*keys, *single.values()) and (key := next(own, None)):
+                single[key] = "label"
             self._roles[keys] = {
                 key: key if key in _FIELDS else single.get(key) or list_role(key, self._language)
                 for key in keys
@@ -111,6 +143,15 @@ def _is_text(value: Any) -> bool:
 def _names(value: Any, key: str) -> tuple[str, ...]:
     names = (as_name(item, key) for item in (value if isinstance(value, list) else [value]))
     return tuple(filter(None, names))
+
+
+def _is_by_language(value: Record) -> bool:
+    return all(is_common_language(tag) and _is_text(names) for tag, names in value.items())
+
+
+def _tagged(value: Any, key: str) -> list[Text]:
+    by_language = _object_of(_names)(value, key)
+    return [(tag, name) for tag, names in by_language.items() for name in names]
 
 
 def _flag(value: Any, key: str) -> bool:
@@ -133,5 +174,5 @@ _FIELDS: dict[str, Callable[[Any, str], Any]] = {
     **dict.fromkeys(("parents", "alt_labels", "related", "index_terms", "replaced_by"), _names),
     **dict.fromkeys(("assignable", "billable", "retired"), _flag),
     "notes": _object_of(_names),
-    "translations": _object_of(as_name),
+    **dict.fromkeys(("translations", "translated_alt_labels"), _tagged),
 }

@@ -12,19 +12,21 @@ from lmtc_assist.formats.io.uris import from_uri
 from lmtc_assist.formats.taxonomies.code_lists import is_code, with_headings
 from lmtc_assist.formats.taxonomies.headings import (
     HEADINGS,
+    NAME_LISTS,
     as_flag,
     is_known_status,
     is_retired,
+    label_languages,
     list_role,
+    synonym_languages,
 )
+from lmtc_assist.formats.taxonomies.languages import base_language, standard_tag, translated
 from lmtc_assist.formats.taxonomies.level_columns import Outline, find_levels
 from lmtc_assist.formats.taxonomies.links import with_children
 from lmtc_assist.formats.taxonomies.unread import Reading, report
 from lmtc_assist.taxonomy import Concept
 
-_LABEL_IN = re.compile(r"(?:pref)?label[_@ -]([a-z]{2,3}(?:-[a-z]{2})?)", re.IGNORECASE)
 _HEADED = 3
-_TEXTS = ("alt_labels", "index_terms")
 _NO_COLUMNS = (
     "a taxonomy needs columns headed 'id' and 'label'; 'parent' may follow. It may also have "
     "columns headed 'level 1', 'level 2' and so on, or a code and a title in each row."
@@ -36,7 +38,7 @@ def read_concept_table(file: File) -> Reading:
 
     def recognise(cells: list[str]) -> int:
         """A header counts for most, then a row that begins with a code, then any other."""
-        headings = len(match_headings(cells, HEADINGS)) + any(map(_LABEL_IN.fullmatch, cells))
+        headings = len(match_headings(cells, HEADINGS)) + bool(label_languages(cells))
         lists = any(list_role(cell, file.language) for cell in cells)
         if (known := headings + len(find_levels(cells)) + lists) > 1:
             return _HEADED + known
@@ -106,18 +108,20 @@ class _Columns:
 
     def __init__(self, table: Table, language: str) -> None:
         roles = self.roles = match_headings(table.headings, HEADINGS)
-        by_language = {m[1].lower(): h for h in table.headings if (m := _LABEL_IN.fullmatch(h))}
-        own = (h for code, h in by_language.items() if code[:2] == language[:2].lower())
-        if heading := by_language.get(language.lower()) or next(own, None):
+        self._language = language
+        by_language = {standard_tag(t): h for h, t in label_languages(table.headings).items()}
+        own = (h for tag, h in by_language.items() if base_language(tag) == base_language(language))
+        if heading := by_language.get(standard_tag(language)) or next(own, None):
             roles["label"] = heading
         elif by_language and "label" not in roles:
             raise table.error(f"it has labels in {', '.join(by_language)}, but not in {language}.")
         self._translations = {code: h for code, h in by_language.items() if h != roles["label"]}
+        self._synonyms = synonym_languages(table.headings, language)
         self._lists: dict[str, list[str]] = {}
         for heading in table.headings:
             if role := list_role(heading, language):
                 self._lists.setdefault(role, []).append(heading)
-        for role in self._lists.keys() - _TEXTS:  # Beside "parent id", "parent name" repeats it.
+        for role in self._lists.keys() - NAME_LISTS:  # "parent name" repeats "parent id".
             ids = [h for h in self._lists[role] if not re.search("label|name", h.lower())]
             self._lists[role] = ids or self._lists[role]
         self.levels = [] if "parents" in self._lists else find_levels(table.headings)
@@ -129,6 +133,7 @@ class _Columns:
         self.read = {
             *roles.values(),
             *self._translations.values(),
+            *self._synonyms,
             *(heading for group in (*self._lists.values(), *self.levels) for heading in group),
         }
 
@@ -136,12 +141,16 @@ class _Columns:
         for role in self.roles.keys() & {"id", "notation"}:
             check_code(row[self.roles[role]], self.roles[role])
         cell = defaultdict(str, {role: row[h].strip() for role, h in self.roles.items()})
-        translations = {c: row[h].strip() for c, h in self._translations.items() if row[h].strip()}
+        foreign = translated(
+            ((tag, row[heading].strip()) for tag, heading in self._translations.items()),
+            ((tag, name) for h, tag in self._synonyms.items() for name in _texts(row, h)),
+            self._language,
+        )
         is_coded = plain_heading(self.roles.get("id", "")) in ("code", "notation")
         replaced_by = self.names(row, "replaced_by")
         concept = Concept(
             from_uri(re.sub(r"^<(.+)>$", r"\1", cell["id"])),
-            cell["label"] or next(iter(translations.values()), ""),
+            cell["label"] or next(iter(foreign.labels.values()), ""),
             self.names(row, "parents"),
             self.names(row, "alt_labels"),
             kind=cell["kind"] or "concept",
@@ -150,7 +159,8 @@ class _Columns:
             related=self.names(row, "related"),
             scope_note=cell["scope_note"],
             index_terms=self.names(row, "index_terms"),
-            translations=translations,
+            translations=foreign.labels,
+            translated_alt_labels=foreign.synonyms,
             retired=is_retired(cell["retired"], cell["active"], cell["status"])
             or bool(replaced_by and not (cell["retired"] or cell["active"])),
             replaced_by=replaced_by,
@@ -160,8 +170,12 @@ class _Columns:
     def names(self, row: dict[str, str], role: str) -> tuple[str, ...]:
         names: list[str] = []
         for heading in self._lists.get(role, ()):
-            if role in _TEXTS:
-                names += split_names(re.sub(r"[|\n]", ";", row[heading]), heading, ";")
+            if role in NAME_LISTS:
+                names += _texts(row, heading)
             else:
                 names += split_names(check_code(row[heading], heading).strip(), heading)
         return tuple(dict.fromkeys(names))
+
+
+def _texts(row: dict[str, str], heading: str) -> tuple[str, ...]:
+    return split_names(re.sub(r"[|\n]", ";", row[heading]), heading, ";")

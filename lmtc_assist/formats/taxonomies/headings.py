@@ -1,9 +1,11 @@
 """What a taxonomy's column headings and keys mean, and the words that retire a concept."""
 
 import re
+from collections.abc import Collection, Iterable, Iterator
 
 from lmtc_assist.formats.documents.columns import plain_heading
 from lmtc_assist.formats.io.json_records import RecordError
+from lmtc_assist.formats.taxonomies.languages import base_language, is_common_language
 
 HEADINGS = {
     "id": "id conceptid termid uniqueid uri concepturi classid code identifier notation",
@@ -19,6 +21,9 @@ HEADINGS = {
 }
 """Roles that one column plays, with the headings that are understood for each."""
 
+NAME_LISTS = ("alt_labels", "index_terms")
+"""The roles that list a concept's own names, and not other concepts."""
+
 _LISTS = {
     "parents": "parent|broader|bt|isa|subclassof|superclass|partof",
     "children": "child|children|narrower|nt|subclasses",
@@ -32,7 +37,11 @@ _LIST_HEADINGS = {
     role: re.compile(rf"(skos)?({names})\d*(term|concept)?(id|code|uri|label|name)?s?\d*")
     for role, names in _LISTS.items()
 }
-_IN_LANGUAGE = re.compile(r"(.+)[_@ -]([a-z]{2,3})(?:-[a-z]{2})?", re.IGNORECASE)
+_IN_LANGUAGE = re.compile(
+    r"(.+?)[_@ (\[.:-]+([a-z]{2,3}(?:[-_](?:[a-z]{2}|[a-z]{4}|\d{3}))?)[)\]]?(?:[_ ]?\d+)?",
+    re.IGNORECASE,
+)
+_LABEL = re.compile(r"(skos)?(pref|preferred)?label")
 _FLAGS = {
     **dict.fromkeys(("1", "true", "t", "yes", "y", "x"), True),
     **dict.fromkeys(("0", "false", "f", "no", "n", "-"), False),
@@ -47,13 +56,41 @@ _DATE = re.compile(r"\d{4}|\d+[-./]\d+[-./]\d+.*")
 
 def list_role(heading: str, language: str) -> str | None:
     """A role that any number of columns may share, as `parent 1` and `parent 2` do."""
-    tagged = _IN_LANGUAGE.fullmatch(heading)
-    is_own = tagged and tagged[2].lower() == re.split("[-_]", language.lower())[0]
+    tagged = _IN_LANGUAGE.fullmatch(heading.strip())
+    is_own = tagged and base_language(tagged[2]) == base_language(language)
     for name in (heading, tagged[1]) if tagged and is_own else (heading,):
         plain = re.sub(r"[().#]", "", plain_heading(name))
         if role := next((r for r, form in _LIST_HEADINGS.items() if form.fullmatch(plain)), None):
             return role
     return None
+
+
+def label_languages(headings: Iterable[str]) -> dict[str, str]:
+    """The language tag of each heading such as `label_de`."""
+    return {
+        heading: tag
+        for heading, name, tag in _tagged(headings)
+        if _LABEL.fullmatch(plain_heading(name))
+    }
+
+
+def synonym_languages(headings: Collection[str], language: str) -> dict[str, str]:
+    """The language tag of each heading such as `synonyms_de`, but for the project's language."""
+    labelled = set(map(base_language, label_languages(headings).values()))
+    return {
+        heading: tag
+        for heading, name, tag in _tagged(headings)
+        if list_role(name, language) in NAME_LISTS
+        and (base_language(tag) in labelled or is_common_language(tag))
+        and not list_role(heading, language)
+    }
+
+
+def _tagged(headings: Iterable[str]) -> Iterator[tuple[str, str, str]]:
+    """Each heading that ends like a language tag, with its two parts."""
+    for heading in headings:
+        if parts := _IN_LANGUAGE.fullmatch(heading.strip()):
+            yield heading, parts[1], parts[2]
 
 
 def as_flag(value: str, heading: str, blank: bool) -> bool:

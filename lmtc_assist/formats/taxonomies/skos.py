@@ -7,6 +7,7 @@ from typing import Any
 
 from lmtc_assist.formats.io.files import File, clean
 from lmtc_assist.formats.taxonomies.headings import is_known_status, says_retired
+from lmtc_assist.formats.taxonomies.languages import Text, base_language, standard_tag, translated
 from lmtc_assist.formats.taxonomies.rdf import BASE, Statements, read_statements
 from lmtc_assist.formats.taxonomies.rdf_properties import local_name, properties_by_role
 from lmtc_assist.formats.taxonomies.unread import report
@@ -32,15 +33,12 @@ _READ = {
 }
 """With those that `rdf_properties.py` gives a role."""
 
-_Text = tuple[str, str]
-"""A language tag, empty if there is none, and a text."""
-
 
 def read_skos(
     files: Sequence[File], language: str, progress: Callable[[int], None]
 ) -> tuple[list[Concept], list[str]]:
     """The concepts of the files taken as one graph, and warnings."""
-    thesaurus = _Thesaurus(read_statements(files, progress), language.lower().replace("_", "-"))
+    thesaurus = _Thesaurus(read_statements(files, progress), standard_tag(language))
     if not thesaurus.kinds:
         raise files[0].error("it holds no SKOS concepts.")
     concepts = [thesaurus.concept(uri) for uri in _in_order(thesaurus.kinds)]
@@ -58,8 +56,8 @@ class _Thesaurus:
     def __init__(self, statements: Statements, language: str) -> None:
         self._statements = statements
         self._language = language
+        self._own_languages = ("", base_language(language))
         self.without_label: list[str] = []
-        self._synonym_languages: set[str] = set()
         self._unknown_statuses: set[str] = set()
         self._outside: set[str] = set()
         roles = self._roles = properties_by_role(statements)
@@ -88,8 +86,6 @@ class _Thesaurus:
         if members:
             yield f"{name}: collections were not read as parents ({len(members):,})."
         yield from report(name, "links to what is no concept were ignored", _ids(self._outside))
-        languages = sorted(self._synonym_languages - {"", _primary(self._language)})
-        yield from report(name, "languages whose synonyms were not read", languages)
         unknown = sorted(self._unknown_statuses)
         yield from report(name, "statuses that are not understood, and retire nothing", unknown)
 
@@ -101,10 +97,11 @@ class _Thesaurus:
         names = self._own(preferred)
         if not names:
             self.without_label.append(_id(uri))
-        fallback = min(preferred, key=lambda t: (_primary(t[0]) != "en", t), default=("", _id(uri)))
-        label = names[0] if names else fallback[1]
+        spare = min(preferred, key=lambda t: (base_language(t[0]) != "en", t), default=None)
+        label = names[0] if names else spare[1] if spare else _id(uri)
         others = self._labels(uri, "altLabel") + self._texts(uri, *self._roles["synonym"])
-        self._synonym_languages.update(_primary(tag) for tag, _ in others)
+        hidden = self._labels(uri, "hiddenLabel")
+        foreign = translated(self._other(preferred), self._other(others + hidden), self._language)
         synonyms = dict.fromkeys([*names, *self._own(others)])
         notes = self._texts(uri, *self._roles["note"])
         return Concept(
@@ -117,12 +114,9 @@ class _Thesaurus:
             notation=notation,
             related=_ids(self._related[uri] & self.kinds.keys()),
             scope_note="\n".join(self._own(notes)),
-            index_terms=tuple(self._own(self._labels(uri, "hiddenLabel"))),
-            translations={
-                _primary(tag): text
-                for tag, text in reversed(preferred)
-                if tag and _primary(tag) != _primary(self._language)
-            },
+            index_terms=tuple(self._own(hidden)),
+            translations=foreign.labels,
+            translated_alt_labels=foreign.synonyms,
             retired=self._is_retired(uri),
             replaced_by=_ids(self._replacements[uri] & self.kinds.keys()),
         )
@@ -209,18 +203,21 @@ class _Thesaurus:
             return True
         return bool(self._replacements.get(uri)) and not flags
 
-    def _own(self, texts: list[_Text]) -> list[str]:
+    def _own(self, texts: list[Text]) -> list[str]:
         """The texts in the project's language: its very tag first, then regions, then no tag."""
-        own = (t for t in texts if _primary(t[0]) in ("", _primary(self._language)))
+        own = (t for t in texts if base_language(t[0]) in self._own_languages)
         ranked = sorted(own, key=lambda t: (t[0] != self._language, not t[0], t))
         return list(dict.fromkeys(text for _, text in ranked))
 
-    def _labels(self, uri: str, kind: str) -> list[_Text]:
+    def _other(self, texts: list[Text]) -> list[Text]:
+        return [text for text in texts if base_language(text[0]) not in self._own_languages]
+
+    def _labels(self, uri: str, kind: str) -> list[Text]:
         nodes = self._uris(uri, _XL + kind)
         reified = [text for node in nodes for text in self._texts(node, f"{_XL}literalForm")]
         return sorted(self._texts(uri, SKOS + kind) + reified)
 
-    def _texts(self, uri: str, *predicates: str) -> list[_Text]:
+    def _texts(self, uri: str, *predicates: str) -> list[Text]:
         values = []
         for value in (v for predicate in predicates for v in self._objects(uri, predicate)):
             # A note may be a node of its own, which holds the text.
@@ -255,10 +252,6 @@ class _Thesaurus:
 
 def _linked(*hierarchies: dict[str, set[str]]) -> set[str]:
     return {uri for links in hierarchies for low, above in links.items() for uri in (low, *above)}
-
-
-def _primary(tag: str) -> str:
-    return tag.partition("-")[0]
 
 
 def _id(uri: str) -> str:

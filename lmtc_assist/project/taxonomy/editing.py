@@ -319,6 +319,7 @@ class Editor:
         own = list(dict.fromkeys([*local.concepts, *ids]))
         local = replace(_unplaced(local, ids), concepts=own, synonyms=synonyms)
         new = changes.merge_additions(old, branch)
+        local = local.with_translated_from(old, new)
         return self._preview(release, new, source, local, [*warnings, *_twins(old, added)])
 
     def _with_index(self, preview: Preview, parts: Sequence[IndexEntry]) -> Preview:

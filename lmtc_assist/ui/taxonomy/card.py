@@ -85,6 +85,7 @@ def _concept(context: PageContext) -> Json:
             }
         )
     translations = [f"{code}: {label}" for code, label in sorted(concept.translations.items())]
+    foreign = sorted(concept.translated_alt_labels.items())
     has_wordings = concept.offered and context.project.lexicon.exists
     sections = [
         {
@@ -112,6 +113,10 @@ def _concept(context: PageContext) -> Json:
         {"title": "Examples" if own else "Examples from the branch", "entries": listed},
         _most_used(context, concept.id) if below else {},
         {"title": "In other languages", "chips": translations[:_MOST_LISTED]},
+        {
+            "title": "Synonyms in other languages",
+            "texts": [f"{code}: {'; '.join(names[:_MOST_LISTED])}" for code, names in foreign],
+        },
         {"title": "Id", "texts": [concept.id] if concept.id != concept.notation else []},
     ]
     actions = [

@@ -86,4 +86,5 @@ def _search(context: PageContext, typed: str) -> list[Json]:
 
 def _other_names(context: PageContext, concept_id: str) -> set[str]:
     concept = context.taxonomy[concept_id]
-    return {*concept.alt_labels, *concept.index_terms, *concept.translations.values()}
+    names = {*concept.alt_labels, *concept.index_terms, *concept.translations.values()}
+    return names.union(*concept.translated_alt_labels.values())
