@@ -1,5 +1,4 @@
-import subprocess
-import sys
+import json
 
 import pytest
 import rdflib
@@ -21,6 +20,8 @@ THESAURUS = f"""{PREFIXES}
 :old a s:Concept ; s:prefLabel "Tint" ; owl:deprecated true ; dc:isReplacedBy :c10 ; s:related :c9 .
 """
 RDF = '<r:RDF xmlns:r="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns:s="&s;">{}</r:RDF>'
+CHAIN = {f"t{n}": f"t{n + 1}:x" for n in range(70)}
+MIXED = "\n<s:Concept>\n<s:prefLabel>A<s:b/></s:prefLabel>\n</s:Concept>\n"
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
@@ -84,22 +85,49 @@ def test_eurovoc_groups(taxonomy, groups):
     ]
 
 
-def test_typed_literals_are_kept_as_written_and_log_nothing(write):
+def test_typed_literals_are_kept_as_written(taxonomy):
     xsd = "http://www.w3.org/2001/XMLSchema#"
     data = f"""{PREFIXES} :a a s:Concept ; s:prefLabel "A" ; s:notation "0406"^^<{xsd}int> ;
     dc:created "last May"^^<{xsd}date> ."""
-    # In a process of its own, since pytest gives every logger a handler.
-    script = (
-        "import pathlib, sys; from lmtc_assist.formats import read_taxonomy;"
-        "print(read_taxonomy([pathlib.Path(sys.argv[1])])[0]['urn:t:a'].notation)"
-    )
-    ran = subprocess.run([sys.executable, "-c", script, write("a.ttl", data)], capture_output=True)
-    assert (ran.stdout.strip(), ran.stderr) == (b"0406", b"")
+    assert taxonomy("a.ttl", data)["urn:t:a"].notation == "0406"
+
+
+@pytest.mark.parametrize("quote", ['"', "'", '"""', "'''"])
+def test_brackets_in_strings_uris_and_comments_are_no_nesting(taxonomy, quote):
+    many = "([" * 70
+    data = f"""{PREFIXES} # it's {many}
+    <urn:{"(" * 70}> a s:Concept ; s:prefLabel {quote}#\\{quote[0]}{many}{quote} ."""
+    assert [concept.label for concept in taxonomy("a.ttl", data)] == [f"#{quote[0]}{many}"]
+
+
+def test_blank_nodes_of_two_files_stay_apart(write):
+    text = PREFIXES + ':{0} a s:Concept ; xl:prefLabel _:l . _:l xl:literalForm "{0}" .'
+    found, _ = read_taxonomy([write(f"{name}.ttl", text.format(name)) for name in "ab"])
+    assert list(found) == [Concept("urn:t:a", "a"), Concept("urn:t:b", "b")]
+
+
+def test_an_entity_is_what_its_first_declaration_says(taxonomy):
+    declared = f"<!DOCTYPE r [<!ENTITY s '{SKOS}'><!ENTITY a 'é'><!ENTITY a \"&a;&a;\">]>"
+    concept = '<s:Concept r:about="a b"><s:prefLabel xml:lang="en_GB">&a;&lt;</s:prefLabel>'
+    found = taxonomy("a.rdf", declared + RDF.format(f"{concept}</s:Concept>"))
+    assert list(found) == [Concept("a b", "é<")]
 
 
 def test_a_very_long_line_of_n_triples(taxonomy):
     data = f'<urn:a> <{SKOS}prefLabel> "{"x" * 200_000}" .\n<urn:a> <{SKOS}inScheme> <urn:s> .\n'
     assert len(taxonomy("a.nt", data)["urn:a"].label) == 200_000
+
+
+def test_a_text_too_long_for_the_parser(taxonomy):
+    with pytest.raises(InputError, match="longer than 16 MB"):
+        taxonomy("a.ttl", f'<a> <b> "{"x" * 17_000_000}" .')
+
+
+def test_json_ld_with_a_context_of_its_own(taxonomy):
+    context = {"s": SKOS, "uri": "@id", "name": {"@id": "s:prefLabel", "@container": "@language"}}
+    concept = {"uri": "a", "@type": "s:Concept", "name": {"en": "A", "de": "Ä"}}
+    found = taxonomy("a.jsonld", json.dumps({"@context": context, "@graph": [concept]}))
+    assert list(found) == [Concept("a", "A", translations={"de": "Ä"})]
 
 
 def test_an_external_dtd_is_not_read(taxonomy, write):
@@ -124,7 +152,12 @@ def test_entities_may_abbreviate(taxonomy):
         ("a.rdf", '<!DOCTYPE r [<!ENTITY s SYSTEM "OTHER">]>' + RDF, "entity 's' is external"),
         ("a.rdf", '<!DOCTYPE r [<!ENTITY a "x"><!ENTITY s "&a;&a;">]>' + RDF, "entity 's'"),
         ("a.rdf", '<?xml version="1.0"?>' + "<a>" * 99, "nested more than"),
-        ("a.ttl", PREFIXES + ":a :b " + "[ :c " * 2000, "nested too deeply"),
+        ("a.ttl", PREFIXES + ":a :b " + "[ :c " * 2000, "line 5: it is nested more than"),
+        ("a.ttl", PREFIXES + ":a :b " + "<<( :c :d " * 2000, "line 5: it is nested more than"),
+        ("a.rdf", RDF.replace("&s;", SKOS).format(MIXED), "line 3: this is not valid RDF"),
+        ("a.rdf", f'<!DOCTYPE r [\n<!ENTITY s "s:">\n]>\n{RDF.format(MIXED)}', "line 6: this is"),
+        ("a.jsonld", json.dumps({"@context": CHAIN}), "through more than 64 others"),
+        ("a.jsonld", '{"@id": 1}', r"a.jsonld: this is not valid RDF \(JSON-LD\)"),
         ("a.ttl", PREFIXES + ":a no:b :c .", "line 5: this is not valid RDF"),
         ("a.ttl", PREFIXES + ":a :b :c .", "no SKOS concepts"),
     ],

@@ -56,7 +56,7 @@ def check_xml(file: File, text: str) -> None:
     def characters(data: str) -> None:
         nonlocal run
         spend(len(data))
-        if (run := run + len(data)) > limits.XML_TEXT:  # rdflib joins the pieces in quadratic time.
+        if (run := run + len(data)) > limits.XML_TEXT:
             cause = f"an element holds more than {limits.XML_TEXT:,} characters."
             raise file.error(cause, parser.CurrentLineNumber)
 

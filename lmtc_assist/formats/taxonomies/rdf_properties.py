@@ -39,6 +39,6 @@ def properties_by_role(statements: Statements) -> dict[str, list[str]]:
             if role := next(roles, "synonym" if "altLabel" in names and len(seen) > 1 else None):
                 found[role].append(predicate)
                 break
-            level = {str(other) for uri in level for other in general.get(uri, ())} - seen
+            level = {other for uri in level for _, other in general.get(uri, ())} - seen
             seen |= level
     return found

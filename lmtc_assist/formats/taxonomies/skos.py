@@ -3,12 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
 
 from lmtc_assist.formats.io.files import File, clean
 from lmtc_assist.formats.taxonomies.headings import is_known_status, says_retired
 from lmtc_assist.formats.taxonomies.languages import Text, base_language, standard_tag, translated
-from lmtc_assist.formats.taxonomies.rdf import BASE, Statements, read_statements
+from lmtc_assist.formats.taxonomies.rdf import BASE, Statements, Value, read_statements
 from lmtc_assist.formats.taxonomies.rdf_properties import local_name, properties_by_role
 from lmtc_assist.formats.taxonomies.unread import report
 from lmtc_assist.taxonomy import Concept
@@ -218,25 +217,22 @@ class _Thesaurus:
         return sorted(self._texts(uri, SKOS + kind) + reified)
 
     def _texts(self, uri: str, *predicates: str) -> list[Text]:
-        values = []
-        for value in (v for predicate in predicates for v in self._objects(uri, predicate)):
+        values: list[Value] = []
+        for tag, text in (v for predicate in predicates for v in self._objects(uri, predicate)):
             # A note may be a node of its own, which holds the text.
-            values += [value] if hasattr(value, "language") else self._objects(str(value), _VALUE)
-        texts = (
-            ((getattr(value, "language", None) or "").lower(), " ".join(clean(str(value)).split()))
-            for value in values
-        )
+            values += self._objects(text, _VALUE) if tag is None else [(tag, text)]
+        texts = ((tag or "", " ".join(clean(text).split())) for tag, text in values)
         return sorted(text for text in texts if text[1])
 
-    def _objects(self, uri: str, predicate: str) -> list[Any]:
+    def _objects(self, uri: str, predicate: str) -> list[Value]:
         return self._statements[predicate].get(uri, [])
 
     def _uris(self, uri: str, *predicates: str) -> set[str]:
-        return {str(value) for predicate in predicates for value in self._objects(uri, predicate)}
+        return {text for predicate in predicates for _, text in self._objects(uri, predicate)}
 
     def _of_type(self, *types: str) -> set[str]:
         typed = self._statements[_TYPE].items()
-        return {uri for uri, stated in typed if any(str(one) in types for one in stated)}
+        return {uri for uri, stated in typed if any(one in types for _, one in stated)}
 
     def _links(self, predicates: list[str], inverses: list[str]) -> dict[str, set[str]]:
         links: dict[str, set[str]] = defaultdict(set)
