@@ -49,6 +49,7 @@ def build_demo(home: Home, reset: bool, say: Callable[[str], None]) -> None:
     if legal.data.setting("demo") and BRANCH not in legal.taxonomy:
         legal.training.advance()  # The snapshot comes first, so the branch is left untrained.
         add_branch(legal)
+        legal.add(_CONTENT / "legal-german-documents.jsonl")  # Last, so last in the queue.
 
 
 def add_branch(project: Project) -> None:

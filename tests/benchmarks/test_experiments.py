@@ -90,7 +90,7 @@ def test_the_experiments_import_no_benchmark():
 
 
 def test_adaptation_prints_the_reach_before_and_after(tmp_path, capsys):
-    taxonomy = [json.loads(line) for line in LEGAL_TAXONOMY.read_text().splitlines()]
+    taxonomy = [json.loads(line) for line in LEGAL_TAXONOMY.read_text("utf-8").splitlines()]
     records = [json.loads(line) for line in LEGAL_DOCUMENTS.read_text().splitlines()]
     write_jsonl(tmp_path / "taxonomy.jsonl", taxonomy)
     write_jsonl(tmp_path / "dev.jsonl", [record for record in records if "labels" in record])

@@ -19,6 +19,10 @@ def test_the_demo_trains_without_the_branch_and_a_reset_stops_its_job(tmp_path, 
         folder = folder_of(legal, legal.training.jobs()[0])
         assert demo.BRANCH in legal.taxonomy
         assert demo.BRANCH not in snapshot.read(folder).taxonomy
+        assert all(c.translations["de"] and c.translated_alt_labels["de"] for c in legal.taxonomy)
+        assert legal.search_concepts("Weltraumschrott", 1)[0].concept == "space-debris"
+        german = [legal.document(f"recht-00{n}") for n in range(1, 9)]
+        assert [len(d.labels or ()) for d in german] == [0, 0, 0, 0, 3, 4, 2, 2]
     worker = psutil.Process(worker_pid(folder))
     demo.build_demo(home := Home(tmp_path / "home"), True, print)
     assert not worker.is_running()
