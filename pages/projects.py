@@ -3,10 +3,18 @@
 import streamlit as st
 
 from lmtc_assist.ui import background, session
-from lmtc_assist.ui.projects import CREATING, found_projects, new_project, project_card
-from lmtc_assist.ui.widgets import empty_state, heading
+from lmtc_assist.ui.projects import (
+    CREATING,
+    first_project,
+    found_projects,
+    new_project,
+    project_card,
+    select_created,
+)
+from lmtc_assist.ui.widgets import heading
 
 session.enter()
+select_created()
 home = session.home()
 
 with st.container(horizontal=True, vertical_alignment="center"):
@@ -17,10 +25,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
 creating = background.watch(CREATING)
 names = home.names()
 if not names and not creating:
-    what_next = "Create one from a taxonomy file, or run “lmtc-assist demo” to look around first."
-    with empty_state("No project yet", what_next):
-        if session.lead_button("Create a project", type="primary"):
-            new_project()
+    first_project()
 
 shown = found_projects(names)
 for first in range(0, len(shown), 2):

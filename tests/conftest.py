@@ -4,11 +4,14 @@ from pathlib import Path
 
 import pytest
 
+from lmtc_assist.project.downloads import PUBLISHED
 from lmtc_assist.resources import BASE
 from lmtc_assist.threads import sleep_when_idle
 
 sleep_when_idle()
 gc.set_threshold(50_000)  # Else a fifth of a test with a real taxonomy goes to collecting.
+# No test, and no process that one starts, may ask a real publisher. This is no address at all.
+os.environ.update({published.variable: "none" for published in PUBLISHED.values()})
 
 
 @pytest.fixture(scope="session")

@@ -15,6 +15,7 @@ from pathlib import Path
 
 from lmtc_assist.errors import UserError
 from lmtc_assist.formats import TAXONOMY_SUFFIXES
+from lmtc_assist.project.downloads import Published
 from lmtc_assist.project.overview import Overview, settled_state
 from lmtc_assist.project.own_files import DATABASE
 from lmtc_assist.project.progress import OnProgress, no_progress
@@ -56,6 +57,7 @@ class Home:
         """With the time of their last use, oldest first."""
         self._overviews: dict[str, tuple[object, Overview]] = {}
         self._scheduled: dict[str, tuple[Overview, float]] = {}
+        self._being_made: set[str] = set()
         self._freed = threading.Event()
         self._lock = threading.RLock()
 
@@ -129,7 +131,7 @@ class Home:
     def create(
         self,
         title: str,
-        taxonomy: Sequence[Path],
+        taxonomy: Sequence[Path | Published],
         language: str,
         progress: OnProgress = no_progress,
     ) -> str:
@@ -139,8 +141,14 @@ class Home:
         plain = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode().lower()
         stem = re.sub(r"[^a-z0-9]+", "-", plain)[:60].strip("-") or "project"
         names = (stem if n == 1 else f"{stem}-{n}" for n in count(1))
-        name = next(name for name in names if not (self.folder / name).exists())
-        Project.create(self.folder / name, taxonomy, language, title.strip(), progress).close()
+        with self._lock:
+            free = (name for name in names if name not in self._being_made)
+            name = next(name for name in free if not (self.folder / name).exists())
+            self._being_made.add(name)
+        try:
+            Project.create(self.folder / name, taxonomy, language, title.strip(), progress).close()
+        finally:
+            self._being_made.discard(name)
         return name
 
     def _folder_of(self, name: str) -> Path:

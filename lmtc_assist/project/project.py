@@ -17,6 +17,7 @@ from lmtc_assist.project.documents.exporting import DONE, Exporter
 from lmtc_assist.project.documents.importing import Importer
 from lmtc_assist.project.documents.reading import Input, Warn
 from lmtc_assist.project.documents.report import ImportReport
+from lmtc_assist.project.downloads import Published
 from lmtc_assist.project.insights.auditing import Audit
 from lmtc_assist.project.insights.insights import Insights
 from lmtc_assist.project.preindexing.preindexing import Preindexing
@@ -81,15 +82,16 @@ class Project:
     def create(
         cls,
         folder: str | Path,
-        taxonomy: Sequence[str | Path],
+        taxonomy: Sequence[str | Path | Published],
         language: str = "en",
         name: str | None = None,
         progress: OnProgress = no_progress,
     ) -> Self:
-        """Make a project from one or more taxonomy files."""
+        """Make a project from taxonomy files, or from one of `PUBLISHED`, which is downloaded."""
         folder = Path(folder)
         name = name or folder.resolve().name
-        create_folder(folder, list(map(Path, taxonomy)), language, name, progress)
+        sources = [s if isinstance(s, Published) else Path(s) for s in taxonomy]
+        create_folder(folder, sources, language, name, progress)
         return cls(folder)
 
     def close(self) -> None:
