@@ -52,6 +52,12 @@ def test_codes_are_dotted_and_stand_under_their_chapters(write):
     assert "no Excludes1" in warning
 
 
+def test_an_excerpt_of_one_category_gets_no_chapter(taxonomy):
+    icd = taxonomy("order.txt", order(("D50", 0, "Pallor"), ("D500", 1, "Pallor of lid")))
+    assert [(c.id, c.parents) for c in icd] == [("D50", ()), ("D50.0", ("D50",))]
+    assert isinstance(system_of(icd), Icd10cm)
+
+
 def test_no_break_spaces_and_nul_characters(taxonomy):
     pasted = ORDER.replace(" D50    ", "\xa0D50\xa0   ").replace("Lump\n", "Lump\0\n")
     assert list(taxonomy("pasted.txt", pasted)) == list(taxonomy("order.txt", ORDER))
@@ -110,8 +116,9 @@ def test_any_listing_however_it_is_saved(taxonomy, listing, end, saving, pack):
     read = {c.id.replace(".", ""): c for c in icd if c.assignable}
     assert {code: (c.billable, c.label) for code, c in read.items()} == listing
     for code, concept in read.items():
-        chapter, *above = icd.path(concept.id)
-        assert icd[chapter].kind == "chapter"
+        above = list(icd.path(concept.id))
+        if len({listed[:3] for listed in listing}) > 1:
+            assert icd[above.pop(0)].kind == "chapter"
         assert [c.replace(".", "") for c in above] == sorted(filter(code.startswith, listing))
 
 

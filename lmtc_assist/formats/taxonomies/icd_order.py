@@ -66,22 +66,25 @@ def is_order_file(file: File) -> bool:
 def read_order_file(file: File) -> Iterator[Concept]:
     lines = _lines(file)
     chapters: set[int] = set()
+    # Above the only category of an excerpt, a chapter would group nothing.
+    has_chapters = len({code[:_CATEGORY_LENGTH] for code in lines}) > 1
     for code, (title, billable) in lines.items():
         prefixes = (code[:end] for end in range(len(code) - 1, _CATEGORY_LENGTH - 1, -1))
         kind = "category" if len(code) == _CATEGORY_LENGTH else "subcategory"
+        parents: tuple[str, ...] = ()
         if above := next((prefix for prefix in prefixes if prefix in lines), None):
-            parent = _dotted(above)
+            parents = (_dotted(above),)
             if len(code) == _FULL_LENGTH and _extends(code, title, above, lines[above].title):
                 kind = "extension"
-        else:
+        elif has_chapters:
             number = _STARTS[bisect_right(_STARTS, code, key=lambda start: start[0]) - 1][1]
-            parent = f"chapter-{number}"
+            parents = (f"chapter-{number}",)
             if number not in chapters:
                 chapters.add(number)
                 span, name = _CHAPTERS[number - 1]
-                yield Concept(parent, name, kind="chapter", assignable=False, notation=span)
+                yield Concept(parents[0], name, kind="chapter", assignable=False, notation=span)
         dotted = _dotted(code)
-        yield Concept(dotted, title, (parent,), kind=kind, notation=dotted, billable=billable)
+        yield Concept(dotted, title, parents, kind=kind, notation=dotted, billable=billable)
 
 
 def _lines(file: File) -> dict[str, _Line]:
