@@ -61,7 +61,7 @@ class _Writer:
                 self._text("altLabel", code, 4) for _ in range(self._random.choice(_SYNONYMS))
             )
             if number % 3 == 0:
-                lines.append(self._text("scopeNote", code, 38))
+                lines.append(self._text("scopeNote", code, 48))
         return _description(number, "Concept", lines)
 
     def _group(self, name: str, kind: str, notation: str, *links: str) -> str:
