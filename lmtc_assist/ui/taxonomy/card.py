@@ -86,6 +86,7 @@ def _concept(context: PageContext) -> Json:
             }
         )
     translations = [f"{code}: {label}" for code, label in sorted(concept.translations.items())]
+    foreign = sorted(concept.translated_alt_labels.items())
     has_wordings = concept.offered and context.project.lexicon.exists
     never_tags, never = never_suggested.on_card(context, concept.id)
     sections = [
@@ -115,6 +116,10 @@ def _concept(context: PageContext) -> Json:
         {"title": "Examples" if own else "Examples from the branch", "entries": listed},
         _most_used(context, concept.id) if below else {},
         {"title": "In other languages", "chips": translations[:_MOST_LISTED]},
+        {
+            "title": "Synonyms in other languages",
+            "texts": [f"{code}: {'; '.join(names[:_MOST_LISTED])}" for code, names in foreign],
+        },
         {"title": "Id", "texts": [concept.id] if concept.id != concept.notation else []},
     ]
     actions = [
