@@ -247,9 +247,8 @@ class Suggester:
             scores = self._with_ancestors({**scores, **dict.fromkeys(document.known, 1.0)})
         decided = {*document.known, *document.rejected}
         allowed = scores.keys() if request.among is None else scores.keys() & request.among
-        best = sorted(
-            sorted(allowed - decided - self.index.never), key=scores.__getitem__, reverse=True
-        )
+        allowed = allowed - decided - self.index.never
+        best = sorted(sorted(allowed), key=scores.__getitem__, reverse=True)
         return [(concept, scores[concept]) for concept in best[: request.top]]
 
     def _with_ancestors(self, scores: dict[str, float]) -> dict[str, float]:

@@ -117,5 +117,6 @@ def _missed(index: CorpusIndex, language: str) -> str:
             f"The taxonomy has no labels in {language_name(language)}, so only names that are "
             f"spelled much as in {language_name(index.language)} are found."
         )
-    others = " and ".join(map(language_name, index.other_languages(language)))
+    lacked = (own for own in index.other_languages(language) if not index.has_names(own))
+    others = " and ".join(map(language_name, lacked))
     return f"Finished documents in {others} do little for those in {language_name(language)}."

@@ -1,7 +1,7 @@
 """What a text has in common with labels and finished documents in other languages.
 
-It runs only for a text whose language the taxonomy lacks, or where the finished documents are in
-several languages, and only if the multilingual encoder is on this machine.
+It runs only where the taxonomy lacks the language of the text, or a language of the finished
+documents, and only if the multilingual encoder is on this machine.
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -46,7 +46,7 @@ class State:
 
 
 def needs_encoder(index: CorpusIndex, language: str) -> bool:
-    return not index.has_names(language) or bool(index.other_languages(language))
+    return not all(map(index.has_names, (language, *index.other_languages(language))))
 
 
 class Multilingual(Signal[State]):

@@ -12,6 +12,7 @@ from lmtc_assist.suggest.arrays import Features, Rows, best
 from lmtc_assist.suggest.index import CorpusIndex
 from lmtc_assist.suggest.query import SIGNAL_QUOTA, Query, Shortlist
 from lmtc_assist.suggest.signals.base import Candidates, Signal, Training, TrainingSet
+from lmtc_assist.suggest.signals.multilingual import needs_encoder
 from lmtc_assist.text import AnalyzedText
 from lmtc_assist.text.words import base_language
 
@@ -86,7 +87,8 @@ class Semantic(Signal[Cosines]):
         english = base_language(data.index.language) == "en" and not is_mixed
         if not (encoder := settings.encoder if english else settings.multilingual_encoder):
             return None
-        if is_mixed and (own := data.index.embeddings) and own.name == encoder:
+        own = data.index.embeddings
+        if own and own.name == encoder and needs_encoder(data.index, data.index.language):
             own.download()  # The multilingual signal then reads every text, and does this work.
             return None
         from lmtc_assist.models.vectors import broadest, embed_texts

@@ -145,7 +145,7 @@ def test_the_encoder_finds_labels_and_finished_documents_of_another_language(tmp
 def test_deleting_a_document_removes_the_cached_vectors(tmp_path):
     finished = [stating("en", str(n), f"wine {n}", labels=("wine",)) for n in range(25)]
     encoder = stand_in_encoder(tmp_path / "encoder")
-    project = made(tmp_path / "p", thesaurus(), finished, encoder)
+    project = made(tmp_path / "p", thesaurus(translated=False), finished, encoder)
     first = scores(project, GERMAN)
     assert len(list((project.folder / "cache" / DOCUMENT_VECTORS).iterdir())) == 1
     assert scores(Project(project.folder), GERMAN) == first
