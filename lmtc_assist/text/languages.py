@@ -42,7 +42,8 @@ def with_language(document: Document, default: str) -> Document:
 
 def stated_language(document: Document) -> str:
     """Empty if its `language` is missing, or is no single language."""
-    stated = document.metadata.get("language")
+    given = {str(key).lower(): value for key, value in document.metadata.items()}
+    stated = document.metadata.get("language") or given.get("language") or given.get("lang")
     if isinstance(stated, list) and len(stated) == 1:
         stated = stated[0]
     return language_code(stated) if isinstance(stated, str) else ""

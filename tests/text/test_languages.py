@@ -38,6 +38,11 @@ def test_a_text_leaves_the_projects_language_only_when_that_is_clear(text, langu
     assert language_of(Document("d", text), "en-GB") == language
 
 
+@pytest.mark.parametrize("heading", ["Language", "LANG"])
+def test_a_tables_column_states_it_too(heading):
+    assert language_of(Document("d", "Sugar", metadata={heading: "de"}), "en") == "de"
+
+
 def test_norwegian_is_one_language():
     assert language_of(Document("d", "x", metadata={"language": "nor"}), "nb") == "nb"
 
