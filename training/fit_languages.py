@@ -117,7 +117,8 @@ def main(words: Sequence[str] | None = None) -> None:
     parser.add_argument("--encoder", default=ENCODER)
     parser.add_argument("--cache", type=Path, help="a folder for the labels' embeddings")
     args = parser.parse_args(words)
-    index, own, others = CorpusIndex(args.data.taxonomy, args.language), [], []
+    index = CorpusIndex(args.data.taxonomy, args.language)
+    own, others = list[Document](), list[Document]()
     for document in sample(args.data.split("train"), 10 * args.scored, seed=0):
         (own if language_of(document, args.language) == args.language else others).append(document)
     if args.stage == "compound":

@@ -52,7 +52,7 @@ class Views:
         chosen = cards.language, cards.settings, suggester.index.never
         inputs = (*learned, engine, assignment, curator, *chosen, reading)
         if cache.get("inputs") != inputs:
-            source = {"model": model, "notes": self._suggesting.notes}
+            source: Card = {"model": model, "notes": self._suggesting.notes}
             if model and assignment and assignment.without_model:
                 suggester = suggester.untrained()
                 source = {"model": None, "notes": [_WITHOUT_MODEL]}

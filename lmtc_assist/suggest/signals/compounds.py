@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from lmtc_assist.suggest.arrays import Features, Rows, best
 from lmtc_assist.suggest.evidence import Mention
 from lmtc_assist.suggest.matching.features import FEATURES
-from lmtc_assist.suggest.matching.name_matcher import NameMatches, match_names
+from lmtc_assist.suggest.name_matcher import NameMatches, match_names
 from lmtc_assist.suggest.query import Query, Shortlist
 from lmtc_assist.suggest.signals.base import Candidates, Signal
 from lmtc_assist.text import AnalyzedText

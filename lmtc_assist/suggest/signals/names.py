@@ -10,7 +10,7 @@ from lmtc_assist.suggest.arrays import Features, Rows, best, cells
 from lmtc_assist.suggest.evidence import Mention
 from lmtc_assist.suggest.index import CorpusIndex
 from lmtc_assist.suggest.matching.features import FEATURES
-from lmtc_assist.suggest.matching.name_matcher import NameMatcher, NameMatches, match_names
+from lmtc_assist.suggest.name_matcher import NameMatcher, NameMatches, match_names
 from lmtc_assist.suggest.query import BRANCH_QUOTA, Query, Shortlist
 from lmtc_assist.suggest.signals.base import Candidates, Signal
 from lmtc_assist.text import AnalyzedText

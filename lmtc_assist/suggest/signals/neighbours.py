@@ -12,9 +12,9 @@ from scipy.special import expit
 
 from lmtc_assist.suggest.arrays import Features, Rows, highest, places
 from lmtc_assist.suggest.index import CorpusIndex
-from lmtc_assist.suggest.matching.translation import translated
 from lmtc_assist.suggest.query import Query, Shortlist
 from lmtc_assist.suggest.signals.base import Candidates, Signal
+from lmtc_assist.suggest.translation import translated
 from lmtc_assist.text import AnalyzedText, Indexed, Terms, Tfidf
 from lmtc_assist.text.cosines import cosines
 from lmtc_assist.text.inverted_index import InvertedIndex

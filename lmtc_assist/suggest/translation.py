@@ -3,7 +3,7 @@
 import numpy as np
 
 from lmtc_assist.suggest.index import CorpusIndex
-from lmtc_assist.suggest.matching.name_matcher import match_names
+from lmtc_assist.suggest.name_matcher import match_names
 from lmtc_assist.text import AnalyzedText, Terms
 from lmtc_assist.text.compounds import has_compounds
 from lmtc_assist.text.features import count_ids
