@@ -91,7 +91,8 @@ def marked_for(index: CorpusIndex, concept: str, hidden: Hidden | None = None) -
 def meanings_of(index: CorpusIndex, words: str, hidden: Hidden | None = None) -> list[Meaning]:
     """The concepts for which just these words were learned, the likeliest first."""
     learned, found = _learned(index), dict[str, Meaning]()
-    for language in (index.language, *index.other_languages(index.language)):
+    marked_in = sorted({document.language for document in learned.documents.values()} - {""})
+    for language in dict.fromkeys((index.language, *index.other_languages(""), *marked_in)):
         for meaning in _meanings_in(language, learned, words, hidden):
             found.setdefault(meaning.concept, meaning)
     return sorted(found.values(), key=lambda meaning: not meaning.marks)

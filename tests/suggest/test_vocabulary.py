@@ -56,7 +56,13 @@ def test_words_that_a_line_end_broke_are_listed_whole(clinic):
 
 def test_the_meaning_that_was_marked_most_comes_first(clinic):
     for n, concept in enumerate(["G35", "R05", "R05"]):
-        mark(clinic, f"Tension élevée, visit {n}.", concept, "Tension élevée", f"m{n}")
+        mark(
+            clinic,
+            f"Her letter says Tension élevée at visit {n}.",
+            concept,
+            "Tension élevée",
+            f"m{n}",
+        )
     expected = [Meaning("R05", "Tension élevée", 2), Meaning("G35", "Tension élevée", 1)]
     assert vocabulary.meanings_of(index(clinic), "elevee tensions") == expected
     assert vocabulary.completions_of(index(clinic), "TENSION  ele") == expected

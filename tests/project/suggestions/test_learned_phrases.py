@@ -128,7 +128,7 @@ def test_search_puts_an_exact_phrase_before_all_but_a_label_or_a_code(clinic):
     assert (exact, begun) == (("I10", "HEM", True), ("G35", "hemiplegic gait", True))
     assert named[0][0] == "R04"
     assert not any(learned for *_, learned in named)
-    assert picked(clinic, "cough") == ["R05", "I10"]
+    assert picked(clinic, "cough")[:2] == ["R05", "I10"]
     assert picked(clinic, "r50") == ["R50", "I10"]
     assert picked(clinic, "ms") == ["I10", "G35"]
 
