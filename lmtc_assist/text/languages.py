@@ -20,6 +20,8 @@ COMMON_LANGUAGES = tuple(_COMMON.split())
 _READ = 600
 """How many characters of the title and the text are enough to tell."""
 _LEAST_CONFIDENCE = 0.5
+_LEAST_ODDS = 30
+"""Against the project's language. A few foreign words in a short text are no other language."""
 _NEVER_DETECTED = ("la", "zxx")
 """Names of species and diseases pass for Latin, and shorthand for no language."""
 _NO_LANGUAGE = ("", "und", "mul", "mis", "zxx")
@@ -28,7 +30,7 @@ _WRITTEN_STANDARDS = {"nb": "no", "nn": "no"}
 
 def language_of(document: Document, default: str) -> str:
     """`default` is the project's. It is kept as it is spelled, and for a text that is in doubt."""
-    found = stated_language(document) or _detect(f"{document.title}\n{document.text[:_READ]}")
+    found = stated_language(document) or _detect(document, default)
     return default if found in ("", language_code(default)) else found
 
 
@@ -78,10 +80,11 @@ def _codes_by_name() -> dict[str, str]:
     return {name.casefold(): base_language(code) for code, name in names}
 
 
-def _detect(text: str) -> str:
-    found, confidence = _identifier().classify(text[:_READ])
-    is_sure = confidence >= _LEAST_CONFIDENCE and found not in _NEVER_DETECTED
-    return language_code(found) if is_sure else ""
+def _detect(document: Document, default: str) -> str:
+    ranked = _identifier().rank(f"{document.title}\n{document.text[:_READ]}"[:_READ])
+    found, confidence = ranked[0]
+    least = max(_LEAST_CONFIDENCE, _LEAST_ODDS * dict(ranked).get(language_code(default), 0))
+    return language_code(found) if confidence >= least and found not in _NEVER_DETECTED else ""
 
 
 @cache

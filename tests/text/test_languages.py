@@ -31,6 +31,7 @@ def test_what_names_no_single_language_leaves_it_to_detection(stated):
         ("The regulation fixes the price of sugar beet for this year.", "en-GB"),
         ("72M w/ HTN, T2DM, CKD3b. s/p CABG. c/o SOB.", "en-GB"),
         ("Plasmodium falciparum", "en-GB"),
+        ("Her letter says Tension élevée at visit 1.", "en-GB"),
         ("12345", "en-GB"),
     ],
 )
