@@ -71,7 +71,7 @@ class Embeddings:
         )
 
     def documents(self, keys: Sequence[str], read: Callable[[str], str]) -> dict[str, Vectors]:
-        """`read` gives the text of a key that the cache lacks."""
+        """`read` gives the text of a key that the cache lacks, or none if it has been deleted."""
         kept = self._kept() if len(keys) > 1 else {}
         if new := [key for key in keys if key not in kept]:
             vectors = self._load().embed(
@@ -79,7 +79,8 @@ class Embeddings:
             )
             found = dict(zip(new, vectors.astype(np.float16), strict=True))
             if len(new) >= _FEWEST_SAVED:
-                self._keep(self._kept() | found)
+                staying = {key: vector for key, vector in found.items() if read(key)}
+                self._keep(self._kept() | staying)
             kept |= found
         return {key: kept[key].astype(np.float32) for key in keys}
 

@@ -22,7 +22,7 @@ from lmtc_assist.text.languages import language_code
 
 SAMPLE = 2_000
 """How many of the latest documents show which words a project's texts have in common."""
-_USUAL_LANGUAGE = 0.05
+_USUAL_LANGUAGE, _FEWEST_IN_A_LANGUAGE = 0.05, 3
 
 Hidden = Callable[[Indexed], bool]
 """Says whether a document must count for nothing."""
@@ -105,7 +105,9 @@ class CorpusIndex:
     def other_languages(self, language: str) -> list[str]:
         """Those of more than a few stray finished documents, apart from one."""
         counts = self.languages
-        least = _USUAL_LANGUAGE * counts.total()
+        least = max(
+            _USUAL_LANGUAGE * counts.total(), min(_FEWEST_IN_A_LANGUAGE, counts.total() / 4)
+        )
         return sorted(own for own, count in counts.items() if count >= least and own != language)
 
     def in_language(self, kind: Callable[["CorpusIndex", str], Part], language: str) -> Part:

@@ -17,26 +17,32 @@ _COMMON = (
 COMMON_LANGUAGES = tuple(_COMMON.split())
 """Those that a menu offers. A document may state any other."""
 
-_READ = 600
-"""How many characters of the title and the text are enough to tell."""
-_LEAST_CONFIDENCE = 0.5
+_PIECES, _PIECE, _SHORTEST_PIECE = 4, 150, 40
+"""So much is read, from places spread over the title and the text."""
+_LEAST_CONFIDENCE, _SURE = 0.5, 0.9
 _LEAST_ODDS = 30
 """Against the project's language. A few foreign words in a short text are no other language."""
 _NEVER_DETECTED = ("la", "zxx")
 """Names of species and diseases pass for Latin, and shorthand for no language."""
-_NO_LANGUAGE = ("", "und", "mul", "mis", "zxx")
+_NO_LANGUAGE = ("", "und", "mul", "mis", "zxx", "na", "nan", "all", "non", "nil", "xx", "unk")
 _WRITTEN_STANDARDS = {"nb": "no", "nn": "no"}
 
 
 def language_of(document: Document, default: str) -> str:
     """`default` is the project's. It is kept as it is spelled, and for a text that is in doubt."""
-    found = stated_language(document) or _detect(document, default)
-    return default if found in ("", language_code(default)) else found
+    own, found = language_code(default), stated_language(document)
+    if not found:
+        found = _detect(document, own)
+    elif found != own and not _states_a_code(document):
+        # In a hospital's table, "Language: Spanish" is the patient's, and the note is in English.
+        is_own = _identifier().classify(" ".join(_pieces(document)))
+        found = own if is_own[0] == own and is_own[1] >= _LEAST_CONFIDENCE else found
+    return default if found in ("", own) else found
 
 
 def with_language(document: Document, default: str) -> Document:
     """The same, stating its language, so that it is detected only once."""
-    if stated_language(document):
+    if _states_a_code(document):
         return document
     stated = {"language": language_code(language_of(document, default))}
     return replace(document, metadata={**document.metadata, **stated})
@@ -80,11 +86,29 @@ def _codes_by_name() -> dict[str, str]:
     return {name.casefold(): base_language(code) for code, name in names}
 
 
-def _detect(document: Document, default: str) -> str:
-    ranked = _identifier().rank(f"{document.title}\n{document.text[:_READ]}"[:_READ])
+def _states_a_code(document: Document) -> bool:
+    stated = document.metadata.get("language")
+    return (
+        isinstance(stated, str) and len(base_language(stated)) <= 3 and bool(language_code(stated))
+    )
+
+
+def _detect(document: Document, own: str) -> str:
+    """Empty unless it is clearly another than the project's `own`, for most of the text."""
+    pieces, identifier = _pieces(document), _identifier()
+    ranked = identifier.rank(" ".join(pieces))
     found, confidence = ranked[0]
-    least = max(_LEAST_CONFIDENCE, _LEAST_ODDS * dict(ranked).get(language_code(default), 0))
-    return language_code(found) if confidence >= least and found not in _NEVER_DETECTED else ""
+    least = _LEAST_CONFIDENCE if language_code(found) in COMMON_LANGUAGES else _SURE
+    if found in _NEVER_DETECTED or confidence < max(least, _LEAST_ODDS * dict(ranked).get(own, 0)):
+        return ""
+    in_own = sum(identifier.classify(piece)[0] == own for piece in pieces)
+    return "" if 2 * in_own >= len(pieces) else language_code(found)
+
+
+def _pieces(document: Document) -> list[str]:
+    text = f"{document.title}\n{document.text}"
+    step = len(text) // min(_PIECES, max(1, len(text) // _SHORTEST_PIECE))
+    return [text[at : at + min(step, _PIECE)] for at in range(0, len(text) - step + 1, step)]
 
 
 @cache

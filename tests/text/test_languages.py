@@ -16,7 +16,9 @@ def test_a_record_states_its_language_in_many_ways(stated):
     )
 
 
-@pytest.mark.parametrize("stated", ["", "und", "mul", "n/a", "???", 7, None, ["ger", "eng"]])
+@pytest.mark.parametrize(
+    "stated", ["", "und", "mul", "n/a", "nan", "NA", "All", "???", 7, None, ["ger", "eng"]]
+)
 def test_what_names_no_single_language_leaves_it_to_detection(stated):
     assert language_of(Document("d", GERMAN, metadata={"language": stated}), "en") == "de"
 
@@ -41,7 +43,27 @@ def test_a_text_leaves_the_projects_language_only_when_that_is_clear(text, langu
 
 @pytest.mark.parametrize("heading", ["Language", "LANG"])
 def test_a_tables_column_states_it_too(heading):
-    assert language_of(Document("d", "Sugar", metadata={heading: "de"}), "en") == "de"
+    assert language_of(Document("d", "Tarife", metadata={heading: "de"}), "en") == "de"
+
+
+NOTE = "Patient admitted with HTN and CKD stage 3. Denies fever. No evidence of pneumonia."
+
+
+@pytest.mark.parametrize("metadata", [{"language": "Spanish"}, {"Language": "es"}])
+def test_a_patients_language_does_not_change_that_of_the_note(metadata):
+    assert language_of(Document("d", NOTE, metadata=metadata), "en") == "en"
+    assert language_of(Document("d", NOTE, metadata={"language": "es"}), "en") == "es"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"«Me duele mucho el pecho desde ayer y no puedo respirar bien», she says. {NOTE}",
+        f"{GERMAN * 8} {'The regulation fixes the price of sugar beet for this year. ' * 30}",
+    ],
+)
+def test_a_quotation_or_a_preface_does_not_change_the_language(text):
+    assert language_of(Document("d", text), "en") == "en"
 
 
 def test_norwegian_is_one_language():

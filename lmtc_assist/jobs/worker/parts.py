@@ -11,11 +11,10 @@ from lmtc_assist.jobs.worker import adapting
 from lmtc_assist.jobs.worker.inputs import Inputs
 from lmtc_assist.models.runtime import Run
 from lmtc_assist.models.settings import from_table
-from lmtc_assist.suggest.pipeline import untrained_ranker
 from lmtc_assist.suggest.signals import NeuralSignal, adaptable, neural_models
 from lmtc_assist.suggest.signals.base import TrainingSet
 from lmtc_assist.suggest.training.settings import Settings
-from lmtc_assist.suggest.training.trainer import Trainer, reserved
+from lmtc_assist.suggest.training.trainer import Trainer, fixed_ranker, reserved
 from lmtc_assist.suggest.version import ADAPTATION, RANKER, Ranking, load_models
 
 
@@ -50,9 +49,11 @@ def parts_of(inputs: Inputs) -> list[Part]:
     return parts
 
 
-def fixed_ranking() -> Trained:
+def fixed_ranking(inputs: Inputs) -> Trained:
     """For a version whose recipe has no ranker, so that it too holds its own weights."""
-    return Ranking(untrained_ranker())
+    index = inputs.snapshot.empty_index()
+    index.learn(inputs.snapshot.indexed)
+    return Ranking(fixed_ranker(index))
 
 
 def _settings(inputs: Inputs, part: str, kind: type) -> Any:

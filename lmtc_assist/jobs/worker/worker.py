@@ -77,7 +77,7 @@ def work(job: JobFolder, heartbeat: Heartbeat) -> None:
         make(part, rank)
     if not (job.model / RANKER).exists():
         with _publishing(job.model / RANKER) as folder:
-            fixed_ranking().save(folder)
+            fixed_ranking(inputs).save(folder)
             write_json(folder / "part.json", {"title": "Ranker", "seconds": 0, "cpu_seconds": 0})
 
     heartbeat.enter(_SCORING)

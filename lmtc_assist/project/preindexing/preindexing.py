@@ -38,6 +38,10 @@ _REQUEST = Request(top=20)
 _A_TRANSACTION = 32
 """Documents. A curator's decision waits for the transaction in progress."""
 _LONGEST_TITLE = 160
+_OTHER_LANGUAGE = (
+    "Documents in a language that the model has not learned get no labels, since their scores "
+    "are not calibrated."
+)
 
 
 class Preindexing:
@@ -58,20 +62,23 @@ class Preindexing:
         progress("Loading the model", 0, None)
         suggester, system = self._suggesting.intact(), self._data.release.system
         sample, tests = spread(waiting, most), spread([*held_out.values()], most if waiting else 0)
-        proposals = [
-            self._proposals(system, document, found)
-            for read in self._read(sample, "Scoring a sample", progress)
-            for document, found in zip(read, suggester.suggest(read, _REQUEST), strict=True)
-        ]
+        proposals, left_out = [], 0
+        for read in self._read(sample, "Scoring a sample", progress):
+            some = _covered(suggester, read)
+            for document, found in zip(some, suggester.suggest(some, _REQUEST), strict=True):
+                proposals.append(self._proposals(system, document, found))
+            left_out += len(read) - len(some)
+        proposals += [[]] * left_out
         verdicts = []
         for read in self._read(tests, "Measuring on held-out documents", progress):
-            finished = [document for document in read if document.done]
+            finished = [document for document in _covered(suggester, read) if document.done]
             blank = [Document(d.id, d.text, d.title, metadata=d.metadata) for d in finished]
             scored = suggester.suggest(blank, _REQUEST, _held_out)
             for document, found in zip(finished, scored, strict=True):
                 passed = passing(system, _affirmed(found), ())
                 verdicts.append([(score, c in document.accepted) for c, score in passed.items()])
-        return Forecast(suggester.calibrated, len(waiting), proposals, verdicts, suggester.notes)
+        notes = [*suggester.notes, *[_OTHER_LANGUAGE] * bool(left_out)]
+        return Forecast(suggester.calibrated, len(waiting), proposals, verdicts, notes)
 
     def apply(
         self,
@@ -99,8 +106,11 @@ class Preindexing:
             run = machine.begin(
                 db, Run(0, now(), curator, threshold, batch, model, logs_repeats=True)
             )
-        for read in self._read(waiting, "Pre-indexing", progress):
-            scored = self._as_good_as(first, run).suggest(read, _REQUEST)
+        left_out = False
+        for every in self._read(waiting, "Pre-indexing", progress):
+            suggester = self._as_good_as(first, run)
+            read = _covered(suggester, every)
+            scored, left_out = suggester.suggest(read, _REQUEST), left_out or len(read) < len(every)
             model, system = self._suggesting.version, self._data.release.system
             with self._data.store.write() as db:
                 if (run := _run(db, run.id)).undone:
@@ -111,6 +121,8 @@ class Preindexing:
         with self._data.store.write() as db:
             run = replace(_run(db, run.id), complete=True)
             machine.save(db, run)
+        if left_out:
+            warn(_OTHER_LANGUAGE)
         return run
 
     def runs(self) -> list[Run]:
@@ -223,3 +235,8 @@ def _assign(
     denied = {suggestion.id for suggestion in likely}.difference(affirmed, current.machine)
     run = replace(run, withheld=run.withheld + len(denied))
     return machine_labels.assign(db, system, run, current, affirmed, model)
+
+
+def _covered(suggester: Suggester, read: Sequence[Document]) -> list[Document]:
+    """Those for which a threshold means what it does for the rest."""
+    return [d for d in read if not suggester.calibrated or suggester.has_learned_to_read(d)]

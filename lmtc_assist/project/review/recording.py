@@ -49,6 +49,7 @@ class Recorder:
         suggester, model = self._suggesting.current(wait=False), self._suggesting.version
         (found,) = suggester.suggest([unreviewed], Request(SUGGESTIONS, evidence=False))
         shown = [{"id": own.id, "score": own.score} for own in found if not own.demoted]
+        model = model if suggester.has_learned_to_read(document) else None
         return {"shown": shown, "model": model, "engine": COMBINED}
 
 

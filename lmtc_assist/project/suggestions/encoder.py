@@ -10,6 +10,7 @@ from lmtc_assist.project.data import ProjectData
 from lmtc_assist.project.progress import OnProgress, no_progress
 from lmtc_assist.project.settings import Settings
 from lmtc_assist.project.suggestions.live_index import LiveIndex
+from lmtc_assist.suggest import embedded_corpus
 from lmtc_assist.suggest.embedded_corpus import EmbeddedCorpus
 from lmtc_assist.suggest.embeddings import ENCODER
 from lmtc_assist.suggest.index import CorpusIndex
@@ -30,6 +31,9 @@ class Lack(NamedTuple):
 
 
 class Encoder:
+    without_waiting = staticmethod(embedded_corpus.without_waiting)
+    """For a page, around a call of `suggest`."""
+
     def __init__(self, data: ProjectData, index: LiveIndex) -> None:
         self.ask: Callable[[str], bool] | None = None
         """Puts the offer to the user of a long `suggest`. Without it, they are only warned."""

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import chain
 
 from lmtc_assist.errors import UserError
 from lmtc_assist.project.data import ProjectData
@@ -80,7 +81,10 @@ class LearnedPhrases:
         known, name = self._concept(concept), " ".join(words.replace("…", " ").split())
         if self._phrase(name) in self._names(known):
             return f"“{name}” was already a name of {known.label}."
-        self._editor.apply(self._editor.preview_synonyms(known.id, [name]))
+        with self._data.store.read() as db:
+            languages = blocking.languages_with(db, Block(known.id, name), self._data.language)
+        languages &= known.translations.keys() - {self._data.language}
+        self._editor.apply(self._editor.preview_synonyms(known.id, [name], languages))
         return (
             f"“{name}” is now a synonym of {known.label}. "
             "It stays in the taxonomy even if its documents are deleted."
@@ -147,7 +151,9 @@ class LearnedPhrases:
         return vocabulary.phrase_of(words, self._data.language)
 
     def _names(self, concept: Concept) -> set[Phrase]:
-        return set(filter(None, map(self._phrase, (concept.label, *concept.alt_labels))))
+        translated = chain(concept.translations.values(), *concept.translated_alt_labels.values())
+        names = (concept.label, *concept.alt_labels, *translated)
+        return set(filter(None, map(self._phrase, names)))
 
     def _blocks(self, concept: Concept, words: str) -> list[Block]:
         same = (own for own in self.blocked(concept.id) if self._phrase(own) == self._phrase(words))

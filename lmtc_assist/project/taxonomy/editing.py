@@ -1,7 +1,7 @@
 """Change a project's taxonomy: every change is previewed, then applied as one release."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
@@ -172,12 +172,16 @@ class Editor:
         )
         return self._add(release, [concept], f"Added {label}")
 
-    def preview_synonyms(self, concept: str, synonyms: Iterable[str]) -> Preview:
+    def preview_synonyms(
+        self, concept: str, synonyms: Iterable[str], languages: Iterable[str] = ()
+    ) -> Preview:
+        """They are names in the project's language, and in any other `languages`."""
         release = self._data.release
         known, names = _current(release, concept), clean_names(synonyms)
         if not names:
             raise UserError("Give at least one synonym.")
         named = Concept(known.id, known.label, alt_labels=names)
+        named = replace(named, translated_alt_labels=dict.fromkeys(languages, names))
         return self._add(release, [named], f"Synonyms for {known.label}")
 
     def preview_outline(self, outline: str, under: str = "") -> Preview:
@@ -220,6 +224,7 @@ class Editor:
             names = [name for name in clean_names(synonyms) if name not in published]
             after = replace(after, alt_labels=(*published, *names))
             local = replace(local, synonyms={**local.synonyms, before.id: names})
+            after, local = _without_translated(after, local, set(added) - set(names))
         new = Taxonomy(after if c is before else c for c in old)
         twins = _twins(old, [after]) if after.label != before.label else []
         return self._preview(release, new, f"Edited {after.label}", local, twins)
@@ -409,3 +414,17 @@ def _current(release: Release, name: str) -> Concept:
 
 def _parents(release: Release, under: str) -> tuple[str, ...]:
     return (_current(release, under).id,) if under.strip() else ()
+
+
+def _without_translated(concept: Concept, local: Local, gone: set[str]) -> tuple[Concept, Local]:
+    """A synonym that is removed goes from every language that it was added to."""
+
+    def less(names: Mapping[str, Sequence[str]]) -> dict[str, tuple[str, ...]]:
+        kept = {code: tuple(n for n in own if n not in gone) for code, own in names.items()}
+        return {code: own for code, own in kept.items() if own}
+
+    added = {concept.id: less(local.translated_synonyms.get(concept.id, {}))}
+    return (
+        replace(concept, translated_alt_labels=less(concept.translated_alt_labels)),
+        replace(local, translated_synonyms={**local.translated_synonyms, **added}),
+    )

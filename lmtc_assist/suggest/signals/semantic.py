@@ -83,11 +83,11 @@ class Semantic(Signal[Cosines]):
     def fit(cls, data: TrainingSet) -> Self | None:
         """Embed labels, broadest first, as far as the recipe's characters reach."""
         settings, taxonomy = data.settings, data.index.taxonomy
-        is_mixed = bool(data.index.other_languages(data.index.language))
+        own = data.index.embeddings  # A project with none has declined the multilingual one.
+        is_mixed = bool(own and data.index.other_languages(data.index.language))
         english = base_language(data.index.language) == "en" and not is_mixed
         if not (encoder := settings.encoder if english else settings.multilingual_encoder):
             return None
-        own = data.index.embeddings
         if own and own.name == encoder and needs_encoder(data.index, data.index.language):
             own.download()  # The multilingual signal then reads every text, and does this work.
             return None

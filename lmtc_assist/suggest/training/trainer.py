@@ -49,9 +49,11 @@ def _reserved(marks: Iterable[str]) -> set[str]:
     return set(first[: stages.LARGEST_SLICE]) if len(first) >= _SMALLEST_SLICE else set()
 
 
-def _languages(index: CorpusIndex) -> list[str]:
+def fixed_ranker(index: CorpusIndex) -> Ranker:
+    """With no trees, for a version that learns from an index's finished documents."""
     many = {language for language, count in index.languages.items() if count >= _MANY_DOCUMENTS}
-    return sorted(many.union(index.other_languages("")))
+    ranker, languages = pipeline.untrained_ranker(), sorted(many.union(index.other_languages("")))
+    return replace(ranker, parameters=replace(ranker.parameters, languages=languages))
 
 
 class Trainer:
@@ -97,7 +99,7 @@ class Trainer:
 
         `models` must not have learned the texts that `reserved` names for these documents.
         """
-        settings, run, untrained = self._settings, self._run, pipeline.untrained_ranker()
+        settings, run, untrained = self._settings, self._run, fixed_ranker(self._index)
         if len(self._examples) < FEWEST_DOCUMENTS or not self._index.ids:
             run.note(
                 "There are too few finished documents for a ranker, so fixed weights are used."
@@ -107,7 +109,6 @@ class Trainer:
         depth = int(settings.candidates * np.clip(labels, 4, 14))
         parameters = replace(untrained.parameters, depth=depth, thorough=settings.thorough)
         parameters = replace(parameters, revision=max(1, *(d.revision for d in self._examples)))
-        parameters = replace(parameters, languages=_languages(self._index))
         judged = list(models) if self._reserved else []
         collected = {k: c.finish() for k, c in self._collect(parameters, judged).items()}
         fitted = stages.fit(collected, [type(m) for m in judged], self._reserved, settings, run)

@@ -89,7 +89,8 @@ def neighbourhood(context: PageContext) -> Json:
 def document_graph(context: PageContext, document: Document) -> Json:
     """Each label, with its parent and its top concept."""
     unfinished = replace(document, labels=None, known=document.accepted)
-    ((_, found),) = context.project.suggest(unfinished, top=_SUGGESTIONS, evidence=False)
+    with context.project.encoder.without_waiting():
+        ((_, found),) = context.project.suggest(unfinished, top=_SUGGESTIONS, evidence=False)
     found = [suggestion for suggestion in found if not suggestion.demoted]
     verdicts = dict.fromkeys((s.id for s in found), "Suggested")
     verdicts |= dict.fromkeys(document.rejected, "Rejected")

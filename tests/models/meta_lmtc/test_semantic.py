@@ -47,7 +47,7 @@ def test_keywords_are_the_weightiest_words_in_the_order_of_the_text():
 
     texts = ["report on cod", "report on eel", "report on cod and eel", "report"]
     frequencies = Tfidf.fit([read(text).terms for text in texts])
-    named = read("cod eel report").tokens.ids
+    named = np.sort(read("cod eel report").tokens.ids)
     text = read("The report of 1987: Eels, cod and an eel, signed Olsen.")
     assert keywords(text, frequencies, named, 1) == ["eels"]
     assert keywords(text, frequencies, named, 2) == ["eels", "cod"]

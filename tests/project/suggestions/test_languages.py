@@ -1,12 +1,14 @@
 import json
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
 from lmtc_assist.cli import main
 from lmtc_assist.errors import UnavailableError, UserError
-from lmtc_assist.project import Document, Project
+from lmtc_assist.project import Document, Project, upkeep
 from lmtc_assist.suggest.embeddings import DOCUMENT_VECTORS, ENCODER, Embeddings
+from tests.jobs.trained import RELEASED
 from tests.languages import stand_in_encoder, thesaurus
 from tests.samples import legal_project, make_project, write_jsonl
 
@@ -105,6 +107,59 @@ def test_a_version_is_left_out_for_a_language_that_it_never_learned(tmp_path):
     assert scores(project, english) != untrained[1]
     assert {own.id: own.score for own in listed(project, french, warnings)} == untrained[0]
     assert "The model has not learned French" in warnings[-1]
+
+
+def test_a_calibrated_version_pre_indexes_only_the_languages_that_it_learned(tmp_path):
+    upkeep.restore(RELEASED, tmp_path / "p")
+    project, warnings = Project(tmp_path / "p"), []
+    project.settings.change(multilingual_encoder="")
+    project.training.versions.activate("v2")
+    text = " ".join(project.taxonomy[concept].label for concept in project.taxonomy.offered[:3])
+    project.add(stating("fr", "f", text), stating("en", "e", f"{text}."))
+    forecast = project.preindexing.forecast()
+    assert forecast.calibrated
+    assert "has not learned" in forecast.notes[-1]
+    project.preindexing.apply(0.01, "ana", warn=warnings.append)
+    assert project.document("e").machine
+    assert not project.document("f").machine
+    assert "has not learned" in warnings[-1]
+
+
+def test_a_version_with_fixed_weights_knows_the_language_that_it_learned(tmp_path):
+    finished = [stating("de", str(n), f"Wein vom Fass {n}", labels=("wine",)) for n in range(8)]
+    project = made(tmp_path / "p", thesaurus(), finished)
+    project.training.wait(project.training.start("tiny", activate=True).id)
+    suggester = project.suggesting.current()
+    assert (suggester.has_learned("de"), suggester.has_learned("fr")) == (True, False)
+
+
+def test_one_stray_document_brings_no_offer(tmp_path):
+    finished = [stating("en", str(n), f"wine {n}", labels=("wine",)) for n in range(12)]
+    finished.append(stating("cy", "stray", "Hydrops", labels=("wine",)))
+    project, warnings = made(tmp_path / "p", thesaurus(), finished, tmp_path / "absent"), []
+    listed(project, Document("e", "A harbour."), warnings)
+    assert warnings == []
+
+
+def test_a_phrase_made_a_synonym_is_one_in_the_language_of_its_documents(tmp_path):
+    project = made(tmp_path / "p", thesaurus(), [stating("de", "d", "Die Runkeln wachsen.")])
+    following = stating("de", "n", "Preise für Runkeln")
+    project.phrases.make_synonym("beet", "Runkeln")
+    assert list(scores(project, following)) == ["beet"]
+    with pytest.raises(UserError, match="is a name of"):
+        project.phrases.block("beet", "Zuckerrübe")
+    project.editor.apply(project.editor.preview_edit("beet", synonyms=[]))
+    assert scores(project, following) == {}
+
+
+def test_a_document_deleted_while_it_is_embedded_is_not_cached(tmp_path):
+    texts = {str(n): f"wine {n}" for n in range(25)}
+    embeddings = Embeddings(stand_in_encoder(tmp_path / "encoder"), tmp_path / "cache")
+    embeddings.report = lambda _: texts.pop("3", None)
+    embeddings.documents(list(texts), lambda key: texts.get(key, ""))
+    (file,) = (tmp_path / "cache" / DOCUMENT_VECTORS).iterdir()
+    with np.load(file) as kept:
+        assert set(kept["keys"]) == set(texts) == set(map(str, range(25))) - {"3"}
 
 
 def test_without_the_encoder_a_warning_says_what_is_missing(tmp_path):
