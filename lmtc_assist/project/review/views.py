@@ -20,7 +20,7 @@ from lmtc_assist.store.documents.documents import Filter
 from lmtc_assist.store.review import log
 from lmtc_assist.suggest.engine import COMBINED, Suggester
 from lmtc_assist.systems import SYSTEMS, CodeSystem
-from lmtc_assist.text.languages import language_of
+from lmtc_assist.text.languages import language_name, language_of
 
 _MOST_HELD = 10
 _WITHOUT_MODEL = "The model is left out: it may have learned the first review."
@@ -60,7 +60,8 @@ class Views:
             if assignment and engine == COMBINED:
                 language = language_of(assignment.document, suggester.index.language)
                 if not suggester.has_learned(language):
-                    source = {"model": None, "notes": [unlearned(language)], "calibrated": False}
+                    notes = [f"{language_name(language)} not learned", unlearned(language)]
+                    source = {"model": None, "notes": notes, "calibrated": False}
             view = self._compose(cards, suggester, engine, assignment, curator)
             cache.update(inputs=inputs, view=view | source | {"reading": reading})
         return cache["view"]
