@@ -11,7 +11,7 @@ MODEL = "lmtc_assist.models.example"
 FAULTY = """
 import runpy, sys, torch
 from lmtc_assist.jobs import snapshot
-def read(job):
+def read(job, device):
     text = job.texts.read_text()
     try:
         raise RuntimeError(text)

@@ -76,7 +76,8 @@ def test_a_snapshot_holds_decisions_and_keeps_the_held_out_fold_apart(project):
     assert not any(is_held_out(document.text) for document in data.training)
     assert all(is_held_out(d.text) and d.done for d in data.held_out.values())
     taught = [d for d in data.training if d.id in {other.id for other in waiting}]
-    assert taught == [Document(opened.id, opened.text, opened.title, rejected=(concept,))]
+    only = {"rejected": (concept,), "metadata": {"language": "en"}}
+    assert taught == [Document(opened.id, opened.text, opened.title, **only)]
 
 
 def test_cancel_stops_a_low_priority_worker_and_the_next_job_waits(project):
