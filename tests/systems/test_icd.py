@@ -151,7 +151,7 @@ def test_the_code_for_the_stated_side(icd, code, side, expected):
 def test_the_manual_counts_the_excludes1_notes_with_no_code(icd):
     notes = [note for concept in icd.taxonomy for note in concept.notes.get("excludes1", ())]
     unparsed = sum(not references(note) for note in notes)
-    assert f"{unparsed} of the {len(notes):,}" in (BASE / "docs" / "rules.md").read_text("utf-8")
+    assert f"{unparsed} of the {len(notes):,}" in (BASE / "docs" / "figures.md").read_text("utf-8")
 
 
 def test_a_denial_and_a_relatives_illness_are_flagged_on_the_real_codes(icd):
