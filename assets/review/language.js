@@ -6,7 +6,7 @@ class DocumentLanguage {
   constructor(component) {
     this.component = component;
     this.menu = el("span.reading");
-    this.lack = el(".notice.lack", { role: "status" });
+    this.lack = el(".lack", { role: "status" });
   }
 
   correct(language) {
