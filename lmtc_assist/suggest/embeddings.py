@@ -26,7 +26,7 @@ Vectors = NDArray[np.float32]
 
 _MOST_TOKENS = 96
 _LABEL_CHARACTERS = 600_000
-_MOST_KEPT = 6_000
+_MOST_KEPT = 60_000
 _FEWEST_SAVED = 20
 _READING = "Embedding finished documents"
 
@@ -72,7 +72,7 @@ class Embeddings:
 
     def documents(self, keys: Sequence[str], read: Callable[[str], str]) -> dict[str, Vectors]:
         """`read` gives the text of a key that the cache lacks, or none if it has been deleted."""
-        kept = self._kept() if len(keys) > 1 else {}
+        kept = self._kept() if len(keys) >= _FEWEST_SAVED else {}
         if new := [key for key in keys if key not in kept]:
             vectors = self._load().embed(
                 list(map(read, new)), lambda done: self.report(Progress(_READING, done, len(new)))
