@@ -56,6 +56,7 @@ class EmbeddedCorpus:
 
     most, part = 2_000, staticmethod(opening)
     """How many finished documents are embedded, and what of each. That takes some 30 ms, once."""
+    phase = "Embedding finished documents"
 
     def __init__(self, index: CorpusIndex) -> None:
         self._index = index
@@ -113,7 +114,7 @@ class EmbeddedCorpus:
             )
             keys = list(map(self._key, documents))
             new = {key: d for key, d in zip(keys, documents, strict=True) if key not in known}
-            known |= embeddings.documents(list(new), lambda key: self._read(new[key]))
+            known |= embeddings.documents(list(new), lambda key: self._read(new[key]), self.phase)
             vectors = np.array([known[key] for key in keys], np.float32)
             vectors = vectors.reshape(len(keys), labels.shape[1])
             self._made = Embedded(embeddings, rows, labels, documents, vectors)
@@ -140,6 +141,7 @@ class EmbeddedTitles(EmbeddedCorpus):
     """Of many more documents, since a title takes a fifth of the time."""
 
     most, part = 50_000, staticmethod(title_of)
+    phase = "Embedding their titles"
 
     def _labels(self, embeddings: Embeddings) -> tuple[Rows, Vectors]:
         return np.empty(0, np.intp), embeddings.embed([])
