@@ -419,7 +419,7 @@ def _parents(release: Release, under: str) -> tuple[str, ...]:
 def _without_translated(concept: Concept, local: Local, gone: set[str]) -> tuple[Concept, Local]:
     """A synonym that is removed goes from every language that it was added to."""
 
-    def less(names: Mapping[str, Sequence[str]]) -> dict[str, tuple[str, ...]]:
+    def less(names: Mapping[str, Iterable[str]]) -> dict[str, tuple[str, ...]]:
         kept = {code: tuple(n for n in own if n not in gone) for code, own in names.items()}
         return {code: own for code, own in kept.items() if own}
 

@@ -35,7 +35,7 @@ _RIVALRY = 25
 _LABELS_A_PHRASE = 6
 _SHOWN = 0.4
 _NEIGHBOURS, _LIKE_TITLED = 20, 60
-_TITLE_VOTES = {
+_TITLE_VOTES: dict[str, dict[str, float]] = {
     "multilingual_vote_title": {"sharpness": 25, "abstaining_similarity": 0.7},
     "multilingual_vote_title_broad": {"sharpness": 8, "abstaining_similarity": 0},
 }
