@@ -16,7 +16,10 @@ from lmtc_assist.suggest.embeddings import Embeddings, Vectors
 from lmtc_assist.suggest.index import CorpusIndex
 from lmtc_assist.text import Indexed
 
-_OPENING, _TITLE = 700, 150
+LATEST = 2_000
+"""How many finished documents are embedded. Each takes some 30 ms of a core, once."""
+
+_OPENING = 700
 _IN_A_MOMENT = 5
 _waits = ContextVar("waits", default=True)
 
@@ -36,11 +39,6 @@ def opening(title: str, text: str) -> str:
     return " ".join(". ".join(filter(None, (title, text[:_OPENING]))).split())
 
 
-def title_of(title: str, text: str) -> str:
-    """Or the first words, where there is none."""
-    return " ".join(title.split()) or " ".join(text[:_TITLE].split())
-
-
 class Embedded(NamedTuple):
     embeddings: Embeddings
     rows: Rows
@@ -53,10 +51,6 @@ class Embedded(NamedTuple):
 
 class EmbeddedCorpus:
     """Nothing is embedded until it is asked for. Safe to share between threads."""
-
-    most, part = 2_000, staticmethod(opening)
-    """How many finished documents are embedded, and what of each. That takes some 30 ms, once."""
-    phase = "Embedding finished documents"
 
     def __init__(self, index: CorpusIndex) -> None:
         self._index = index
@@ -98,23 +92,20 @@ class EmbeddedCorpus:
         return made and _still_finished(made, self._index)
 
     def _lacking(self, made: Embedded) -> int:
-        return len(set(map(self._key, self._latest())).difference(map(self._key, made.documents)))
+        return len(set(map(_key, self._latest())).difference(map(_key, made.documents)))
 
     def _latest(self) -> list[Indexed]:
-        finished = self._index.finished()
-        return nlargest(self.most, finished, key=lambda d: (d.revision, d.fingerprint))
+        return nlargest(LATEST, self._index.finished(), key=lambda d: (d.revision, d.fingerprint))
 
     def _make(self, embeddings: Embeddings) -> Embedded | None:
         with self._making, suppress(UnavailableError):
             changes, documents = self._changes, self._latest()
             made = self._made if self._made and self._made.embeddings is embeddings else None
             rows, labels = (made.rows, made.labels) if made else self._labels(embeddings)
-            known = (
-                dict(zip(map(self._key, made.documents), made.vectors, strict=True)) if made else {}
-            )
-            keys = list(map(self._key, documents))
+            known = dict(zip(map(_key, made.documents), made.vectors, strict=True)) if made else {}
+            keys = list(map(_key, documents))
             new = {key: d for key, d in zip(keys, documents, strict=True) if key not in known}
-            known |= embeddings.documents(list(new), lambda key: self._read(new[key]), self.phase)
+            known |= embeddings.documents(list(new), lambda key: _opening_of(new[key]))
             vectors = np.array([known[key] for key in keys], np.float32)
             vectors = vectors.reshape(len(keys), labels.shape[1])
             self._made = Embedded(embeddings, rows, labels, documents, vectors)
@@ -127,24 +118,15 @@ class EmbeddedCorpus:
         order = np.argsort(rows := self._index.rows(concepts))
         return rows[order], vectors[order]
 
-    def _key(self, document: Indexed) -> str:
-        """The terms tell two titles of one text apart."""
-        terms = zlib.crc32(document.terms.tobytes())
-        return f"{self.part.__name__} {document.fingerprint}{terms:08x}"
 
-    def _read(self, example: Indexed) -> str:
-        document = example.read(example.id)
-        return self.part(document.title, document.text) if document else ""
+def _key(document: Indexed) -> str:
+    """The terms tell two titles of one text apart."""
+    return f"{document.fingerprint}{zlib.crc32(document.terms.tobytes()):08x}"
 
 
-class EmbeddedTitles(EmbeddedCorpus):
-    """Of many more documents, since a title takes a fifth of the time."""
-
-    most, part = 50_000, staticmethod(title_of)
-    phase = "Embedding their titles"
-
-    def _labels(self, embeddings: Embeddings) -> tuple[Rows, Vectors]:
-        return np.empty(0, np.intp), embeddings.embed([])
+def _opening_of(example: Indexed) -> str:
+    document = example.read(example.id)
+    return opening(document.title, document.text) if document else ""
 
 
 def _still_finished(made: Embedded, index: CorpusIndex) -> Embedded:

@@ -26,8 +26,9 @@ Vectors = NDArray[np.float32]
 
 _MOST_TOKENS = 96
 _LABEL_CHARACTERS = 600_000
-_MOST_KEPT = 60_000
+_MOST_KEPT = 6_000
 _FEWEST_SAVED = 20
+_READING = "Embedding finished documents"
 
 
 class Embeddings:
@@ -69,14 +70,12 @@ class Embeddings:
             labels, self.name, self._cache, lambda: encoder, self.report
         )
 
-    def documents(
-        self, keys: Sequence[str], read: Callable[[str], str], phase: str = "Embedding"
-    ) -> dict[str, Vectors]:
+    def documents(self, keys: Sequence[str], read: Callable[[str], str]) -> dict[str, Vectors]:
         """`read` gives the text of a key that the cache lacks, or none if it has been deleted."""
-        kept = self._kept() if len(keys) >= _FEWEST_SAVED else {}
+        kept = self._kept() if len(keys) > 1 else {}
         if new := [key for key in keys if key not in kept]:
             vectors = self._load().embed(
-                list(map(read, new)), lambda done: self.report(Progress(phase, done, len(new)))
+                list(map(read, new)), lambda done: self.report(Progress(_READING, done, len(new)))
             )
             found = dict(zip(new, vectors.astype(np.float16), strict=True))
             if len(new) >= _FEWEST_SAVED:

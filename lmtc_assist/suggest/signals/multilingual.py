@@ -11,13 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lmtc_assist.suggest.arrays import Features, Rows, best, highest
-from lmtc_assist.suggest.embedded_corpus import (
-    Embedded,
-    EmbeddedCorpus,
-    EmbeddedTitles,
-    opening,
-    title_of,
-)
+from lmtc_assist.suggest.embedded_corpus import Embedded, EmbeddedCorpus, opening
 from lmtc_assist.suggest.embeddings import Vectors
 from lmtc_assist.suggest.evidence import Mention, mention_of
 from lmtc_assist.suggest.index import CorpusIndex
@@ -34,11 +28,7 @@ _RIVALRY = 25
 """How fast a label loses a key phrase to a nearer one."""
 _LABELS_A_PHRASE = 6
 _SHOWN = 0.4
-_NEIGHBOURS, _LIKE_TITLED = 20, 60
-_TITLE_VOTES: dict[str, dict[str, float]] = {
-    "multilingual_vote_title": {"sharpness": 25, "abstaining_similarity": 0.7},
-    "multilingual_vote_title_broad": {"sharpness": 8, "abstaining_similarity": 0},
-}
+_NEIGHBOURS = 20
 
 
 @dataclass(frozen=True)
@@ -53,7 +43,6 @@ class State:
     """By row, how well one of the text's key phrases translates the concept's label."""
     neighbours: list[Neighbour] | None = None
     """Once it is conditioned."""
-    like_titled: Sequence[Neighbour] = ()
 
 
 def needs_encoder(index: CorpusIndex, language: str) -> bool:
@@ -64,10 +53,7 @@ class Multilingual(Signal[State]):
     name = "multilingual"
     title = "The multilingual encoder"
     blended = True
-    rising = (
-        *(*COSINES, "multilingual_phrase", "multilingual_vote", "multilingual_vote_all"),
-        *(*_TITLE_VOTES, "multilingual_nearest_title"),
-    )
+    rising = (*COSINES, "multilingual_phrase", "multilingual_vote", "multilingual_vote_all")
 
     def encode(self, texts: Sequence[AnalyzedText]) -> list[State]:
         corpus = [self._corpus(text.language) for text in texts]
@@ -81,7 +67,7 @@ class Multilingual(Signal[State]):
 
     def condition(self, states: Sequence[State], queries: Sequence[Query]) -> list[State]:
         return [
-            self._with_neighbours(state, query)
+            replace(state, neighbours=self._neighbours(state, query))
             if state.embedded and state.neighbours is None
             else state
             for state, query in zip(states, queries, strict=True)
@@ -92,10 +78,7 @@ class Multilingual(Signal[State]):
             return Candidates()
         voted = self.index.rows(c for own in state.neighbours or () for c in own.document.accepted)
         pooled = np.concatenate([state.closest, voted, np.fromiter(state.translations, np.intp)])
-        every = np.arange(len(self.index.ids) if state.like_titled else 0)
-        votes = self.vote(state.like_titled, _TITLE_VOTES["multilingual_vote_title"], every)
-        kept = np.concatenate([state.closest[:SIGNAL_QUOTA], highest(votes, SIGNAL_QUOTA)])
-        return Candidates(kept, pooled)
+        return Candidates(state.closest[:SIGNAL_QUOTA], pooled)
 
     def features(self, state: State, query: Query, rows: Rows) -> Features:
         """`multilingual_vote` is of the similar documents in other languages alone."""
@@ -119,15 +102,7 @@ class Multilingual(Signal[State]):
             return {}
         gaps: Features = {f"{name}_gap": found[name] - found[name].max() for name in COSINES}
         vote = self.vote(state.neighbours or [], query.parameters.multilingual, found.rows)
-        features = gaps | {"multilingual_vote_all": vote}
-        if state.like_titled:
-            nearest = np.zeros(len(self.index.ids), np.float32)
-            for document, similarity in reversed(state.like_titled):
-                nearest[self.index.rows(document.accepted)] = similarity
-            features["multilingual_nearest_title"] = nearest[found.rows]
-            for name, given in _TITLE_VOTES.items():
-                features[name] = self.vote(state.like_titled, given, found.rows)
-        return features
+        return gaps | {"multilingual_vote_all": vote}
 
     def mentions(self, state: State, concept: str, brief: bool = False) -> Iterable[Mention]:
         score, phrase = state.translations.get(self.index.row.get(concept, -1), (0, None))
@@ -147,7 +122,7 @@ class Multilingual(Signal[State]):
 
     def _encode(self, texts: Sequence[AnalyzedText], embedded: Embedded) -> list[State]:
         openings = [opening(text.title, text.text) for text in texts]
-        titles = [title_of(text.title, text.text) for text in texts]
+        titles = [" ".join(t.title.split()) or own for t, own in zip(texts, openings, strict=True)]
         phrases = [[] if self.index.has_names(t.language) else key_phrases(t) for t in texts]
         every = [*openings, *titles, *(phrase.words for own in phrases for phrase in own)]
         every = list(dict.fromkeys(every))
@@ -161,16 +136,18 @@ class Multilingual(Signal[State]):
             states.append(State(text, embedded, vectors[:2], closest, translations))
         return states
 
-    def _with_neighbours(self, state: State, query: Query) -> State:
-        """Only trees use titles, and only where there are more documents than have an opening."""
-        (title, whole), index = state.vectors, self.index
-        is_large = query.parameters.revision and index.count() > EmbeddedCorpus.most
-        titles = index.signal(EmbeddedTitles).current() if is_large else None
-        return replace(
-            state,
-            neighbours=_nearest(self._corpus(state.text.language), whole, query, _NEIGHBOURS),
-            like_titled=_nearest(titles, title, query, _LIKE_TITLED),
-        )
+    def _neighbours(self, state: State, query: Query) -> list[Neighbour]:
+        if not (embedded := self._corpus(state.text.language)):
+            return []
+        cosines, hidden = embedded.vectors @ state.vectors[1], query.visible.hidden
+        found: list[Neighbour] = []
+        for at in np.argsort(-cosines, kind="stable").tolist():
+            document = embedded.documents[at]
+            if document.id != query.document.id and not (hidden and hidden(document)):
+                found.append(Neighbour(document, cosines.item(at)))
+                if len(found) == _NEIGHBOURS:
+                    break
+        return found
 
     def vote(
         self, neighbours: Sequence[Neighbour], given: Mapping[str, float], rows: Rows
@@ -183,22 +160,6 @@ class Multilingual(Signal[State]):
         for (document, _), weight in zip(neighbours, weights, strict=True):
             votes[self.index.rows(document.accepted)] += weight
         return votes[rows]
-
-
-def _nearest(
-    embedded: Embedded | None, vector: Vectors, query: Query, most: int
-) -> list[Neighbour]:
-    if embedded is None:
-        return []
-    cosines, hidden = embedded.vectors @ vector, query.visible.hidden
-    found: list[Neighbour] = []
-    while len(found) < most and len(places := highest(cosines, most + 10)):
-        for at in places.tolist():
-            document = embedded.documents[at]
-            if document.id != query.document.id and not (hidden and hidden(document)):
-                found.append(Neighbour(document, cosines.item(at)))
-        cosines[places] = 0
-    return found[:most]
 
 
 def _translations(

@@ -1,5 +1,4 @@
 import json
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,10 +7,7 @@ from click.testing import CliRunner
 from lmtc_assist.cli import main
 from lmtc_assist.errors import UnavailableError, UserError
 from lmtc_assist.project import Document, Project, upkeep
-from lmtc_assist.suggest.candidates import describe, shortlist
-from lmtc_assist.suggest.embedded_corpus import EmbeddedCorpus
 from lmtc_assist.suggest.embeddings import DOCUMENT_VECTORS, ENCODER, Embeddings
-from lmtc_assist.suggest.pipeline import Pipeline, untrained_ranker
 from tests.jobs.trained import RELEASED
 from tests.languages import stand_in_encoder, thesaurus
 from tests.samples import legal_project, make_project, write_jsonl
@@ -199,21 +195,6 @@ def test_the_encoder_finds_labels_and_finished_documents_of_another_language(tmp
     assert found.evidence.similar[0][0] == "e"
     project.review.decide("e", "reopen", "ana")
     assert scores(project, ships)["rural"] == before
-
-
-def test_a_trained_ranker_is_told_of_like_titles_beyond_the_latest_documents(tmp_path, monkeypatch):
-    monkeypatch.setattr(EmbeddedCorpus, "most", 1)
-    old = stating("en", "old", "An old one.", title="ships crane", labels=("rural",))
-    finished = [old, stating("en", "new", "wine", labels=("wine",))]
-    encoder = stand_in_encoder(tmp_path / "encoder")
-    project = made(tmp_path / "p", thesaurus(translated=False), finished, encoder)
-    index, ranker = project.suggesting.current().index, untrained_ranker()
-    trained = replace(ranker, parameters=replace(ranker.parameters, revision=1))
-    asked = stating("de", "s", "Neu.", title="Schiffe Kran")
-    ((states, query),) = Pipeline(index, trained, ()).read([asked])
-    found = shortlist(index, states, query)
-    votes = describe(states, query, found, ())["multilingual_vote_title"]
-    assert index.ids[found.rows[votes.argmax()]] == "rural"
 
 
 def test_deleting_a_document_removes_the_cached_vectors(tmp_path):
