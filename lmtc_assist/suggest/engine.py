@@ -153,18 +153,15 @@ class Suggester:
     def has_learned_to_read(self, document: Document) -> bool:
         return self.has_learned(language_of(document, self.index.language))
 
-    def _for_language(self, language: str) -> "Suggester":
-        """The one that gives the combined ranking of a text."""
-        return self if self.has_learned(language) else self._like(self._untrained)
-
     @cached_property
     def _untrained(self) -> "Suggester":
         """An adapted task is still raised, as it would be with no model."""
         return Suggester(self.index, trained=self._pipeline.adaptations)
 
     def _reading(self, document: Document) -> tuple["Suggester", Document]:
+        """The one that gives a document's combined ranking, and the document with its language."""
         document = with_language(document, self.index.language)
-        return self._for_language(language_of(document, self.index.language)), document
+        return self if self.has_learned_to_read(document) else self._like(self._untrained), document
 
     def _words(self, document: Document) -> States:
         suggester, document = self._reading(document)

@@ -20,7 +20,7 @@ from lmtc_assist.store.documents.documents import Filter
 from lmtc_assist.store.review import log
 from lmtc_assist.suggest.engine import COMBINED, Suggester
 from lmtc_assist.systems import SYSTEMS, CodeSystem
-from lmtc_assist.text.languages import language_name, language_of
+from lmtc_assist.text.languages import language_name, language_of, with_language
 
 _MOST_HELD = 10
 _WITHOUT_MODEL = "The model is left out: it may have learned the first review."
@@ -98,15 +98,16 @@ class Views:
         absent: list[Card] = []
         proposed = None
         if not blind:
+            read = with_language(document, suggester.index.language)  # Not again for each label.
             for card in labels:
-                found = suggester.explain(document, card["id"])
+                found = suggester.explain(read, card["id"])
                 card |= evidence_card(cards, document, card["id"], found)
             suggestions, absent = proposals(
                 cards, suggester, self._audit, document, engine, finished
             )
             if "principal" in cards.system.actions and labels and not state.principal:
                 headings = self._headings.of(document)
-                mentions = partial(suggester.mentions, document)
+                mentions = partial(suggester.mentions, read)
                 proposed = propose_principal(cards.system, document, headings, mentions)
         undoable = [] if state.done else self._review.undoable(document.id, curator)
         return frame | {
