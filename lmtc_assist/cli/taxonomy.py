@@ -8,7 +8,7 @@ import click
 
 from lmtc_assist.cli.common import PATH, main, say, with_project
 from lmtc_assist.project import Project, UserError
-from lmtc_assist.project.taxonomy.editing import Preview
+from lmtc_assist.project.taxonomy.previews import Preview
 
 _EXAMPLES = 5
 

@@ -10,7 +10,8 @@ import streamlit as st
 
 from lmtc_assist.project import UserError
 from lmtc_assist.project.progress import OnProgress
-from lmtc_assist.project.taxonomy.editing import STALE, Editor, Preview
+from lmtc_assist.project.taxonomy.editing import STALE, Editor
+from lmtc_assist.project.taxonomy.previews import Preview
 from lmtc_assist.ui import background, session
 from lmtc_assist.ui.taxonomy import forms
 from lmtc_assist.ui.taxonomy.context import PageContext

@@ -7,7 +7,8 @@ import streamlit as st
 from streamlit.typing import UploadedFile
 
 from lmtc_assist.project import UserError
-from lmtc_assist.project.taxonomy.editing import Editor, Preview
+from lmtc_assist.project.taxonomy.editing import Editor
+from lmtc_assist.project.taxonomy.previews import Preview
 from lmtc_assist.ui.taxonomy.context import PageContext
 from lmtc_assist.ui.uploads import save_uploads
 from lmtc_assist.ui.widgets import note

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from lmtc_assist.project import Document, Project, UserError
-from lmtc_assist.project.taxonomy.editing import Applied
+from lmtc_assist.project.taxonomy.previews import Applied
 from lmtc_assist.store import concepts
 from lmtc_assist.store.review import log
 from lmtc_assist.store.review.decisions import IMPORTER, Event
