@@ -22,6 +22,14 @@ _PIECES, _PIECE, _SHORTEST_PIECE = 4, 150, 40
 _LEAST_CONFIDENCE, _SURE = 0.5, 0.9
 _LEAST_ODDS = 30
 """Against the project's language. A few foreign words in a short text are no other language."""
+_OWN_WORDS = {
+    "en": "the of and with which that this from were shall have been had are its their",
+    "de": "und die das für mit von zur zum auf eine einer ist wird werden nicht bei sich auch",
+    "es": "y los las con una fue sus muy pero hasta sin tras según también cuando",
+    "fr": "le et du une dans pour sur est sont aux au avec cette être ont été",
+}
+"""Common in that language, and seldom found together in another."""
+_FEWEST_OWN_WORDS, _FEWEST_DIFFERENT = 7, 3
 _NEVER_DETECTED = ("la", "zxx")
 """Names of species and diseases pass for Latin, and shorthand for no language."""
 _NO_LANGUAGE = ("", "und", "mul", "mis", "zxx", "na", "nan", "all", "non", "nil", "xx", "unk")
@@ -35,7 +43,7 @@ def language_of(document: Document, default: str) -> str:
         found = _detect(document, own)
     elif found != own and not _states_a_code(document):
         # In a hospital's table, "Language: Spanish" is the patient's, and the note is in English.
-        is_own = _identifier().classify(" ".join(_pieces(document)))
+        is_own = load_identifier().classify(" ".join(_pieces(document)))
         found = own if is_own[0] == own and is_own[1] >= _LEAST_CONFIDENCE else found
     return default if found in ("", own) else found
 
@@ -95,14 +103,28 @@ def _states_a_code(document: Document) -> bool:
 
 def _detect(document: Document, own: str) -> str:
     """Empty unless it is clearly another than the project's `own`, for most of the text."""
-    pieces, identifier = _pieces(document), _identifier()
+    if _has_words_of(own, pieces := _pieces(document)):
+        return ""
+    identifier = load_identifier()
     ranked = identifier.rank(" ".join(pieces))
     found, confidence = ranked[0]
     least = _LEAST_CONFIDENCE if language_code(found) in COMMON_LANGUAGES else _SURE
     if found in _NEVER_DETECTED or confidence < max(least, _LEAST_ODDS * dict(ranked).get(own, 0)):
         return ""
-    in_own = sum(identifier.classify(piece)[0] == own for piece in pieces)
-    return "" if 2 * in_own >= len(pieces) else language_code(found)
+    votes = [identifier.classify(piece)[0] for piece in pieces]
+    # An annex in many languages leaves little to the project's own, but makes the text no other's.
+    is_mixed = own in votes and 2 * votes.count(found) <= len(votes)
+    return "" if is_mixed or 2 * votes.count(own) >= len(votes) else language_code(found)
+
+
+def _has_words_of(language: str, pieces: list[str]) -> bool:
+    """Whether most pieces plainly are in it. Nearly all of a project's texts pass this test, which
+    takes a twentieth of the identifier's time."""
+    words = set(_OWN_WORDS.get(language, "").split())
+    found = [[word for word in piece.lower().split() if word in words] for piece in pieces]
+    every = [word for own in found for word in own]
+    spread = 2 * sum(map(bool, found)) > len(pieces)
+    return spread and len(every) >= _FEWEST_OWN_WORDS and len(set(every)) >= _FEWEST_DIFFERENT
 
 
 def _pieces(document: Document) -> list[str]:
@@ -112,7 +134,7 @@ def _pieces(document: Document) -> list[str]:
 
 
 @cache
-def _identifier() -> "LanguageIdentifier":
+def load_identifier() -> "LanguageIdentifier":
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

@@ -16,6 +16,7 @@ WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]+[\u0300-\u036f]*)+")
 INVISIBLE = "\xad\u200b\u2060\ufeff"
 """A soft hyphen and the spaces of no width, which break no word for a reader."""
 _INVISIBLE = re.compile(f"[{INVISIBLE}]")
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
 _PLAIN_WORD = re.compile(r"[^\W_]+")  # The same words, faster, in ASCII.
 _MOST_REMEMBERED = 300_000
 _SPELLINGS = {"œ": "oe", "æ": "ae", "ß": "ss", "ı": "i"}
@@ -46,6 +47,14 @@ def term_id(stem: str, in_title: bool = False) -> int:
 def respell(word: str) -> str:
     """In lower case, and in one form for the spellings that a reader takes as the same."""
     return _SPELLED.sub(lambda letter: _SPELLINGS[letter[0]], _lower(word))
+
+
+def is_plainly_spelled(text: str) -> bool:
+    """Whether respelling would change nothing but the case of its words."""
+    if text.isascii():
+        return True
+    letters = filter(WORD.match, set(_BEYOND_ASCII.findall(text)))
+    return tidy(text) == text and all(respell(letter) == letter.lower() for letter in letters)
 
 
 def spellings(word: str) -> list[str]:

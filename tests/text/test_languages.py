@@ -66,6 +66,24 @@ def test_a_quotation_or_a_preface_does_not_change_the_language(text):
     assert language_of(Document("d", text), "en") == "en"
 
 
+def test_a_few_of_the_projects_own_words_do_not_hide_another_language():
+    titles = "„The Wealth of Nations“ und „The Theory of Moral Sentiments and the Rest of It“"
+    rest = (
+        "Die Arbeit untersucht, wie sich beide Werke auf die deutsche Volkswirtschaft auswirkten. "
+    )
+    assert language_of(Document("d", f"{titles} sind Hauptwerke. {rest * 6}"), "en") == "de"
+
+
+def test_an_annex_in_many_languages_does_not_change_the_language():
+    parts = (
+        "Commission Regulation on export licences. Each shall bear one of these entries. ",
+        "Certificat valable uniquement pour les produits qui sont destinés à l'exportation. ",
+        "Restitution à verser après présentation de la preuve d'arrivée dans le pays tiers. ",
+        "Certificato valido soltanto per i prodotti destinati all'esportazione nei paesi terzi. ",
+    )
+    assert language_of(Document("d", "".join((part * 3)[:200] for part in parts)), "en") == "en"
+
+
 def test_norwegian_is_one_language():
     assert language_of(Document("d", "x", metadata={"language": "nor"}), "nb") == "nb"
 
