@@ -29,8 +29,10 @@ class Server:
         command: str = "serve",
         env: Mapping[str, str] = {},
         options: Sequence[str] = (),
+        source: Path | None = None,
     ) -> None:
-        self.home = home
+        """`source` is the folder of another version to run."""
+        self.home, self._source = home, source
         self.port = free_port()
         self.origin = f"http://127.0.0.1:{self.port}"
         self._command = [sys.executable, "-m", "lmtc_assist", command, str(home), "--no-open"]
@@ -42,7 +44,10 @@ class Server:
 
     def start(self) -> None:
         self.process = subprocess.Popen(
-            [*self._command, "--port", str(self.port)], env=self._env, stdout=subprocess.DEVNULL
+            [*self._command, "--port", str(self.port)],
+            env=self._env,
+            stdout=subprocess.DEVNULL,
+            cwd=self._source,
         )
         wait_for(self.process, f"{self.origin}/_stcore/health")
 
