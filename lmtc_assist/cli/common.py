@@ -74,7 +74,7 @@ def say(message: str) -> None:
 def progress_bars(unit: str = " documents") -> Iterator[OnProgress]:
     """One bar a stage, shown once the stage has taken a second."""
     bars: dict[str, tqdm] = {}
-    seconds = 0.5 if sys.stderr.isatty() else 10  # A log file keeps every redrawing.
+    seconds = redraw_seconds()
 
     def close() -> None:
         while bars:
@@ -90,6 +90,10 @@ def progress_bars(unit: str = " documents") -> Iterator[OnProgress]:
         yield show
     finally:
         close()
+
+
+def redraw_seconds() -> float:
+    return 0.5 if sys.stderr.isatty() else 10  # A log file keeps every redrawing.
 
 
 def login_name() -> str:

@@ -3,17 +3,20 @@
 import json
 import shlex
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
+from tqdm import tqdm
 
-from lmtc_assist.cli.common import main, progress_bars, say, with_project
+from lmtc_assist.cli.common import main, redraw_seconds, say, with_project
 from lmtc_assist.project import Project, UserError
 from lmtc_assist.project.training.training import (
     DEFAULT_RECIPE,
     UNLESS_WORSE,
     Job,
+    Status,
     Training,
     Version,
 )
@@ -67,6 +70,7 @@ def _job_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.option(
     "--only", type=click.Choice(Training.model_names()), help="Keep the other model as it is."
 )
+@click.option("--full", is_flag=True, help="Train every part anew, even if little has changed.")
 @click.option("--resume", type=int, metavar="JOB", help="Go on with a stopped job, as it was set.")
 @_job_options
 def train(project: Project, resume: int | None, **options: Any) -> None:
@@ -148,11 +152,11 @@ def _follow(project: Project, job: Job) -> None:
     ahead = len(training.unfinished()) - 1
     say(f"Job {job.id} " + (f"waits behind {ahead} more." if ahead > 0 else "is starting."))
     try:
-        with progress_bars(" steps") as progress:
+        with _job_bar() as show:
 
             def watch(current: Job) -> None:
-                if current.state == "running" and (status := training.status(job.id)).steps:
-                    progress(status.phase, status.step, status.steps)
+                if current.state == "running":
+                    show(training.status(job.id))
 
             job = training.wait(job.id, watch)
     except KeyboardInterrupt:
@@ -167,6 +171,22 @@ def _follow(project: Project, job: Job) -> None:
     click.echo("\n".join([*_costs(version), *_scores(training, version), job.message]))
     if training.versions.active_name() != version.name:
         say(f"To use it: lmtc-assist models PROJECT --activate {version.name}")
+
+
+@contextmanager
+def _job_bar() -> Iterator[Callable[[Status], None]]:
+    """One for the whole job. It shows the worker's estimate, and not one from its own pace."""
+    form = "{percentage:3.0f}%|{bar:20}| {elapsed}{desc}"
+    with tqdm(total=1, bar_format=form, delay=1, mininterval=redraw_seconds(), miniters=0) as bar:
+
+        def show(status: Status) -> None:
+            left = (
+                status.seconds_left and f", about {tqdm.format_interval(status.seconds_left)} left"
+            )
+            bar.set_description_str(f"{left or ''}. {status.phase}", refresh=False)
+            bar.update(status.done - bar.n)
+
+        yield show
 
 
 def _costs(version: Version) -> list[str]:

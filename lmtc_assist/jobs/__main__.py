@@ -27,6 +27,7 @@ def main(job: JobFolder) -> int:
         from lmtc_assist.jobs.worker.worker import work
 
         work(job, heartbeat)
+        heartbeat.status.done = 1
         heartbeat.write()
         if first:
             job.end(Outcome("done"))

@@ -29,6 +29,8 @@ class Order:
     task: str | None = None
     """The root of the task to adapt. None for a training."""
     checkpoint_seconds: float = 60
+    full: bool = False
+    """Whether to train every part anew, even if an update of the active version would do."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,7 @@ class JobFolder:
         self.checkpoints = path / "checkpoints"
         self.model = path / "model"
         self.progress = path / "progress.json"
+        self.expected = path / "expected.json"
         self.launched = path / "launched.json"
         self.cancel = path / "cancel"
         self.no_room = path / "no-room"

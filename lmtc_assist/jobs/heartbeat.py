@@ -4,7 +4,7 @@ import os
 import re
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -13,11 +13,13 @@ from statistics import fmean
 import psutil
 
 from lmtc_assist.jobs.folder import CANCELLED, JobFolder, read_json, write_json
+from lmtc_assist.jobs.forecast import READING, Forecast
 from lmtc_assist.jobs.launching import identity
 from lmtc_assist.models.base import Progress
 
 _BEAT_SECONDS = 0.5
 _POINTS = 100
+_STEADY = 0.03
 
 
 @dataclass
@@ -29,8 +31,10 @@ class Status:
     phase: str = "Starting"
     step: int = 0
     steps: int = 0
+    done: float = 0
+    """The share of the whole job. It never falls."""
     seconds_left: float | None = None
-    """In this phase, at its pace so far."""
+    """Of the whole job."""
     device: str = ""
     notes: list[str] = field(default_factory=list)
     curves: dict[str, list[tuple[int, float]]] = field(default_factory=dict)
@@ -49,15 +53,33 @@ class Heartbeat:
         self._job, self._writes = job, writes
         self._losses: list[float] = []
         self._began = (0, 0.0)
+        self._phase_ends = 0.0
+        self._reached = (0.0, 0.0)
+        """The last known share of the present stage, and its seconds by then."""
         self._largest = 0
+        self._forecast: Forecast | None = None
+        self._entered = {READING: psutil.Process().create_time() - time.time() + time.monotonic()}
         self._lock = threading.Lock()
         threading.Thread(target=self._beat, daemon=True).start()
 
-    def plan(self, stages: Sequence[str], device: str) -> None:
+    @property
+    def spent(self) -> dict[str, float]:
+        """The seconds in each stage so far."""
+        entered = dict(self._entered)
+        ends = [*list(entered.values())[1:], time.monotonic()]
+        return {stage: end - entered[stage] for stage, end in zip(entered, ends, strict=True)}
+
+    def plan(self, stages: Sequence[str], device: str, made: Collection[str] = ()) -> None:
+        """An earlier attempt has `made` some of the stages."""
         self.status.stages, self.status.device = list(stages), device
+        expected = read_json(self._job.expected)
+        forecast = Forecast(stages, expected.get("seconds", 0), expected.get("stages", {}))
+        self._forecast = forecast.without(made)
 
     def enter(self, stage: str) -> None:
         self.status.stage = stage
+        self._entered.setdefault(stage, time.monotonic())
+        self._reached = (0, 0)
         self.report(Progress("Preparing", 0, 0))
 
     def note(self, message: str) -> None:
@@ -67,12 +89,17 @@ class Heartbeat:
     def report(self, progress: Progress) -> None:
         status, step, steps = self.status, progress.step, progress.steps
         with self._lock:
-            if progress.phase != status.phase:
+            if progress.phase != status.phase or step < status.step:
                 self._began, self._losses = (step, time.monotonic()), []
             first, since = self._began
             pace = (time.monotonic() - since) / (step - first) if step > first else None
             status.phase, status.step, status.steps = progress.phase, step, steps
-            status.seconds_left = pace and pace * (steps - step)
+            # A phase's first steps load and compile, and would make it look endless.
+            is_steady = pace and step - first >= _STEADY * steps
+            self._phase_ends = time.monotonic() + pace * (steps - step) if pace and is_steady else 0
+            if progress.span and steps:
+                start, end = progress.span
+                self._reached = start + (end - start) * step / steps, self.spent[status.stage]
             if progress.loss is not None:
                 self._losses.append(progress.loss)
             if self._losses and (step == steps or len(self._losses) >= steps / _POINTS):
@@ -90,9 +117,18 @@ class Heartbeat:
 
     def write(self) -> None:
         with self._lock, suppress(OSError):  # A full disk is for the training itself to report.
+            self._estimate()
             if self._writes:
                 record = identity(os.getpid()) | {"status": asdict(self.status)}
                 write_json(self._job.progress, record)
+
+    def _estimate(self) -> None:
+        if self._forecast:
+            status, spent = self.status, self.spent
+            phase_left = max(self._phase_ends - time.monotonic(), 0)
+            status.seconds_left = left = self._forecast.left(spent, phase_left, self._reached)
+            if left is not None:
+                status.done = max(status.done, sum(spent.values()) / (sum(spent.values()) + left))
 
     def _beat(self) -> None:
         process = psutil.Process()

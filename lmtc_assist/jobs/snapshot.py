@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from lmtc_assist.cache import Cache
 from lmtc_assist.documents import HELD_OUT_FOLD, Document, fold, marks_of
 from lmtc_assist.jobs import trained_texts
 from lmtc_assist.jobs.folder import JobFolder, read_json, write_json
@@ -21,6 +22,7 @@ from lmtc_assist.suggest.embeddings import Embeddings
 from lmtc_assist.suggest.index import CorpusIndex
 from lmtc_assist.systems.lexicon import Edit
 from lmtc_assist.taxonomy import Concept, Taxonomy
+from lmtc_assist.text.analysis import AnalyzedDocument
 from lmtc_assist.text.features import TERM, Indexed
 
 
@@ -53,6 +55,8 @@ class Snapshot:
     held_out: dict[str, Document]
     """Finished documents that are never trained on, by fingerprint and if need be by title."""
     embeddings: Embeddings | None = None
+    last_finished: int = 0
+    """The revision of the finished document that was decided on last, held out or not."""
 
     def empty_index(self) -> CorpusIndex:
         edits = tuple(map(Edit._make, self.origin.edits))
@@ -88,7 +92,8 @@ def write(
                 digest.update(json.dumps([*decided, marks]).encode())
                 decisions.write(json.dumps([*decided, d.revision, *marks]) + "\n")
                 texts.write(_text_line(d, document))
-    write_json(job.snapshot / "origin.json", {**asdict(origin), "digest": digest.hexdigest()})
+    digests = {"digest": digest.hexdigest(), "taxonomy": taxonomy.cache.digest}
+    write_json(job.snapshot / "origin.json", asdict(origin) | digests)
 
 
 def base_of(job: JobFolder) -> str | None:
@@ -112,23 +117,28 @@ def restore_texts(job: JobFolder, find: Callable[[str], Indexed | None]) -> bool
 def read(job: JobFolder, device: str = "cpu") -> Snapshot:
     about = read_json(job.snapshot / "origin.json")
     digest = about.pop("digest")
-    taxonomy = Taxonomy(map(Concept.from_record, _records(job.snapshot / "taxonomy.jsonl")))
+    named = about.pop("taxonomy", "")
+    concepts = map(Concept.from_record, _records(job.snapshot / "taxonomy.jsonl"))
+    taxonomy = Taxonomy(concepts, Cache(job.cache if named else None, named))
     origin = Origin(**about)
     embeddings = Embeddings(origin.encoder, job.cache, device) if origin.encoder else None
     snapshot = Snapshot(origin, digest, taxonomy, [], [], {}, embeddings)
+    last = 0
     records = zip(_records(job.snapshot / "decisions.jsonl"), _records(job.texts), strict=True)
     for (document_id, fingerprint, done, accepted, rejected, *later), texts in records:
         revision, marks, wrong = later or (0, (), ())  # A job that 0.2.0 stopped has none of these.
         title, text, terms, language = texts
+        last = max(last, revision * done)
         labels, known = (tuple(accepted), ()) if done else (None, tuple(accepted))
-        document = replace(
-            Document(document_id, text, title, labels, known, tuple(rejected)),
+        counts = np.frombuffer(b64decode(terms), TERM)
+        document = AnalyzedDocument(
+            *(document_id, text, title, labels, known, tuple(rejected)),
             metadata={"language": language},
             marks=marks_of(marks),
             wrong_marks=marks_of(wrong),
+            terms=counts,
         )
         if fold(fingerprint) != HELD_OUT_FOLD:
-            counts = np.frombuffer(b64decode(terms), TERM)
             snapshot.training.append(document)
             snapshot.indexed.append(Indexed.of(document, fingerprint, counts, revision, language))
         elif done:
@@ -136,7 +146,7 @@ def read(job: JobFolder, device: str = "cpu") -> Snapshot:
             first = snapshot.held_out.setdefault(fingerprint, document)
             if first.title.split() != title.split():
                 snapshot.held_out[f"{fingerprint} {' '.join(title.split())}"] = document
-    return snapshot
+    return replace(snapshot, last_finished=last)
 
 
 def _text_line(example: Indexed, document: Document) -> str:

@@ -28,6 +28,8 @@ class Progress:
     step: int
     steps: int
     loss: float | None = None
+    span: tuple[float, float] | None = None
+    """The shares of a part's whole training at which this phase usually begins and ends."""
 
 
 class Model(Protocol):

@@ -64,7 +64,7 @@ class ProjectData:
         with self._loading, self.store.read() as db:
             number = concepts.release(db)
             if self._release is None or self._release.number != number:
-                self._release = Release(number, concepts.load_taxonomy(db))
+                self._release = Release(number, concepts.load_taxonomy(db, self.cache))
             return self._release
 
     @property

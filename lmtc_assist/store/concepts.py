@@ -5,9 +5,11 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
+from pathlib import Path
 
 from sqlite_utils import Database
 
+from lmtc_assist.cache import Cache, short_hash
 from lmtc_assist.store.database import now, to_json
 from lmtc_assist.store.search import match_query, query_words
 from lmtc_assist.taxonomy import Concept, Taxonomy
@@ -36,9 +38,12 @@ def count(db: Database) -> int:
     return db.execute("SELECT coalesce(max(key), 0) FROM concepts").fetchone()[0]
 
 
-def load_taxonomy(db: Database) -> Taxonomy:
+def load_taxonomy(db: Database, cache: Path | None = None) -> Taxonomy:
+    """`cache` is the project's folder of that name."""
     rows = db.execute("SELECT record FROM concepts ORDER BY key")
-    return Taxonomy(Concept.from_record(json.loads(record)) for (record,) in rows)
+    records = f"[{','.join([record for (record,) in rows])}]"  # One parse takes half the time.
+    concepts = map(Concept.from_record, json.loads(records))
+    return Taxonomy(concepts, Cache(cache, short_hash(records)))
 
 
 def save_release(db: Database, changed: Iterable[Concept], source: str) -> int:

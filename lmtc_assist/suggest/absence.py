@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from lmtc_assist.documents import Document
 from lmtc_assist.suggest.candidates import mention_lists
+from lmtc_assist.suggest.document_cache import DocumentCache
 from lmtc_assist.suggest.evidence import ABSENT_BITS, combine, is_governed
 from lmtc_assist.suggest.index import CorpusIndex, Hidden
 from lmtc_assist.suggest.pipeline import encode
@@ -37,40 +38,44 @@ class AbsentLabels:
         self._index = index
         self._signals: list[Signal] = [index.signal(s) for s in SIGNALS if s.reads_names]
         self._finished: dict[str, Indexed] = {}
-        self._read: dict[str, _Counts] = {}
+        self._read: list[tuple[Indexed, Sequence[int]]] = []
+        self._cache: DocumentCache | None = None
+        self._edits = index.edits
         self._is_stale = False
         self._lock = threading.Lock()
 
     def update(self, examples: Sequence[Indexed]) -> None:
         with self._lock:
             for example in examples:
-                self._read.pop(example.id, None)
                 if self._finished.pop(example.id, None) or example.done:
                     self._is_stale = True
                 if example.done:
                     self._finished[example.id] = example
+            if self._cache:
+                self._cache.forget(examples)
 
     def are_usual(self, hidden: Hidden | None = None) -> bool:
         """By the labels of the latest finished documents that have words behind them."""
         with self._lock:
+            if self._cache is None or self._edits != self._index.edits:
+                index, self._edits, self._is_stale = self._index, self._index.edits, True
+                about = index.language, index.edits
+                self._cache = DocumentCache(index.taxonomy.cache, "absent", about)
             if self._is_stale:
-                self._read, self._is_stale = dict(self._latest()), False
-            read = [c for d, c in self._read.items() if not (hidden and hidden(self._finished[d]))]
+                latest = nlargest(_LATEST, self._finished.values(), key=lambda d: d.revision)
+                self._read, self._is_stale = self._cache.results(latest, self._count), False
+            read = [_Counts(*own) for d, own in self._read if not (hidden and hidden(d))]
         if sum(counts.absent > 0 for counts in read) < _FEWEST_DOCUMENTS:
             return False
         labels, worded, absent, denials = map(sum, zip(*read, strict=True))
         share = absent / worded
         return share >= _LEAST_SHARE and share * labels >= _LEAST_OF_DENIALS * denials
 
-    def _latest(self) -> Iterator[tuple[str, _Counts]]:
-        for example in nlargest(_LATEST, self._finished.values(), key=lambda d: d.revision):
-            if example.id in self._read:
-                yield example.id, self._read[example.id]
-            elif document := example.read(example.id):
-                text = analyze(document, self._index.language)
-                found = list(self._absent(document, text))
-                denials = sum(scope.kind in (NEGATED, FAMILY) for scope in text.scopes)
-                yield example.id, _Counts(len(document.accepted), len(found), sum(found), denials)
+    def _count(self, _example: Indexed, document: Document) -> _Counts:
+        text = analyze(document, self._index.language)
+        found = list(self._absent(document, text))
+        denials = sum(scope.kind in (NEGATED, FAMILY) for scope in text.scopes)
+        return _Counts(len(document.accepted), len(found), sum(found), denials)
 
     def _absent(self, document: Document, text: AnalyzedText) -> Iterator[bool]:
         """For each label with a mark or a whole name in the text. Nothing learned is asked."""

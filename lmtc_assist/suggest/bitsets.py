@@ -85,7 +85,10 @@ class Bitsets:
         lacking = np.array([lines, documents // 64 + 1]) - self._bits.shape
         if (lacking > 0).any():
             more = np.where(lacking > 0, lacking + np.array(self._bits.shape) // 5, 0)
-            self._bits = np.pad(self._bits, [(0, more[0]), (0, more[1])])
+            # Not `np.pad`, which would write, and so occupy, all of the spare room.
+            old, (lines, words) = self._bits, more + self._bits.shape
+            self._bits = np.zeros((lines, words), np.uint64)
+            self._bits[: len(old), : old.shape[1]] = old
             self._current = np.pad(self._current, (0, 64 * more[1]))
 
 

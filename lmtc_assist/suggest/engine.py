@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from lmtc_assist.documents import Document
 from lmtc_assist.errors import UserError
-from lmtc_assist.models.base import Scored
+from lmtc_assist.models.base import Model, Scored
 from lmtc_assist.suggest.absence import AbsentLabels
 from lmtc_assist.suggest.candidates import States, mention_lists
 from lmtc_assist.suggest.evidence import Evidence, Mention, combine, gather
@@ -17,6 +17,8 @@ from lmtc_assist.suggest.matching.stated import StatedValues
 from lmtc_assist.suggest.pipeline import Pipeline, untrained_ranker
 from lmtc_assist.suggest.ranking.ranker import Ranker
 from lmtc_assist.suggest.signals import NeuralSignal, Signal, Training, adaptable, neural_models
+from lmtc_assist.suggest.signals.adaptation import Adaptation
+from lmtc_assist.suggest.signals.phrases import Phrases
 from lmtc_assist.text.languages import language_of, with_language
 
 COMBINED = "combined"
@@ -106,10 +108,12 @@ class Suggester:
         """What a curator should know, such as a signal that is left out on this machine."""
         self.demote_absent: bool | Literal["auto"] = "auto"
         """Whether to lower concepts whose every mention is negated or about a relative."""
-        self._models = {s.name: s.model for s in trained if isinstance(s, NeuralSignal)}
+        self._models: dict[str, NeuralSignal | Adaptation] = {
+            signal.name: signal for signal in trained if isinstance(signal, NeuralSignal)
+        }
         self._pipeline = Pipeline(index, self.ranker, trained)
         for adaptation in self._pipeline.adaptations:
-            self._models[adaptable().name] = adaptation.model
+            self._models[adaptable().name] = adaptation
         self._stated = StatedValues(index.system)
 
     @property
@@ -172,6 +176,16 @@ class Suggester:
         suggester, document = self._reading(document)
         suggester._pipeline.encode([document])
 
+    def load_engines(self) -> list[Model]:
+        """Models that the combined engine does not run would otherwise load when first asked."""
+        return [signal.model for signal in self._models.values()]
+
+    def warm_up(self) -> None:
+        """Build what the first suggestion would, also after a correction."""
+        text = Document("", "No earlier text of any kind was found.")
+        self.suggest([text], Request(1))
+        self.index.signal(Phrases).learned(self.index.visible()).corpus.build()
+
     def forget(self) -> None:
         """Drop the texts that are remembered, as after a deletion."""
         self._pipeline.forget()
@@ -203,7 +217,7 @@ class Suggester:
     def _alone(
         self, documents: Sequence[Document], request: Request, hidden: Hidden | None
     ) -> Iterator[list[Suggestion]]:
-        model = self._models[request.engine]
+        model = self._models[request.engine].model
         barred = [replace(d, rejected=(*d.rejected, *self.index.never)) for d in documents]
         rankings = model.rank(barred, request.top, request.among, request.ancestors)
         read = self._pipeline.read(documents, hidden=hidden) if request.evidence else []

@@ -66,7 +66,7 @@ class CorpusIndex:
         self.edits = edits
         """The project's changes to its code system's lexicon."""
         self.ids = taxonomy.offered
-        self.row = {concept: row for row, concept in enumerate(self.ids)}
+        self.row = taxonomy.rows
         self.sample: Sequence[Terms] = ()
         """The latest documents, labelled or not. Replace it, and never change it in place."""
         self.blocked: Mapping[str, Collection[frozenset[int]]] = {}

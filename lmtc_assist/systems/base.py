@@ -106,6 +106,10 @@ class CodeSystem(ABC):
         """Its knowledge of how people write, if it has any for a language. It is made once."""
         return None
 
+    def has_lexicon(self, language: str) -> bool:
+        """A system whose lexicon takes time to make can answer without making it."""
+        return self.lexicon(language) is not None
+
     def name(self, concept: Concept) -> str:
         """What a message calls it."""
         return f"“{concept.label}”"

@@ -53,11 +53,12 @@ class Concept:
     @classmethod
     def from_record(cls, record: Mapping[str, Any]) -> "Concept":
         """The inverse of `to_record`, for trusted records. Users' files go through `formats`."""
-        values: dict[str, Any] = {
-            k: tuple(v) if isinstance(v, list) else v for k, v in record.items()
-        }
-        for name in record.keys() & {"notes", "translated_alt_labels"}:
-            values[name] = {key: tuple(texts) for key, texts in record[name].items()}
+        values = dict(record)
+        for name, value in record.items():
+            if type(value) is list:
+                values[name] = tuple(value)
+            elif name in ("notes", "translated_alt_labels"):
+                values[name] = {key: tuple(texts) for key, texts in value.items()}
         return cls(**values)
 
 

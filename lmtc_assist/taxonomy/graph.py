@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from lmtc_assist.cache import Cache
 from lmtc_assist.errors import UserError
 from lmtc_assist.taxonomy.concept import Concept
 
@@ -20,9 +21,11 @@ ROOT = ""
 class Taxonomy:
     """An immutable set of concepts."""
 
-    def __init__(self, concepts: Iterable[Concept]) -> None:
+    def __init__(self, concepts: Iterable[Concept], cache: Cache | None = None) -> None:
         """Hold concepts that already form a DAG; `build` takes them as files give them."""
         self._concepts = {concept.id: concept for concept in concepts}
+        self.cache = cache or Cache()
+        """For what is worked out from these concepts alone."""
 
     @classmethod
     def build(cls, concepts: Iterable[Concept]) -> tuple["Taxonomy", list[str]]:
@@ -81,6 +84,11 @@ class Taxonomy:
     def offered(self) -> tuple[str, ...]:
         """The ids of the assignable, current concepts."""
         return tuple(concept.id for concept in self if concept.offered)
+
+    @cached_property
+    def rows(self) -> dict[str, int]:
+        """Each offered concept's place among them."""
+        return {concept: row for row, concept in enumerate(self.offered)}
 
     @cached_property
     def is_flat(self) -> bool:

@@ -20,7 +20,7 @@ from lmtc_assist.text.qualifiers import KINDS, Scope
 from lmtc_assist.text.sections import Section, sections
 from lmtc_assist.text.sentences import sentences
 from lmtc_assist.text.tokens import PLAIN, Tokens, tokenize, word_spans
-from lmtc_assist.text.words import respell, stemmer, term_id, tidy
+from lmtc_assist.text.words import is_plainly_spelled, respell, stemmer, term_id
 
 ANALYSER_VERSION = 3
 """Raise it with any change to the terms or the searched words of a text, to have them rebuilt."""
@@ -111,7 +111,7 @@ class AnalyzedText:
     def respelled(self) -> str:
         """The words that a search of the title and text as they are written would not find."""
         written = f"{self.title} {self.text}"
-        if not self._mended and (written.isascii() or respell(tidy(written)) == written.lower()):
+        if not self._mended and is_plainly_spelled(written):
             return ""
         starts, ends = (places.tolist() for places in word_spans(written))
         found = {written[start:end].lower() for start, end in zip(starts, ends, strict=True)}
@@ -173,6 +173,8 @@ class AnalyzedDocument(Document):
     """A document that brings its analysis along, so that a model does not repeat it."""
 
     analysis: AnalyzedText | None = field(default=None, compare=False, repr=False)
+    terms: Terms | None = field(default=None, compare=False, repr=False)
+    """Those that were stored with it, where the analysis itself is not at hand."""
 
 
 def analyze(document: Document, language: str) -> AnalyzedText:
@@ -180,6 +182,12 @@ def analyze(document: Document, language: str) -> AnalyzedText:
     if isinstance(document, AnalyzedDocument) and document.analysis:
         return document.analysis
     return AnalyzedText(document.title, document.text, language_of(document, language))
+
+
+def terms_of(document: Document, language: str) -> Terms:
+    if isinstance(document, AnalyzedDocument) and document.terms is not None:
+        return document.terms
+    return analyze(document, language).terms
 
 
 def as_example(document: Document, language: str, revision: int = 0) -> Indexed:

@@ -20,10 +20,11 @@ class _Segment:
 
     def __init__(self, texts: Sequence[Terms]) -> None:
         terms = joined(texts)
-        self.ids, self.frequency = np.unique(terms["id"], return_counts=True)
+        ids = terms["id"].copy()
+        self.ids, self.frequency = np.unique(ids, return_counts=True)
         self._lookup = Lookup(self.ids)
         ends = np.cumsum([0, *map(len, texts)], dtype=np.int32)
-        rows = terms["count"].copy(), self._lookup.find(terms["id"]), ends
+        rows = terms["count"].copy(), self._lookup.find(ids), ends
         by_term = sparse.csr_array(rows, shape=(len(texts), len(self.ids))).tocsc()
         self._postings = by_term.indptr, by_term.indices, by_term.data
         self._scale = np.zeros((2, len(texts)), np.float32)
@@ -39,9 +40,7 @@ class _Segment:
         self._scale = (present * np.sqrt(shares / squares.clip(min=1e-9))).astype(np.float32)
 
     def products(self, ids: NDArray[np.uint32], weights: NDArray) -> NDArray[np.float32]:
-        sums = self._sum(ids, self._lookup.find(ids), weights, SUBLINEAR)
-        sums *= self._scale
-        return sums[0] + sums[1]
+        return _scaled(self._sum(ids, self._lookup.find(ids), weights, SUBLINEAR), self._scale)
 
     def _sum(self, ids: NDArray, columns: NDArray, weights: NDArray, of_count: NDArray) -> NDArray:
         sums = np.zeros_like(self._scale)
@@ -117,6 +116,14 @@ class InvertedIndex:
         present[np.fromiter(self._slots.values(), np.intp)] = True
         self._main.weigh(self.tfidf, present[: len(self._main)])
         self._tail.weigh(self.tfidf, present[len(self._main) :])
+
+
+@compiled
+def _scaled(sums: NDArray, scale: NDArray) -> NDArray[np.float32]:
+    body, title = sums[0], sums[1]
+    for text in range(len(body)):
+        body[text] = body[text] * scale[0, text] + title[text] * scale[1, text]
+    return body
 
 
 @compiled

@@ -19,7 +19,7 @@ class Lookup:
 
     def find(self, wanted: NDArray[np.uint32]) -> NDArray[np.int32]:
         """The place of each among the ids that were given, or -1."""
-        wanted = np.array(wanted, np.uint32)
+        wanted = np.require(wanted, np.uint32, ["C", "A", "W"])
         return _find(self._ids, self._places, self._buckets, self._shift, wanted)
 
 

@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from lmtc_assist.cache import Tables
+
 _RULES = [
     (re.compile(pattern, re.MULTILINE), plain)
     for pattern, plain in (
@@ -46,20 +48,23 @@ def skeletons(stems: Sequence[str]) -> list[str]:
 class Trigrams:
     """A vocabulary of stems, as the letter trigrams of their skeletons."""
 
-    def __init__(self, stems: Sequence[str]) -> None:
-        self.skeletons = skeletons(stems)
-        self._numbers: dict[str, int] = {}
-        lists = [
-            [self._numbers.setdefault(trigram, len(self._numbers)) for trigram in _trigrams(own)]
-            for own in self.skeletons
-        ]
+    def __init__(self, tables: Tables) -> None:
+        """`tables` is what `build` gave."""
+        self.skeletons: list[str] = tables["skeletons"]
+        self._numbers: dict[str, int] = tables["numbers"]
+        self.by_trigram: sparse.csr_array = tables["by_trigram"]
+        """(trigrams, stems), with columns of length 1."""
+
+    @staticmethod
+    def build(stems: Sequence[str]) -> Tables:
+        plain, numbers = skeletons(stems), dict[str, int]()
+        lists = [[numbers.setdefault(t, len(numbers)) for t in _trigrams(own)] for own in plain]
         lengths = np.array(list(map(len, lists)), np.intp)
         cells = np.array([n for own in lists for n in own], np.int32)
         weights = np.repeat(lengths**-0.5, lengths).astype(np.float32)
-        shape = len(lists), len(self._numbers)
-        self.by_trigram = sparse.csr_array((weights, cells, np.r_[0, lengths.cumsum()]), shape).T
-        self.by_trigram = self.by_trigram.tocsr()
-        """(trigrams, stems), with columns of length 1."""
+        shape = len(lists), len(numbers)
+        by_stem = sparse.csr_array((weights, cells, np.r_[0, lengths.cumsum()]), shape)
+        return {"skeletons": plain, "numbers": numbers, "by_trigram": by_stem.T.tocsr()}
 
     def vector(self, skeleton: str) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
         """The rows and weights whose sum is a skeleton's cosine with each stem."""

@@ -12,12 +12,15 @@ from weakref import WeakSet
 
 import streamlit as st
 
-from lmtc_assist.project import Project, UserError
+from lmtc_assist.project import Home, Project, UserError
 from lmtc_assist.project.progress import OnProgress
+from lmtc_assist.project.taxonomy.exploring import ROOT
 from lmtc_assist.ui.streamlit_internals import ERROR_LOGGER
 from lmtc_assist.ui.widgets import note, notice
 
 Task = Callable[[OnProgress], object]
+
+_FIRST_PAGE_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -102,10 +105,28 @@ def _progress(running: list[Work]) -> None:
 
 
 def warm(project: Project) -> None:
-    """Build a project's indexes while the curator is still on the way to Review."""
+    """Build a project's indexes while the curator is still on the way to Review.
+
+    The first page is drawn before that starts, since threads take turns at running Python.
+    """
     if project not in _warmed:
         _warmed.add(project)
-        threading.Thread(target=_build_indexes, args=[project], daemon=True).start()
+        timer = threading.Timer(_FIRST_PAGE_SECONDS, _build_indexes, [project])
+        timer.daemon = True
+        timer.start()
+
+
+def read_ahead(home: Home) -> None:
+    """Read the taxonomy of the project that is shown first, while the browser is starting."""
+
+    def read() -> None:
+        with suppress(UserError, OSError):  # Its first page meets the same error, and shows it.
+            for name in home.names()[:1]:
+                outline = home.open(name).explorer.outline()
+                for concept in (ROOT, *outline.children(ROOT)):
+                    outline.size(concept)
+
+    threading.Thread(target=read, daemon=True).start()
 
 
 def _build_indexes(project: Project) -> None:

@@ -20,7 +20,7 @@ from lmtc_assist.api.routes import rest_routes
 from lmtc_assist.project import Home, UserError
 from lmtc_assist.project.background.supervisor import Supervisor
 from lmtc_assist.resources import BASE
-from lmtc_assist.ui import session
+from lmtc_assist.ui import background, session
 from lmtc_assist.ui.auth import access
 from lmtc_assist.ui.auth.login_middleware import SignedInOnly
 from lmtc_assist.ui.auth.origin_middleware import SameSiteOnly
@@ -111,6 +111,7 @@ def _options(
     @asynccontextmanager
     async def lifespan(_app: object) -> AsyncIterator[None]:
         on_start()
+        background.read_ahead(home)
         supervisor = Supervisor(home)
         supervisor.start()
         yield

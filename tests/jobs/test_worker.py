@@ -13,6 +13,7 @@ from lmtc_assist.documents import is_held_out
 from lmtc_assist.jobs import snapshot
 from lmtc_assist.jobs.folder import Outcome, write_json
 from lmtc_assist.project import Document, Filter, Project
+from lmtc_assist.text.analysis import AnalyzedDocument
 from tests.jobs.trained import IDLE, folder_of, until, worker_pid
 from tests.torchrun import TORCHRUN
 
@@ -77,7 +78,7 @@ def test_a_snapshot_holds_decisions_and_keeps_the_held_out_fold_apart(project):
     assert all(is_held_out(d.text) and d.done for d in data.held_out.values())
     taught = [d for d in data.training if d.id in {other.id for other in waiting}]
     only = {"rejected": (concept,), "metadata": {"language": "en"}}
-    assert taught == [Document(opened.id, opened.text, opened.title, **only)]
+    assert taught == [AnalyzedDocument(opened.id, opened.text, opened.title, **only)]
 
 
 def test_cancel_stops_a_low_priority_worker_and_the_next_job_waits(project):

@@ -88,6 +88,17 @@ def test_a_running_suggester_learns_at_once_and_stays_within_the_limit(crowded):
     assert crowded.suggesting.current().index.count() == 262
 
 
+def test_a_request_is_answered_from_an_outgrown_index_until_another_is_ready(crowded):
+    suggesting = crowded.suggesting
+    first = suggesting.current().index
+    crowded.add(*(Document(f"n{n}", f"A pear {n}", labels=("pear",)) for n in range(60)))
+    assert (suggesting.current(wait=False).index, first.count()) == (first, 160)
+    suggesting.preload()
+    crowded.review.decide("open", "done", "ana")
+    second = suggesting.current(wait=False).index
+    assert (second.count(), second.seen("cider"), second.seen("pear")) == (101, 1, 50)
+
+
 @pytest.mark.parametrize("limit", [0, 99, 1e5, "all", True])
 def test_a_bad_limit_is_refused(tmp_path, limit):
     with pytest.raises(UserError, match="learning_limit must be a whole number"):

@@ -21,8 +21,9 @@ def test_it_learns_words_and_is_saved_in_silence(tmp_path, capfd):
     )
     LinearTree.train(documents, 1).save(tmp_path)
     texts = [name_terms("", text, "en") for text in ("a barrel", "a cellar", "strange")]
-    found = LinearTree.load(tmp_path).predict(texts)
-    assert [next(iter(scores), None) for scores in found] == ["001.0", "a b,c", None]
+    tree = LinearTree.load(tmp_path)
+    best = [[tree.concepts[row] for row in found.rows[:1]] for found in tree.predict(texts)]
+    assert best == [["001.0"], ["a b,c"], []]
     assert capfd.readouterr() == ("", "")
 
 
@@ -39,7 +40,8 @@ def test_the_arrays_score_as_omikuji_does(monkeypatch, flat_cells):
     tree = omikuji_tree.fit(vectors, [[n % 300] for n in range(900)], 300, 1)
     ours = LinearTree(tfidf, list(range(300)), *omikuji_tree.classifiers(tree, 300))
     assert (ours.routes.shape[1] == 1) == bool(flat_cells)
-    for n, scores in enumerate(ours.predict(texts[:5])):
+    for n, found in enumerate(ours.predict(texts[:5])):
+        scores = dict(zip(found.rows.tolist(), found.scores.tolist(), strict=True))
         pairs = list(zip(vectors[[n]].indices.tolist(), vectors[[n]].data.tolist(), strict=True))
         theirs = dict(tree.predict(pairs, beam_size=300, top_k=5))
         assert {concept: scores[concept] for concept in theirs} == pytest.approx(theirs, rel=1e-4)

@@ -16,7 +16,7 @@ from lmtc_assist.suggest.engine import Request, Suggester
 from lmtc_assist.suggest.index import CorpusIndex
 from lmtc_assist.suggest.phrases import examples
 from lmtc_assist.suggest.signals import neural_models
-from lmtc_assist.suggest.signals.linear import LinearTree
+from lmtc_assist.suggest.signals.linear import LinearTree, Predicted
 from lmtc_assist.suggest.training.settings import Settings
 from lmtc_assist.suggest.training.trainer import Trainer, reserved
 from lmtc_assist.suggest.version import RANKER, load_version
@@ -238,13 +238,14 @@ class Mute:
 
 def test_a_signal_that_adds_nothing_gets_no_weight_and_is_not_run(monkeypatch):
     # Omikuji takes no seed, and a real tree would now and then seem to help by chance.
+    nothing = Predicted(np.empty(0, np.intp), np.empty(0, np.float32))
     untrained = LinearTree(Tfidf.fit([]), [], None, None)
     monkeypatch.setattr(LinearTree, "train", lambda *_: untrained)
-    monkeypatch.setattr(LinearTree, "predict", lambda _, texts: [{} for _ in texts])
+    monkeypatch.setattr(LinearTree, "predict", lambda _, texts: [nothing] * len(texts))
     notes, models = [], {"meta-lmtc": Oracle([*FINISHED, replace(NOTE, labels=())])}
     models["tamlec"] = Mute()
     learned = train(FINISHED, SETTINGS, models, notes)
-    assert [note.split(" added nothing")[0] for note in notes] == ["The linear tree", "TAMLEC"]
+    assert [note.split(" added too little")[0] for note in notes] == ["The linear tree", "TAMLEC"]
     assert learned.signals == []
     alone = using(knowing(FINISHED), learned, {"meta-lmtc": models["meta-lmtc"]})
     beside_a_broken_one = using(knowing(FINISHED), learned, models | {"tamlec": None})

@@ -4,16 +4,13 @@ import random
 from dataclasses import replace
 from itertools import product
 
-import numpy as np
 import pytest
-from scipy.special import expit
 
 from lmtc_assist.documents import Document
 from lmtc_assist.models.meta_lmtc.train import train
 from lmtc_assist.models.runtime import Run
 from lmtc_assist.suggest.index import CorpusIndex
 from lmtc_assist.suggest.ranking import logistic
-from lmtc_assist.suggest.training.boosting import Examples, Trial
 from lmtc_assist.suggest.training.settings import Settings
 from lmtc_assist.suggest.training.trainer import Trainer, reserved
 from lmtc_assist.suggest.version import load_version
@@ -67,19 +64,6 @@ def test_the_correction_fades_with_examples_and_needs_the_models_score():
         assert logistic.correction(weights, -12.0, features) == pytest.approx(added, abs=1e-4)
     assert logistic.correction(weights, -4.0, {"frequency": 0}) == 0
     assert logistic.correction({}, -4.0, {"frequency": 0}) == 0
-
-
-def test_a_trial_with_one_part_completes_its_odds_out_of_sample():
-    """Both features mean a label, but the second is there only in the last third."""
-    rows = np.arange(900, dtype=np.int32)
-    hit = rows % 2 == 0
-    table = np.column_stack([hit & (rows < 600), hit & (rows >= 600)]).astype(np.float32)
-    examples = Examples(["a", "b"], table, hit, np.ones(900, np.float32), np.zeros(900), rows, rows)
-    trial = Trial(examples, [rows < 300], {"learning_rate": 0.5}, 10, lambda _: None)
-    chances = expit(trial.completed())
-    assert chances[:300].tolist() == expit(trial.odds[:300]).tolist()
-    assert chances[300:600][hit[300:600]].min() > 0.9
-    assert chances[600:].max() < 0.1
 
 
 def test_unseen_concepts_are_found_by_words_that_only_the_encoder_knows(learned):

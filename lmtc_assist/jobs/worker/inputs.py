@@ -1,10 +1,11 @@
 """What a worker is given."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from lmtc_assist.jobs.folder import Order
 from lmtc_assist.jobs.snapshot import Snapshot
+from lmtc_assist.models.base import Model
 
 
 @dataclass(frozen=True)
@@ -17,3 +18,7 @@ class Inputs:
     """The folder of the starting version."""
     version: Path
     """The new version's folder, which holds the parts before this one."""
+    is_update: bool = False
+    """Whether it keeps the starting version's trees."""
+    loaded: dict[str, Model] = field(default_factory=dict)
+    """The new version's models, once a part has had to load them."""

@@ -15,7 +15,14 @@ from lmtc_assist.suggest.signals import NeuralSignal, adaptable, neural_models
 from lmtc_assist.suggest.signals.base import TrainingSet
 from lmtc_assist.suggest.training.settings import Settings
 from lmtc_assist.suggest.training.trainer import Trainer, fixed_ranker, reserved
-from lmtc_assist.suggest.version import ADAPTATION, RANKER, Ranking, load_models
+from lmtc_assist.suggest.version import (
+    ADAPTATION,
+    RANKER,
+    Ranking,
+    load_models,
+    load_ranking,
+    weighed_signals,
+)
 
 
 class Trained(Protocol):
@@ -38,8 +45,10 @@ class Part:
 def parts_of(inputs: Inputs) -> list[Part]:
     """Each registered neural model, the ranker with the other signals, and any adaptation."""
     only, taxonomy = inputs.order.only, inputs.snapshot.taxonomy
+    used = weighed_signals(inputs.base) if inputs.is_update else tuple(neural_models())
+    wanted = [name for name in used if only in (None, name)]
     models = [
-        Part(n, kind.title, partial(_train_model, kind), only in (None, n), kind.obstacle(taxonomy))
+        Part(n, kind.title, partial(_train_model, kind), n in wanted, kind.obstacle(taxonomy))
         for n, kind in neural_models().items()
     ]
     parts = [*models, Part(RANKER, "Ranker", _train_ranker, only is None, shared=False)]
@@ -66,7 +75,7 @@ def _train_model(kind: type[NeuralSignal], inputs: Inputs, run: Run) -> Trained:
     """In a full training it does not learn the texts on which the ranker will judge it."""
     data, order = inputs.snapshot, inputs.order
     index = data.empty_index()
-    kept_back = reserved(data.training) if not order.only and order.settings.get(RANKER) else ()
+    kept_back = reserved(data.indexed) if not order.only and order.settings.get(RANKER) else ()
     learned = [n for n, example in enumerate(data.indexed) if example.fingerprint not in kept_back]
     documents, examples = [data.training[n] for n in learned], [data.indexed[n] for n in learned]
     given = partial(TrainingSet, index, documents, examples, run=run)
@@ -84,5 +93,10 @@ def _train_model(kind: type[NeuralSignal], inputs: Inputs, run: Run) -> Trained:
 def _train_ranker(inputs: Inputs, run: Run) -> Trained:
     data = inputs.snapshot
     index = data.empty_index()
-    trainer = Trainer(index, data.training, _settings(inputs, RANKER, Settings), run, data.indexed)
-    return trainer.train(load_models(inputs.version, index, str(run.device)))
+    settings = _settings(inputs, RANKER, Settings)
+    trainer = Trainer(index, data.training, settings, run, data.indexed, data.last_finished)
+    if inputs.is_update and inputs.base:
+        return trainer.update(load_ranking(inputs.base, index, str(run.device), run.note))
+    models = load_models(inputs.version, index, str(run.device))
+    inputs.loaded.update((own.name, own.model) for own in models if isinstance(own, NeuralSignal))
+    return trainer.train(models)

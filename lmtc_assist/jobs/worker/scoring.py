@@ -12,13 +12,14 @@ from lmtc_assist.evaluation.groups import GROUPS, use_of
 from lmtc_assist.evaluation.metrics import mean_scores, score_ranking
 from lmtc_assist.jobs import checksums
 from lmtc_assist.jobs.comparison import compare
+from lmtc_assist.jobs.folder import read_json
 from lmtc_assist.jobs.snapshot import Snapshot
 from lmtc_assist.jobs.worker.inputs import Inputs
 from lmtc_assist.models.base import Progress
 from lmtc_assist.models.runtime import Run
 from lmtc_assist.suggest.engine import COMBINED, Request, Suggester, engine_titles
 from lmtc_assist.suggest.index import CorpusIndex
-from lmtc_assist.suggest.version import load_version
+from lmtc_assist.suggest.version import MANIFEST, SCORES, load_version
 from lmtc_assist.taxonomy import find_tasks
 
 Rankings = dict[str, list[str]]
@@ -26,9 +27,11 @@ Rankings = dict[str, list[str]]
 Gold = Mapping[str, Collection[str]]
 
 _MOST = 1_000
+_MOST_FOR_ONE_MODEL = 250
+"""Its figures are for information. Only the combined engine's decide an activation."""
 _MOST_FOR_AN_ADAPTATION = 100
 """Scoring takes most of its time, and it leaves the scores outside its task as they were."""
-_LISTED = 50
+_LISTED, _LISTED_BY_ONE_MODEL = 50, 20
 _K = 5
 _GROUP_K = 10
 _BATCH = 64
@@ -49,8 +52,15 @@ def score(inputs: Inputs, run: Run) -> tuple[dict[str, Any], dict[str, dict[str,
     documents = {key: data.held_out[key] for key in sample + own}
 
     index = _index(data)
-    new = load_version(inputs.version, index, str(run.device))
-    after = {e: _rank(new, e, documents, "the new version", run) for e in new.engines}
+    new = load_version(inputs.version, index, str(run.device), ready=inputs.loaded)
+    few = documents if adapted else {key: documents[key] for key in sample[:_MOST_FOR_ONE_MODEL]}
+    # A model that an update kept is not even loaded: the starting version has its figures.
+    kept = {e for e in new.engines[1:] if inputs.is_update and e not in new.ranker.signals}
+    after = {
+        e: _rank(new, e, documents if e == COMBINED else few, "the new version", run)
+        for e in new.engines
+        if e not in kept
+    }
     if adapted is None and (only := inputs.order.only) and only not in new.ranker.signals:
         run.note(
             f"The ranker gives {engine_titles()[only]} no weight, so the combined engine is as "
@@ -58,6 +68,7 @@ def score(inputs: Inputs, run: Run) -> tuple[dict[str, Any], dict[str, dict[str,
         )
     cross_validated = new.ranker.first is not None and inputs.order.only is None
     del new
+    inputs.loaded.clear()
     old, against = _starting(inputs, index, run)
     compared = [e for e in old.engines if e == COMBINED or (own and e == inputs.order.only)]
     asked = {e: documents if e == COMBINED else {k: documents[k] for k in own} for e in compared}
@@ -70,11 +81,8 @@ def score(inputs: Inputs, run: Run) -> tuple[dict[str, Any], dict[str, dict[str,
     metrics: dict[str, Any] = {
         "documents": len(sample),
         "engines": {
-            engine: {
-                "overall": mean_scores((rankings[key] for key in sample), sampled.values(), _K),
-                "groups": _by_group(rankings, sampled, seen),
-                "tasks": {root: _in_task(rankings, gold, tasks[root]) for root in tasks},
-            }
+            engine: _metrics(rankings, {k: sampled[k] for k in sample if k in rankings}, seen)
+            | {"tasks": {root: _in_task(rankings, gold, tasks[root]) for root in tasks}}
             for engine, rankings in after.items()
         },
         "before": mean_scores((before[COMBINED][key] for key in sample), sampled.values(), _K),
@@ -82,6 +90,9 @@ def score(inputs: Inputs, run: Run) -> tuple[dict[str, Any], dict[str, dict[str,
         "against": against,
         "cross_validated": sum(d.done for d in data.training) if cross_validated else 0,
     }
+    for engine in sorted(kept):
+        metrics["engines"][engine] = _earlier(inputs, MANIFEST)["metrics"]["engines"][engine]
+        scores[engine] = _earlier(inputs, SCORES)[engine]
     if adapted is not None:
         metrics["adaptation"] = {
             when: {e: _in_task(by_engine[e], gold, tasks[adapted]) for e in compared}
@@ -97,6 +108,18 @@ def score(inputs: Inputs, run: Run) -> tuple[dict[str, Any], dict[str, dict[str,
             for key in own[:_SHOWN]
         ]
     return metrics, scores
+
+
+def _metrics(rankings: Rankings, gold: Gold, seen: Counter[str]) -> dict[str, Any]:
+    return {
+        "documents": len(gold),
+        "overall": mean_scores((rankings[key] for key in gold), gold.values(), _K),
+        "groups": _by_group(rankings, gold, seen),
+    }
+
+
+def _earlier(inputs: Inputs, file: str) -> dict[str, Any]:
+    return read_json(inputs.base / file) if inputs.base else {}
 
 
 def _index(data: Snapshot) -> CorpusIndex:
@@ -120,7 +143,9 @@ def _rank(
     suggester: Suggester, engine: str, documents: Mapping[str, Document], whose: str, run: Run
 ) -> Rankings:
     blank = [replace(d, labels=None, known=(), rejected=()) for d in documents.values()]
-    request = Request(_LISTED, engine=engine, evidence=False)
+    request = Request(
+        _LISTED if engine == COMBINED else _LISTED_BY_ONE_MODEL, engine=engine, evidence=False
+    )
     lists: list[list[str]] = []
     for start in range(0, len(blank), _BATCH):
         run.report(Progress(f"Scoring {whose} ({engine})", start, len(blank)))
@@ -134,6 +159,7 @@ def _by_document(rankings: Rankings, gold: Gold) -> dict[str, float]:
     return {
         fingerprint(f"{key} {sorted(labels)}"): score_ranking(rankings[key], labels, _K)["nDCG"]
         for key, labels in gold.items()
+        if key in rankings
     }
 
 

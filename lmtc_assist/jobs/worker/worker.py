@@ -15,10 +15,11 @@ import torch
 import torch.distributed as dist
 
 from lmtc_assist import __version__
-from lmtc_assist.jobs import checksums, snapshot, trained_texts
+from lmtc_assist.jobs import checksums, snapshot, trained_texts, updates
 from lmtc_assist.jobs.folder import JobFolder, flush, link_tree, read_json, write_json
+from lmtc_assist.jobs.forecast import READING, SCORING
 from lmtc_assist.jobs.heartbeat import Heartbeat
-from lmtc_assist.jobs.worker import adapting, scoring
+from lmtc_assist.jobs.worker import adapting, scoring, updating
 from lmtc_assist.jobs.worker.devices import choose, describe
 from lmtc_assist.jobs.worker.inputs import Inputs
 from lmtc_assist.jobs.worker.parts import Part, fixed_ranking, parts_of
@@ -26,24 +27,25 @@ from lmtc_assist.models.runtime import Run
 from lmtc_assist.suggest.signals import neural_models
 from lmtc_assist.suggest.version import MANIFEST, RANKER, SCORES
 
-_READING, _SCORING = "Reading", "Scoring"
-
 
 def work(job: JobFolder, heartbeat: Heartbeat) -> None:
     order = job.order()
     device = choose(order.device, heartbeat.note)
-    heartbeat.enter(_READING)
+    heartbeat.enter(READING)
     resumed = job.model.exists()
     data = snapshot.read(job, str(device))
     if data.embeddings:
         data.embeddings.report = heartbeat.report
     base = job.versions / data.origin.base if data.origin.base else None
-    inputs = Inputs(order, data, base, job.model)
+    inputs = Inputs(order, data, base, job.model, updating.is_update(order, data, base))
+    if inputs.is_update:
+        heartbeat.note(updating.NOTE)
     parts = list(_possible(inputs, heartbeat))
     trained = [part for part in parts if part.wanted]
-    heartbeat.plan([_READING, *(part.title for part in trained), _SCORING], describe(device))
     # Settled before the processes meet, since afterwards the first one changes the folder.
     missing = [part for part in parts if not (job.model / part.name).exists()]
+    made = [part.title for part in trained if part not in missing]
+    heartbeat.plan([READING, *(part.title for part in trained), SCORING], describe(device), made)
 
     def run_of(name: str) -> Run:
         checkpoints = job.checkpoints / name
@@ -80,7 +82,7 @@ def work(job: JobFolder, heartbeat: Heartbeat) -> None:
             fixed_ranking(inputs).save(folder)
             write_json(folder / "part.json", {"title": "Ranker", "seconds": 0, "cpu_seconds": 0})
 
-    heartbeat.enter(_SCORING)
+    heartbeat.enter(SCORING)
     adapting.note_lost_adaptations(inputs, run_of("scoring"))
     began = time.monotonic()
     metrics, scores = scoring.score(inputs, run_of("scoring"))
@@ -95,6 +97,7 @@ def work(job: JobFolder, heartbeat: Heartbeat) -> None:
         "processes": processes,
         "resumed": resumed,
         "seconds": time.time() - psutil.Process().create_time(),
+        "stages": heartbeat.spent,
         "scoring_seconds": time.monotonic() - began,
         "peak_memory": heartbeat.peak_memory(),
         "peak_gpu_memory": torch.cuda.max_memory_allocated() if device.type == "cuda" else 0,
@@ -147,7 +150,10 @@ def _describe(inputs: Inputs, trained: list[Part]) -> dict[str, Any]:
         },
         "task_level": data.origin.task_level,
         "tasks": {},
+        "updates": None,
     }
+    if inputs.is_update and inputs.base:
+        manifest["updates"] = updates.last_full(read_json(inputs.base / MANIFEST))
     for name, kind in neural_models().items():
         manifest |= kind.describe(version / name) if (version / name).is_dir() else {}
     return manifest

@@ -18,7 +18,13 @@ from lmtc_assist.models.meta_lmtc.names import normalised, selection, word_matri
 from lmtc_assist.models.meta_lmtc.network import Arrays, Corpus, Space
 from lmtc_assist.models.meta_lmtc.settings import Settings
 from lmtc_assist.models.runtime import Run
-from lmtc_assist.models.vectors import SentenceEncoder, broadest, embed_texts, nearest_embedded
+from lmtc_assist.models.vectors import (
+    FEW_DOCUMENTS,
+    SentenceEncoder,
+    broadest,
+    embed_texts,
+    nearest_embedded,
+)
 from lmtc_assist.text import AnalyzedText, Tfidf, analyze, stemmer
 from lmtc_assist.text.words import term_id
 
@@ -56,9 +62,10 @@ class SemanticPath:
     ) -> Self:
         """Raises UnavailableError if the encoder cannot be had."""
         name = settings.encoder_for(space.language)
-        encoder = SentenceEncoder(name, _most_tokens(settings), run.device)
+        encoder = SentenceEncoder(name, _most_tokens(settings), run.device, fast=True)
         encoder.round_to_half()
-        concepts = broadest(space.taxonomy, settings.name_characters)
+        is_small = len(corpus.documents) < FEW_DOCUMENTS
+        concepts = broadest(space.taxonomy, settings.name_characters, brief=is_small)
         numbers = space.find(np.array(concepts))
         vectors = _names(space, concepts, name, settings.name_characters, run)
         vectors -= (middle := vectors.mean(axis=0))
@@ -121,7 +128,7 @@ class SemanticPath:
     def load(
         cls, folder: Path, settings: Settings, space: Space, arrays: Arrays, device: str
     ) -> Self:
-        encoder = SentenceEncoder(folder / "encoder", _most_tokens(settings), device)
+        encoder = SentenceEncoder(folder / "encoder", _most_tokens(settings), device, fast=True)
         return cls(settings, space, encoder, arrays)
 
 
@@ -137,7 +144,8 @@ def _names(
     vectors = embed_texts(labels, encoder, run)
     groups = [space.taxonomy[concept].alt_labels for concept in concepts]
     synonyms = [synonym for group in groups for synonym in group]
-    if synonyms and sum(map(len, labels + synonyms)) <= characters:
+    is_whole = len(concepts) == len(space.taxonomy.offered)
+    if synonyms and is_whole and sum(map(len, labels + synonyms)) <= characters:
         owners = selection(np.repeat(np.arange(len(groups)), list(map(len, groups))), len(groups))
         means = normalised(owners.T.tocsr()) @ embed_texts(synonyms, encoder, run)
         vectors = vectors + _SYNONYMS * means

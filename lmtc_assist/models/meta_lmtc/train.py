@@ -23,7 +23,7 @@ from lmtc_assist.models.meta_lmtc.settings import Settings
 from lmtc_assist.models.meta_lmtc.table import RowAdam
 from lmtc_assist.models.runtime import Run
 from lmtc_assist.taxonomy import Taxonomy
-from lmtc_assist.text import analyze
+from lmtc_assist.text.analysis import terms_of
 
 READING, META, TUNING = "Reading documents", "Meta-training", "Fine-tuning"
 
@@ -100,7 +100,7 @@ def _read(space: Space, documents: Sequence[Document], run: Run) -> Corpus:
     for number, document in enumerate(documents):
         if number % 500 == 0:
             run.report(Progress(READING, number, len(documents)))
-        terms.append(analyze(document, space.language).terms)
+        terms.append(terms_of(document, space.language))
     return Corpus(documents, terms, accepted, rejected)
 
 

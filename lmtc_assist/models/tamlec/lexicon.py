@@ -14,6 +14,7 @@ from lmtc_assist.documents import Document
 from lmtc_assist.models.tamlec.settings import Settings
 from lmtc_assist.taxonomy import Concept, Taxonomy
 from lmtc_assist.text import Terms, Tfidf, analyze, stemmer
+from lmtc_assist.text.analysis import terms_of
 from lmtc_assist.text.features import FEWEST_TEXTS, name_terms
 from lmtc_assist.text.words import term_id
 
@@ -116,10 +117,12 @@ def _analysed(
     documents: Sequence[Document], language: str, settings: Settings
 ) -> tuple[list[Terms], list[NDArray[np.uint32]]]:
     """Each document's terms and, for a reader that needs them, the ids of its tokens in order."""
+    if settings.reader == "bag":
+        return [terms_of(d, language) for d in documents], [np.empty(0, np.uint32)] * len(documents)
     terms, tokens = [], []
     for text in (analyze(document, language) for document in documents):
         terms.append(text.terms)
-        tokens.append(np.empty(0, np.uint32) if settings.reader == "bag" else text.tokens.ids)
+        tokens.append(text.tokens.ids)
     return terms, tokens
 
 

@@ -74,14 +74,17 @@ class Predictor:
         """For each generator, its row for each option."""
         self._label_rows = self._rows(network.concepts, 1)
 
-    def read(self, texts: Texts) -> Reading:
+    def read(self, texts: Texts, matches: NDArray[np.float32] | None = None) -> Reading:
+        """`matches` spares working out `match` again."""
         encoder = self.network.encoder
         if self.settings.reader == "bag":
             encoded = encoder.read_bags(*map(self.tensor, self.lexicon.bags(texts.vectors)))
         else:
             encoded = encoder.read_tokens(self.tensor(texts.tokens).long())
-        matches = self.space.spread(self.names.match(texts.vectors * self.settings.name_weight))
-        return Reading(texts.vectors, encoded, matches)
+        return Reading(texts.vectors, encoded, self.match(texts) if matches is None else matches)
+
+    def match(self, texts: Texts) -> NDArray[np.float32]:
+        return self.space.spread(self.names.match(texts.vectors * self.settings.name_weight))
 
     def enter(self, reading: Reading, task: str) -> Tensor:
         """The log-odds that each document has a label in a task, shape (documents,).

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from itertools import count, islice
 
 import numpy as np
@@ -19,6 +19,7 @@ from lmtc_assist.models.tamlec.loop import optimise
 from lmtc_assist.models.tamlec.loss import batch_loss
 from lmtc_assist.models.tamlec.model import Tamlec
 from lmtc_assist.models.tamlec.network import Generator, Network
+from lmtc_assist.models.tamlec.predictor import Reading
 from lmtc_assist.models.tamlec.settings import Settings
 from lmtc_assist.models.tamlec.space import LabelSpace
 from lmtc_assist.models.vectors import word_vectors
@@ -26,7 +27,8 @@ from lmtc_assist.taxonomy import Taxonomy
 
 PHASE = "Training TAMLEC"
 _SAMPLE = 32
-_SMALLEST_BATCH = 16
+_MOST_KEPT_MATCHES = 30_000_000
+_SMALLEST_BATCH = 32
 _BATCHES_AN_EPOCH = 32
 
 
@@ -72,8 +74,10 @@ def train(
         return model
     _start_entries(model, texts)
 
+    read = _reader(model, texts, taught)
+
     def loss_of(rows: Sequence[int]) -> Tensor:
-        return batch_loss(model, model.read(texts[rows]), [examples[row] for row in rows], tasks)
+        return batch_loss(model, read(rows), [examples[row] for row in rows], tasks)
 
     rates = {"": settings.learning_rate} | dict.fromkeys(
         ("words", "labels", "free", "entry"), settings.table_rate
@@ -81,6 +85,28 @@ def train(
     batches = _batches(len(documents), settings, run)
     optimise(PHASE, network, rates, settings.weight_decay, batches, loss_of, run)
     return model
+
+
+def _reader(
+    model: Tamlec, texts: Texts, taught: Collection[str]
+) -> Callable[[Sequence[int]], Reading]:
+    """A small project repeats its documents many times, so their name matches are kept.
+
+    Only the options that training can meet are: a few of a large taxonomy's.
+    """
+    space, documents = model.space, range(len(texts.tokens))
+    met = np.unique([*map(space.step, space.tasks), *(o for c in taught for o in space.options(c))])
+    if len(met) * len(documents) > _MOST_KEPT_MATCHES:
+        return lambda rows: model.read(texts[rows])
+    some = (texts[documents[start : start + _SAMPLE]] for start in documents[::_SAMPLE])
+    kept = np.concatenate([model.match(own)[met].T for own in some])
+
+    def read(rows: Sequence[int]) -> Reading:
+        matches = np.zeros((2 * len(space.ids), len(rows)), np.float32)
+        matches[met] = kept[list(rows)].T
+        return model.read(texts[rows], matches)
+
+    return read
 
 
 @torch.no_grad()

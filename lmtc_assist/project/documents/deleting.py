@@ -28,6 +28,7 @@ from lmtc_assist.store.database import get_setting, set_setting
 from lmtc_assist.store.documents import batches, documents, unresolved
 from lmtc_assist.store.review import log
 from lmtc_assist.store.versions import Job
+from lmtc_assist.suggest.document_cache import READINGS
 from lmtc_assist.suggest.embeddings import DOCUMENT_VECTORS
 
 _TRACES = "deleted_with_traces"
@@ -196,8 +197,9 @@ def _remove_traces(data: ProjectData, ids: set[str], deletion: Deletion) -> None
         for path in data.store.backups():
             path.unlink(missing_ok=True)
         # The rest of the cache holds only concepts' names.
-        for path in (data.cache / DOCUMENT_VECTORS).glob("*"):
-            path.unlink(missing_ok=True)
+        for folder in (DOCUMENT_VECTORS, READINGS):
+            for path in (data.cache / folder).glob("*"):
+                path.unlink(missing_ok=True)
         data.store.scrub()
     except (UserError, OSError) as error:
         raise StorageError(

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from dataclasses import dataclass, field
 
 from sqlite_utils import Database
 
@@ -20,70 +21,83 @@ _FEW_CHANGES = 50
 """So many changed documents are learned in a moment."""
 
 
+@dataclass
+class Built:
+    """An index, and the state of the project that it has caught up with."""
+
+    index: CorpusIndex
+    revision: int
+    limit: int
+    sampled_at: tuple[int, int] | None = None
+    blocks: list[blocked_phrases.Block] = field(default_factory=list)
+    never: dict[str, bool] = field(default_factory=dict)
+
+
 class LiveIndex:
     def __init__(self, data: ProjectData, on_deletion: Callable[[], None]) -> None:
         self._data = data
         self._on_deletion = on_deletion
         self._lock = threading.Lock()
-        self._index: CorpusIndex | None = None
-        self._revision = 0
-        self._limit = 0
-        self._sampled_at: tuple[int, int] | None = None
-        self._blocks: list[blocked_phrases.Block] = []
+        self._built: Built | None = None
         self._embeddings: Embeddings | None = None
-        self._never: dict[str, bool] = {}
+
+    @property
+    def is_outgrown(self) -> bool:
+        """Whether its documents should be chosen afresh, to keep to the learning limit."""
+        with self._data.store.read() as db:
+            return self._built is not None and self._is_outgrown(db, self._built)
 
     def current(self) -> CorpusIndex:
+        """With every decision so far. One that `is_outgrown` serves on until it is replaced."""
         with self._lock:
-            return self._learn()
+            built = self._built
+            if built is None or built.index.taxonomy is not self._data.release.taxonomy:
+                built = self._built = self.build()
+            return self.catch_up(built)
 
     def if_ready(self) -> CorpusIndex | None:
         """`current`, unless the index must first be built, or has much to catch up on."""
-        index = self._index
-        if index is None or index.taxonomy is not self._data.release.taxonomy:
+        built = self._built
+        if built is None or built.index.taxonomy is not self._data.release.taxonomy:
             return None
         with self._data.store.read() as db:
-            behind = examples.count_changed(db, self._revision) > _FEW_CHANGES
-            if (
-                behind
-                or settings.read(db).learning_limit != self._limit
-                or self._overflows(db, index)
-            ):
+            if examples.count_changed(db, built.revision) > _FEW_CHANGES:
                 return None
         return self.current()
 
-    def _learn(self) -> CorpusIndex:
-        release, index = self._data.release, self._index
-        taxonomy = release.taxonomy
+    def build(self) -> Built:
+        """A new index, which no request sees before `replace`."""
+        release = self._data.release
+        index = CorpusIndex(release.taxonomy, self._data.language)
+        index.system = release.system  # With the lexicon that search has too.
         with self._data.store.read() as db:
-            revision, chosen = log.latest(db), settings.read(db)
-            limit = chosen.learning_limit
-            if (
-                index is None
-                or (index.taxonomy is not taxonomy or limit != self._limit)
-                or self._overflows(db, index)
-            ):
-                index = CorpusIndex(taxonomy, self._data.language)
-                index.system = release.system  # With the lexicon that search has too.
-                index.learn(examples.indexed(db, limit, self._read))
-                self._index, self._limit, self._sampled_at = index, limit, None
-                self._blocks, self._never = [], {}
-            elif revision != self._revision:
-                changed = list(examples.changed_since(db, self._revision, self._read))
+            limit = settings.read(db).learning_limit
+            index.learn(examples.indexed(db, limit, self._read))
+            return Built(index, log.latest(db), limit)
+
+    def replace(self, built: Built) -> None:
+        with self._lock:
+            self._built = built
+
+    def catch_up(self, built: Built) -> CorpusIndex:
+        index = built.index
+        with self._data.store.read() as db:
+            if (revision := log.latest(db)) != built.revision:
+                changed = list(examples.changed_since(db, built.revision, self._read))
                 index.learn(changed)
                 if any(not len(document.terms) for document in changed):
                     self._on_deletion()  # A deleted document comes with no terms.
-            self._revision, index.edits = revision, self._data.edits
-            index.embeddings = self.embeddings(chosen.multilingual_encoder)
-            if (blocks := blocked_phrases.every(db)) != self._blocks:
+            built.revision, index.edits = revision, self._data.edits
+            index.embeddings = self.embeddings(settings.read(db).multilingual_encoder)
+            if (blocks := blocked_phrases.every(db)) != built.blocks:
                 index.blocked = blocking.by_concept(blocks, self._data.language)
-                self._blocks = blocks
-            if (never := never_suggested.marked(db)) != self._never:
+                built.blocks = blocks
+            if (never := never_suggested.marked(db)) != built.never:
                 index.never_suggest(never_suggested.covered(db))
-                self._never = never
-            if (texts := (documents.last_key(db), examples.texts_removed(db))) != self._sampled_at:
+                built.never = never
+            if (texts := (documents.last_key(db), examples.texts_removed(db))) != built.sampled_at:
                 index.sample = documents.latest_terms(db, SAMPLE)
-                self._sampled_at = texts
+                built.sampled_at = texts
         return index
 
     def embeddings(self, encoder: str) -> Embeddings | None:
@@ -96,6 +110,6 @@ class LiveIndex:
         with self._data.store.read() as db:
             return documents.get(db, document_id)
 
-    def _overflows(self, db: Database, index: CorpusIndex) -> bool:
-        """Whether following the changes could pass the limit by enough to choose afresh."""
-        return index.count() + totals.finished_since(db, self._revision) > _SLACK * self._limit
+    def _is_outgrown(self, db: Database, built: Built) -> bool:
+        count = built.index.count() + totals.finished_since(db, built.revision)
+        return settings.read(db).learning_limit != built.limit or count > _SLACK * built.limit

@@ -1,8 +1,10 @@
 """Keep a suggester in step with a project, whichever process changes it."""
 
 import threading
+import time
 import warnings
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -19,9 +21,11 @@ from lmtc_assist.project.training.versions import REMEDY, Versions
 from lmtc_assist.suggest.bulk import rank_all
 from lmtc_assist.suggest.engine import Request, Suggester, Suggestion
 from lmtc_assist.suggest.index import CorpusIndex, Hidden
-from lmtc_assist.text.languages import language_name, language_of, with_language
+from lmtc_assist.text.languages import language_name, language_of, load_identifier, with_language
 
 _CARRYING_ON = "Suggestions come from names and similar documents until you roll back or train."
+_QUIET_SECONDS = 10
+"""Importing torch holds up other threads, so models with no weight load in a pause."""
 
 
 def unlearned(language: str) -> str:
@@ -31,7 +35,7 @@ def unlearned(language: str) -> str:
     )
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Loaded:
     suggester: Suggester
     active: str | None
@@ -39,6 +43,8 @@ class _Loaded:
     failure: str | None = None
     files: dict[str, checksums.Stamp] | None = None
     """Of a version that failed, so that it is tried again once they are mended."""
+    is_warm: bool = False
+    has_engines: bool = False
 
 
 class Suggesting:
@@ -51,6 +57,7 @@ class Suggesting:
         self.encoder = Encoder(data, self._index)
         self._loading = threading.Lock()
         self._loaded: _Loaded | None = None
+        self._asked = 0.0
 
     @property
     def ready(self) -> bool:
@@ -93,7 +100,7 @@ class Suggesting:
         """The suggester for Review, knowing what was decided up to this moment.
 
         If the active model cannot be loaded it has none, and `notes` says so. Without `wait`,
-        the version before a new one serves until `preload` has loaded that.
+        the old version or index serves until `preload` has made the new one ready.
         """
         return self._current(wait).suggester
 
@@ -112,10 +119,12 @@ class Suggesting:
 
     def load(self, intact: bool = False) -> None:
         """Build the indexes and load the active model now. With `intact`, its fault is raised."""
-        if intact:
-            self.intact()
-        else:
-            self.current()
+        with ThreadPoolExecutor(1) as beside:
+            beside.submit(load_identifier)  # It is mostly decompression, which another core can do.
+            if intact:
+                self.intact()
+            else:
+                self.current()
 
     def trained_on(self) -> set[str]:
         """The fingerprints of the texts that the active model learned."""
@@ -123,9 +132,23 @@ class Suggesting:
         return self._versions.trained_on(self.version)
 
     def preload(self) -> None:
-        """Load a newly activated version, if suggestions are in use."""
-        if self.in_use and not self.ready:
-            self.current()
+        """If suggestions are in use, do ahead of the next request all that it would wait for.
+
+        A newly activated version, or an index that replaces an outgrown one, takes over when ready.
+        """
+        if not self.in_use:
+            return
+        if not self.ready or self._index.is_outgrown:
+            self._current(wait=True, warm=True)
+        if (loaded := self._loaded) is None:
+            return
+        if not loaded.is_warm:
+            loaded.is_warm = True
+            loaded.suggester.warm_up()
+        if not loaded.has_engines and time.monotonic() - self._asked > _QUIET_SECONDS:
+            loaded.has_engines = True
+            with suppress(UserError):  # Whoever chooses that engine meets the same error.
+                loaded.suggester.load_engines()
 
     def suggest(
         self,
@@ -155,15 +178,23 @@ class Suggesting:
                     warn(unlearned(language))
             yield document
 
-    def _current(self, wait: bool) -> _Loaded:
-        index = self._index.current()
+    def _current(self, wait: bool, warm: bool = False) -> _Loaded:
         loaded = self._loaded
-        if wait or not loaded or loaded.suggester.index is not index:
+        if wait or not loaded or loaded.suggester.index is not self._index.current():
             with self._loading:
+                built = self._index.build() if wait and self._index.is_outgrown else None
+                index = self._index.catch_up(built) if built else self._index.current()
                 loaded, active = self._loaded, self._versions.active_name()
                 fits = loaded and loaded.suggester.index is index
                 if not loaded or not fits or not self._is_latest(loaded, active):
-                    loaded = self._loaded = self._load(active, index)
+                    loaded = self._load(active, index)
+                    if warm:
+                        loaded.suggester.warm_up()
+                    if built:
+                        self._index.replace(built)
+                    self._loaded = loaded
+            self._index.current()  # With what was decided meanwhile.
+        self._asked = time.monotonic()
         loaded.suggester.demote_absent = settings.Settings(self._data).get().demote_absent
         return loaded
 

@@ -20,7 +20,7 @@ class ProjectLexicon:
     @property
     def exists(self) -> bool:
         """Whether the code system has one for the project's language."""
-        return self._data.lexicon is not None
+        return self._data.release.system.has_lexicon(self._data.language)
 
     def edits(self) -> list[Edit]:
         """What the project has added, changed and removed."""

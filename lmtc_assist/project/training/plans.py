@@ -1,21 +1,27 @@
 """Whether a project is ready to train, what that would add, how long it takes, and when."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
 from datetime import datetime
 
 from lmtc_assist.errors import UserError
-from lmtc_assist.jobs import recipes
+from lmtc_assist.jobs import recipes, updates
+from lmtc_assist.jobs.folder import Order
 from lmtc_assist.jobs.recipes import Recipe
 from lmtc_assist.models.settings import Size, from_table
 from lmtc_assist.project.data import ProjectData
 from lmtc_assist.project.settings import Settings
 from lmtc_assist.project.training.device import check_device
+from lmtc_assist.project.training.versions import Versions
 from lmtc_assist.store import concepts, totals, versions
 from lmtc_assist.store.versions import Version
 from lmtc_assist.suggest.signals import adaptable
+from lmtc_assist.suggest.version import RANKER, weighed_signals
 
 NIGHT_HOURS = range(2, 5)
 COUNTED = 1_000
+_REFITTED = 0.15
+"""About this share of the ranker's training is done again in an update."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +40,8 @@ class Estimate:
     seconds: float
     measured_on: str | None
     """The version whose training it is scaled from. None for the recipe's rough rate."""
+    stages: Mapping[str, float] = field(default_factory=dict, compare=False)
+    """The time of each stage there."""
 
 
 @dataclass(frozen=True)
@@ -106,7 +114,9 @@ class Plans:
                 active is not None and active.task_level != self._data.task_level,
             )
 
-    def estimate(self, recipe: Recipe, only: str | None = None) -> Estimate | None:
+    def estimate(
+        self, recipe: Recipe, only: str | None = None, order: Order | None = None
+    ) -> Estimate | None:
         """From the project's last like training, else the recipe's rough rate, if it states one.
 
         There is no rough rate for `only` one model.
@@ -119,14 +129,26 @@ class Plans:
             learning = about.rough_seconds_per_thousand * finished
             return about.rough_seconds + (reading + learning) / 1000
 
+        updated = self._to_update(order or Order(recipe.name, recipe.settings, only=only))
         with self._data.store.read() as db:
-            earlier = next((v for v in versions.all_versions(db) if _is_like(v, recipe)), None)
+            like = [v for v in versions.all_versions(db) if _is_like(v, recipe)]
+        earlier = updated or next((v for v in like if not v.manifest.get("updates")), None)
         if earlier:
-            took, then = earlier.manifest["seconds"], earlier.manifest["snapshot"]["finished"]
-            parts = earlier.manifest["parts"].items()
-            took -= sum(part["seconds"] for name, part in parts if only not in (None, name))
+            made = earlier.manifest
+            took, then, stages = (
+                made["seconds"],
+                made["snapshot"]["finished"],
+                made.get("stages", {}),
+            )
+            shares = {name: float(only in (None, name)) for name in made["parts"]}
+            if updated and not made["updates"]:
+                weighed = weighed_signals(self._data.folder / "models" / earlier.name)
+                shares = {name: float(name in weighed) for name in shares} | {RANKER: _REFITTED}
+            for name, part in made["parts"].items():
+                took -= (1 - shares[name]) * part["seconds"] * (not part["kept"])
+                stages = stages | {part["title"]: shares[name] * part["seconds"]}
             growth = rough(count) / rough(then) if rough(then) else count / max(then, 1)
-            return Estimate(took * growth, earlier.name)
+            return Estimate(took * growth, earlier.name, stages)
         return Estimate(rough(count), None) if rough(count) and not only else None
 
     def adaptation_estimate(self) -> Estimate | None:
@@ -141,8 +163,18 @@ class Plans:
                 and base
                 and can_adapt(base, version.task_level)
             ):
-                return Estimate(made["seconds"], version.name)
+                return Estimate(made["seconds"], version.name, made.get("stages", {}))
         return None
+
+    def _to_update(self, order: Order) -> Version | None:
+        """The active version, if the job will probably only update it. The worker decides that."""
+        release, level = self._data.release.number, self._data.task_level
+        with self._data.store.read() as db:
+            if (active := versions.version(db, versions.active_name(db))) is None:
+                return None
+            changed = totals.finished_since(db, updates.last_full(active.manifest)["revision"])
+        can = updates.can_update(active.manifest, order, release, level, changed)
+        return active if can and not Versions(self._data).damage(active.name) else None
 
     def device(self) -> str:
         """Where the jobs of the pages and the schedule run."""

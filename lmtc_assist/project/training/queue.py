@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 
 from lmtc_assist.errors import UserError
 from lmtc_assist.jobs import launching, snapshot
-from lmtc_assist.jobs.folder import CANCELLED, JobFolder, Order, Outcome
+from lmtc_assist.jobs.folder import CANCELLED, JobFolder, Order, Outcome, write_json
 from lmtc_assist.project import own_files, settings
 from lmtc_assist.project.data import ProjectData
 from lmtc_assist.project.training.activation import Activate
@@ -99,6 +99,7 @@ class Queue:
         try:
             command = self.commands.pop(job.id, None) or launching.configured_command()
             self._prepare(folder, Order(**job.request["order"]), job.request["activate"])
+            write_json(folder.expected, job.request.get("expected", {}))
             with self._data.store.write() as db:
                 started = versions.start_job(db, job.id)
             if started:

@@ -61,8 +61,12 @@ class Training:
         seed: int = 0,
         activate: Activate = None,
         launch: Sequence[str] | None = None,
+        full: bool = False,
     ) -> Job:
-        """Queue a training. Unless `activate` is given, the held-out gate decides that."""
+        """Queue a training. Unless `activate` is given, the held-out gate decides that.
+
+        If little has changed it updates the active version, unless it is to be `full`.
+        """
         if only is not None:
             if only not in (models := neural_models()):
                 raise UserError(f"Unknown model {only!r}. The models are: {', '.join(models)}.")
@@ -76,8 +80,8 @@ class Training:
                 raise UserError(_lacks(chosen, only))
             require_intact(self.versions, self.versions.active_name())
         pause = chosen.about.checkpoint_seconds
-        order = Order(chosen.name, chosen.settings, device, seed, only, checkpoint_seconds=pause)
-        return self._enqueue(order, activate, launch)
+        order = Order(chosen.name, chosen.settings, device, seed, only, None, pause, full)
+        return self._enqueue(order, activate, launch, self.plans.estimate(chosen, only, order))
 
     def meta_train(self, recipe: str = DEFAULT_RECIPE, device: str = "auto") -> Job:
         """Queue a training of the meta-learning model alone, if that can change the suggestions."""
@@ -124,7 +128,8 @@ class Training:
         made: dict[str, Any] = active.manifest if active else {"recipe": usual.name, "settings": {}}
         settings = made["settings"] | {model: made["settings"].get(model) or usual.settings[model]}
         order = Order(made["recipe"], settings, device, seed, model, task_root)
-        return self._enqueue(order, activate, launch)
+        estimate = None if self.adapting_trains_first() else self.plans.adaptation_estimate()
+        return self._enqueue(order, activate, launch, estimate)
 
     def adapting_trains_first(self) -> bool:
         """Whether an adaptation would have to train the whole of TAMLEC, which takes longer."""
@@ -212,9 +217,16 @@ class Training:
         for job in waiting:
             self.wait(job.id)
 
-    def _enqueue(self, order: Order, activate: Activate, launch: Sequence[str] | None) -> Job:
+    def _enqueue(
+        self,
+        order: Order,
+        activate: Activate,
+        launch: Sequence[str] | None,
+        estimate: Estimate | None,
+    ) -> Job:
         check_device(order.device)
         request = {"order": asdict(order), **_terms(activate, launch)}
+        request["expected"] = asdict(estimate) if estimate else {}
         with self._data.store.write() as db:
             job_id = versions.add_job(db, request, log.latest(db))
             if launch:

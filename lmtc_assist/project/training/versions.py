@@ -139,6 +139,7 @@ class Versions:
             upgraded = get_setting(db, "upgraded_at", 0)
         suggester = load_version(self.folder / name, index, upgraded=upgraded)
         if self.get(name).checksums is None:
+            suggester.load_engines()
             # A read-only project, or one on a full disk, must suggest all the same.
             with suppress(StorageError, OSError):
                 found = checksums.compute(self.folder / name)
@@ -170,11 +171,11 @@ class Versions:
             index = CorpusIndex(self._data.release.taxonomy, self._data.language)
             for name in counting(names, "Loading models", len(names), progress):
                 try:
-                    notes = self.load(name, index).notes
+                    (suggester := self.load(name, index)).load_engines()
                 except UserError as error:
                     found.append(str(error))
                 else:
-                    found += [f"{name}: {note}" for note in notes if name == self.active_name()]
+                    found += [f"{name}: {n}" for n in suggester.notes if name == self.active_name()]
         return found
 
     def trained_on(self, name: str | None) -> set[str]:

@@ -102,7 +102,8 @@ def count_changed(db: Database, revision: int) -> int:
 
 def _indexed(row: tuple[Any, ...], read: Read) -> Indexed:
     document_id, text, done, accepted, rejected, terms, revision, language, has_marks = row
-    yes, no = (tuple(map(sys.intern, json.loads(ids))) for ids in (accepted, rejected))
+    yes = tuple(map(sys.intern, json.loads(accepted)))
+    no = () if rejected == "[]" else tuple(map(sys.intern, json.loads(rejected)))
     counts = np.frombuffer(terms, TERM)
     own = counts, revision, bool(has_marks), read, sys.intern(language)
     return Indexed(document_id, text, bool(done), yes, no, *own)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 
+from lmtc_assist.cache import Tables
 from lmtc_assist.documents import Document
 from lmtc_assist.suggest.evidence import Mention, gather
 from lmtc_assist.systems import CodeSystem
@@ -83,13 +84,16 @@ class StatedValues:
     @cached_property
     def _members(self) -> dict[str, dict[str, str]]:
         """By family and number. Of a category and its code that read the same, the code."""
+        return self._taxonomy.cache.tables("numbered", self._find_members)["members"]
+
+    def _find_members(self) -> Tables:
         members: dict[str, dict[str, str]] = {}
         for concept in self._taxonomy.offered:
             for family, (_, number) in self._families(concept):
                 own = members.setdefault(family, {})
                 if number not in own or self._system.is_incomplete(self._taxonomy[own[number]]):
                     own[number] = concept
-        return members
+        return {"members": members}
 
 
 def _beside(document: Document, mention: Mention) -> Iterator[Value]:

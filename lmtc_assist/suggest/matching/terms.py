@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from lmtc_assist.cache import Tables
 from lmtc_assist.suggest.hierarchy import links
 from lmtc_assist.systems import system_of
 from lmtc_assist.systems.base import LABEL
@@ -37,36 +38,32 @@ class TermIndex:
         """Stemmed in `language`. A concept that lacks the `translation` keeps its own names."""
         self.language, self.words = language, stemmer(language)
         self.ids = taxonomy.offered
-        self.row = {concept: row for row, concept in enumerate(self.ids)}
-        self.vocabulary: dict[str, int] = {}
-        self.names: list[str] = []
-        columns: list[int] = []
-        starts, owners, kinds = [0], [], []
-        system = system_of(taxonomy)
-        for row, concept_id in enumerate(self.ids):
-            seen = set()
-            for name, kind, essential in system.terms(
-                taxonomy[concept_id].in_language(translation)
-            ):
-                stems = self.words.stems(essential)
-                if stems and (key := frozenset(stems)) not in seen:
-                    seen.add(key)
-                    for stem in dict.fromkeys(stems):
-                        columns.append(self.vocabulary.setdefault(stem, len(self.vocabulary)))
-                    starts.append(len(columns))
-                    owners.append(row)
-                    kinds.append(kind)
-                    self.names.append(name)
-        self.stems = list(self.vocabulary)
-        self.stem_ids = np.array([term_id(stem) for stem in self.stems], np.uint32)
+        self.row = taxonomy.rows
+        build = partial(_build, taxonomy, language, translation)
+        tables = taxonomy.cache.tables(f"terms {language} {translation}", build)
+        self.names: list[str] = tables["names"]
+        self.stems: list[str] = tables["stems"]
+        self.vocabulary = {stem: column for column, stem in enumerate(self.stems)}
+        self.stem_ids: NDArray[np.uint32] = tables["stem_ids"]
         self.lookup = Lookup(self.stem_ids)
-        self.owner = np.array(owners, np.int32)
-        self.kind = np.array(kinds, np.int8)
-        self.ordered_columns = np.array(columns, np.int32)
-        self._starts = np.array(starts, np.int32)
-        self._weigh()
-        self.related = links(taxonomy, [(c.id, r) for c in taxonomy for r in c.related])
-        self.parents = links(taxonomy, [(c.id, p) for c in taxonomy for p in c.parents])
+        self.owner: NDArray[np.int32] = tables["owner"]
+        self.kind: NDArray[np.int8] = tables["kind"]
+        self.ordered_columns: NDArray[np.int32] = tables["columns"]
+        self._starts: NDArray[np.int32] = tables["starts"]
+        self.idf: NDArray[np.float32] = tables["idf"]
+        self.mass: NDArray[np.float32] = tables["mass"]
+        """Each term's summed IDF: how much it says."""
+        self.shares: sparse.csr_array = tables["shares"]
+        """(terms, vocabulary): each stem's share of its term's mass."""
+        self.shares_by_stem: sparse.csr_array = tables["shares_by_stem"]
+        self.bags_by_stem: sparse.csr_array = tables["bags_by_stem"]
+        """(vocabulary, concepts): all of a concept's terms as one TF-IDF vector."""
+        self.labels_by_stem: sparse.csr_array = tables["labels_by_stem"]
+        self.key_stems: NDArray[np.int32] = tables["key_stems"]
+        """(terms, 4): each term's rarest stems, rarest first. A short term repeats its last."""
+        self.term_counts: NDArray[np.intp] = np.bincount(self.owner, minlength=len(self.ids))
+        self.related: sparse.csr_array = tables["related"]
+        self.parents: sparse.csr_array = tables["parents"]
         self.related_to, self.children = self.related.T.tocsr(), self.parents.T.tocsr()
         counts = [self.term_counts, np.diff(self.related.indptr), np.diff(self.children.indptr)]
         self.log_counts = np.log1p(counts, dtype=np.float32)
@@ -80,14 +77,6 @@ class TermIndex:
     def log_letters(self) -> NDArray[np.float32]:
         """Of each term's length, in tens of characters."""
         return np.log(np.array(list(map(len, self.names)), np.float32) / 10)
-
-    @cached_property
-    def key_stems(self) -> NDArray[np.int32]:
-        """(terms, 4): each term's rarest stems, rarest first. A short term repeats its last."""
-        shares, lengths = self.shares, self.lengths
-        order = np.lexsort((-shares.data, np.repeat(np.arange(len(lengths)), lengths)))
-        places = np.minimum(np.arange(_KEY_STEMS), lengths[:, None] - 1)
-        return shares.indices[order][shares.indptr[:-1, None] + places]
 
     @cached_property
     def first_term(self) -> NDArray[np.intp]:
@@ -107,29 +96,63 @@ class TermIndex:
         rarest = np.minimum.reduceat(common[self.ordered_columns], self._starts[:-1])
         return Boilerplate(self.idf * (1.001 - common), rarest)
 
-    def _weigh(self) -> None:
-        terms, concepts = len(self.owner), len(self.ids)
-        ones = np.ones(len(self.ordered_columns), np.float32)
-        shape = (terms, len(self.vocabulary))
-        has = sparse.csr_array(
-            (ones, self.ordered_columns.copy(), self._starts.copy()), shape=shape
-        )
-        owns = sparse.csr_array(
-            (np.ones(terms, np.float32), (self.owner, np.arange(terms))), shape=(concepts, terms)
-        )
-        uses = owns @ has
-        self.idf = np.log(1 + concepts / (uses > 0).sum(axis=0).clip(min=1)).astype(np.float32)
-        self.mass = has @ self.idf
-        """Each term's summed IDF: how much it says."""
-        self.shares = sparse.csr_array(has * self.idf / self.mass[:, None])
-        """(terms, vocabulary): each stem's share of its term's mass."""
-        self.shares_by_stem = self.shares.T.tocsr()
-        uses.data = 1 + np.log(uses.data)
-        self.bags_by_stem = _unit_rows(uses * self.idf).T.tocsr()
-        """(vocabulary, concepts): all of a concept's terms as one TF-IDF vector."""
-        labels = (owns * (self.kind == LABEL)) @ has
-        self.labels_by_stem = _unit_rows(labels * self.idf).T.tocsr()
-        self.term_counts: NDArray[np.intp] = np.bincount(self.owner, minlength=concepts)
+
+def _build(taxonomy: Taxonomy, language: str, translation: str) -> Tables:
+    vocabulary: dict[str, int] = {}
+    columns: list[int] = []
+    starts, owners, kinds, names = [0], [], [], []
+    system, words = system_of(taxonomy), stemmer(language)
+    for row, concept_id in enumerate(taxonomy.offered):
+        seen = set()
+        for name, kind, essential in system.terms(taxonomy[concept_id].in_language(translation)):
+            stems = words.stems(essential)
+            if stems and (key := frozenset(stems)) not in seen:
+                seen.add(key)
+                for stem in dict.fromkeys(stems):
+                    columns.append(vocabulary.setdefault(stem, len(vocabulary)))
+                starts.append(len(columns))
+                owners.append(row)
+                kinds.append(kind)
+                names.append(name)
+    tables: Tables = {
+        "names": names,
+        "stems": list(vocabulary),
+        "stem_ids": np.array(list(map(term_id, vocabulary)), np.uint32),
+        "owner": np.array(owners, np.int32),
+        "kind": np.array(kinds, np.int8),
+        "columns": np.array(columns, np.int32),
+        "starts": np.array(starts, np.int32),
+        "related": links(taxonomy, [(c.id, r) for c in taxonomy for r in c.related]),
+        "parents": links(taxonomy, [(c.id, p) for c in taxonomy for p in c.parents]),
+    }
+    return tables | _weights(tables, len(taxonomy.offered))
+
+
+def _weights(tables: Tables, concepts: int) -> Tables:
+    terms, columns, starts = len(tables["owner"]), tables["columns"], tables["starts"]
+    cells = np.ones(len(columns), np.float32), columns.copy(), starts.copy()
+    has = sparse.csr_array(cells, shape=(terms, len(tables["stems"])))
+    owns = sparse.csr_array(
+        (np.ones(terms, np.float32), (tables["owner"], np.arange(terms))), shape=(concepts, terms)
+    )
+    uses = owns @ has
+    idf = np.log(1 + concepts / (uses > 0).sum(axis=0).clip(min=1)).astype(np.float32)
+    mass = has @ idf
+    shares = sparse.csr_array(has * idf / mass[:, None])
+    uses.data = 1 + np.log(uses.data)
+    labels = (owns * (tables["kind"] == LABEL)) @ has
+    lengths = np.diff(starts)
+    order = np.lexsort((-shares.data, np.repeat(np.arange(terms), lengths)))
+    places = np.minimum(np.arange(_KEY_STEMS), lengths[:, None] - 1)
+    return {
+        "idf": idf,
+        "mass": mass,
+        "shares": shares,
+        "shares_by_stem": shares.T.tocsr(),
+        "bags_by_stem": _unit_rows(uses * idf).T.tocsr(),
+        "labels_by_stem": _unit_rows(labels * idf).T.tocsr(),
+        "key_stems": shares.indices[order][shares.indptr[:-1, None] + places],
+    }
 
 
 def _unit_rows(matrix: sparse.sparray) -> sparse.csr_array:

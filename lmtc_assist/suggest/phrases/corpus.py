@@ -14,6 +14,7 @@ from lmtc_assist.suggest.phrases.ngrams import Associations
 from lmtc_assist.suggest.phrases.occurrences import MOST_GAP, Packed, Phrase, Tokens
 from lmtc_assist.text import Indexed, Terms
 from lmtc_assist.text.features import idf_of, joined
+from lmtc_assist.text.lookup import Lookup
 
 _MOST_REMEMBERED = 20_000
 _USUALLY, _FEWEST_LABELS = 0.8, 10
@@ -27,6 +28,7 @@ class Corpus:
         self._without_fold: dict[int, Corpus] = {}
         self._revisions = np.array([-indexed.revision for indexed, _ in documents], np.int64)
         self._with_phrase: dict[tuple[Phrase, int], frozenset[str]] = {}
+        self._stems_since: dict[int, NDArray[np.uint32]] = {}
 
     @cached_property
     def associations(self) -> Associations:
@@ -40,6 +42,10 @@ class Corpus:
         stated, labels = np.sum([(0, 0), *marked], axis=0)
         return bool(labels >= _FEWEST_LABELS and stated >= _USUALLY * labels)
 
+    def build(self) -> tuple[object, ...]:
+        """Its indexes, which are otherwise built when first asked for."""
+        return self.associations, self._with_concept, self.with_phrase(Phrase([0]))
+
     def without(self, document_id: str) -> "Corpus":
         """Its whole fold goes, so that any number of documents need only ten more indexes."""
         if (number := self.folds.get(document_id)) is None:
@@ -51,6 +57,12 @@ class Corpus:
 
     def newer_than(self, revision: int) -> int:
         return int(self._revisions.searchsorted(-revision))
+
+    def stems_since(self, revision: int) -> NDArray[np.uint32]:
+        if revision not in self._stems_since:
+            newer = [indexed.terms for indexed, _ in self.documents[: self.newer_than(revision)]]
+            self._stems_since[revision] = np.unique(joined(newer)["id"])
+        return self._stems_since[revision]
 
     def with_concept(self, concept: str) -> set[str]:
         return self._with_concept.get(concept, set())
@@ -92,12 +104,15 @@ class Frequencies:
 
     def __init__(self, sample: Sequence[Terms]) -> None:
         self.sample = sample
-        ids, counts = np.unique(joined(sample)["id"], return_counts=True)
-        self._ids, self._counts = np.append(ids, np.uint32(2**32 - 1)), np.append(counts, 0)
 
     def of(self, ids: NDArray[np.uint32]) -> NDArray[np.int64]:
-        at = self._ids.searchsorted(ids)
-        return np.where(self._ids[at] == ids, self._counts[at], 0)
+        lookup, counts = self._counted
+        return counts[lookup.find(ids)]
+
+    @cached_property
+    def _counted(self) -> tuple[Lookup, NDArray[np.int64]]:
+        ids, counts = np.unique(joined(self.sample)["id"], return_counts=True)
+        return Lookup(ids), np.append(counts, 0)
 
     def idf(self, ids: NDArray[np.uint32]) -> NDArray[np.float32]:
         return idf_of(self.of(ids), len(self.sample) + 1)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from lmtc_assist.suggest.phrases import ngrams
 from lmtc_assist.suggest.phrases.occurrences import Phrase, Tokens, stems_of
 from lmtc_assist.text import Indexed, analyze
 from lmtc_assist.text.languages import language_of
+from lmtc_assist.text.words import TITLE_BIT
 
 TOKENS = 500_000
 """How many words of the latest documents are read. It bounds the time to start, and to learn."""
@@ -32,15 +33,25 @@ class Marked(NamedTuple):
     """Of a wrong mark: whether the text denies or doubts the words, or says them of a relative."""
 
 
-@dataclass(frozen=True)
 class Recent:
-    """What is kept of one of the latest documents."""
+    """One of the latest documents. Its words are read when they are first asked for."""
 
-    tokens: Tokens
-    ngrams: NDArray[np.uint64]
-    wrong: tuple[Marked, ...]
-    stated: int
-    """How many of its labels have a mark of any kind."""
+    def __init__(self, document: Document, language: str) -> None:
+        self._source: Document | Tokens = document
+        self._language = language
+        self.stated = len({mark.concept for mark in document.marks})
+        """How many of its labels have a mark of any kind."""
+        self.wrong = tuple(_wrong_marks(document, language))
+
+    @property
+    def tokens(self) -> Tokens:
+        if isinstance(source := self._source, Document):
+            source = self._source = Tokens.of(analyze(source, self._language), _TOKENS_A_TEXT)
+        return source
+
+    @cached_property
+    def ngrams(self) -> NDArray[np.uint64]:
+        return np.unique(ngrams.keys(self.tokens)[0])
 
 
 class Examples:
@@ -74,19 +85,19 @@ class Examples:
                 return
             recent = self.recent.get(indexed.id)
             if recent is None and (document := indexed.read(indexed.id)):
-                recent = self._read(document)
+                recent = Recent(document, self._language)
             if recent:
-                room -= max(len(recent.tokens.ids), 20)
+                words = indexed.terms["count"][indexed.terms["id"] < TITLE_BIT].sum(dtype=int)
+                room -= min(max(int(words), 20), _TOKENS_A_TEXT)
                 yield indexed.id, recent
 
-    def _read(self, document: Document) -> Recent:
-        text = analyze(document, self._language).with_letters
-        tokens, wrong = Tokens.of(text, _TOKENS_A_TEXT), []
+
+def _wrong_marks(document: Document, language: str) -> Iterator[Marked]:
+    if document.wrong_marks:
+        text = analyze(document, language).with_letters
         for mark in document.wrong_marks:
             if marked := _phrase(mark, document, text.language):
-                wrong.append(marked._replace(unasserted=is_governed(mark, text, UNASSERTED_BITS)))
-        stated = len({mark.concept for mark in document.marks})
-        return Recent(tokens, np.unique(ngrams.keys(tokens)[0]), tuple(wrong), stated)
+                yield marked._replace(unasserted=is_governed(mark, text, UNASSERTED_BITS))
 
 
 def _phrase(mark: Mark, document: Document, language: str) -> Marked | None:

@@ -1,6 +1,6 @@
 """The phrases that curators have marked, as right or as wrong, ready to be looked for."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from functools import cached_property
 
 import numpy as np
@@ -54,10 +54,10 @@ class MarkTable:
     def meanings_of(self, phrase: Phrase) -> dict[str, dict[str, Marked]]:
         return self._by_phrase.get(phrase, {})
 
-    def entries(self, hidden: Collection[str]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    def entries(self, hidden: Set[str]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """The phrase and the concept's row of each mark in the other documents."""
         shown = np.ones(len(self._slot), bool)
-        shown[[self._slot[document] for document in hidden if document in self._slot]] = False
+        shown[[self._slot[document] for document in self._slot.keys() & hidden]] = False
         phrases, rows, _ = self._cells[shown[self._cells[:, 2]]].T
         return phrases, rows
 

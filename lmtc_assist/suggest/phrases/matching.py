@@ -57,10 +57,23 @@ class Matcher:
     def __init__(self, learned: Learned, text: AnalyzedText, own: str, revision: int) -> None:
         """The document `own` is left out. What was decided after `revision` is fresh."""
         self._learned, self._own, self._revision = learned, own, revision
-        self._text = text.with_letters
-        self._hidden = learned.hidden | {own}
-        self._others = learned.corpus.without(own)
-        self.tokens = Tokens.of(text)
+        self._given = text
+
+    @cached_property
+    def text(self) -> AnalyzedText:
+        return self._given.with_letters
+
+    @cached_property
+    def tokens(self) -> Tokens:
+        return Tokens.of(self.text)
+
+    @cached_property
+    def _hidden(self) -> frozenset[str]:
+        return self._learned.hidden | {self._own}
+
+    @cached_property
+    def _others(self) -> Corpus:
+        return self._learned.corpus.without(self._own)
 
     @cached_property
     def matches(self) -> dict[str, list[Match]]:
@@ -118,17 +131,19 @@ class Matcher:
     def overlap(self) -> Matched:
         """The most of any of a concept's phrases that one sentence holds."""
         table, ids = self._learned.right, self._learned.index.ids
+        if not table.phrases:
+            return Matched("overlap")
         phrases, rows = table.entries(self._hidden)
         if not len(rows):
             return Matched("overlap")
-        found, masses = table.overlap(self._text, self._learned.frequencies)
+        found, masses = table.overlap(self.text, self._learned.frequencies)
         covers, tokens, gaps = np.zeros((3, len(table.phrases)), np.float32)
         covers[found.terms], tokens[found.terms], gaps[found.terms] = found[1:]
         cover, every = covers[phrases], np.bincount(rows)
         for entry in np.flatnonzero(np.isin(rows, self._learned.index.rows(self._learned.blocked))):
             if cover[entry]:  # A longer phrase must not count by a part of it that is blocked.
                 number, concept = phrases[entry], ids[rows[entry]]
-                part = self.tokens.ids[table.overlapping(self._text, number, int(tokens[number]))]
+                part = self.tokens.ids[table.overlapping(self.text, number, int(tokens[number]))]
                 both = table.phrases[number], Phrase(part.tolist())
                 cover[entry] *= not any(self._is_blocked(concept, own) for own in both)
         phrases, rows, cover = phrases[cover > 0], rows[cover > 0], cover[cover > 0]
@@ -149,16 +164,24 @@ class Matcher:
 
     def ngram(self) -> Matched:
         """Each concept's best n-gram."""
-        learned, corpus = self._learned, self._others
-        if not corpus.documents or not len(self.tokens.ids):
+        return self._best_ngrams(np.ones(len(self.tokens.ids), bool))
+
+    def new_abbreviations(self) -> Matched:
+        """The same among the abbreviations of the documents that were finished since `revision`."""
+        if not len(stems := self._learned.corpus.stems_since(self._revision)):
             return Matched("ngram")
-        rows, values = self._associated(np.ones(len(self.tokens.ids), bool))
+        return self._best_ngrams(self.text.abbreviations & np.isin(self.tokens.ids, stems))
+
+    def _best_ngrams(self, usable: NDArray[np.bool_]) -> Matched:
+        learned, corpus = self._learned, self._others
+        if not corpus.documents or not usable.any():
+            return Matched("ngram")
+        rows, values = self._associated(usable)
         for concept, phrases in learned.blocked.items():
             stems = [stem for own in phrases if own <= self._stems for stem in own]
             if stems and (row := learned.index.row.get(concept, -1)) in rows:
-                rows, values = _patched(
-                    rows, values, row, *self._associated(~np.isin(self.tokens.ids, stems))
-                )
+                others = usable & ~np.isin(self.tokens.ids, stems)
+                rows, values = _patched(rows, values, row, *self._associated(others))
         # Where nearly every finished document has a concept, all their common words go with it.
         # So documents that lack the word are imagined: the unlabelled ones that do, and more for
         # an abbreviation, which is seldom a part of every text.
@@ -242,7 +265,7 @@ class Matcher:
         if not usable.all():
             kept = usable[words].all(axis=1)
             keys, first, length, words = keys[kept], first[kept], length[kept], words[kept]
-        abbreviation = self._text.abbreviations[words].any(axis=1)
+        abbreviation = self.text.abbreviations[words].any(axis=1)
         documents = self._learned.frequencies.of(self.tokens.ids)[words].min(axis=1)
         # Of equals, the shortest and then the rarest is the best.
         preference = np.where(abbreviation, _ABBREVIATION, 1) - 1e-3 * length - 1e-7 * documents
@@ -260,7 +283,7 @@ class Matcher:
         return self.tokens.occurrences(table.packed) if table.phrases else {}
 
     def is_absent(self, occurrence: Occurrence, phrase: Phrase, bits: int = ABSENT_BITS) -> bool:
-        governed = self._text.qualified[0]
+        governed = self.text.qualified[0]
         return any(governed.item(t) & bits for t in self.tokens.within(occurrence, phrase))
 
     def _needs_capitals(self, phrase: Phrase, meanings: Mapping[str, Mapping[str, Marked]]) -> bool:
@@ -268,12 +291,12 @@ class Matcher:
         words = (mark.words for marks in meanings.values() for mark in marks.values())
         if len(phrase) > 1 or not all(own.isupper() and len(own) <= LONGEST for own in words):
             return False
-        terms = self._learned.index.terms_in(self._text.language)
+        terms = self._learned.index.terms_in(self.text.language)
         return bool(terms.lookup.find(np.array([*phrase]))[0] >= 0)
 
     def _has_capitals(self, token: int) -> bool:
-        _, starts, ends, _ = self._text.tokens
-        return self._text.normal[starts[token] : ends[token]].removesuffix("s").isupper()
+        _, starts, ends, _ = self.text.tokens
+        return self.text.normal[starts[token] : ends[token]].removesuffix("s").isupper()
 
     def _is_blocked(self, concept: str, phrase: Phrase) -> bool:
         return phrase in self._learned.blocked.get(concept, ())
@@ -284,7 +307,7 @@ class Matcher:
         return any(own <= self._stems and not any(own <= w for w in wrong) for own in others)
 
     def _names(self, concept: str) -> Iterator[Phrase]:
-        terms = self._learned.index.terms_in(self._text.language)
+        terms = self._learned.index.terms_in(self.text.language)
         first = terms.first_term[row := terms.row[concept]]
         for term in range(first, first + terms.term_counts[row]):
             yield Phrase(terms.stem_ids[terms.columns(term)].tolist())

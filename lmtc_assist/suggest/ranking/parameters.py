@@ -53,6 +53,9 @@ class Parameters:
     """How many candidates to weigh at least."""
     thorough: bool = True
     """Whether to compare a document's neighbours with each other."""
+    detailed: bool = True
+    """Whether to read context cues, near spellings and proximity, and to guess phrases from the
+    documents that the version learned. In a large project they can add nothing but time."""
 
 
 @cache

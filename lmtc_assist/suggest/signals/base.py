@@ -42,6 +42,8 @@ class TrainingSet:
     """A neural model's own table of the recipe, or else the ranker's."""
     run: "Run"
     task_level: int = 1
+    probing: bool = False
+    """Whether the fit only serves to try the signal. It may then be a rough one."""
 
 
 class Candidates(NamedTuple):
@@ -75,6 +77,10 @@ class Signal(Generic[State]):
     """Features of which more never lowers a score. That keeps a small project from noise."""
     costly: ClassVar[Collection[str]] = ()
     """Features that the trees use only if they are together worth their time."""
+    detail: ClassVar[bool] = False
+    """Whether it is left out of a version that is not `Parameters.detailed`."""
+    worth: ClassVar[float] = 0.001
+    """The share of the ranker's loss that a probed one must save, to be worth its time."""
 
     def __init__(self, index: CorpusIndex) -> None:
         self.index = index

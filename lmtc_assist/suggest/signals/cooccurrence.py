@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from functools import cache, partial
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -66,10 +67,13 @@ class _Counts:
 
     def _keys_of(self, documents: Sequence[Indexed]) -> tuple[NDArray, NDArray]:
         words = self._lookup.find(joined([d.terms for d in documents])["id"])
-        labels = [self._index.rows(d.accepted) for d in documents]
-        keys = np.concatenate([words, self._first_concept_key + np.concatenate(labels)])
+        row = self._index.row
+        labels = [[row[c] for c in d.accepted if c in row] for d in documents]
+        rows = np.fromiter(chain.from_iterable(labels), np.int32)
+        keys = np.concatenate([words, self._first_concept_key + rows])
         lengths = [*(len(d.terms) for d in documents), *map(len, labels)]
-        return keys[keys >= 0], np.repeat(np.tile(np.arange(len(documents)), 2), lengths)[keys >= 0]
+        owners = np.tile(np.arange(len(documents), dtype=np.int32), 2).repeat(lengths)
+        return keys.take(found := np.flatnonzero(keys >= 0)), owners.take(found)
 
     def _with_words(self, text: Terms, found: Shortlist, others: Bits) -> Features:
         """How often the rarest words of a concept's best name were right before."""

@@ -12,6 +12,7 @@ from scipy.special import expit, logit
 
 from lmtc_assist.documents import Document, Mark
 from lmtc_assist.suggest.arrays import Features, Rows, best
+from lmtc_assist.suggest.document_cache import DocumentCache
 from lmtc_assist.suggest.evidence import Mention
 from lmtc_assist.suggest.index import CorpusIndex
 from lmtc_assist.suggest.matching.matched import Matched
@@ -70,18 +71,18 @@ class Wordings(Signal[State]):
     def __init__(self, index: CorpusIndex) -> None:
         super().__init__(index)
         self._decided: dict[str, Indexed] = {}
-        self._read: dict[str, list[tuple[Key, Outcome]]] = {}
         self._outcomes: dict[Key, list[Outcome]] | None = None
-        self._judged: Lexicon | None = None
+        self._judged: tuple[Lexicon, DocumentCache] | None = None
         self._lock = threading.Lock()
 
     def update(self, examples: Sequence[Indexed]) -> None:
         with self._lock:
             for example in examples:
-                self._read.pop(example.id, None)
                 self._decided.pop(example.id, None)
                 if example.done or example.accepted or example.rejected:
                     self._decided[example.id] = example
+            if self._judged:
+                self._judged[1].forget(examples)
             self._outcomes = None
 
     def encode(self, texts: Sequence[AnalyzedText]) -> list[State]:
@@ -153,29 +154,33 @@ class Wordings(Signal[State]):
 
     def _latest(self, lexicon: Lexicon) -> dict[Key, list[Outcome]]:
         with self._lock:
-            if self._judged is not lexicon:
-                self._judged, self._read, self._outcomes = lexicon, {}, None
+            if not self._judged or self._judged[0] is not lexicon:
+                index = self.index
+                cache = DocumentCache(
+                    index.taxonomy.cache, self.name, (index.language, index.edits)
+                )
+                self._judged, self._outcomes = (lexicon, cache), None
             if self._outcomes is None:
-                self._read = dict(self._within_limit(lexicon))
+                judged = self._judged[1].results(
+                    list(self._within_limit()), lambda e, d: list(self._judge(e, d, lexicon))
+                )
                 self._outcomes = defaultdict(list)
-                for key, outcome in (pair for own in self._read.values() for pair in own):
-                    self._outcomes[key].append(outcome)
+                for example, found in judged:
+                    for key, *outcome in found:
+                        self._outcomes[tuple(key)].append(Outcome(example, *outcome))
             return self._outcomes
 
-    def _within_limit(self, lexicon: Lexicon) -> Iterator[tuple[str, list[tuple[Key, Outcome]]]]:
+    def _within_limit(self) -> Iterator[Indexed]:
         room = _TERMS
         for example in sorted(self._decided.values(), key=lambda d: -d.revision):
             if room <= 0:
                 return
             room -= max(len(example.terms), _FEWEST_TERMS)
-            if example.id in self._read:
-                yield example.id, self._read[example.id]
-            elif document := example.read(example.id):
-                yield example.id, list(self._judge(example, document, lexicon))
+            yield example
 
     def _judge(
         self, example: Indexed, document: Document, lexicon: Lexicon
-    ) -> Iterator[tuple[Key, Outcome]]:
+    ) -> Iterator[tuple[Key, dict[str, float], bool, int]]:
         """An open document counts only against what was rejected, or marked as something else."""
         text = analyze(document, self.index.language)
         state = self._encode(text, lexicon if self.index.lexicon(text.language) else None)
@@ -188,7 +193,8 @@ class Wordings(Signal[State]):
             refused = concept in example.rejected or _extent(words) in marked
             if right or refused or example.done:
                 weight = _REFUSAL if refused and not right else 1
-                yield _key(concept, reading), Outcome(example, reading.values, right, weight)
+                values = {name: float(value) for name, value in reading.values.items()}
+                yield _key(concept, reading), values, right, weight
 
 
 def _key(concept: str, reading: Reading) -> Key:

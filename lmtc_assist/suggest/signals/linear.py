@@ -3,7 +3,6 @@
 import json
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from importlib.util import find_spec
 from itertools import pairwise
 from pathlib import Path
@@ -13,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from lmtc_assist.compiled import compiled
 from lmtc_assist.errors import UnavailableError
 from lmtc_assist.suggest.arrays import Features, Rows, highest, places, sum_rows
 from lmtc_assist.suggest.index import CorpusIndex
@@ -54,22 +54,16 @@ class LinearTree:
         tree = omikuji_tree.fit(vectors[usable], labels, len(concepts), threads)
         return cls(tfidf, concepts, *omikuji_tree.classifiers(tree, len(concepts)))
 
-    def predict(self, texts: Sequence[Terms]) -> list[dict[str, float]]:
-        """Each text's best concepts, scored by the squared hinge loss along their routes."""
+    def predict(self, texts: Sequence[Terms]) -> list["Predicted"]:
+        """Each text's best `concepts`, scored by the squared hinge loss along their routes."""
         (weights, columns, starts), found = self.tfidf.weigh(texts), []
         for start, end in pairwise(starts.tolist()):
             terms = np.append(columns[start:end], len(self.tfidf))
             margins = sum_rows(self.weights, terms, np.append(weights[start:end], 1))
-            losses = np.append(np.maximum(1 - margins, 0) ** 2, np.float32(0))
-            scores = np.exp(-losses.take(self._steps).sum(axis=0))
+            scores = np.exp(_along_routes(margins, self.routes))
             chosen = highest(scores, _DEPTH)[: None if end > start else 0]
-            names = map(self.concepts.__getitem__, chosen.tolist())
-            found.append(dict(zip(names, scores[chosen].tolist(), strict=True)))
+            found.append(Predicted(chosen, scores[chosen]))
         return found
-
-    @cached_property
-    def _steps(self) -> NDArray[np.intp]:
-        return np.ascontiguousarray(self.routes.T, np.intp)
 
     def save(self, folder: Path) -> None:
         arrays = {**self.tfidf.arrays(), "routes": self.routes}
@@ -84,6 +78,18 @@ class LinearTree:
         concepts = json.loads((folder / "concepts.json").read_text(encoding="utf-8"))
         with (folder / "weights.npz").open("rb") as file:
             return cls(tfidf, concepts, sparse.load_npz(file), routes)
+
+
+@compiled
+def _along_routes(margins: NDArray, routes: NDArray) -> NDArray[np.float32]:
+    """Minus the summed loss of each concept's classifiers."""
+    total = np.zeros(len(routes), np.float32)
+    for concept in range(len(routes)):
+        for step in range(routes.shape[1]):
+            if routes[concept, step] >= 0:
+                loss = max(np.float32(1) - margins[routes[concept, step]], np.float32(0))
+                total[concept] -= loss * loss
+    return total
 
 
 class Predicted(NamedTuple):
@@ -101,16 +107,15 @@ class Linear(Signal[Predicted]):
     def __init__(self, index: CorpusIndex, tree: LinearTree) -> None:
         super().__init__(index)
         self._tree = tree
+        self._rows = np.array([index.row.get(concept, -1) for concept in tree.concepts], np.intp)
         self._unproposed = np.full(len(index.ids), np.nan, np.float32)
         self._unproposed[index.rows(tree.concepts)] = 0
 
     def encode(self, texts: Sequence[AnalyzedText]) -> list[Predicted]:
-        states, row = [], self.index.row
-        terms = [text.terms for text in texts]
-        for predicted in self._tree.predict(terms):
-            scores = {row[c]: score for c, score in predicted.items() if c in row}
-            rows = np.fromiter(scores, np.intp)
-            states.append(Predicted(rows, np.fromiter(scores.values(), np.float32)))
+        states = []
+        for concepts, scores in self._tree.predict([text.terms for text in texts]):
+            rows = self._rows[concepts]
+            states.append(Predicted(rows[rows >= 0], scores[rows >= 0]))
         return states
 
     def candidates(self, state: Predicted, query: Query) -> Candidates:

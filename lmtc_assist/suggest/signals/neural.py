@@ -1,6 +1,7 @@
 """A neural model as a signal. Torch loads only when one is trained or loaded."""
 
-from collections.abc import Sequence
+import threading
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Self
@@ -30,6 +31,12 @@ class Predictions(NamedTuple):
     """A score for every row, from a model that has one."""
 
 
+class Deferred(NamedTuple):
+    """A model that loads when it is first needed."""
+
+    load: Callable[[], Model]
+
+
 class NeuralSignal(Signal[Predictions]):
     """It has a table of its own in a recipe, a folder in a version, and is an engine too."""
 
@@ -43,9 +50,16 @@ class NeuralSignal(Signal[Predictions]):
     meta_learns: ClassVar[bool] = False
     """Whether its training has a meta phase."""
 
-    def __init__(self, index: CorpusIndex, model: Model) -> None:
+    def __init__(self, index: CorpusIndex, model: Model | Deferred) -> None:
         super().__init__(index)
-        self.model = model
+        self._model, self._lock = model, threading.Lock()
+
+    @property
+    def model(self) -> Model:
+        with self._lock:
+            if isinstance(self._model, Deferred):
+                self._model = self._model.load()
+            return self._model
 
     @classmethod
     def obstacle(cls, taxonomy: Taxonomy) -> str | None:

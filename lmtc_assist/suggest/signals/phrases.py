@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from heapq import merge
 
 import numpy as np
@@ -19,6 +20,7 @@ from lmtc_assist.suggest.phrases.matching import Learned, Matcher
 from lmtc_assist.suggest.phrases.occurrences import Occurrence, Packed, Phrase, stems_of
 from lmtc_assist.suggest.query import Query, Shortlist
 from lmtc_assist.suggest.ranking.fixed import LEAST_TAUGHT
+from lmtc_assist.suggest.ranking.parameters import Parameters
 from lmtc_assist.suggest.signals.base import Candidates, Signal
 from lmtc_assist.text import AnalyzedText, Indexed
 
@@ -38,14 +40,28 @@ _NGRAM = (
 
 @dataclass(frozen=True)
 class Found:
-    text: AnalyzedText
     document: Document
+    parameters: Parameters
     learned: Learned
     matcher: Matcher
     marked: Matched
     overlap: Matched
-    ngram: Matched
     wrong: Mapping[int, float]
+
+    @property
+    def text(self) -> AnalyzedText:
+        return self.matcher.text
+
+    @cached_property
+    def guessed(self) -> Matched:
+        return self.matcher.ngram().weighed(self.parameters.wording)
+
+    @cached_property
+    def ngram(self) -> Matched:
+        """Those guesses that count. Without details, that is only what `fixed.taught` reads."""
+        if self.parameters.detailed or self.learned.corpus.usually_stated:
+            return self.guessed
+        return self.matcher.new_abbreviations().weighed(self.parameters.wording)
 
 
 @dataclass
@@ -103,8 +119,11 @@ class Phrases(Signal):
                 last = self._learned = Learned(index, corpus, *tables, marked_in, hidden)
             return last
 
+    def usually_stated(self, visible: Visible) -> bool:
+        return self.index.system.labels_stated or self.learned(visible).corpus.usually_stated
+
     def encode(self, texts: Sequence[AnalyzedText]) -> list[Unread]:
-        return [Unread(text.with_letters) for text in texts]
+        return list(map(Unread, texts))
 
     def condition(self, states: Sequence[Unread | Found], queries: Sequence[Query]) -> list[Found]:
         learned = {visible: self.learned(visible) for visible in {q.visible for q in queries}}
@@ -138,12 +157,11 @@ class Phrases(Signal):
     def tree_features(
         self, state: Found, query: Query, found: Shortlist, wanted: Collection[str]
     ) -> Features:
-        features: Features = {}
-        for own, names in zip(
-            (state.marked, state.overlap, state.ngram), (_MARKED, _OVERLAP, _NGRAM), strict=True
-        ):
-            features |= own.features(found.rows, *names)
-        return features
+        return {
+            **state.marked.features(found.rows, *_MARKED),
+            **state.overlap.features(found.rows, *_OVERLAP),
+            **(state.ngram.features(found.rows, *_NGRAM) if state.parameters.detailed else {}),
+        }
 
     def mentions(self, state: Found, concept: str, brief: bool = False) -> Iterable[Mention]:
         phrases = self._phrases(state, concept, brief)
@@ -160,7 +178,7 @@ class Phrases(Signal):
         self, state: Found, concept: str, brief: bool
     ) -> Iterator[tuple[Phrase, list[Occurrence], float]]:
         """Those that a text has for a concept, with their strength as evidence."""
-        tokens, document = state.matcher.tokens, state.document
+        matcher, document = state.matcher, state.document
         others = [
             (Phrase(stems_of(whole_words(mark, document), state.text.language)), 1.0)
             for mark in document.marks
@@ -169,16 +187,17 @@ class Phrases(Signal):
         for match in (matches := state.matcher.matches.get(concept, [])):
             if match.values["merit"] >= matches[0].values["merit"] / 2:
                 yield match.phrase, match.occurrences, 0.5 + match.values["merit"] / 2
-        own = None if matches else state.ngram.of(self.index.row.get(concept))
+        guesses = None if matches else state.ngram if brief else state.guessed
+        own = guesses and guesses.of(self.index.row.get(concept))
         if own and own["score"] >= SHOWN_NGRAM:
             first, last = int(own["first"]), int(own["first"] + own["length"]) - 1
-            guess = Phrase(tokens.ids[first : last + 1].tolist()), 0.3 + 0.35 * own["score"]
+            guess = Phrase(matcher.tokens.ids[first : last + 1].tolist()), 0.3 + 0.35 * own["score"]
             if brief:
                 yield guess[0], [Occurrence(first, last, 0)], guess[1]
             else:
                 others.append(guess)
         for phrase, strength in dict.fromkeys(others):
-            if phrase and (found := tokens.occurrences(Packed.of([phrase]))):
+            if phrase and (found := matcher.tokens.occurrences(Packed.of([phrase]))):
                 yield phrase, found[0], strength
 
     def _mentions(
@@ -199,11 +218,9 @@ class Phrases(Signal):
         asked = id(learned), document.id, document.marks, document.accepted, given
         if (latest := state.latest) is None or latest[0] != asked:
             matcher = Matcher(learned, state.text, document.id, given.revision)
-            scored = matcher.marked(), matcher.overlap(), matcher.ngram()
-            marked, overlap, ngram = (own.weighed(given.wording) for own in scored)
-            found = Found(
-                state.text, document, learned, matcher, marked, overlap, ngram, matcher.wrong()
-            )
+            scored = (own.weighed(given.wording) for own in (matcher.marked(), matcher.overlap()))
+            marked, overlap = scored
+            found = Found(document, given, learned, matcher, marked, overlap, matcher.wrong())
             latest = state.latest = asked, found
         return latest[1]
 

@@ -33,6 +33,7 @@ class Proximity(Signal[AnalyzedText]):
     title = "The nearness of a name's words"
     rising = ("close_mass", "close_precision")
     costly = _NAMES
+    detail = True
 
     def encode(self, texts: Sequence[AnalyzedText]) -> list[AnalyzedText]:
         return list(texts)

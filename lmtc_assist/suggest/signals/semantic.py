@@ -31,6 +31,7 @@ class Semantic(Signal[Cosines]):
     title = "The sentence encoder"
     training = Training.ONCE
     rising = _FEATURES
+    worth = 0.03
 
     def __init__(
         self,
@@ -40,13 +41,16 @@ class Semantic(Signal[Cosines]):
         concepts: list[str],
         vectors: NDArray[np.floating],
         device: str,
+        fast: bool = False,
     ) -> None:
+        """`fast` is that of `SentenceEncoder`. A version keeps its own precision."""
         from lmtc_assist.models.vectors import SentenceEncoder, nearest_embedded
 
         super().__init__(index)
         self._about = {"encoder": encoder, "characters": characters, "concepts": concepts}
+        self._about["fast"] = fast
         self._characters = characters
-        self._encoder = SentenceEncoder(encoder, _MOST_TOKENS, device)
+        self._encoder = SentenceEncoder(encoder, _MOST_TOKENS, device, fast)
         self._vectors = vectors.astype(np.float16).astype(np.float32)  # As they will be saved.
         self._columns = nearest_embedded(index.taxonomy, index.ids, concepts)
         """For each concept, its own column of the cosines, or its nearest ancestor's."""
@@ -91,12 +95,13 @@ class Semantic(Signal[Cosines]):
         if own and own.name == encoder and needs_encoder(data.index, data.index.language):
             own.download()  # The multilingual signal then reads every text, and does this work.
             return None
-        from lmtc_assist.models.vectors import broadest, embed_texts
+        from lmtc_assist.models.vectors import FEW_DOCUMENTS, broadest, embed_texts
 
-        concepts = broadest(taxonomy, settings.name_characters)
+        brief = data.probing and len(data.examples) < FEW_DOCUMENTS  # Meta-LMTC has embedded those.
+        concepts = broadest(taxonomy, settings.name_characters, brief)
         vectors = embed_texts([taxonomy[c].label for c in concepts], encoder, data.run)
         characters = min(settings.text_characters // len(data.documents), _LONGEST_READ)
-        return cls(data.index, encoder, characters, concepts, vectors, str(data.run.device))
+        return cls(data.index, encoder, characters, concepts, vectors, str(data.run.device), True)
 
     def save(self, folder: Path) -> None:
         np.save(folder / "vectors.npy", self._vectors.astype(np.float16), allow_pickle=False)

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,6 +42,7 @@ class Spellings(Signal[State]):
     name = "near"
     title = "Near spellings of the names"
     blended = True
+    detail = True
     rising = ("near", "near_cover", "near_mass")
 
     def __init__(self, index: CorpusIndex) -> None:
@@ -128,7 +130,9 @@ class _Speller:
 
     def __init__(self, index: CorpusIndex, language: str) -> None:
         self.terms = index.terms_in(language)
-        self.trigrams = Trigrams(self.terms.stems)
+        build = partial(Trigrams.build, self.terms.stems)
+        name = f"trigrams {language} {index.language}"
+        self.trigrams = Trigrams(index.taxonomy.cache.tables(name, build))
         self._nearest: dict[int, bytes] = {}
         """By a stem's id, the columns and the weights of the names' stems that are like it."""
         self._lock = threading.Lock()

@@ -1,7 +1,8 @@
 """Fit gradient-boosted trees, and judge them by cross-validation."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,7 +18,7 @@ _PATIENCE = 20
 _LEAST_GAIN = 0.002
 _LEAST_SHARE = 0.0005
 """A feature with less of the gain in cross-validation is noise, and is not used."""
-_LEAST_COSTLY_SHARE = 0.005
+_LEAST_COSTLY_SHARE = 0.003
 _MISSED = 7.0
 """The loss from a label that is no candidate: as if it had been given a chance of 0.001."""
 
@@ -47,6 +48,19 @@ class Examples:
     def column(self, name: str) -> NDArray[np.float32]:
         return self.table[:, self.names.index(name)]
 
+    def described_by(self, features: Features, odds: NDArray) -> "Examples":
+        """As many of the first rows as there are `odds`, with other features."""
+        rows = slice(len(odds))
+        table, lists = stack(features, list(features), len(odds)), self.list_number[rows]
+        same = self.hit[rows], self.weight[rows]
+        return Examples(list(features), table, *same, odds, self.document[rows], lists)
+
+    def loss(self, odds: NDArray) -> float:
+        """The log loss of the rows whose `odds` are not NaN."""
+        rows = ~np.isnan(odds)
+        signs = np.where(self.hit[rows], -1, 1)
+        return float(self.weight[rows] @ np.logaddexp(0, signs * odds[rows]))
+
     def losses(self, odds: NDArray, rows: NDArray[np.bool_], documents: int) -> NDArray:
         """Each document's log loss over `rows`, less a constant that only its labels decide.
 
@@ -60,8 +74,7 @@ class Examples:
     def improved(self, before: NDArray, after: NDArray) -> bool:
         """Whether the log-odds `after` rank no worse and fit better, where they are not NaN."""
         rows = ~np.isnan(after)
-        signs = np.where(self.hit[rows], -1, 1)
-        old, new = (self.weight[rows] @ np.logaddexp(0, signs * x[rows]) for x in (before, after))
+        old, new = self.loss(np.where(rows, before, np.nan)), self.loss(after)
         ranking = self._average_precision(after, rows) - self._average_precision(before, rows)
         return bool(ranking > -1e-9 and new < (1 - _LEAST_GAIN) * old)
 
@@ -104,7 +117,7 @@ class Trial:
         self._progress = lambda state: report(state.iteration)
         tried: Any = lightgbm.cv(
             self._options,
-            self._data(),
+            self._data,
             most_trees,
             folds=[(np.flatnonzero(~part), np.flatnonzero(part)) for part in parts],
             callbacks=[lightgbm.early_stopping(_PATIENCE, verbose=False), self._progress],
@@ -118,29 +131,24 @@ class Trial:
             added = booster.predict(examples.table[part], num_iteration=self._trees, raw_score=True)
             self.odds[part] = examples.odds[part] + added
 
-    def completed(self) -> NDArray:
-        """Out-of-sample log-odds for every row: those in no part are left out in two halves."""
+    def idle(self, groups: Iterable[Collection[str]]) -> frozenset[str]:
+        """The features of those groups that together bring too little to be worth their time."""
+        gains = dict(
+            zip(self.examples.names, self._gains / max(self._gains.sum(), 1e-9), strict=True)
+        )
+        little = (own for own in groups if sum(gains.get(n, 0) for n in own) < _LEAST_COSTLY_SHARE)
+        return frozenset(name for own in little for name in own)
+
+    def fit(self, without: Collection[str] = ()) -> Trees:
+        """Trees for all the examples."""
         import lightgbm
 
-        examples, odds = self.examples, self.odds.copy()
-        rest = np.unique(examples.document[np.isnan(odds)])
-        for half in np.array_split(rest, 2) if len(rest) else ():
-            part = np.isin(examples.document, half)
-            data = self._data().subset(np.flatnonzero(~part).tolist())
-            booster = lightgbm.train(self._options, data, self._trees, callbacks=[self._progress])
-            odds[part] = examples.odds[part] + booster.predict(examples.table[part], raw_score=True)
-        return odds
-
-    def fit(self, costly: Collection[str] = ()) -> Trees:
-        """Trees for all the examples. The `costly` features must together be worth their time."""
-        import lightgbm
-
-        gains, slow = self._gains, np.isin(self.examples.names, list(costly))
-        kept = gains > _LEAST_SHARE * gains.sum()
-        kept[slow] &= gains[slow].sum() >= _LEAST_COSTLY_SHARE * gains.sum()
+        kept = self._gains > _LEAST_SHARE * self._gains.sum()
+        kept &= ~np.isin(self.examples.names, list(without))
         options = self._options | {"feature_contri": kept.astype(int).tolist()}
-        return Trees(lightgbm.train(options, self._data(), self._trees, callbacks=[self._progress]))
+        return Trees(lightgbm.train(options, self._data, self._trees, callbacks=[self._progress]))
 
+    @cached_property
     def _data(self) -> "Dataset":
         import lightgbm
 
@@ -151,4 +159,5 @@ class Trial:
             init_score=self.examples.odds,
             feature_name=self.examples.names,
             params=self._options,
+            free_raw_data=False,
         )

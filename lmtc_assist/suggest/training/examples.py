@@ -20,7 +20,7 @@ from lmtc_assist.suggest.signals import Training
 from lmtc_assist.suggest.training.boosting import Examples, stack
 from lmtc_assist.taxonomy import Taxonomy
 
-_ALWAYS_KEPT = 0.03
+_ALWAYS_KEPT = 0.05
 """A wrong candidate with a lower prior is kept by chance, and weighs more for it."""
 _LEAST_CHANCE = 0.04
 
@@ -56,8 +56,11 @@ class Collected(NamedTuple):
 class Collector:
     """Two with the same random numbers keep the same candidates, so they compare closely."""
 
-    def __init__(self, index: CorpusIndex, random: np.random.Generator) -> None:
-        self._index = index
+    def __init__(
+        self, index: CorpusIndex, random: np.random.Generator, idle: Collection[str] = ()
+    ) -> None:
+        """The costly features that are `idle` are not worked out."""
+        self._index, self._idle = index, idle
         self._random = random
         self._untrained = untrained_ranker()
         self._names: dict[str, int] = {}
@@ -83,7 +86,9 @@ class Collector:
         models |= {name: found[name] for model in models for name in owned(found.features, model)}
         chance = np.where(hit, 1, (likeliest / _ALWAYS_KEPT).clip(_LEAST_CHANCE, 1))
         kept = (draws[found.rows] < chance) & ~found.known
-        features = describe(states, query, found, [n for signal in states for n in signal.costly])
+        costly = (name for signal in states for name in signal.costly if name not in self._idle)
+        wanted = list(costly) if query.parameters.detailed else []
+        features = describe(states, query, found, wanted)
         names = [n for n in features if n not in fixed.ONLY_FIXED and n not in models]
         names = [name for name in names if not name.startswith("_")]
         columns = [self._names.setdefault(name, len(self._names)) for name in names]

@@ -22,13 +22,15 @@ class Settings:
     text_characters: Size = 1_200_000
     """How much of the ranker's documents to embed in all. It sets how far each is read."""
     documents: Size = 4_000
-    """Whole folds are scored until the ranker has this many documents."""
+    """Whole folds are scored until the ranker has this many documents, or a quarter more."""
     candidates: Size = 18
     """How many concepts to weigh for each label that a document has on average."""
     thorough: bool = True
     """Whether to compare a document's neighbours with each other, for a ridge regression."""
     prune: bool = True
-    """Whether to try without each trained signal, and drop those that add nothing."""
+    """Whether to try the slow signals on a few documents, and drop those that add too little."""
+    details: bool = True
+    """Whether a version of a project with more than `documents` may be `Parameters.detailed`."""
     trees: Size = 300
     leaves: Annotated[int, Interval(ge=2, le=1_024)] = 31
     rate: Annotated[float, Interval(ge=1e-3, le=1)] = 0.07

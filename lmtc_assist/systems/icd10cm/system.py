@@ -55,12 +55,15 @@ class Icd10cm(BillingCodes):
         return undotted, undotted[:3] + _PADDING.sub("", undotted[3:])
 
     def lexicon(self, language: str, edits: tuple[Edit, ...] = ()) -> Lexicon | None:
-        if base_language(language) != "en":
+        if not self.has_lexicon(language):
             return None
         with self._lock:
             if edits not in self._lexicons:
                 self._lexicons = {edits: ClinicalLexicon(self, edits)}
             return self._lexicons[edits]
+
+    def has_lexicon(self, language: str) -> bool:
+        return base_language(language) == "en"
 
     def check(self, labels: Sequence[str], principal: str | None) -> Iterable[Finding]:
         return self._tabular.check(labels, principal)

@@ -53,15 +53,15 @@ def live_progress(project: Project, job: Job) -> Status:
     if job.state == "queued":
         is_next = project.training.unfinished()[:1] == [job]
         doing = "Taking a snapshot of the project…" if is_next else "Waiting for another job…"
-    elif status.steps:
-        doing = f"{status.phase}: {status.step:,} of {status.steps:,}"
-        doing += f", {duration(status.seconds_left)} left" if status.seconds_left else ""
     else:
-        doing = f"{status.phase}…"
+        steps = f": {status.step:,} of {status.steps:,}" if status.steps else "…"
+        doing = f"{status.phase}{steps}"
     with st.container(gap="xsmall"):
         _stages(status)
-        st.progress(min(status.step / status.steps, 1.0) if status.steps else 0.0)
-        note(doing)
+        st.progress(status.done)
+        note(
+            f"About {duration(status.seconds_left)} left. {doing}" if status.seconds_left else doing
+        )
     return status
 
 
