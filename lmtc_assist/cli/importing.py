@@ -11,6 +11,7 @@ import click
 from lmtc_assist.cli.common import PATH, ROW_NUMBER, main, progress_bars, say, with_project
 from lmtc_assist.cli.overwriting import may_overwrite
 from lmtc_assist.project import Change, Project
+from lmtc_assist.threads import usable_cores
 from lmtc_assist.wording import counted
 
 _MOST_LISTED = 20
@@ -58,6 +59,7 @@ def add(
     """Import documents. A bad file is reported, and the others go in."""
     columns = {field: value for field, value in columns.items() if value is not None}
     before = project.imports.last_batch()
+    project.imports.analyses_apart = usable_cores() > 1
     with progress_bars() as progress:
         reports = project.add(*files, columns=columns, partial=partial, progress=progress)
     for report in reports:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 import threading
 import time
 from collections.abc import Collection, Sequence
@@ -59,7 +60,11 @@ class Heartbeat:
         self._largest = 0
         self._forecast: Forecast | None = None
         self._entered = {READING: psutil.Process().create_time() - time.time() + time.monotonic()}
-        self._lock = threading.Lock()
+        self._lock = lock = threading.Lock()
+        if sys.platform == "linux":  # Else a helper that is forked in mid-beat could never report.
+            os.register_at_fork(
+                before=lock.acquire, after_in_parent=lock.release, after_in_child=lock.release
+            )
         threading.Thread(target=self._beat, daemon=True).start()
 
     @property

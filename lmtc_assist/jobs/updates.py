@@ -12,11 +12,18 @@ from lmtc_assist.jobs.folder import Order
 
 _MOST_CHANGED = 0.1
 """The share of the documents that may be new or corrected since the last full training."""
+_FEWEST_FOR_A_MODEL = 0.03
+"""A smaller share is left to the linear tree and the signals that learn at once."""
 
 
 def last_full(manifest: Mapping[str, Any]) -> Mapping[str, Any]:
     """The snapshot of the training that made a version's trees."""
     return manifest.get("updates") or manifest["snapshot"]
+
+
+def retrains_models(manifest: Mapping[str, Any], changed: int) -> bool:
+    """Whether an update trains the neural models that have a weight, or keeps them too."""
+    return changed >= _FEWEST_FOR_A_MODEL * last_full(manifest)["documents"]
 
 
 def can_update(

@@ -20,10 +20,13 @@ from torch.optim import Optimizer
 
 from lmtc_assist.errors import UserError
 from lmtc_assist.models.base import Progress
+from lmtc_assist.threads import usable_cores
 
 T = TypeVar("T")
 
 DEVICES = ("auto", "cpu", "cuda", "mps")
+
+_MOST_HELPERS, _FEWEST_SHARED = 4, 600
 
 
 def pick_device(name: str = "auto") -> torch.device:
@@ -59,6 +62,8 @@ class Run:
     note: Callable[[str], None] = _ignore
     """Takes a message for the user."""
     checkpoint_seconds: float = 60
+    may_fork: bool = False
+    """Whether the process has no other thread that takes the engine's locks, as in a worker."""
     _saved_at: float = field(default_factory=time.monotonic, init=False, repr=False)
 
     @property
@@ -68,6 +73,12 @@ class Run:
     @property
     def world_size(self) -> int:
         return dist.get_world_size() if _distributed() else 1
+
+    def helpers(self, documents: int) -> int:
+        """How many processes to fork for scoring so many documents. A GPU cannot be shared so."""
+        cores = min(usable_cores(), _MOST_HELPERS)
+        is_worth_it = cores > 1 and documents >= _FEWEST_SHARED
+        return cores if self.may_fork and self.device.type == "cpu" and is_worth_it else 0
 
     def autocast(self) -> AbstractContextManager[Any]:
         """Mixed precision where it pays: bfloat16, on a CUDA device that has it in hardware."""

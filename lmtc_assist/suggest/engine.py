@@ -176,9 +176,12 @@ class Suggester:
         suggester, document = self._reading(document)
         suggester._pipeline.encode([document])
 
+    def model(self, engine: str) -> Model:
+        return self._models[engine].model
+
     def load_engines(self) -> list[Model]:
         """Models that the combined engine does not run would otherwise load when first asked."""
-        return [signal.model for signal in self._models.values()]
+        return list(map(self.model, self._models))
 
     def warm_up(self) -> None:
         """Build what the first suggestion would, also after a correction."""
@@ -217,7 +220,7 @@ class Suggester:
     def _alone(
         self, documents: Sequence[Document], request: Request, hidden: Hidden | None
     ) -> Iterator[list[Suggestion]]:
-        model = self._models[request.engine].model
+        model = self.model(request.engine)
         barred = [replace(d, rejected=(*d.rejected, *self.index.never)) for d in documents]
         rankings = model.rank(barred, request.top, request.among, request.ancestors)
         read = self._pipeline.read(documents, hidden=hidden) if request.evidence else []

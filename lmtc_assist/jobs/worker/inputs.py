@@ -20,5 +20,7 @@ class Inputs:
     """The new version's folder, which holds the parts before this one."""
     is_update: bool = False
     """Whether it keeps the starting version's trees."""
+    kept: frozenset[str] = frozenset()
+    """The neural models that an update takes from it too."""
     loaded: dict[str, Model] = field(default_factory=dict)
     """The new version's models, once a part has had to load them."""

@@ -21,7 +21,6 @@ from lmtc_assist.suggest.version import (
     Ranking,
     load_models,
     load_ranking,
-    weighed_signals,
 )
 
 
@@ -45,8 +44,7 @@ class Part:
 def parts_of(inputs: Inputs) -> list[Part]:
     """Each registered neural model, the ranker with the other signals, and any adaptation."""
     only, taxonomy = inputs.order.only, inputs.snapshot.taxonomy
-    used = weighed_signals(inputs.base) if inputs.is_update else tuple(neural_models())
-    wanted = [name for name in used if only in (None, name)]
+    wanted = [name for name in neural_models() if only in (None, name) and name not in inputs.kept]
     models = [
         Part(n, kind.title, partial(_train_model, kind), n in wanted, kind.obstacle(taxonomy))
         for n, kind in neural_models().items()

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, replace
+from functools import partial
 from statistics import fmean
 from typing import Any
 
@@ -15,8 +16,9 @@ from lmtc_assist.jobs.comparison import compare
 from lmtc_assist.jobs.folder import read_json
 from lmtc_assist.jobs.snapshot import Snapshot
 from lmtc_assist.jobs.worker.inputs import Inputs
-from lmtc_assist.models.base import Progress
+from lmtc_assist.models.base import Model, Progress
 from lmtc_assist.models.runtime import Run
+from lmtc_assist.suggest.bulk import rank_all
 from lmtc_assist.suggest.engine import COMBINED, Request, Suggester, engine_titles
 from lmtc_assist.suggest.index import CorpusIndex
 from lmtc_assist.suggest.version import MANIFEST, SCORES, load_version
@@ -34,7 +36,6 @@ _MOST_FOR_AN_ADAPTATION = 100
 _LISTED, _LISTED_BY_ONE_MODEL = 50, 20
 _K = 5
 _GROUP_K = 10
-_BATCH = 64
 _SHOWN = 3
 
 
@@ -54,8 +55,7 @@ def score(inputs: Inputs, run: Run) -> tuple[dict[str, Any], dict[str, dict[str,
     index = _index(data)
     new = load_version(inputs.version, index, str(run.device), ready=inputs.loaded)
     few = documents if adapted else {key: documents[key] for key in sample[:_MOST_FOR_ONE_MODEL]}
-    # A model that an update kept is not even loaded: the starting version has its figures.
-    kept = {e for e in new.engines[1:] if inputs.is_update and e not in new.ranker.signals}
+    kept = inputs.kept.intersection(new.engines)  # The starting version has their figures.
     after = {
         e: _rank(new, e, documents if e == COMBINED else few, "the new version", run)
         for e in new.engines
@@ -67,9 +67,10 @@ def score(inputs: Inputs, run: Run) -> tuple[dict[str, Any], dict[str, dict[str,
             "before. A full training judges it again."
         )
     cross_validated = new.ranker.first is not None and inputs.order.only is None
+    shared = {name: new.model(name) for name in kept.intersection(new.ranker.signals)}
     del new
     inputs.loaded.clear()
-    old, against = _starting(inputs, index, run)
+    old, against = _starting(inputs, index, run, shared)
     compared = [e for e in old.engines if e == COMBINED or (own and e == inputs.order.only)]
     asked = {e: documents if e == COMBINED else {k: documents[k] for k in own} for e in compared}
     before = {e: _rank(old, e, asked[e], "the starting version", run) for e in compared}
@@ -129,11 +130,13 @@ def _index(data: Snapshot) -> CorpusIndex:
     return index
 
 
-def _starting(inputs: Inputs, index: CorpusIndex, run: Run) -> tuple[Suggester, str | None]:
+def _starting(
+    inputs: Inputs, index: CorpusIndex, run: Run, ready: Mapping[str, Model]
+) -> tuple[Suggester, str | None]:
     try:
         if inputs.base:
             checksums.verify(inputs.base)
-            return load_version(inputs.base, index, str(run.device)), inputs.base.name
+            return load_version(inputs.base, index, str(run.device), ready=ready), inputs.base.name
     except UserError as error:  # Training again is how a damaged version is replaced.
         run.note(f"{error} The new version was compared with having no model.")
     return load_version(None, index), None
@@ -147,10 +150,10 @@ def _rank(
         _LISTED if engine == COMBINED else _LISTED_BY_ONE_MODEL, engine=engine, evidence=False
     )
     lists: list[list[str]] = []
-    for start in range(0, len(blank), _BATCH):
-        run.report(Progress(f"Scoring {whose} ({engine})", start, len(blank)))
-        found = suggester.suggest(blank[start : start + _BATCH], request)
-        lists.extend([suggestion.id for suggestion in listed] for listed in found)
+    rank = partial(suggester.suggest, request=request)
+    for _, found in rank_all(rank, blank, run.helpers(len(blank))):
+        lists.append([suggestion.id for suggestion in found])
+        run.report(Progress(f"Scoring {whose} ({engine})", len(lists), len(blank)))
     return dict(zip(documents, lists, strict=True))
 
 

@@ -6,7 +6,7 @@ import socket
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -37,9 +37,10 @@ def work(job: JobFolder, heartbeat: Heartbeat) -> None:
     if data.embeddings:
         data.embeddings.report = heartbeat.report
     base = job.versions / data.origin.base if data.origin.base else None
-    inputs = Inputs(order, data, base, job.model, updating.is_update(order, data, base))
-    if inputs.is_update:
-        heartbeat.note(updating.NOTE)
+    inputs = Inputs(order, data, base, job.model)
+    if base and updating.is_update(order, data, base):
+        inputs = replace(inputs, is_update=True, kept=updating.kept_models(data, base))
+        heartbeat.note(updating.note(inputs.kept))
     parts = list(_possible(inputs, heartbeat))
     trained = [part for part in parts if part.wanted]
     # Settled before the processes meet, since afterwards the first one changes the folder.
@@ -57,6 +58,7 @@ def work(job: JobFolder, heartbeat: Heartbeat) -> None:
             job.cache,
             heartbeat.note,
             order.checkpoint_seconds,
+            may_fork=True,
         )
 
     def make(part: Part, rank: int) -> None:

@@ -20,6 +20,7 @@ from sqlite_utils import Database
 from lmtc_assist import formats
 from lmtc_assist.documents import Document
 from lmtc_assist.errors import StorageError, UserError
+from lmtc_assist.forking import forked_map
 from lmtc_assist.formats.documents.document_records import made_id
 from lmtc_assist.formats.documents.marks import placed
 from lmtc_assist.formats.io.cells import HOLD
@@ -43,6 +44,7 @@ from lmtc_assist.store.documents.staging import Staging
 from lmtc_assist.store.review import log
 
 _RECORDS_A_TRANSACTION = 200
+_FEWEST_APART = 2_000
 _ROWS_SHOWN = 3
 _LABELS_A_TRANSACTION = 5_000
 _UNRESOLVED_HEADER = ["file", "row", "document id", "listed in", "name", "problem", "candidates"]
@@ -56,6 +58,8 @@ _ANSWERS = {
 
 class Importer:
     def __init__(self, data: ProjectData) -> None:
+        self.analyses_apart = False
+        """Whether a long import forks a process to analyse its texts. See `forked_map`."""
         self._data = data
         self._folder = data.folder / "imports"
 
@@ -264,9 +268,11 @@ class Importer:
                 with self._data.store.write() as db:
                     unresolved.insert(db, batch.id, labels)
             report, applied = ImportReport.from_record(batch.report), batch.applied
-            while records := staging.records(applied, _RECORDS_A_TRANSACTION):
+            starts = range(applied, len(staging), _RECORDS_A_TRANSACTION)
+            lists = (staging.records(start, _RECORDS_A_TRANSACTION) for start in starts)
+            processes = int(self.analyses_apart and len(staging) >= _FEWEST_APART)
+            for records, texts in forked_map(self._analyse, lists, processes):
                 applied += len(records)
-                texts = [Analysis.of(document, self._data.language) for document in records]
                 # Until the last is on disk, the staging file can make good a power failure.
                 with self._data.store.write(durable=applied == len(staging)) as db:
                     for document, text in zip(records, texts, strict=True):
@@ -277,6 +283,9 @@ class Importer:
         path.unlink()
         return report
 
+    def _analyse(self, records: Sequence[Document]) -> list[Analysis]:
+        return [Analysis.of(document, self._data.language) for document in records]
+
     def _store(
         self, db: Database, new: Document, text: Analysis, batch: int, report: ImportReport
     ) -> None:
@@ -285,7 +294,7 @@ class Importer:
         elif new.text or new.title:
             if not new.text:
                 report.note("textless", new.id)
-            if batches.has_twin(db, new):
+            if batches.has_twin(db, text.fingerprint, new.title):
                 report.note("twin", new.id)
             if new.hold and new.done:
                 report.note("comment", new.id)
@@ -293,7 +302,8 @@ class Importer:
             documents.insert(db, new, text, batch)
             marc_records.put(db, new)
             new = for_labels(placed(new, new, report.note), None, report.note)
-            event, marks = import_event(new, batch), marks_payload(new, new.fingerprint)
+            event = import_event(new, batch)
+            marks = marks_payload(new, text.fingerprint)
             log.append(db, replace(event, payload={**event.payload, **marks}))
             if new.hold:
                 log.append(db, hold_event(new))

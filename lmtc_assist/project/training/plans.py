@@ -129,7 +129,7 @@ class Plans:
             learning = about.rough_seconds_per_thousand * finished
             return about.rough_seconds + (reading + learning) / 1000
 
-        updated = self._to_update(order or Order(recipe.name, recipe.settings, only=only))
+        updated, changed = self._to_update(order or Order(recipe.name, recipe.settings, only=only))
         with self._data.store.read() as db:
             like = [v for v in versions.all_versions(db) if _is_like(v, recipe)]
         earlier = updated or next((v for v in like if not v.manifest.get("updates")), None)
@@ -141,11 +141,13 @@ class Plans:
                 made.get("stages", {}),
             )
             shares = {name: float(only in (None, name)) for name in made["parts"]}
-            if updated and not made["updates"]:
+            if updated:
                 weighed = weighed_signals(self._data.folder / "models" / earlier.name)
-                shares = {name: float(name in weighed) for name in shares} | {RANKER: _REFITTED}
+                trained = weighed if updates.retrains_models(made, changed) else ()
+                shares = {name: float(name in trained) for name in shares}
+                shares[RANKER] = 1 if made["updates"] else _REFITTED
             for name, part in made["parts"].items():
-                took -= (1 - shares[name]) * part["seconds"] * (not part["kept"])
+                took += (shares[name] - (not part["kept"])) * part["seconds"]
                 stages = stages | {part["title"]: shares[name] * part["seconds"]}
             growth = rough(count) / rough(then) if rough(then) else count / max(then, 1)
             return Estimate(took * growth, earlier.name, stages)
@@ -166,15 +168,15 @@ class Plans:
                 return Estimate(made["seconds"], version.name, made.get("stages", {}))
         return None
 
-    def _to_update(self, order: Order) -> Version | None:
-        """The active version, if the job will probably only update it. The worker decides that."""
+    def _to_update(self, order: Order) -> tuple[Version | None, int]:
+        """The active version, if the job will probably only update it, and the changes since."""
         release, level = self._data.release.number, self._data.task_level
         with self._data.store.read() as db:
             if (active := versions.version(db, versions.active_name(db))) is None:
-                return None
+                return None, 0
             changed = totals.finished_since(db, updates.last_full(active.manifest)["revision"])
         can = updates.can_update(active.manifest, order, release, level, changed)
-        return active if can and not Versions(self._data).damage(active.name) else None
+        return active if can and not Versions(self._data).damage(active.name) else None, changed
 
     def device(self) -> str:
         """Where the jobs of the pages and the schedule run."""

@@ -17,11 +17,12 @@ class Analysis(NamedTuple):
     terms: bytes
     respelled: str
     language: str
+    fingerprint: str
 
     @classmethod
     def of(cls, document: Document, language: str) -> "Analysis":
         text = analyze(document, language)
-        return cls(text.terms.tobytes(), text.respelled, text.language)
+        return cls(text.terms.tobytes(), text.respelled, text.language, document.fingerprint)
 
 
 def refresh(store: Store, language: str) -> None:

@@ -54,15 +54,15 @@ def filled(db: Database, limit: int) -> list[tuple[Batch, int]]:
     return [(batch, db.execute(count, [batch.id]).fetchone()[0]) for batch in found]
 
 
-def has_twin(db: Database, document: Document) -> bool:
+def has_twin(db: Database, fingerprint: str, title: str) -> bool:
     """Whether a document has this text, under no other title."""
     # Thousands may share "No abstract available", and each would be compared with them all.
     titles = db.conn.execute(
         "SELECT title FROM documents JOIN texts USING (key) WHERE fingerprint = ? "
         "ORDER BY documents.key DESC LIMIT ?",
-        [document.fingerprint, _TITLES_COMPARED],
+        [fingerprint, _TITLES_COMPARED],
     )
-    return any(titles_agree(title, document.title) for (title,) in titles)
+    return any(titles_agree(other, title) for (other,) in titles)
 
 
 def titles_agree(one: str, other: str) -> bool:

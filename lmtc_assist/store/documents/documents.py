@@ -38,7 +38,7 @@ def insert(db: Database, document: Document, analysis: Analysis, batch: int) -> 
     """Store a new document's text. Its labels go through the log."""
     key = db.conn.execute(
         "INSERT INTO documents (id, fingerprint, held_out, batch) VALUES (?, ?, ?, ?)",
-        [document.id, *_fingerprint_and_fold(document), batch],
+        [document.id, *_fingerprint_and_fold(analysis), batch],
     ).lastrowid
     _write_text(db, key, document, analysis)
 
@@ -49,7 +49,7 @@ def replace_text(db: Database, document: Document, analysis: Analysis) -> None:
     _write_text(db, key, document, analysis)
     db.execute(
         "UPDATE documents SET fingerprint = ?, held_out = ? WHERE key = ?",
-        [*_fingerprint_and_fold(document), key],
+        [*_fingerprint_and_fold(analysis), key],
     )
 
 
@@ -129,9 +129,8 @@ def last_key(db: Database) -> int:
     return db.execute("SELECT coalesce(max(key), 0) FROM documents").fetchone()[0]
 
 
-def _fingerprint_and_fold(document: Document) -> tuple[str, bool]:
-    fingerprint = document.fingerprint
-    return fingerprint, fold(fingerprint) == HELD_OUT_FOLD
+def _fingerprint_and_fold(analysis: Analysis) -> tuple[str, bool]:
+    return analysis.fingerprint, fold(analysis.fingerprint) == HELD_OUT_FOLD
 
 
 def _write_text(db: Database, key: int | None, document: Document, analysis: Analysis) -> None:

@@ -31,6 +31,7 @@ def fit(
     options.linear_c, options.linear_weight_threshold = 1.5, 0.05
     if len(labels) * concepts <= _FLAT_CELLS:
         options.min_branch_size, options.linear_weight_threshold = concepts + 2, 0.01
+        options.linear_eps = 0.6  # It halves the time, and costs next to no accuracy.
     with ScratchFolder() as folder:
         path = folder / "documents.txt"
         with path.open("w", encoding="ascii", newline="\n") as file:

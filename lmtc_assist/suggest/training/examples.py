@@ -1,7 +1,7 @@
 """What the ranker learns from: finished documents, scored by signals that never saw them."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lmtc_assist.documents import Document
-from lmtc_assist.suggest.arrays import Features, Rows
+from lmtc_assist.suggest.arrays import Features
 from lmtc_assist.suggest.candidates import States, describe, shortlist
 from lmtc_assist.suggest.index import CorpusIndex
 from lmtc_assist.suggest.pipeline import untrained_ranker
@@ -20,7 +20,7 @@ from lmtc_assist.suggest.signals import Training
 from lmtc_assist.suggest.training.boosting import Examples, stack
 from lmtc_assist.taxonomy import Taxonomy
 
-_ALWAYS_KEPT = 0.05
+_ALWAYS_KEPT = 0.04
 """A wrong candidate with a lower prior is kept by chance, and weighs more for it."""
 _LEAST_CHANCE = 0.04
 
@@ -53,33 +53,45 @@ class Collected(NamedTuple):
     """The untrained ranker's and, for the documents that they were asked about, the models'."""
 
 
+class Sample(NamedTuple):
+    """The candidates of one list that the ranker learns from."""
+
+    names: list[str]
+    table: NDArray[np.float32]
+    columns: dict[str, NDArray]
+
+
 class Collector:
     """Two with the same random numbers keep the same candidates, so they compare closely."""
 
-    def __init__(
-        self, index: CorpusIndex, random: np.random.Generator, idle: Collection[str] = ()
-    ) -> None:
+    def __init__(self, index: CorpusIndex, idle: Collection[str] = ()) -> None:
         """The costly features that are `idle` are not worked out."""
         self._index, self._idle = index, idle
-        self._random = random
         self._untrained = untrained_ranker()
         self._names: dict[str, int] = {}
         self._tables: list[tuple[list[int], NDArray[np.float32]]] = []
         self._columns: dict[str, list[NDArray]] = defaultdict(list)
-        self.documents = 0
+        self._documents = 0
 
-    def add(self, labels: Collection[str], lists: Iterable[tuple[States, Query]]) -> None:
-        """Add a list for each of the moments of one finished document."""
-        for states, query in lists:
-            for name, values in self._rows(self._index.rows(labels), states, query):
+    def add(self, lists: Iterable[Sample | None]) -> None:
+        """Add the samples of the moments of one finished document."""
+        for names, table, columns in filter(None, lists):
+            places = [self._names.setdefault(name, len(self._names)) for name in names]
+            self._tables.append((places, table))
+            numbers = {"document": self._documents, "list_number": len(self._tables)}
+            columns |= {name: np.full(len(table), n, np.int32) for name, n in numbers.items()}
+            for name, values in columns.items():
                 self._columns[name].append(values)
-        self.documents += 1
+        self._documents += 1
 
-    def _rows(self, gold: Rows, states: States, query: Query) -> Iterator[tuple[str, NDArray]]:
-        draws = self._random.random(len(self._index.ids), np.float32)
+    def sample(
+        self, labels: Collection[str], states: States, query: Query, random: np.random.Generator
+    ) -> Sample | None:
+        """It changes nothing here, so another process can do it."""
+        draws, gold = random.random(len(self._index.ids), np.float32), self._index.rows(labels)
         found = shortlist(self._index, states, query)
         if not len(found.rows):
-            return
+            return None
         hit = np.isin(found.rows, gold)
         models = {s.name: found[s.name] for s in states if s.training is Training.RESERVED}
         likeliest = np.max([found.prior, *models.values()], axis=0)
@@ -91,15 +103,15 @@ class Collector:
         features = describe(states, query, found, wanted)
         names = [n for n in features if n not in fixed.ONLY_FIXED and n not in models]
         names = [name for name in names if not name.startswith("_")]
-        columns = [self._names.setdefault(name, len(self._names)) for name in names]
-        self._tables.append((columns, stack(features, names, len(hit))[kept]))
-        yield "hit", hit[kept]
-        yield "weight", (1 / chance[kept]).astype(np.float32)
-        yield "odds", fixed.starting_odds(features, query.parameters)[kept]
-        yield "document", np.full(kept.sum(), self.documents, np.int32)
-        yield "list_number", np.full(kept.sum(), len(self._tables), np.int32)
-        yield "untrained", self._to_beat(states, found.features)[kept]
-        yield from ((name, values[kept]) for name, values in models.items())
+        columns = {
+            "hit": hit,
+            "weight": (1 / chance).astype(np.float32),
+            "odds": fixed.starting_odds(features, query.parameters),
+            "untrained": self._to_beat(states, found.features),
+            **models,
+        }
+        table = stack(features, names, len(hit))[kept]
+        return Sample(names, table, {name: values[kept] for name, values in columns.items()})
 
     def _to_beat(self, states: States, features: Features) -> NDArray[np.float64]:
         trained = {s.name for s in states if s.training is not Training.NONE}

@@ -21,6 +21,8 @@ LARGEST_SLICE = 1_200
 """The most documents that are kept from the neural models, or left out of a trial."""
 
 _HALVED_FROM = 1_000
+_AMPLE_LABELS = 20_000
+"""With so many to learn from, constraints against noise cost more than they give."""
 
 
 def note_no_weight(signal: type[Signal], run: "Run") -> None:
@@ -82,13 +84,15 @@ def try_trees(
     without: Collection[str] = (),
 ) -> Trial:
     hits, rising = int(examples.hit.sum()), {name for signal in SIGNALS for name in signal.rising}
+    if is_ample := hits >= _AMPLE_LABELS:
+        rising = set()
     options: dict[str, Any] = {
         "num_leaves": int(np.clip(hits // 250, min(4, settings.leaves), settings.leaves)),
         "learning_rate": settings.rate,
         "min_data_in_leaf": int(np.clip(hits // 20, 10, 100)),
         "lambda_l2": 20,
         "max_delta_step": 2,
-        "feature_fraction": 0.3 if len(examples.names) > 20 else 1,
+        "feature_fraction": (0.4 if is_ample else 0.3) if len(examples.names) > 20 else 1,
         "max_bin": 63,
         "bin_construct_sample_cnt": 30_000,
         "monotone_constraints": [int(name in rising) for name in examples.names],

@@ -121,6 +121,8 @@ class Trainer:
         chosen = self._choose(parameters)
         parameters = replace(parameters, detailed=chosen.detailed)
         judged = list(models) if self._reserved else []
+        if not chosen.detailed:  # The models must then gain so much that fewer documents show it.
+            self._reserved = min(self._reserved, LARGEST_SLICE // 2)
         collected = self._collect(parameters, [chosen], models=judged)[chosen]
         kinds = [type(model) for model in judged]
         fitted = stages.fit(collected, kinds, self._reserved, chosen.detailed, settings, run)

@@ -6,7 +6,7 @@ import pytest
 
 from lmtc_assist.documents import is_held_out
 from lmtc_assist.jobs import recipes, snapshot
-from lmtc_assist.jobs.worker.updating import is_update
+from lmtc_assist.jobs.worker import updating
 from lmtc_assist.project import Document, Filter
 from tests.jobs.trained import IDLE, flip_a_byte, folder_of, trained_project
 
@@ -29,11 +29,17 @@ def teach(project, count, language="en"):
     return concept
 
 
-def would_update(project, recipe="tiny", **options):
+def prepared(project, recipe="tiny", **options):
     job = project.training.start(recipe, launch=IDLE, **options)
     project.training.advance()
-    folder = folder_of(project, job)
-    return is_update(folder.order(), snapshot.read(folder), project.folder / "models" / "v1")
+    return folder_of(project, job)
+
+
+def would_update(project, **options):
+    folder = prepared(project, **options)
+    return updating.is_update(
+        folder.order(), snapshot.read(folder), project.folder / "models" / "v1"
+    )
 
 
 def test_an_update_keeps_the_trees_and_learns_the_new_documents(project):
@@ -54,6 +60,17 @@ def test_an_update_keeps_the_trees_and_learns_the_new_documents(project):
     assert training.plans.news().finished == 0
     ((_, found),) = project.suggest(Document("q", f"{TEXT} next year."))
     assert found[0].id == concept
+
+
+@pytest.mark.parametrize(("count", "trained"), [(1, []), (3, ["meta-lmtc"])])
+def test_a_model_with_a_weight_is_trained_again_unless_very_few_documents_changed(
+    project, monkeypatch, count, trained
+):
+    monkeypatch.setattr(updating, "weighed_signals", lambda _: ("names", "meta-lmtc"))
+    teach(project, count)
+    kept = updating.kept_models(snapshot.read(prepared(project)), project.folder / "models" / "v1")
+    assert sorted({"meta-lmtc", "tamlec"} - kept) == trained
+    assert ("Meta-LMTC, TAMLEC and the ranker's trees" in updating.note(kept)) == (not trained)
 
 
 def test_changes_count_from_the_last_full_training(project):
