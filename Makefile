@@ -9,7 +9,9 @@ run: .venv/installed
 
 # In the order of the folders, the long browser tests come early and only short files come last.
 # Left to itself, xdist begins with the files of most tests, and ends on one long test alone.
+# The tests start hundreds of processes, and with PYTHONDONTWRITEBYTECODE each would compile anew.
 test: .venv/installed $(PROVIDER)/installed
+	$(BIN)/python -m compileall -q lmtc_assist benchmarks training
 	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile --no-loadscope-reorder $(ARGS)
 
 lint: .venv/installed

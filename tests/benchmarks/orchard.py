@@ -20,7 +20,8 @@ def documents(prefix, count):
         {
             "id": f"{prefix}-{n}",
             "title": f"The {NAMES[concepts[n % 4]]}",
-            "text": f"Entry {prefix} {n}.\nSeen\tby the gate this morning.",
+            "text": f"Entry {prefix} {n}.\nSeen\tby the gate this morning."
+            + " It is no pear." * (n % 8 == 0),  # MLLM needs a wrong match to learn from.
             "labels": [concepts[n % 4]],
         }
         for n in range(count)

@@ -33,9 +33,9 @@ def no_secrets(monkeypatch):
 
 
 @pytest.fixture
-def file(tmp_path, monkeypatch):
+def file(tmp_path):
     path = write_access(tmp_path / "access.toml")
-    monkeypatch.setattr(access, "_policy", Policy(file=path))
+    access.use_policy(Policy(file=path))
     return path
 
 
@@ -52,8 +52,7 @@ def test_off_loopback_the_app_refuses_to_start(command, address, tmp_path, monke
 
 
 @pytest.mark.parametrize("address", [None, "0.0.0.0"])
-def test_under_streamlit_run_on_another_address_pages_refuse(address, tmp_path, monkeypatch):
-    monkeypatch.setattr(session, "_home", Home(tmp_path))
+def test_under_streamlit_run_on_another_address_pages_refuse(address, monkeypatch):
     monkeypatch.setattr(
         config.get_config_options()["server.address"], "_get_val_func", lambda: address
     )

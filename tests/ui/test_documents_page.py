@@ -1,11 +1,10 @@
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from lmtc_assist.project import Document, Home
+from lmtc_assist.project import Document
 from lmtc_assist.resources import BASE
 from lmtc_assist.store.review import log
 from lmtc_assist.store.review.decisions import Event
-from lmtc_assist.ui import background, session
 from lmtc_assist.ui.auth import page_check
 from lmtc_assist.ui.auth.access import Person
 from lmtc_assist.ui.documents import exporting, listing
@@ -13,9 +12,7 @@ from tests.samples import make_project
 
 
 @pytest.fixture
-def opened(tmp_path, monkeypatch):
-    monkeypatch.setattr(session, "_home", Home(tmp_path))
-    monkeypatch.setattr(background, "warm", lambda _: None)
+def opened(monkeypatch):
     monkeypatch.setattr(page_check, "refusal", lambda: None)
     return AppTest.from_file(BASE / "pages" / "documents.py", default_timeout=120).run
 

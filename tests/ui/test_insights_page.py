@@ -2,10 +2,10 @@ import pytest
 from streamlit import config
 from streamlit.testing.v1 import AppTest
 
-from lmtc_assist.project import Document, Home, UserError
+from lmtc_assist.project import Document, UserError
 from lmtc_assist.resources import BASE
 from lmtc_assist.store import findings
-from lmtc_assist.ui import background, session
+from lmtc_assist.ui import session
 from lmtc_assist.ui.insights import missing
 from tests.jobs.trained import until
 from tests.project.insights.test_insights import review
@@ -16,12 +16,10 @@ ESCAPED = "&lt;a href=&quot;x&quot;&gt;![pear](x)&lt;/a&gt;"
 
 
 @pytest.fixture
-def project(tmp_path, monkeypatch):
+def project(tmp_path, monkeypatch, home):
     concepts = [c | {"label": MARKUP} if c["id"] == "pear" else c for c in FLAT]
     notes = [Document("n0", "An apple.", MARKUP), Document("n1", "A ladder.")]
     make_project(tmp_path / "p", concepts, [*ORCHARD, *notes]).close()
-    monkeypatch.setattr(session, "_home", home := Home(tmp_path))
-    monkeypatch.setattr(background, "warm", lambda _: None)  # It freezes the collector.
     address = config.get_config_options()["server.address"]
     monkeypatch.setattr(address, "_get_val_func", lambda: "127.0.0.1")
     with home.open("p") as opened:

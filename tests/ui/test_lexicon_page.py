@@ -1,9 +1,8 @@
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from lmtc_assist.project import Home
 from lmtc_assist.resources import ASSETS
-from lmtc_assist.ui import background, session
+from lmtc_assist.ui import session
 from lmtc_assist.ui.auth import page_check
 from lmtc_assist.ui.auth.access import Person
 from tests.clinic import clinic_project
@@ -11,8 +10,6 @@ from tests.clinic import clinic_project
 
 @pytest.fixture
 def project(tmp_path, monkeypatch):
-    monkeypatch.setattr(session, "_home", Home(tmp_path))
-    monkeypatch.setattr(background, "warm", lambda _: None)
     monkeypatch.setattr(page_check, "refusal", lambda: None)
     return clinic_project(tmp_path / "p")
 

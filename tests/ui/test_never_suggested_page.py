@@ -1,6 +1,5 @@
 import streamlit as st
 
-from lmtc_assist.project import Home
 from lmtc_assist.ui import session
 from lmtc_assist.ui.auth import page_check
 from lmtc_assist.ui.auth.access import Person
@@ -12,7 +11,6 @@ from tests.samples import make_project
 def test_a_curator_reads_the_marks_and_cannot_change_them(tmp_path, monkeypatch):
     project = make_project(tmp_path / "p")
     project.never_suggested.mark("pear")
-    monkeypatch.setattr(session, "_home", Home(tmp_path))
     monkeypatch.setattr(st, "session_state", {"project": "p"})
     monkeypatch.setattr(page_check, "person", lambda: Person("bo", False))
     context = PageContext(project, {"project": "p"})

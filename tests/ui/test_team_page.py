@@ -1,9 +1,9 @@
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from lmtc_assist.project import Document, Home
+from lmtc_assist.project import Document
 from lmtc_assist.resources import ASSETS
-from lmtc_assist.ui import background, session
+from lmtc_assist.ui import session
 from lmtc_assist.ui.auth import page_check
 from lmtc_assist.ui.auth.access import Person
 from tests.samples import make_project
@@ -13,8 +13,6 @@ from tests.samples import make_project
 def project(tmp_path, monkeypatch):
     project = make_project(tmp_path / "p", documents=[Document("a", "A pear")])
     project.review.decide("a", "hold", "ana", comment="Which pear?")
-    monkeypatch.setattr(session, "_home", Home(tmp_path))
-    monkeypatch.setattr(background, "warm", lambda _: None)
     monkeypatch.setattr(page_check, "refusal", lambda: None)
     return project
 

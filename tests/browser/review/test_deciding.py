@@ -123,7 +123,7 @@ def test_broader_narrower_search_undo_skip_and_reopen(server, page):
         page.get_by_role("button", name="You").click()
         page.get_by_role("textbox", name="Your name").fill(name)
         page.keyboard.press("Enter")
-        page.wait_for_timeout(300)
+        expect(page.locator(".lm-curator")).to_have_text(name)
         expect(page.get_by_test_id("stApp")).to_have_attribute(
             "data-test-script-state", "notRunning"
         )
