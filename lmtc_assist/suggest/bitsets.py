@@ -84,7 +84,8 @@ class Bitsets:
     def _make_room(self, lines: int, documents: int) -> None:
         lacking = np.array([lines, documents // 64 + 1]) - self._bits.shape
         if (lacking > 0).any():
-            more = np.where(lacking > 0, lacking + np.array(self._bits.shape) // 5, 0)
+            # Spare lines take no memory until they are written, but spare words in a line do.
+            more = np.where(lacking > 0, lacking + np.array(self._bits.shape) // (1, 5), 0)
             # Not `np.pad`, which would write, and so occupy, all of the spare room.
             old, (lines, words) = self._bits, more + self._bits.shape
             self._bits = np.zeros((lines, words), np.uint64)

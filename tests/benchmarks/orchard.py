@@ -20,8 +20,7 @@ def documents(prefix, count):
         {
             "id": f"{prefix}-{n}",
             "title": f"The {NAMES[concepts[n % 4]]}",
-            "text": f"Entry {prefix} {n}.\nSeen\tby the gate this morning."
-            + " It is no pear." * (n % 8 == 0),  # MLLM needs a wrong match to learn from.
+            "text": f"Entry {prefix} {n}.\nSeen\tby the gate this morning.",
             "labels": [concepts[n % 4]],
         }
         for n in range(count)

@@ -10,7 +10,7 @@ from benchmarks.processes import run
 from lmtc_assist.formats import read_taxonomy
 from lmtc_assist.formats.io.uris import to_uri
 from lmtc_assist.project import Project
-from tests.benchmarks.orchard import arguments, needs_annif, results
+from tests.benchmarks.orchard import arguments, documents, needs_annif, results
 from tests.samples import FOOD, write_jsonl
 
 
@@ -40,7 +40,11 @@ def test_a_system_that_fails_does_not_stop_the_next(tmp_path, capsys):
 @needs_annif
 def test_annif_reads_titles_and_its_answers_return_to_their_documents(tmp_path):
     chosen = ["--systems", "annif-ensemble", "--cores=2", "--mllm-documents=12"]
-    assert main([*arguments(tmp_path), *chosen]) == 0
+    given = arguments(tmp_path)
+    # MLLM needs a wrong match to learn from.
+    train = [d | {"text": f"{d['text']} It is no pear."} for d in documents("train", 24)]
+    write_jsonl(tmp_path / "train.jsonl", train)
+    assert main([*given, *chosen]) == 0
 
     row = results(tmp_path)["annif-ensemble"]
     assert (row["RP"], row["test_documents"]) == (100, 5)

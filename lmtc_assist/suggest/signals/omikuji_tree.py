@@ -20,6 +20,8 @@ _silencing = threading.Lock()
 """Else a second thread would put back the silence that it found."""
 _FLAT_CELLS = 3_000_000
 """Up to this many documents times concepts, every concept is trained against every document."""
+_LIGHT, _LIGHT_SHARE = 0.03, 0.7
+"""A light term has less than this weight, and less than this share of its text's typical one."""
 
 
 def fit(
@@ -32,6 +34,8 @@ def fit(
     if len(labels) * concepts <= _FLAT_CELLS:
         options.min_branch_size, options.linear_weight_threshold = concepts + 2, 0.01
         options.linear_eps = 0.6  # It halves the time, and costs next to no accuracy.
+    else:
+        vectors = _without_light_terms(vectors)
     with ScratchFolder() as folder:
         path = folder / "documents.txt"
         with path.open("w", encoding="ascii", newline="\n") as file:
@@ -43,6 +47,16 @@ def fit(
                 file.write(",".join(map(str, numbers)) + terms + "\n")
         with _silenced():
             return omikuji.Model.train_on_data(str(path), options, threads)
+
+
+def _without_light_terms(vectors: sparse.csr_array) -> sparse.csr_array:
+    """They are half of an act's terms, and half of the training, but change no accuracy."""
+    lengths = np.diff(vectors.indptr)
+    least = np.minimum(_LIGHT, _LIGHT_SHARE / np.sqrt(lengths.clip(min=1)), dtype=np.float32)
+    heavy = vectors.copy()
+    heavy.data[heavy.data < least.repeat(lengths)] = 0
+    heavy.eliminate_zeros()
+    return heavy
 
 
 def classifiers(tree: omikuji.Model, concepts: int) -> tuple[sparse.csr_array, NDArray[np.int32]]:

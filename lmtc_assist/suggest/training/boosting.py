@@ -146,7 +146,8 @@ class Trial:
         kept = self._gains > _LEAST_SHARE * self._gains.sum()
         kept &= ~np.isin(self.examples.names, list(without))
         options = self._options | {"feature_contri": kept.astype(int).tolist()}
-        return Trees(lightgbm.train(options, self._data, self._trees, callbacks=[self._progress]))
+        grown = lightgbm.train(options, self._data, self._trees, callbacks=[self._progress])
+        return Trees(grown.model_to_string())
 
     @cached_property
     def _data(self) -> "Dataset":
