@@ -6,6 +6,7 @@ OTHER is the folder of another version's source, as `git worktree add` makes one
 environment, with the default recipe. docs/benchmarks.md says what each row counts.
 """
 
+import os
 import resource
 import subprocess
 import sys
@@ -30,6 +31,7 @@ class Side:
 
     def __init__(self, source: Path, folder: Path) -> None:
         self._source, self._folder = source, folder
+        self._env = {"PYTHONPATH": str(source)}  # Else a worker would run the installed version.
         self.project = folder / "home" / "project"
         self.project.parent.mkdir(parents=True)
 
@@ -37,7 +39,8 @@ class Side:
         """The wall time, and the CPU time of all its processes."""
         command = [sys.executable, "-m", "lmtc_assist", *map(str, words)]
         before, began = _cpu_seconds(), time.perf_counter()
-        subprocess.run(command, cwd=self._source, stdout=sys.stderr, check=True)
+        env = os.environ | self._env
+        subprocess.run(command, cwd=self._source, env=env, stdout=sys.stderr, check=True)
         return time.perf_counter() - began, _cpu_seconds() - before
 
     def file(self, documents: Sequence[Document]) -> Path:
@@ -47,7 +50,8 @@ class Side:
 
     def first_map(self) -> float:
         """From asking a newly started server for the Taxonomy page, until its map is drawn."""
-        with Server(self.project.parent, source=self._source) as server, chromium() as browser:
+        server = Server(self.project.parent, env=self._env, source=self._source)
+        with server, chromium() as browser:
             page, began = browser.new_page(viewport=LAPTOP), time.perf_counter()
             page.goto(server.url("taxonomy"))
             page.locator(".links a").first.wait_for(timeout=300_000)

@@ -102,10 +102,8 @@ def _sum_leaves(
         for tree in range(len(ends)):
             at[:] = 0 if ends[tree] > first else -1
             for split in range(first, ends[tree]):
-                values, here = (
-                    table[feature[split]][block : block + _BLOCK],
-                    np.int32(split - first),
-                )
+                values = table[feature[split]][block : block + _BLOCK]
+                here = np.int32(split - first)
                 most, low, high, nan = threshold[split], left[split], right[split], nan_left[split]
                 for row in range(len(values)):
                     is_low = (values[row] <= most) | (nan & (values[row] != values[row]))
