@@ -13,6 +13,14 @@ def sleep_when_idle() -> None:
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 
+def spin_briefly() -> None:
+    """For a worker, before torch loads. On Linux, a thread waits a moment before it sleeps.
+
+    A small model's step is thousands of operations, each shorter than waking a thread.
+    """
+    os.environ.setdefault("GOMP_SPINCOUNT", "10000")
+
+
 def avoid_openmp_clash() -> None:
     """Call before torch or LightGBM loads.
 

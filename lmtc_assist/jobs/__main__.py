@@ -11,7 +11,7 @@ import psutil
 from lmtc_assist.jobs import failures
 from lmtc_assist.jobs.folder import CANCELLED, JobFolder, Outcome
 from lmtc_assist.jobs.heartbeat import Heartbeat
-from lmtc_assist.threads import avoid_openmp_clash, sleep_when_idle
+from lmtc_assist.threads import avoid_openmp_clash, sleep_when_idle, spin_briefly
 
 _NICENESS = 10
 
@@ -43,6 +43,7 @@ def main(job: JobFolder) -> int:
 def _give_way() -> None:
     """The curator's app comes first, for the processor and for memory."""
     sleep_when_idle()
+    spin_briefly()
     avoid_openmp_clash()
     with suppress(psutil.Error):
         psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", _NICENESS))

@@ -21,6 +21,8 @@ LARGEST_SLICE = 1_200
 """The most documents that are kept from the neural models, or left out of a trial."""
 
 _HALVED_FROM = 1_000
+_ROWS_A_THREAD = 250_000
+"""With fewer, waking a sleeping thread at every split takes longer than its share of the work."""
 _AMPLE_LABELS = 20_000
 """With so many to learn from, constraints against noise cost more than they give."""
 
@@ -96,7 +98,7 @@ def try_trees(
         "max_bin": 63,
         "bin_construct_sample_cnt": 30_000,
         "monotone_constraints": [int(name in rising) for name in examples.names],
-        "num_threads": usable_cores(),
+        "num_threads": min(usable_cores(), 1 + len(examples.hit) // _ROWS_A_THREAD),
         "seed": run.seed % 2**31,
     }
 

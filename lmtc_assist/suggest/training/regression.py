@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import expit
+from threadpoolctl import threadpool_limits
 
 from lmtc_assist.suggest.training.boosting import Examples
 
@@ -41,4 +42,6 @@ class Regression:
             total = weight @ (np.logaddexp(0, odds) - hit * odds) + _PENALTY * point @ point / 2
             return total, (weight * (expit(odds) - hit)) @ table + _PENALTY * point
 
-        return minimize(loss, np.zeros(table.shape[1]), jac=True, method="L-BFGS-B").x
+        # NumPy and SciPy each have a pool of threads, which would spin against the other's.
+        with threadpool_limits(1, "blas"):
+            return minimize(loss, np.zeros(table.shape[1]), jac=True, method="L-BFGS-B").x
