@@ -1,4 +1,5 @@
 import random
+from collections import Counter
 
 import pytest
 
@@ -68,9 +69,11 @@ def crowded(tmp_path):
     return project
 
 
-def test_past_the_limit_the_latest_documents_and_the_rare_concepts_are_learned(crowded):
+def test_past_the_limit_the_latest_the_rare_concepts_and_an_even_sample_are_learned(crowded):
     learned = [d.id for d in crowded.suggesting.current().index.finished()]
-    assert learned == ["rare", *map(str, range(101, 200))]
+    assert (len(learned), learned[0], learned[-25:]) == (100, "rare", [*map(str, range(175, 200))])
+    older = Counter(int(number) // 35 for number in learned[1:-25])
+    assert [older[fifth] for fifth in range(5)] == pytest.approx([15] * 5, abs=2)
     with crowded.data.store.read() as db:
         assert [indexed.id for indexed in examples.indexed(db, 100)] == learned
     ((_, found),) = crowded.suggest(Document("q", "Scrumpy in oak barrels"))
@@ -96,7 +99,8 @@ def test_a_request_is_answered_from_an_outgrown_index_until_another_is_ready(cro
     suggesting.preload()
     crowded.review.decide("open", "done", "ana")
     second = suggesting.current(wait=False).index
-    assert (second.count(), second.seen("cider"), second.seen("pear")) == (101, 1, 50)
+    assert (second.count(), second.seen("cider")) == (101, 1)
+    assert second.seen("pear") == pytest.approx(25 + 74 * 35 / 235, abs=2)
 
 
 @pytest.mark.parametrize("limit", [0, 99, 1e5, "all", True])

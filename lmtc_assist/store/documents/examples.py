@@ -18,8 +18,9 @@ from lmtc_assist.text.features import TERM, Indexed
 
 Read = Callable[[str], Document | None]
 
-_ENOUGH_EXAMPLES = (3, 50)
-"""Every concept gets the first number, as far as the room allows, before any gets the second."""
+_ENOUGH_EXAMPLES = 3
+_GOLDEN = 2_654_435_769
+"""In the order of their multiples of this, any first few keys are spread evenly over all."""
 _HAS_MARKS = """wrong_marks != '[]' OR EXISTS (
     SELECT 1 FROM json_each(marks.marks) WHERE json_extract(value, '$.suggested') IS NULL)"""
 _INDEXED = f"""SELECT id, fingerprint, done, accepted, rejected, terms, revision, language,
@@ -30,8 +31,9 @@ _AMONG = "WHERE key IN (SELECT value FROM json_each(?))"
 def chosen(db: Database, most: int) -> list[int]:
     """The keys of at most `most` documents that are finished or have a decision.
 
-    Half of the room goes to the latest. Older ones follow if they have a concept that still lacks
-    examples, and then the next latest. Open documents teach little, so they get what is left.
+    A quarter of the room goes to the latest. Older ones follow if they have a concept that still
+    lacks examples, and then an even sample, since an archive is often imported by year or subject.
+    Open documents teach little, so they get what is left.
     """
     finished = "SELECT key, accepted FROM documents WHERE +done ORDER BY revision DESC"
     keys = _spread(db.conn.execute(finished).fetchall(), most)
@@ -47,15 +49,14 @@ def chosen(db: Database, most: int) -> list[int]:
 def _spread(rows: list[tuple[int, str]], most: int) -> list[int]:
     if len(rows) <= most:
         return [key for key, _ in rows]
-    taken, older = dict(rows[: most // 2]), rows[most // 2 :]
+    taken = dict(rows[: most // 4])
+    older = sorted(rows[most // 4 :], key=lambda row: row[0] * _GOLDEN % 2**32)
     examples = Counter(concept for accepted in taken.values() for concept in json.loads(accepted))
-    for enough in _ENOUGH_EXAMPLES:
-        for key, accepted in older:
-            if key not in taken and len(taken) < most:
-                concepts = json.loads(accepted)
-                if any(examples[concept] < enough for concept in concepts):
-                    taken[key] = accepted
-                    examples.update(concepts)
+    for key, accepted in older:
+        concepts = json.loads(accepted)
+        if len(taken) < most and any(examples[c] < _ENOUGH_EXAMPLES for c in concepts):
+            taken[key] = accepted
+            examples.update(concepts)
     return [*taken, *islice((key for key, _ in older if key not in taken), most - len(taken))]
 
 
