@@ -26,7 +26,7 @@ def notes(count):
         yield Document(f"d{number}", f"{' '.join(words)} note{number}", labels=tuple(own))
 
 
-DAMAGED, REMOVED = remove_labels(list(notes(200)), 0.15, seed=0)
+DAMAGED, REMOVED = remove_labels(list(notes(400)), 0.15, seed=0)
 
 
 @pytest.fixture(scope="module")
@@ -55,10 +55,10 @@ def orchard(tmp_path):
 def test_it_finds_the_labels_that_were_removed_before_training(project):
     found = project.audit.likeliest()
     right = REMOVED & {(f.document, f.concept) for f in found}
-    assert len(right) >= 0.8 * max(len(REMOVED), len(found)) > 10
+    assert len(right) >= 0.9 * max(len(REMOVED), len(found)) > 10
     assert project.audit.queue(3) == list(dict.fromkeys(f.document for f in found))[:3]
     assert project.audit.count() == len({f.document for f in found})
-    assert (project.audit.latest().documents, project.audit.latest().model) == (200, "v1")
+    assert (project.audit.latest().documents, project.audit.latest().model) == (400, "v1")
 
 
 @pytest.mark.parametrize("kind", ["accept", "reject"])
@@ -100,7 +100,7 @@ def test_an_audit_cut_short_goes_on_from_its_fold_and_skips_rejections(project):
     stopped = project.audit.latest()
     assert (stopped.ended, 0 < stopped.documents <= 100) == (None, True)
     run = project.audit.run(progress=lambda _, done, total: total and reported.append(done))
-    assert (reported[0], reported[-1], run.documents) == (stopped.documents, 200, 200)
+    assert (reported[0], reported[-1], run.documents) == (stopped.documents, 400, 400)
     project.review.decide(best.document, "undo", "ana", target=rejection.id)
     assert best.concept not in dict(project.audit.missing(best.document))
 

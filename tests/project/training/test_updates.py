@@ -44,10 +44,8 @@ def would_update(project, **options):
 
 def test_an_update_keeps_the_trees_and_learns_the_new_documents(project):
     concept, training = teach(project, 3), project.training
-    assert (
-        training.plans.estimate(recipes.load("tiny")).seconds
-        < training.active().manifest["seconds"]
-    )
+    expected = training.plans.estimate(recipes.load("tiny")).stages["Ranker"]
+    assert expected < training.active().manifest["parts"]["ranker"]["seconds"] / 2
     shown = []
     job = training.start("tiny", "cpu", activate=True)
     job = training.wait(job.id, lambda _: shown.append(training.status(job.id).done))
