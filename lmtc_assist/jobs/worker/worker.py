@@ -120,16 +120,22 @@ def _possible(inputs: Inputs, heartbeat: Heartbeat) -> Iterator[Part]:
 
 
 def _train(part: Part, inputs: Inputs, run: Run) -> None:
-    began, worked = time.monotonic(), time.process_time()
+    began, worked = time.monotonic(), _cpu_seconds()
     model = part.train(inputs, run)
     if run.rank == 0:
         with _publishing(inputs.version / part.name) as folder:
             model.save(folder)
             times = {
                 "seconds": time.monotonic() - began,
-                "cpu_seconds": time.process_time() - worked,
+                "cpu_seconds": _cpu_seconds() - worked,
             }
             write_json(folder / "part.json", {"title": part.title, **times})
+
+
+def _cpu_seconds() -> float:
+    """With those of the helpers that have ended."""
+    used = os.times()
+    return time.process_time() + used.children_user + used.children_system
 
 
 def _describe(inputs: Inputs, trained: list[Part]) -> dict[str, Any]:
