@@ -3,6 +3,8 @@
 import os
 import sys
 
+_MOST_PROCESSES = 4
+
 
 def sleep_when_idle() -> None:
     """Call before torch or LightGBM loads.
@@ -29,6 +31,11 @@ def avoid_openmp_clash() -> None:
     """
     if sys.platform == "darwin":
         os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
+def usable_processes() -> int:
+    """How many share long work by default. Each takes memory, so more cores go unused."""
+    return min(usable_cores(), _MOST_PROCESSES)
 
 
 def usable_cores() -> int:

@@ -13,11 +13,10 @@ import click
 from lmtc_assist.cli.common import PATH, main, progress_bars, say, with_project
 from lmtc_assist.project import Project
 from lmtc_assist.project.suggestions import engines
-from lmtc_assist.threads import usable_cores
+from lmtc_assist.threads import usable_processes
 
 _COUNT = click.IntRange(min=1)
 _EVIDENCE_UP_TO = 50
-_MOST_PROCESSES = 4
 
 
 def _read_ids(project: Project, path: Path | None) -> list[str] | None:
@@ -48,7 +47,7 @@ def _ranking_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option(
             "--processes",
             type=_COUNT,
-            default=min(usable_cores(), _MOST_PROCESSES),
+            default=usable_processes(),
             help="How many share the documents, on Linux.",
         ),
         click.option("--engine", type=click.Choice(engines.names()), default=engines.DEFAULT),

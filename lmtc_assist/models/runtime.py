@@ -20,13 +20,13 @@ from torch.optim import Optimizer
 
 from lmtc_assist.errors import UserError
 from lmtc_assist.models.base import Progress
-from lmtc_assist.threads import usable_cores
+from lmtc_assist.threads import usable_processes
 
 T = TypeVar("T")
 
 DEVICES = ("auto", "cpu", "cuda", "mps")
 
-_MOST_HELPERS, _FEWEST_SHARED = 4, 600
+_FEWEST_SHARED = 600
 
 
 def pick_device(name: str = "auto") -> torch.device:
@@ -76,7 +76,7 @@ class Run:
 
     def helpers(self, documents: int) -> int:
         """How many processes to fork for scoring so many documents. A GPU cannot be shared so."""
-        cores = min(usable_cores(), _MOST_HELPERS)
+        cores = usable_processes()
         is_worth_it = cores > 1 and documents >= _FEWEST_SHARED
         return cores if self.may_fork and self.device.type == "cpu" and is_worth_it else 0
 

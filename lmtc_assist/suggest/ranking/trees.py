@@ -1,6 +1,6 @@
 """Gradient-boosted trees that add to given log-odds.
 
-LightGBM grows them. Its own prediction follows one row at a time and took a sixth of a suggestion,
+LightGBM grows them. Its own prediction follows one row at a time, which is several times slower,
 so they are applied here, one split at a time to many rows.
 """
 
