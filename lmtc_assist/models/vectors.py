@@ -19,15 +19,11 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file
 from torch.nn import functional as F
 
-from lmtc_assist.cache import Tables
 from lmtc_assist.errors import InputError, UnavailableError
 from lmtc_assist.models.base import Progress
 from lmtc_assist.models.runtime import Run, write_tensors
-from lmtc_assist.taxonomy import Taxonomy
 
 _BATCH_TOKENS = 512
-FEW_DOCUMENTS = 1_000
-"""With fewer, embedding all of a large taxonomy would take longer than the rest of a training."""
 _NAMES = "Reading names"
 _LONGEST = 128
 
@@ -95,19 +91,6 @@ class SentenceEncoder:
                 vectors[rows] = (states * batch["attention_mask"][..., None]).sum(1).cpu()
         return F.normalize(vectors, dim=1).numpy()
 
-    def round_to_half(self) -> None:
-        """Take the weights that `save` writes, so that a loaded one embeds as this one does."""
-        precision = self._model.dtype
-        self._model.half().to(precision)
-
-    def save(self, folder: Path) -> None:
-        """In half precision, as a folder that can be its `name`."""
-        weights = {name: value.half() for name, value in self._model.state_dict().items()}
-        write_tensors(folder / "model.safetensors", weights, {"format": "pt"})
-        self._model.config.save_pretrained(folder)
-        with self._lock:
-            self._tokenizer.save_pretrained(folder)
-
 
 def _has_bfloat16(device: torch.device) -> bool:
     """A processor without its instructions emulates it, many times slower than float32."""
@@ -127,55 +110,6 @@ def _batches(lengths: Sequence[int]) -> Iterator[list[int]]:
         batch.append(n)
     if batch:
         yield batch
-
-
-def broadest(taxonomy: Taxonomy, characters: int, brief: bool = False) -> list[str]:
-    """The offered concepts whose labels fit in so many characters, broadest first.
-
-    If half as many again hold them all, it takes all: in a flat vocabulary the rest would have no
-    ancestor's vector to borrow. If `brief`, it takes a third as many, where the rest can borrow.
-    The choice ignores which concepts are in use, or having a vector would betray a label.
-    """
-    tables = taxonomy.cache.tables("breadth", partial(_by_breadth, taxonomy))
-    ends, order = tables["ends"], tables["order"]
-    rows = order[: _fitting(ends, characters)]
-    if brief:
-        rows = rows[(np.arange(len(rows)) < _fitting(ends, characters // 3)) | tables["top"][rows]]
-    return [taxonomy.offered[row] for row in rows.tolist()]
-
-
-def _fitting(ends: NDArray[np.intp], characters: int) -> int:
-    if not len(ends) or ends[-1] <= 1.5 * characters:
-        return len(ends)
-    return max(1, int(np.searchsorted(ends, characters, "right")))
-
-
-def _by_breadth(taxonomy: Taxonomy) -> Tables:
-    """`top` says of each offered concept whether it has no such ancestor to borrow from."""
-    offered, paths = taxonomy.offered, list(map(taxonomy.path, taxonomy.offered))
-    order = sorted(range(len(paths)), key=lambda row: (len(paths[row]), offered[row]))
-    return {
-        "order": np.array(order, np.intp),
-        "ends": np.cumsum([len(taxonomy[offered[row]].label) for row in order], dtype=np.intp),
-        "top": np.array([taxonomy.rows.keys().isdisjoint(path[:-1]) for path in paths], bool),
-    }
-
-
-def nearest_embedded(
-    taxonomy: Taxonomy, concepts: Sequence[str], embedded: Sequence[str]
-) -> NDArray[np.intp]:
-    """Each concept's place among the `embedded`, or else its nearest ancestor's, or else -1."""
-    number = {concept: n for n, concept in enumerate(embedded)}
-
-    def nearest(concept: str) -> int:
-        way = []
-        while concept not in number and (parents := taxonomy[concept].parents):
-            way.append(concept)
-            concept = parents[0]
-        number.update(dict.fromkeys(way, found := number.get(concept, -1)))
-        return found
-
-    return np.array(list(map(nearest, concepts)), np.intp)
 
 
 def embed_texts(texts: Sequence[str], model_name: str, run: Run) -> NDArray[np.float32]:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from lmtc_assist.errors import UnavailableError
 from lmtc_assist.models.base import Progress
+from lmtc_assist.models.embedded_concepts import broadest
 from lmtc_assist.taxonomy import Taxonomy
 
 if TYPE_CHECKING:
@@ -62,7 +63,7 @@ class Embeddings:
     def labels(self, taxonomy: Taxonomy) -> tuple[list[str], Vectors]:
         """Of the broadest concepts, if the labels of all would take too long."""
         encoder = self._load()
-        from lmtc_assist.models.vectors import broadest, cached_vectors
+        from lmtc_assist.models.vectors import cached_vectors
 
         concepts = broadest(taxonomy, _LABEL_CHARACTERS)
         labels = [taxonomy[concept].label for concept in concepts]

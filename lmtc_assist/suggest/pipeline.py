@@ -15,8 +15,8 @@ from lmtc_assist.suggest.index import CorpusIndex, Hidden
 from lmtc_assist.suggest.query import Query
 from lmtc_assist.suggest.ranking import fixed
 from lmtc_assist.suggest.ranking.parameters import fitted
-from lmtc_assist.suggest.ranking.ranker import Ranker
-from lmtc_assist.suggest.signals import SIGNALS, Signal, Training
+from lmtc_assist.suggest.ranking.ranker import Ranker, owned
+from lmtc_assist.suggest.signals import SIGNALS, NeuralSignal, Signal, Training
 from lmtc_assist.suggest.signals.adaptation import Adaptation
 from lmtc_assist.text import AnalyzedText, analyze
 from lmtc_assist.text.languages import stated_language
@@ -63,6 +63,8 @@ class Pipeline:
         instant = [kinds[n] for n in ranker.signals if kinds[n].training is Training.NONE]
         self.signals: list[Signal] = [index.signal(kind) for kind in instant]
         self.signals += [signal for signal in trained if signal.name in ranker.signals]
+        models = (signal for signal in trained if isinstance(signal, NeuralSignal))
+        self.signals += [m.dense for m in models if owned(ranker.regression, m.name) and m.dense]
         self.adaptations = [signal for signal in trained if isinstance(signal, Adaptation)]
         self.signals += self.adaptations
         self._index, self._ranker = index, ranker

@@ -125,5 +125,5 @@ def load_models(
         elif place.is_dir() and (needed is None or name in needed):
             loaded.append(kind.load(place, index, device))
         elif place.is_dir():
-            loaded.append(kind(index, Deferred(partial(later, kind, place))))
+            loaded.append(kind(index, Deferred(place, partial(later, kind, place))))
     return loaded

@@ -5,6 +5,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict
+from functools import cached_property
 from pathlib import Path
 from zipfile import BadZipFile
 
@@ -18,7 +19,7 @@ from scipy.special import expit
 from torch import Tensor
 
 from lmtc_assist.documents import Document
-from lmtc_assist.errors import InputError, UnavailableError
+from lmtc_assist.errors import InputError
 from lmtc_assist.models.base import Scored
 from lmtc_assist.models.meta_lmtc.attention import Gru
 from lmtc_assist.models.meta_lmtc.bag import Bag
@@ -42,7 +43,7 @@ BASES: dict[str, type[Network]] = {
 }
 
 _FORMAT = 1
-_DAMAGE = (OSError, EOFError, ValueError, KeyError, BadZipFile, SafetensorError, UnavailableError)
+_DAMAGE = (OSError, EOFError, ValueError, KeyError, BadZipFile, SafetensorError)
 _CELLS_AT_ONCE = 1_000_000
 _LIFTED = 200
 """How many of a document's best concepts pass their scores up to their ancestors."""
@@ -158,8 +159,7 @@ class MetaLmtc:
         step = min(settings.documents_at_once, max(1, _CELLS_AT_ONCE // len(self.space)))
         for start in range(0, len(documents), step):
             some = documents[start : start + step]
-            texts = [analyze(document, self.space.language) for document in some]
-            terms = [text.terms for text in texts]
+            terms = [analyze(document, self.space.language).terms for document in some]
             similarity = self._names.score(terms)
             scored = np.tile(allowed, (len(some), 1))
             if len(optional) > room:
@@ -168,9 +168,15 @@ class MetaLmtc:
             concepts = np.flatnonzero(scored.any(axis=0))
             logits = self._offsets(similarity)
             if self.semantic and not self._seen[concepts].all():
-                logits += settings.unseen_semantic_weight * ~self._seen * self.semantic.score(texts)
+                meant = self.semantic.score(self.semantic.embed(terms))[:, self._semantic_columns]
+                logits += settings.unseen_semantic_weight * ~self._seen * meant
             logits[:, concepts] += self._match(self.network.read(some, terms), concepts)
             yield from np.where(scored, logits, -np.inf)
+
+    @cached_property
+    def _semantic_columns(self) -> Indexes:
+        assert self.semantic
+        return self.semantic.columns(self.space.taxonomy, list(self.space.numbers))
 
     def offsets(self, terms: Sequence[Terms]) -> NDArray[np.floating]:
         """The frozen part of every logit, shape (texts, concepts)."""
@@ -230,15 +236,12 @@ def load(folder: Path, taxonomy: Taxonomy, device: str | torch.device = "cpu") -
         settings = from_table(Settings, about["settings"])
         arrays, statistics = (_read(folder / f"{name}.npz") for name in ("network", "statistics"))
         weights = load_file(folder / "weights.safetensors")
-        space, place, semantic = Space(taxonomy, about["language"]), pick_device(str(device)), None
-        if about.get("semantic"):
-            found = _read(folder / "semantic.npz")
-            semantic = SemanticPath.load(folder, settings, space, found, str(place))
+        semantic = SemanticPath.load(folder) if about.get("semantic") else None
     except _DAMAGE as error:
         raise InputError(str(folder), "the Meta-LMTC model is missing or damaged") from error
-    network = BASES[settings.base](settings, space, arrays)
+    network = BASES[settings.base](settings, Space(taxonomy, about["language"]), arrays)
     network.load_state_dict(weights, assign=True)
-    return MetaLmtc(network.to(place).eval(), statistics, semantic)
+    return MetaLmtc(network.to(pick_device(str(device))).eval(), statistics, semantic)
 
 
 def _read(path: Path) -> Arrays:

@@ -55,11 +55,11 @@ class Settings:
     """The hub name or folder of a sentence encoder for the semantic path. Empty for none."""
     multilingual_encoder: str = ""
     """The same for a project that is not in English."""
-    keywords: Annotated[int, Interval(ge=1, le=150)] = 20
-    """How many words of a document that encoder reads."""
+    keywords: Size = 60
+    """How many words of a document that path reads."""
     name_characters: Size = 600_000
-    """How much of the labels it embeds in all, broadest first. Synonyms count if all fit too."""
-    unseen_semantic_weight: Amount = 12.0
+    """How much of the labels is embedded in all, broadest first. Synonyms count if all fit too."""
+    unseen_semantic_weight: Amount = 20.0
     """The weight of that path for a concept that no training document has."""
 
     # The meta-learning phase.

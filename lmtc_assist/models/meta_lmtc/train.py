@@ -12,13 +12,13 @@ from lmtc_assist.documents import Document
 from lmtc_assist.errors import UnavailableError, UserError
 from lmtc_assist.models.base import Progress
 from lmtc_assist.models.meta_lmtc.blocks import Blocks, free_memory
+from lmtc_assist.models.meta_lmtc.distillation import distil
 from lmtc_assist.models.meta_lmtc.gradients import accumulate, narrowed
 from lmtc_assist.models.meta_lmtc.meta import accumulate_episode
 from lmtc_assist.models.meta_lmtc.model import BASES, MetaLmtc
 from lmtc_assist.models.meta_lmtc.names import NameSimilarity, fit_weight, selection
 from lmtc_assist.models.meta_lmtc.network import Corpus, Network, Space
 from lmtc_assist.models.meta_lmtc.sampling import Sampler
-from lmtc_assist.models.meta_lmtc.semantic import SemanticPath
 from lmtc_assist.models.meta_lmtc.settings import Settings
 from lmtc_assist.models.meta_lmtc.table import RowAdam
 from lmtc_assist.models.runtime import Run
@@ -45,7 +45,7 @@ def train(
     model.network.eval()
     if settings.encoder_for(language):
         try:
-            model.semantic = SemanticPath.fit(settings, model.space, corpus, model.frequencies, run)
+            model.semantic = distil(settings, model.space, corpus, model.frequencies, run)
         except UnavailableError as error:
             run.note(f"{error} Meta-LMTC carries on without its semantic path.")
     # Good-Turing: a new document has about as many unseen concepts as a training one has unique.

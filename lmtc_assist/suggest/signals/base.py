@@ -80,7 +80,7 @@ class Signal(Generic[State]):
     detail: ClassVar[bool] = False
     """Whether it is left out of a version that is not `Parameters.detailed`."""
     worth: ClassVar[float] = 0.001
-    """The share of the ranker's loss that a probed one must save, to be worth its time."""
+    """The share of the ranker's loss that a trained one must save, to be worth its time."""
 
     def __init__(self, index: CorpusIndex) -> None:
         self.index = index

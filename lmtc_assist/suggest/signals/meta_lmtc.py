@@ -4,58 +4,64 @@ import tomllib
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Self, cast
+from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from lmtc_assist.documents import Document
 from lmtc_assist.errors import UnavailableError
+from lmtc_assist.models.meta_lmtc.semantic import FILE, SemanticPath
 from lmtc_assist.models.meta_lmtc.settings import Settings
 from lmtc_assist.models.settings import from_table
 from lmtc_assist.resources import RECIPES
-from lmtc_assist.suggest.arrays import Features, Rows
+from lmtc_assist.suggest.arrays import Features, Rows, best
 from lmtc_assist.suggest.index import CorpusIndex
-from lmtc_assist.suggest.query import Query
-from lmtc_assist.suggest.signals.base import TrainingSet
-from lmtc_assist.suggest.signals.neural import NeuralSignal, Predictions
+from lmtc_assist.suggest.query import SIGNAL_QUOTA, Query
+from lmtc_assist.suggest.signals.base import Candidates, Signal, Training, TrainingSet
+from lmtc_assist.suggest.signals.neural import Deferred, NeuralSignal
 from lmtc_assist.text import AnalyzedText
 
-if TYPE_CHECKING:
-    from lmtc_assist.models.meta_lmtc.model import MetaLmtc as Model
-
 _WITHOUT_DOWNLOAD = RECIPES / "meta_lmtc" / "cpu.toml"
+
+
+class SemanticScores(Signal[NDArray[np.float32]]):
+    """A state is the text's vector."""
+
+    name = "meta-lmtc_semantic"
+    title = "Meta-LMTC's semantic path"
+    training = Training.RESERVED
+
+    def __init__(self, index: CorpusIndex, path: SemanticPath) -> None:
+        super().__init__(index)
+        self._path, self._columns = path, path.columns(index.taxonomy, index.ids)
+
+    def encode(self, texts: Sequence[AnalyzedText]) -> list[NDArray[np.float32]]:
+        return list(self._path.embed([text.terms for text in texts]))
+
+    def candidates(self, state: NDArray[np.float32], query: Query) -> Candidates:
+        """Only of a given list. What no other signal finds would never reach the top of all."""
+        scores = self._path.score(state, self._columns[query.among])
+        return Candidates(best(query.among, scores, 2 * SIGNAL_QUOTA))
+
+    def features(self, state: NDArray[np.float32], query: Query, rows: Rows) -> Features:
+        return {self.name: self._path.score(state, self._columns[rows])}
 
 
 class MetaLmtc(NeuralSignal):
     name = "meta-lmtc"
     title = "Meta-LMTC"
     weight = 0.25
+    worth = 0.01
     settings = Settings
     meta_learns = True
 
-    def encode(self, texts: Sequence[AnalyzedText]) -> list[Predictions]:
-        states = super().encode(texts)
-        for n, state in enumerate(self.encode_learned(texts)):
-            states[n] = states[n]._replace(dense=state.dense)
-        return states
-
-    def encode_learned(self, texts: Sequence[AnalyzedText]) -> list[Predictions]:
-        """The semantic path is frozen, and leaves a concept's own examples out of its score."""
-        if not texts or not (semantic := getattr(self.model, "semantic", None)):
-            return []
-        pairs = zip(texts, semantic.score(texts), strict=True)
-        return [Predictions(Document("", t.text, t.title), {}, s[self._numbers]) for t, s in pairs]
-
-    def features(self, state: Predictions, query: Query, rows: Rows) -> Features:
-        features = super().features(state, query, rows)
-        if state.dense is not None:
-            features[f"{self.name}_semantic"] = state.dense[rows]
-        return features
-
     @cached_property
-    def _numbers(self) -> Rows:
-        """The model's own number for each row."""
-        return cast("Model", self.model).space.find(np.array(self.index.ids))
+    def dense(self) -> Signal | None:
+        if not isinstance(model := self._model, Deferred):
+            path = getattr(model, "semantic", None)
+        else:
+            path = SemanticPath.load(model.folder) if (model.folder / FILE).exists() else None
+        return SemanticScores(self.index, path) if path else None
 
     @classmethod
     def fit(cls, data: TrainingSet) -> Self:

@@ -3,11 +3,11 @@
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from lmtc_assist.documents import Document
 from lmtc_assist.models.base import Model, Scored
@@ -27,13 +27,12 @@ _LEAST = 0.01
 class Predictions(NamedTuple):
     document: Document
     best: dict[str, Scored]
-    dense: NDArray[np.float32] | None = None
-    """A score for every row, from a model that has one."""
 
 
 class Deferred(NamedTuple):
     """A model that loads when it is first needed."""
 
+    folder: Path
     load: Callable[[], Model]
 
 
@@ -77,9 +76,13 @@ class NeuralSignal(Signal[Predictions]):
     def encode(self, texts: Sequence[AnalyzedText]) -> list[Predictions]:
         return self._predict([AnalyzedDocument("", t.text, t.title, analysis=t) for t in texts])
 
-    def encode_learned(self, texts: Sequence[AnalyzedText]) -> list[Predictions]:
-        """For texts that it was trained on: only dense scores that no text's own labels shaped."""
-        return []
+    @cached_property
+    def dense(self) -> Signal | None:
+        """A signal of its own for any score that it gives every concept without torch.
+
+        No text's own labels shaped that score, so it can be judged on texts that the model learned.
+        """
+        return None
 
     def condition(
         self, states: Sequence[Predictions], queries: Sequence[Query]

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from lmtc_assist.models.embedded_concepts import FEW_DOCUMENTS, broadest, nearest_embedded
 from lmtc_assist.suggest.arrays import Features, Rows, best
 from lmtc_assist.suggest.index import CorpusIndex
 from lmtc_assist.suggest.query import SIGNAL_QUOTA, Query, Shortlist
@@ -44,7 +45,7 @@ class Semantic(Signal[Cosines]):
         fast: bool = False,
     ) -> None:
         """`fast` is that of `SentenceEncoder`. A version keeps its own precision."""
-        from lmtc_assist.models.vectors import SentenceEncoder, nearest_embedded
+        from lmtc_assist.models.vectors import SentenceEncoder
 
         super().__init__(index)
         self._about = {"encoder": encoder, "characters": characters, "concepts": concepts}
@@ -95,7 +96,7 @@ class Semantic(Signal[Cosines]):
         if own and own.name == encoder and needs_encoder(data.index, data.index.language):
             own.download()  # The multilingual signal then reads every text, and does this work.
             return None
-        from lmtc_assist.models.vectors import FEW_DOCUMENTS, broadest, embed_texts
+        from lmtc_assist.models.vectors import embed_texts
 
         brief = data.probing and len(data.examples) < FEW_DOCUMENTS  # Meta-LMTC has embedded those.
         concepts = broadest(taxonomy, settings.name_characters, brief)

@@ -15,6 +15,7 @@ class Tamlec(NeuralSignal):
     name = "tamlec"
     title = "TAMLEC"
     weight = 0.2
+    worth = 0.02  # Its beam search runs again at each decision.
     settings = Settings
     reads_known = True
     adapts = True

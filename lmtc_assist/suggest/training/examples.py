@@ -15,8 +15,7 @@ from lmtc_assist.suggest.index import CorpusIndex
 from lmtc_assist.suggest.pipeline import untrained_ranker
 from lmtc_assist.suggest.query import Query
 from lmtc_assist.suggest.ranking import fixed
-from lmtc_assist.suggest.ranking.ranker import owned
-from lmtc_assist.suggest.signals import Training
+from lmtc_assist.suggest.signals import NeuralSignal, Training
 from lmtc_assist.suggest.training.boosting import Examples, stack
 from lmtc_assist.taxonomy import Taxonomy
 
@@ -93,9 +92,10 @@ class Collector:
         if not len(found.rows):
             return None
         hit = np.isin(found.rows, gold)
-        models = {s.name: found[s.name] for s in states if s.training is Training.RESERVED}
-        likeliest = np.max([found.prior, *models.values()], axis=0)
-        models |= {name: found[name] for model in models for name in owned(found.features, model)}
+        reserved = [signal for signal in states if signal.training is Training.RESERVED]
+        models = {signal.name: found[signal.name] for signal in reserved}
+        chances = (found[s.name] for s in reserved if isinstance(s, NeuralSignal))
+        likeliest = np.max([found.prior, *chances], axis=0)
         chance = np.where(hit, 1, (likeliest / _ALWAYS_KEPT).clip(_LEAST_CHANCE, 1))
         kept = (draws[found.rows] < chance) & ~found.known
         costly = (name for signal in states for name in signal.costly if name not in self._idle)

@@ -1,6 +1,6 @@
 """Fit a logistic regression that adds to given odds, and judge it by cross-validation."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,18 +10,19 @@ from threadpoolctl import threadpool_limits
 
 from lmtc_assist.suggest.training.boosting import Examples
 
-_PENALTY = 0.1
-"""On each squared weight. It keeps them finite where a few examples can be told apart exactly."""
-
 
 class Regression:
     """It leaves out each part in turn, as a `Trial` does."""
 
     def __init__(
-        self, examples: Examples, parts: Sequence[NDArray[np.bool_]], without: Collection[str] = ()
+        self,
+        examples: Examples,
+        parts: Sequence[NDArray[np.bool_]],
+        priors: Mapping[str, tuple[float, float]],
     ) -> None:
-        self.examples = examples
-        self._names = [name for name in examples.names if name not in without]
+        """`priors` has the terms, each with the mean and the standard deviation of its weight."""
+        self.examples, self._names = examples, list(priors)
+        self._means, self._deviations = np.array(list(priors.values()), float).T
         self._table = np.column_stack([examples.column(n) for n in self._names]).astype(float)
         self.odds = np.full(len(examples.hit), np.nan)
         """Out-of-sample log-odds for the rows in the parts."""
@@ -38,10 +39,10 @@ class Regression:
         hit, weight, start = examples.hit[rows], examples.weight[rows], examples.odds[rows]
 
         def loss(point: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-            odds = start + table @ point
-            total = weight @ (np.logaddexp(0, odds) - hit * odds) + _PENALTY * point @ point / 2
-            return total, (weight * (expit(odds) - hit)) @ table + _PENALTY * point
+            odds, apart = start + table @ point, (point - self._means) / self._deviations
+            total = weight @ (np.logaddexp(0, odds) - hit * odds) + apart @ apart / 2
+            return total, (weight * (expit(odds) - hit)) @ table + apart / self._deviations
 
         # NumPy and SciPy each have a pool of threads, which would spin against the other's.
         with threadpool_limits(1, "blas"):
-            return minimize(loss, np.zeros(table.shape[1]), jac=True, method="L-BFGS-B").x
+            return minimize(loss, self._means, jac=True, method="L-BFGS-B").x

@@ -71,17 +71,15 @@ class Scorer:
         visible = self._visible(documents)
         trained = [signal for signal in used if signal.training is not Training.NONE]
         # Dense scores are fitted to out-of-sample odds, which a large project has only for a part.
-        dense = reserved if self._total >= 3 * LARGEST_SLICE else self._total
+        scored = LARGEST_SLICE if self._total >= 3 * LARGEST_SLICE else self._total
+        dense = [m.dense for m in models if isinstance(m, NeuralSignal) and m.dense]
 
         def work(done: int, batch: Sequence[Document], texts: list[AnalyzedText]) -> Samples:
             states = pipeline.encode(used, texts)
             asked = texts[: max(0, reserved - done)] if models else []
-            for own, predicted in zip(states, pipeline.encode(models, asked), strict=False):
-                own |= predicted
-            for model in (model for model in models if isinstance(model, NeuralSignal)):
-                learned = model.encode_learned(texts[len(asked) : max(0, dense - done)])
-                for own, state in zip(states[len(asked) :], learned, strict=False):
-                    own[model] = state
+            for further, some in ((models, asked), (dense, texts[: max(0, scored - done)])):
+                for own, encoded in zip(states, pipeline.encode(further, some), strict=False):
+                    own |= encoded
             # A few do without the last trained signals, as on a machine that lacks their packages.
             for ordinal, own in enumerate(states[len(asked) :], done + len(asked)):
                 if (lacking := ordinal % _LACKING_EVERY) < len(trained):

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lmtc_assist.suggest.query import RARE
 from lmtc_assist.suggest.ranking import logistic
 from lmtc_assist.suggest.ranking.fixed import log_odds
 from lmtc_assist.suggest.ranking.ranker import owned, second_features
@@ -22,10 +21,8 @@ from lmtc_assist.suggest.training.settings import Settings
 if TYPE_CHECKING:
     from lmtc_assist.models.runtime import Run
 
-_OF_RARE = 0.009
-"""A model must save this share of the loss on rare concepts, to be worth loading torch for."""
 _WITHOUT_DETAILS = 0.02
-"""Or there this share of the whole loss, since it takes longer than all the other signals."""
+"""The least `worth` of a model there, since it takes longer than all the other signals."""
 _ERRORS_FOR_A_MODEL = 2
 """The second trees may have only dozens of documents, where a lucky fit spoils the calibration."""
 
@@ -36,7 +33,8 @@ class Fitted(NamedTuple):
     second: Trees | None
 
     def weighs(self, model: str) -> bool:
-        return bool(owned([*self.regression, *(self.second.used if self.second else ())], model))
+        """Whether its predictions count. Its dense scores may count without them."""
+        return bool(self.second and owned(self.second.used, model))
 
 
 def fit(
@@ -55,29 +53,26 @@ def fit(
     fitted = Fitted(best.fit(best.idle([s.costly for s in SIGNALS])), {}, None)
     if not models:
         return fitted
-    rare = np.where(best.examples.column("frequency") <= RARE, best.odds, np.nan)
-    share = best.examples.loss(rare) / best.examples.loss(best.odds)
-    worth = _OF_RARE * share if detailed else _WITHOUT_DETAILS
-    regression, odds = _regression(collected, best.odds, models, worth, settings)
-    second = _second(collected, odds, models, worth, judged, settings, run)
+    regression, odds = _regression(collected, best.odds, models)
+    least = 0 if detailed else _WITHOUT_DETAILS
+    second = _second(collected, odds, models, least, judged, settings, run)
     fitted = fitted._replace(regression=regression, second=second)
     idle = [model for model in reversed(models) if not fitted.weighs(model.name)]
-    if len(idle) == len(models):
+    if len(idle) == len(models) and not regression:
         run.note("The neural models added too little to the ranker here, so they have no weight.")
-    else:
-        for model in idle:
+        return fitted
+    for model in idle:
+        if owned(regression, model.name):
+            run.note(f"Of {model.title}, only the part for rare concepts helps the ranker here.")
+        else:
             note_no_weight(model, run)
     return fitted
 
 
 def _regression(
-    collected: Collected,
-    first: NDArray,
-    models: Sequence[type[Signal]],
-    worth: float,
-    settings: Settings,
+    collected: Collected, first: NDArray, models: Sequence[type[Signal]]
 ) -> tuple[dict[str, float], NDArray]:
-    """Its weights, or none if the models' dense scores do not help, and the odds after it.
+    """Its weights, or none if the models' dense scores do harm, and the odds after it.
 
     Those scores are there for every document that has out-of-sample odds from the `first` trees.
     """
@@ -93,23 +88,18 @@ def _regression(
     examples = every.described_by({**terms, "frequency": given["frequency"][rows]}, first[rows])
     if not (parts := _quarters(examples)):
         return {}, first
-    best = Regression(examples, parts, ["frequency"])
-    # Against a regression without those scores too, which could gain from its other terms alone.
-    plain = Regression(
-        examples, parts, ["frequency", *(n for s in scores for n in owned(terms, s))]
-    )
-    errors, least = (1, worth) if settings.prune else (0, 0)
-    helps = is_lower(examples, best.odds, examples.odds, errors, least)
-    if helps and is_lower(examples, best.odds, plain.odds, errors):
-        return best.fit(), np.append(best.odds, first[rows.stop :])
-    return {}, first
+    # Unseen concepts are too few to prove a gain, and the scores cost next to nothing.
+    best = Regression(examples, parts, logistic.expected(scores))
+    if is_lower(examples, examples.odds, best.odds, _ERRORS_FOR_A_MODEL):
+        return {}, first
+    return best.fit(), np.append(best.odds, first[rows.stop :])
 
 
 def _second(
     collected: Collected,
     odds: NDArray,
     models: Sequence[type[Signal]],
-    worth: float,
+    least: float,
     judged: int,
     settings: Settings,
     run: "Run",
@@ -127,7 +117,9 @@ def _second(
     for model in reversed(models) if settings.prune else ():
         without = {*best.without, *owned(features, model.name)}
         other = try_trees(examples, parts, settings, run, without)
-        if not is_lower(examples, best.odds, other.odds, _ERRORS_FOR_A_MODEL, worth):
+        if not is_lower(
+            examples, best.odds, other.odds, _ERRORS_FOR_A_MODEL, max(least, model.worth)
+        ):
             best, idle = other, idle + 1
     return (
         best.fit() if idle < len(models) and examples.improved(examples.odds, best.odds) else None

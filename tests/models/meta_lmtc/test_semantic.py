@@ -6,8 +6,8 @@ import pytest
 
 from lmtc_assist.documents import Document
 from lmtc_assist.errors import InputError
-from lmtc_assist.models.meta_lmtc.keywords import keywords
 from lmtc_assist.models.meta_lmtc.model import load
+from lmtc_assist.models.meta_lmtc.semantic import Keywords
 from lmtc_assist.models.meta_lmtc.train import train
 from lmtc_assist.models.runtime import Run
 from lmtc_assist.taxonomy import Concept, Taxonomy
@@ -17,7 +17,7 @@ from tests.models.meta_lmtc.test_model import scores
 from tests.models.small_transformer import build_transformer
 
 SYNONYMS = {"sprat": "herring", "lighter": "barge"}
-"""Only the encoder knows these."""
+"""Only the encoder knows what these mean."""
 SPRAT, LIGHTER = (Document("new", word) for word in SYNONYMS)
 
 
@@ -26,9 +26,16 @@ def encoder(tmp_path_factory):
     return build_transformer(tmp_path_factory.mktemp("encoder"), WORDS, SYNONYMS)
 
 
+def with_synonyms(finished, times):
+    more = [replace(d, text=f"{d.text} {' '.join(SYNONYMS)}") for d in finished[:times]]
+    return [*more, *finished[times:]]
+
+
 def trained(encoder, finished=None, language="en", run=None, **changes):
     settings = recipe("tiny", meta="none", min_steps=20, encoder=str(encoder), **changes)
-    return train(TAXONOMY, finished or documents(24), language, settings, run or Run())
+    return train(
+        TAXONOMY, finished or with_synonyms(documents(24), 2), language, settings, run or Run()
+    )
 
 
 @pytest.fixture(scope="module")
@@ -37,23 +44,29 @@ def model(encoder):
 
 
 def path_scores(model, document):
-    (found,) = model.semantic.score([analyze(document, "en")])
-    return dict(zip(model.space.numbers, found.tolist(), strict=True))
+    path, concepts = model.semantic, list(model.space.numbers)
+    (vector,) = path.embed([analyze(document, "en").terms])
+    found = path.score(vector, path.columns(model.space.taxonomy, concepts))
+    return dict(zip(concepts, found.tolist(), strict=True))
 
 
-def test_keywords_are_the_weightiest_words_in_the_order_of_the_text():
+def test_a_texts_vector_is_that_of_its_weightiest_words():
     def read(text):
-        return analyze(Document("d", text), "en")
+        return analyze(Document("d", text), "en").terms
 
     texts = ["report on cod", "report on eel", "report on cod and eel", "report"]
-    frequencies = Tfidf.fit([read(text).terms for text in texts])
-    named = np.sort(read("cod eel report").tokens.ids)
+    weights = Tfidf.fit(list(map(read, texts)))
+    columns = weights.columns(["eel", "cod", "report"])
     text = read("The report of 1987: Eels, cod and an eel, signed Olsen.")
-    assert keywords(text, frequencies, named, 1) == ["eels"]
-    assert keywords(text, frequencies, named, 2) == ["eels", "cod"]
-    assert keywords(text, frequencies, named, 9) == ["report", "eels", "cod", "signed", "olsen"]
-    assert keywords(text, frequencies, named, 9, known_only=True) == ["report", "eels", "cod"]
-    assert keywords(read(""), frequencies, named, 9) == []
+    one, two, every = (Keywords(weights, np.eye(3), n).embed([text])[0, columns] for n in (1, 2, 9))
+    assert one.tolist() == [1, 0, 0]
+    assert two[0] / two[1] == pytest.approx(1 + np.log(2))
+    assert two[2] == 0 < every[2] < every[1]
+    assert not Keywords(weights, np.eye(3), 9).embed([read(""), read("Olsen")]).any()
+
+
+def test_a_text_with_no_known_word_favours_no_meaning(model):
+    assert not model.semantic.embed([analyze(Document("d", "Olsen"), "en").terms]).any()
 
 
 def test_an_unseen_concept_is_found_by_a_word_that_none_of_its_names_has(model):
@@ -78,10 +91,9 @@ def test_a_saved_model_needs_no_pretrained_one_and_follows_ids(encoder, tmp_path
     assert later == pytest.approx(before | {"young": before["herring"], "apart": 0}, abs=1e-6)
 
 
-@pytest.mark.parametrize("name", ["semantic.npz", "encoder/model.safetensors"])
-def test_a_damaged_file_is_reported(model, tmp_path, name):
+def test_a_damaged_file_is_reported(model, tmp_path):
     model.save(tmp_path)
-    (tmp_path / name).write_bytes((tmp_path / name).read_bytes()[:200])
+    (tmp_path / "semantic.npz").write_bytes((tmp_path / "semantic.npz").read_bytes()[:200])
     with pytest.raises(InputError, match="missing or damaged"):
         load(tmp_path, TAXONOMY)
 
