@@ -176,6 +176,10 @@ class Suggester:
         suggester, document = self._reading(document)
         suggester._pipeline.encode([document])
 
+    def expect(self, document: Document) -> None:
+        """Do ahead most of what finishing an open document, with its present labels, would take."""
+        self.index.signal(Phrases).expect(document)
+
     def model(self, engine: str) -> Model:
         return self._models[engine].model
 
@@ -187,7 +191,7 @@ class Suggester:
         """Build what the first suggestion would, also after a correction."""
         text = Document("", "No earlier text of any kind was found.")
         self.suggest([text], Request(1))
-        self.index.signal(Phrases).learned(self.index.visible()).corpus.build()
+        self.index.signal(Phrases).learned(self.index.visible()).corpus.indexes.build()
 
     def forget(self) -> None:
         """Drop the texts that are remembered, as after a deletion."""

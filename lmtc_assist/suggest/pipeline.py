@@ -116,7 +116,7 @@ class Pipeline:
         query = Query.about(document, self._index, self._index.visible(), self._ranker.parameters)
         every = self.encode([document])[0].items()
         some = {s: state for s, state in every if type(s).mentions is not Signal.mentions}
-        return condition([some], [query])[0]
+        return some | condition([{s: some[s] for s in some if not s.reads_names}], [query])[0]
 
     def rank(self, read: Sequence[tuple[States, Query]]) -> list[Ranked]:
         ranker, ids = self._ranker, self._index.ids

@@ -10,6 +10,7 @@ from lmtc_assist.project.preindexing.preindexing import THRESHOLD
 from lmtc_assist.suggest.phrases import examples
 from lmtc_assist.suggest.ranking import fixed
 from lmtc_assist.suggest.ranking.parameters import fitted
+from lmtc_assist.suggest.signals.phrases import Phrases
 from tests.jobs.trained import released_project
 from tests.samples import legal_project, make_project
 
@@ -311,3 +312,28 @@ def test_guessed_phrases_fade_in_a_large_thesaurus_project_and_abbreviations_do_
 
     assert scores(100) == pytest.approx([0.15, 0.92, 0.92])
     assert scores(45_000) == pytest.approx([0.2, 0.224, 0.92], abs=0.003)
+
+
+@pytest.mark.parametrize("later", [(), ("R05",)])
+def test_indexes_that_were_built_ahead_serve_only_if_the_labels_stayed(tmp_path, later):
+    lists = []
+    for is_expected in (False, True):
+        project = make_project(tmp_path / str(is_expected), CODES)
+        for number, (text, label) in enumerate(VISITS):
+            document = Document(f"v{number}", text.format("HTN"), known=("I10", label))
+            project.add(document)
+            suggester = project.suggesting.current()
+            if is_expected:
+                suggester.expect(document)
+            phrases = suggester.index.signal(Phrases)
+            before = phrases.learned(suggester.index.visible()).corpus.indexes
+            for concept in later:
+                project.review.decide(document.id, "add", "ana", concept=concept)
+            project.review.decide(document.id, "done", "ana")
+            index = project.suggesting.current().index
+            indexes = phrases.learned(index.visible()).corpus.indexes
+            assert indexes is not before
+            assert ("associations" in vars(indexes)) == (is_expected and not later)
+        lists.append({c: own.score for c, own in suggest(project, NEXT.format("HTN")).items()})
+    assert lists[0]["I10"] > 0.5
+    assert lists[1] == pytest.approx(lists[0])

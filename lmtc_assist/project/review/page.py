@@ -1,5 +1,6 @@
 """All that the Review page asks of a project, as the JSON that its browser component draws."""
 
+import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -27,6 +28,8 @@ from lmtc_assist.text.languages import with_language
 
 _AHEAD = 3
 _MOST_PHRASES = 4
+_DRAWING_SECONDS = 0.05
+"""Work for later waits so long, to leave the processor to the view that is on its way."""
 _preparing = ThreadPoolExecutor(1, "prepare")
 
 
@@ -47,6 +50,8 @@ class ReviewPage:
         self._headings = Headings(data.language)
         self._views = Views(review, suggesting, audit, self._headings)
         self._recorder = Recorder(data, review, suggesting)
+        self._begun: tuple[str, str] | None = None
+        """The document and curator of the latest view with labels, until `_expect` takes it."""
 
     @without_waiting()
     def view(
@@ -77,9 +82,13 @@ class ReviewPage:
         cards = Cards(self._data, request.get("language"))
         cache = {} if cache is None else cache
         view = self._views.view(cards, request.get("engine"), assignment, curator, cache)
+        ahead: list[str] = []
         if document and request.get("document") != document.id:
             ahead = self._doubted(passed, _AHEAD) if auditing else review.upcoming(curator, _AHEAD)
-            _preparing.submit(self._prepare, ahead)
+        if document and document.known:
+            self._begun = document.id, curator
+        if ahead or self._begun:
+            _preparing.submit(self._prepare, ahead, time.monotonic() + _DRAWING_SECONDS)
         return view | {
             "document": document and document_card(document, request.get("have"), self._headings),
             "missing": missing,
@@ -162,7 +171,9 @@ class ReviewPage:
         return [d for d in self._audit.queue(len(passed) + limit) if d not in passed][:limit]
 
     @without_waiting()
-    def _prepare(self, ids: list[str]) -> None:
+    def _prepare(self, ids: list[str], start: float) -> None:
+        time.sleep(max(0, start - time.monotonic()))
+        self._expect()
         suggester = self._suggesting.current()
         for document_id in ids:
             with self._data.store.read() as db:
@@ -170,3 +181,9 @@ class ReviewPage:
             if document:
                 suggester.prepare(document)
                 self._headings.of(document)
+
+    def _expect(self) -> None:
+        """So that the next document need not wait while this one is learned."""
+        begun, self._begun = self._begun, None
+        if begun and (assignment := self._review.peek(*begun)) and assignment.document.known:
+            self._suggesting.current(wait=False).expect(assignment.document)

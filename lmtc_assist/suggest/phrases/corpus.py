@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lmtc_assist.documents import fold
-from lmtc_assist.suggest.arrays import Rows
 from lmtc_assist.suggest.phrases.examples import Recent
 from lmtc_assist.suggest.phrases.ngrams import Associations
 from lmtc_assist.suggest.phrases.occurrences import MOST_GAP, Packed, Phrase, Tokens
@@ -19,21 +18,78 @@ from lmtc_assist.text.lookup import Lookup
 _MOST_REMEMBERED = 20_000
 _USUALLY, _FEWEST_LABELS = 0.8, 10
 
+Documents = Sequence[tuple[Indexed, Recent]]
+"""Newest first."""
 
-class Corpus:
-    def __init__(self, documents: Sequence[tuple[Indexed, Recent]], row: Mapping[str, int]) -> None:
-        """Newest first."""
-        self.documents, self._row = documents, row
-        self.folds = {indexed.id: fold(indexed.fingerprint) for indexed, _ in documents}
-        self._without_fold: dict[int, Corpus] = {}
-        self._revisions = np.array([-indexed.revision for indexed, _ in documents], np.int64)
+
+class Indexes:
+    """What depends only on some documents' words and labels. Each is built when first asked for."""
+
+    def __init__(self, documents: Documents, row: Mapping[str, int]) -> None:
+        self._documents = [(d.id, d.accepted, recent) for d, recent in documents]
+        self._row = row
         self._with_phrase: dict[tuple[Phrase, int], frozenset[str]] = {}
-        self._stems_since: dict[int, NDArray[np.uint32]] = {}
+
+    def are_of(self, documents: Documents) -> bool:
+        return len(documents) == len(self._documents) and all(
+            id_ == other.id
+            and (labels is other.accepted or set(labels) == set(other.accepted))
+            and (recent is theirs or recent.tokens.equals(theirs.tokens))
+            for (id_, labels, recent), (other, theirs) in zip(
+                self._documents, documents, strict=True
+            )
+        )
+
+    def build(self) -> tuple[object, ...]:
+        return self.associations, self.with_concept, self.with_phrase(Phrase([0]), MOST_GAP)
 
     @cached_property
     def associations(self) -> Associations:
-        ngrams = [recent.ngrams for _, recent in self.documents]
-        return Associations(ngrams, [self._rows(indexed) for indexed, _ in self.documents])
+        row = self._row
+        labels = [[row[c] for c in accepted if c in row] for _, accepted, _ in self._documents]
+        return Associations([recent.ngrams for *_, recent in self._documents], labels)
+
+    @cached_property
+    def with_concept(self) -> dict[str, set[str]]:
+        having: dict[str, set[str]] = {}
+        for document, labels, _ in self._documents:
+            for concept in labels:
+                having.setdefault(concept, set()).add(document)
+        return having
+
+    def with_phrase(self, phrase: Phrase, most_gap: int) -> frozenset[str]:
+        if (found := self._with_phrase.get((phrase, most_gap))) is None:
+            if len(self._with_phrase) > _MOST_REMEMBERED:
+                self._with_phrase.clear()
+            tokens, ends = self._tokens
+            _, first, _, gap = tokens.find(Packed.of([phrase])).T
+            slots = set(ends.searchsorted(first[gap <= most_gap], "right").tolist())
+            found = frozenset(self._documents[slot][0] for slot in slots)
+            self._with_phrase[phrase, most_gap] = found
+        return found
+
+    @cached_property
+    def _tokens(self) -> tuple[Tokens, NDArray[np.intp]]:
+        texts = [recent.tokens for *_, recent in self._documents]
+        ends = np.cumsum([len(own.ids) for own in texts], dtype=np.intp)
+        ids = np.concatenate([np.empty(0, np.uint32), *(own.ids for own in texts)])
+        firsts = accumulate((own.sentence_count for own in texts), initial=0)
+        apart = (own.sentences + first for own, first in zip(texts, firsts, strict=False))
+        return Tokens(ids, np.concatenate([np.empty(0, np.int32), *apart])), ends
+
+
+class Corpus:
+    def __init__(
+        self, documents: Documents, row: Mapping[str, int], expected: Indexes | None = None
+    ) -> None:
+        """`expected` was built ahead, and serves if it is of just these documents."""
+        self.documents, self._row = documents, row
+        fits = expected is not None and expected.are_of(documents)
+        self.indexes = expected if expected and fits else Indexes(documents, row)
+        self.folds = {indexed.id: fold(indexed.fingerprint) for indexed, _ in documents}
+        self._without_fold: dict[int, Corpus] = {}
+        self._revisions = np.array([-indexed.revision for indexed, _ in documents], np.int64)
+        self._stems_since: dict[int, NDArray[np.uint32]] = {}
 
     @cached_property
     def usually_stated(self) -> bool:
@@ -41,10 +97,6 @@ class Corpus:
         marked = [(own.stated, len(d.accepted)) for d, own in self.documents if own.stated]
         stated, labels = np.sum([(0, 0), *marked], axis=0)
         return bool(labels >= _FEWEST_LABELS and stated >= _USUALLY * labels)
-
-    def build(self) -> tuple[object, ...]:
-        """Its indexes, which are otherwise built when first asked for."""
-        return self.associations, self._with_concept, self.with_phrase(Phrase([0]))
 
     def without(self, document_id: str) -> "Corpus":
         """Its whole fold goes, so that any number of documents need only ten more indexes."""
@@ -65,38 +117,10 @@ class Corpus:
         return self._stems_since[revision]
 
     def with_concept(self, concept: str) -> set[str]:
-        return self._with_concept.get(concept, set())
+        return self.indexes.with_concept.get(concept, set())
 
     def with_phrase(self, phrase: Phrase, most_gap: int = MOST_GAP) -> frozenset[str]:
-        if (found := self._with_phrase.get((phrase, most_gap))) is None:
-            if len(self._with_phrase) > _MOST_REMEMBERED:
-                self._with_phrase.clear()
-            tokens, ends = self._tokens
-            _, first, _, gap = tokens.find(Packed.of([phrase])).T
-            slots = set(ends.searchsorted(first[gap <= most_gap], "right").tolist())
-            found = frozenset(self.documents[slot][0].id for slot in slots)
-            self._with_phrase[phrase, most_gap] = found
-        return found
-
-    @cached_property
-    def _with_concept(self) -> dict[str, set[str]]:
-        having: dict[str, set[str]] = {}
-        for indexed, _ in self.documents:
-            for concept in indexed.accepted:
-                having.setdefault(concept, set()).add(indexed.id)
-        return having
-
-    @cached_property
-    def _tokens(self) -> tuple[Tokens, NDArray[np.intp]]:
-        texts = [recent.tokens for _, recent in self.documents]
-        ends = np.cumsum([len(own.ids) for own in texts], dtype=np.intp)
-        ids = np.concatenate([np.empty(0, np.uint32), *(own.ids for own in texts)])
-        firsts = accumulate((int(own.sentences.max(initial=0)) + 1 for own in texts), initial=0)
-        apart = (own.sentences + first for own, first in zip(texts, firsts, strict=False))
-        return Tokens(ids, np.concatenate([np.empty(0, np.int32), *apart])), ends
-
-    def _rows(self, indexed: Indexed) -> Rows:
-        return np.array([self._row[c] for c in indexed.accepted if c in self._row], np.intp)
+        return self.indexes.with_phrase(phrase, most_gap)
 
 
 class Frequencies:

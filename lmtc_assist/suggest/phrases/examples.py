@@ -1,8 +1,9 @@
 """The documents that phrases are learned from: the latest ones, and every one with a mark."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from lmtc_assist.documents import Document, Mark
 from lmtc_assist.suggest.evidence import UNASSERTED_BITS, is_governed
 from lmtc_assist.suggest.phrases import ngrams
 from lmtc_assist.suggest.phrases.occurrences import Phrase, Tokens, stems_of
-from lmtc_assist.text import Indexed, analyze
+from lmtc_assist.text import Indexed, Terms, analyze
 from lmtc_assist.text.languages import language_of
 from lmtc_assist.text.words import TITLE_BIT
 
@@ -36,9 +37,12 @@ class Marked(NamedTuple):
 class Recent:
     """One of the latest documents. Its words are read when they are first asked for."""
 
-    def __init__(self, document: Document, language: str) -> None:
+    def __init__(self, document: Document, terms: Terms, language: str) -> None:
         self._source: Document | Tokens = document
         self._language = language
+        words = int(terms["count"][terms["id"] < TITLE_BIT].sum(dtype=int))
+        self.size = min(max(words, 20), _TOKENS_A_TEXT)
+        """What it takes of `TOKENS`."""
         self.stated = len({mark.concept for mark in document.marks})
         """How many of its labels have a mark of any kind."""
         self.wrong = tuple(_wrong_marks(document, language))
@@ -60,13 +64,15 @@ class Examples:
     def __init__(self, language: str) -> None:
         self._language = language
         self.documents: dict[str, Indexed] = {}
+        """Oldest first."""
         self.recent: dict[str, Recent] = {}
         """Newest first. An open document has a place here only for its wrong marks."""
         self.marked: dict[str, tuple[Marked, ...]] = {}
         """Curators' own marks. Evidence that was only shown would teach the product its errors."""
 
     def update(self, changed: Sequence[Indexed]) -> None:
-        for indexed in changed:
+        newest = next(reversed(self.documents.values()), None)
+        for indexed in sorted(changed, key=_revision):
             for kept in (self.documents, self.recent, self.marked):
                 kept.pop(indexed.id, None)
             if indexed.done or indexed.has_marks:
@@ -76,20 +82,34 @@ class Examples:
                 language = language_of(document, self._language)
                 if marked := tuple(filter(None, (_phrase(m, document, language) for m in own))):
                     self.marked[indexed.id] = marked
-        self.recent = dict(self._latest())
+        if newest and any(d.revision < newest.revision for d in changed):
+            self.documents = {d.id: d for d in sorted(self.documents.values(), key=_revision)}
+        latest = self._latest(reversed(self.documents.values()), self.recent)
+        self.recent = {indexed.id: recent for indexed, recent in latest}
 
-    def _latest(self) -> Iterator[tuple[str, Recent]]:
+    def once_finished(self, example: Indexed, document: Document) -> list[tuple[Indexed, Recent]]:
+        """The latest finished documents, as they would be if this one were finished next."""
+        others = (d for d in reversed(self.documents.values()) if d.id != example.id)
+        read = self.recent | {example.id: Recent(document, example.terms, self._language)}
+        return [own for own in self._latest(chain([example], others), read) if own[0].done]
+
+    def _latest(
+        self, newest_first: Iterable[Indexed], read: Mapping[str, Recent]
+    ) -> Iterator[tuple[Indexed, Recent]]:
         room = TOKENS
-        for indexed in sorted(self.documents.values(), key=lambda d: d.revision)[::-1]:
+        for indexed in newest_first:
             if room <= 0:
                 return
-            recent = self.recent.get(indexed.id)
+            recent = read.get(indexed.id)
             if recent is None and (document := indexed.read(indexed.id)):
-                recent = Recent(document, self._language)
+                recent = Recent(document, indexed.terms, self._language)
             if recent:
-                words = indexed.terms["count"][indexed.terms["id"] < TITLE_BIT].sum(dtype=int)
-                room -= min(max(int(words), 20), _TOKENS_A_TEXT)
-                yield indexed.id, recent
+                room -= recent.size
+                yield indexed, recent
+
+
+def _revision(example: Indexed) -> int:
+    return example.revision
 
 
 def _wrong_marks(document: Document, language: str) -> Iterator[Marked]:

@@ -270,7 +270,7 @@ class Matcher:
         # Of equals, the shortest and then the rarest is the best.
         preference = np.where(abbreviation, _ABBREVIATION, 1) - 1e-3 * length - 1e-7 * documents
         fresh = corpus.newer_than(self._revision)
-        rows, values = corpus.associations.find(keys, preference.astype(np.float32), fresh)
+        rows, values = corpus.indexes.associations.find(keys, preference.astype(np.float32), fresh)
         best = values.pop("best").astype(np.intp)
         return rows, values | {
             "first": first[best],

@@ -1,6 +1,7 @@
 """Which runs of up to three words go with which concept, in documents that have only labels."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,18 +35,18 @@ class Associations:
     surely it has brought this concept than any other.
     """
 
-    def __init__(self, ngrams: Sequence[NDArray[np.uint64]], labels: Sequence[Rows]) -> None:
-        slots = np.arange(len(ngrams), dtype=np.uint64).repeat(list(map(len, ngrams)))
-        postings = np.sort(np.concatenate([np.empty(0, np.uint64), *ngrams]) | slots)
-        self._slots, known = (postings & _SLOT).astype(np.int32), postings & ~_SLOT
-        starts = np.flatnonzero(np.r_[True, known[1:] != known[:-1]][: len(known)])
-        self._keys = np.append(known[starts], ~np.uint64(0))
-        self._starts = np.append(starts, [len(known)] * 2)
-        every = np.concatenate([np.empty(0, np.intp), *labels])
+    def __init__(
+        self, ngrams: Sequence[NDArray[np.uint64]], labels: Sequence[Sequence[int]]
+    ) -> None:
+        postings = np.concatenate([np.empty(0, np.uint64), *ngrams])
+        _add_slots(postings, np.cumsum([0, *map(len, ngrams)], dtype=np.intp))
+        postings.sort()
+        self._slots, self._keys, self._starts, numbers, times = _index(postings, len(ngrams))
+        every = np.fromiter(chain.from_iterable(labels), np.intp)
         self.rows, self._labels, counts = np.unique(every, return_inverse=True, return_counts=True)
         self._frequency = counts.astype(np.float32)
         self._ends = np.cumsum([0, *map(len, labels)], dtype=np.intp)
-        table = self._associate(np.arange(len(starts)), np.ones(len(starts), np.float32), 0)
+        table = self._associate(numbers, np.ones_like(times), times, 0)
         self._strongest, self._total = table[_STRENGTH], table[_SUM]
 
     def find(
@@ -57,7 +58,7 @@ class Associations:
         """
         numbers = self._keys.searchsorted(ngrams)
         numbers[self._keys[numbers] != ngrams] = len(self._keys) - 1
-        table = self._associate(numbers, preference, fresh)
+        table = self._associate(numbers, preference, np.ones_like(preference), fresh)
         at = np.flatnonzero(table[_STRENGTH])
         values = dict(zip(_VALUES, table[:, at], strict=True))
         values |= {
@@ -68,9 +69,47 @@ class Associations:
         }
         return self.rows[at], values
 
-    def _associate(self, numbers: NDArray, preference: NDArray, fresh: int) -> NDArray[np.float32]:
+    def _associate(
+        self, numbers: NDArray, preference: NDArray, times: NDArray, fresh: int
+    ) -> NDArray[np.float32]:
         documents = self._starts, self._slots, self._ends, self._labels, self._frequency
-        return _associate(numbers, preference, *documents, fresh).T
+        return _associate(numbers, preference, times, *documents, fresh).T
+
+
+@compiled
+def _add_slots(ngrams: NDArray, ends: NDArray) -> None:
+    for slot in range(len(ends) - 1):
+        for at in range(ends[slot], ends[slot + 1]):
+            ngrams[at] |= np.uint64(slot)
+
+
+@compiled
+def _index(postings: NDArray, documents: int) -> tuple[NDArray, NDArray, NDArray, NDArray, NDArray]:
+    """Each posting's document, the keys, and where each key starts. The last key has none.
+
+    Most n-grams have just one document, and those of the same one are all alike. So it also gives
+    the n-grams that stand for all, with how many each stands for.
+    """
+    slots, starts = np.empty(len(postings), np.int32), np.empty(len(postings) + 2, np.int32)
+    keys, count = np.empty(len(postings) + 1, np.uint64), 0
+    for at in range(len(postings)):
+        slots[at], key = postings[at] & _SLOT, postings[at] & ~_SLOT
+        if not count or keys[count - 1] != key:
+            keys[count], starts[count] = key, at
+            count += 1
+    keys[count], starts[count : count + 2] = ~np.uint64(0), len(postings)
+    numbers, times = np.empty(count, np.intp), np.empty(count, np.float32)
+    standing, filled = np.full(documents, -1), 0
+    for number in range(count):
+        is_lone, slot = starts[number + 1] - starts[number] == 1, slots[starts[number]]
+        if is_lone and standing[slot] >= 0:
+            times[standing[slot]] += 1
+            continue
+        if is_lone:
+            standing[slot] = filled
+        numbers[filled], times[filled] = number, 1
+        filled += 1
+    return slots, keys[: count + 1], starts[: count + 2], numbers[:filled], times[:filled]
 
 
 @compiled
@@ -93,6 +132,7 @@ def _keys(ids: NDArray, sentences: NDArray) -> tuple[NDArray, NDArray, NDArray]:
 def _associate(
     numbers: NDArray,
     preference: NDArray,
+    times: NDArray,
     starts: NDArray,
     slots: NDArray,
     ends: NDArray,
@@ -136,7 +176,7 @@ def _associate(
             hits, strength = counts[concept, 2], counts[concept, 3]
             if strength > 0:
                 precision = (hits - 0.5) / (tries + 1)
-                table[concept, _SUM] += strength**4
+                table[concept, _SUM] += times[ngram] * strength**4
                 table[concept, _PRECISION] = max(table[concept, _PRECISION], precision)
                 table[concept, _OWN] = max(table[concept, _OWN], precision * strength / top)
                 if strength * preference[ngram] > merit[concept]:

@@ -58,6 +58,15 @@ class Tokens:
         text = text.with_letters
         return cls(text.tokens.ids[:most], text.sentence_of[:most])
 
+    def equals(self, other: "Tokens") -> bool:
+        return np.array_equal(self.ids, other.ids) and np.array_equal(
+            self.sentences, other.sentences
+        )
+
+    @cached_property
+    def sentence_count(self) -> int:
+        return int(self.sentences.max(initial=0)) + 1
+
     @cached_property
     def _postings(self) -> NDArray[np.uint64]:
         places = np.arange(len(self.ids), dtype=np.uint64)

@@ -1,7 +1,7 @@
 """What the code system's lexicon finds in a text, corrected by the project's own decisions."""
 
 import threading
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import exp
@@ -28,6 +28,7 @@ _TERMS = 40_000
 """How many distinct words of the latest decided documents are read, which bounds the time to
 start. That is about 300 notes."""
 _FEWEST_TERMS = 50
+_REMEMBERED = 8
 _IMAGINED = 0.5
 """How many documents the lexicon's own score is worth, against those that had the same wording."""
 _REFUSAL = 2
@@ -72,18 +73,24 @@ class Wordings(Signal[State]):
         super().__init__(index)
         self._decided: dict[str, Indexed] = {}
         self._outcomes: dict[Key, list[Outcome]] | None = None
+        self._changed: set[str] = set()
+        """The documents that were decided on since the outcomes were gathered."""
         self._judged: tuple[Lexicon, DocumentCache] | None = None
+        self._read: deque[State] = deque(maxlen=_REMEMBERED)
+        """A document that was just suggested for is soon judged, and need not be read again."""
         self._lock = threading.Lock()
 
     def update(self, examples: Sequence[Indexed]) -> None:
         with self._lock:
+            if any(not len(example.terms) for example in examples):  # It was deleted.
+                self._read.clear()
             for example in examples:
                 self._decided.pop(example.id, None)
                 if example.done or example.accepted or example.rejected:
                     self._decided[example.id] = example
             if self._judged:
                 self._judged[1].forget(examples)
-            self._outcomes = None
+            self._changed.update(example.id for example in examples)
 
     def encode(self, texts: Sequence[AnalyzedText]) -> list[State]:
         return [self._encode(text, self.index.lexicon(text.language)) for text in texts]
@@ -124,6 +131,14 @@ class Wordings(Signal[State]):
     def _encode(self, text: AnalyzedText, lexicon: Lexicon | None) -> State:
         if lexicon is None:
             return State(text, None, {}, Matched(self.name))
+        asked = lexicon, text.language, text.title, text.text
+        for own in self._read.copy():
+            if (own.lexicon, own.text.language, own.text.title, own.text.text) == asked:
+                return own
+        self._read.append(state := self._state(text, lexicon))
+        return state
+
+    def _state(self, text: AnalyzedText, lexicon: Lexicon) -> State:
         row, terms = self.index.row, self.index.terms_in(text.language)
         readings = lexicon.read(text, lambda sentences: whole_names(terms, sentences))
         concepts = sorted(readings, key=row.__getitem__)
@@ -140,7 +155,8 @@ class Wordings(Signal[State]):
         found, wording = state.found, query.parameters.wording
         if not state.lexicon or len(found.scores) == len(found.rows):
             return state
-        outcomes, concepts = self._latest(state.lexicon), (self.index.ids[r] for r in found.rows)
+        outcomes = self._latest(state.lexicon, query.document.id)
+        concepts = (self.index.ids[row] for row in found.rows)
         counts = np.zeros((len(found.rows), 4))
         for line, concept in zip(counts, concepts, strict=True):
             for own in outcomes.get(_key(concept, state.readings[concept]), ()):
@@ -152,7 +168,8 @@ class Wordings(Signal[State]):
         values = {**found.values, "starter": starter, "tries": counts[:, 0] + counts[:, 2]}
         return replace(state, found=replace(found, values=values, scores=scores))
 
-    def _latest(self, lexicon: Lexicon) -> dict[Key, list[Outcome]]:
+    def _latest(self, lexicon: Lexicon, asked: str) -> dict[Key, list[Outcome]]:
+        """Those of the document that is `asked` about may be out of date, as they never count."""
         with self._lock:
             if not self._judged or self._judged[0] is not lexicon:
                 index = self.index
@@ -160,11 +177,11 @@ class Wordings(Signal[State]):
                     index.taxonomy.cache, self.name, (index.language, index.edits)
                 )
                 self._judged, self._outcomes = (lexicon, cache), None
-            if self._outcomes is None:
+            if self._outcomes is None or not self._changed <= {asked}:
                 judged = self._judged[1].results(
                     list(self._within_limit()), lambda e, d: list(self._judge(e, d, lexicon))
                 )
-                self._outcomes = defaultdict(list)
+                self._outcomes, self._changed = defaultdict(list), set()
                 for example, found in judged:
                     for key, *outcome in found:
                         self._outcomes[tuple(key)].append(Outcome(example, *outcome))

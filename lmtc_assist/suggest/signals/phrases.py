@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from heapq import merge
 
@@ -13,7 +13,7 @@ from lmtc_assist.suggest.arrays import Features, Rows, best
 from lmtc_assist.suggest.evidence import Mention, mention_of, priority
 from lmtc_assist.suggest.index import CorpusIndex, Visible
 from lmtc_assist.suggest.matching.matched import Matched
-from lmtc_assist.suggest.phrases.corpus import Corpus, Frequencies
+from lmtc_assist.suggest.phrases.corpus import Corpus, Frequencies, Indexes
 from lmtc_assist.suggest.phrases.examples import Examples, Marked, whole_words
 from lmtc_assist.suggest.phrases.marks import MarkTable
 from lmtc_assist.suggest.phrases.matching import Learned, Matcher
@@ -22,7 +22,7 @@ from lmtc_assist.suggest.query import Query, Shortlist
 from lmtc_assist.suggest.ranking.fixed import LEAST_TAUGHT
 from lmtc_assist.suggest.ranking.parameters import Parameters
 from lmtc_assist.suggest.signals.base import Candidates, Signal
-from lmtc_assist.text import AnalyzedText, Indexed
+from lmtc_assist.text import AnalyzedText, Indexed, as_example
 
 SHOWN_NGRAM = 0.3
 """The least score at which a guessed phrase is shown as evidence."""
@@ -88,12 +88,15 @@ class Phrases(Signal):
         self._frequencies = Frequencies(index.sample)
         self._corpora: dict[frozenset[str], Corpus] = {}
         self._learned: Learned | None = None
+        self._expected: Indexes | None = None
         self._lock = threading.Lock()
 
     def update(self, examples: Sequence[Indexed]) -> None:
         with self._lock:
             own = self._examples
             own.update(examples)
+            if any(not len(example.terms) for example in examples):  # It was deleted.
+                self._expected = None
             finished = [own.documents[d] for d in own.recent if own.documents[d].done]
             if list(map(id, finished)) != list(map(id, self._finished)):
                 self._finished, self._corpora = finished, {}
@@ -101,6 +104,17 @@ class Phrases(Signal):
             self._right = self._table(self._right, own.marked)
             self._wrong = self._table(self._wrong, wrong)
             self._learned = None
+
+    def expect(self, document: Document) -> None:
+        """Build the indexes that will be needed if an open document is finished as it stands."""
+        finished = replace(document, labels=document.accepted, wrong_marks=())
+        example = as_example(finished, self.index.language)
+        with self._lock:
+            documents = self._examples.once_finished(example, finished)
+            if self._expected and self._expected.are_of(documents):
+                return
+            expected = self._expected = Indexes(documents, self.index.row)
+        expected.build()
 
     def learned(self, visible: Visible) -> Learned:
         index, documents = self.index, self._examples.documents
@@ -230,7 +244,7 @@ class Phrases(Signal):
             recent = self._examples.recent
             shown = [(d, recent[d.id]) for d in self._finished if d.id not in hidden]
             self._corpora = {key: own for key, own in self._corpora.items() if not key}
-            self._corpora[hidden] = Corpus(shown, self.index.row)
+            self._corpora[hidden] = Corpus(shown, self.index.row, self._expected)
         return self._corpora[hidden]
 
     def _table(self, old: MarkTable, marks: Mapping[str, Sequence[Marked]]) -> MarkTable:
