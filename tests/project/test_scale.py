@@ -103,6 +103,15 @@ def test_a_request_is_answered_from_an_outgrown_index_until_another_is_ready(cro
     assert second.seen("pear") == pytest.approx(25 + 74 * 35 / 235, abs=2)
 
 
+def test_the_index_of_a_changed_taxonomy_is_built_before_a_request_asks(crowded):
+    crowded.suggesting.load()
+    crowded.editor.apply(crowded.editor.preview_concept("quince", "fruit"))
+    assert crowded.suggesting.ready_index() is None
+    crowded.suggesting.preload()
+    index = crowded.suggesting.ready_index()
+    assert "quince" in {index.taxonomy[concept].label for concept in index.ids}
+
+
 @pytest.mark.parametrize("limit", [0, 99, 1e5, "all", True])
 def test_a_bad_limit_is_refused(tmp_path, limit):
     with pytest.raises(UserError, match="learning_limit must be a whole number"):

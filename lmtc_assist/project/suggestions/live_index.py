@@ -47,6 +47,11 @@ class LiveIndex:
         with self._data.store.read() as db:
             return self._built is not None and self._is_outgrown(db, self._built)
 
+    @property
+    def is_built(self) -> bool:
+        """Whether there is one for the present taxonomy."""
+        return self._built is not None and self._built.index.taxonomy is self._data.release.taxonomy
+
     def current(self) -> CorpusIndex:
         """With every decision so far. One that `is_outgrown` serves on until it is replaced."""
         with self._lock:

@@ -135,10 +135,11 @@ class Suggesting:
         """If suggestions are in use, do ahead of the next request all that it would wait for.
 
         A newly activated version, or an index that replaces an outgrown one, takes over when ready.
+        Only a request that comes right after a change of the taxonomy must wait for the new index.
         """
         if not self.in_use:
             return
-        if not self.ready or self._index.is_outgrown:
+        if not self.ready or not self._index.is_built or self._index.is_outgrown:
             self._current(wait=True, warm=True)
         if (loaded := self._loaded) is None:
             return
