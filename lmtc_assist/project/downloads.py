@@ -12,7 +12,7 @@ from lmtc_assist.errors import UserError
 from lmtc_assist.formats.io import limits
 from lmtc_assist.project.progress import OnProgress
 
-_PATIENCE_SECONDS = 60
+PATIENCE_SECONDS = 60
 """For a connection, and for each piece of the answer."""
 
 
@@ -90,7 +90,7 @@ def download(published: Published, folder: Path, progress: OnProgress) -> Path:
 def _fetch(published: Published, path: Path, progress: OnProgress) -> None:
     headers = {"User-Agent": f"lmtc-assist/{__version__}", "Accept-Encoding": "identity"}
     with httpx.stream(
-        "GET", published.url, headers=headers, follow_redirects=True, timeout=_PATIENCE_SECONDS
+        "GET", published.url, headers=headers, follow_redirects=True, timeout=PATIENCE_SECONDS
     ) as response:
         response.raise_for_status()
         total = int(response.headers.get("Content-Length", 0)) // 1000 or None

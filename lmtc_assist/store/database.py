@@ -19,7 +19,7 @@ from lmtc_assist.errors import StorageError, UserError
 from lmtc_assist.store.read_only import ReadOnlySource, is_read_only, journal
 from lmtc_assist.store.schema import MIGRATIONS, migrations
 
-_LOCK_WAIT_SECONDS = 60
+LOCK_WAIT_SECONDS = 60
 _JOURNAL_BYTES = 64 * 2**20
 _NEXT_TO_NO_ROOM = 2**16
 _CAUSES = {
@@ -284,7 +284,7 @@ def _identity(path: Path) -> tuple[int, int] | None:
 
 def _connect(uri: str) -> Database:
     conn = sqlite3.connect(
-        uri, _LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False, uri=True
+        uri, LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False, uri=True
     )
     try:
         conn.execute("PRAGMA foreign_keys = ON")
@@ -309,7 +309,7 @@ def _begin_immediate(conn: sqlite3.Connection) -> None:
     SQLite's own wait backs off to 100 ms between tries, and would keep missing the short gaps
     that an import leaves for curators.
     """
-    deadline = time.monotonic() + _LOCK_WAIT_SECONDS
+    deadline = time.monotonic() + LOCK_WAIT_SECONDS
     conn.execute("PRAGMA busy_timeout = 2")
     try:
         while True:
@@ -320,7 +320,7 @@ def _begin_immediate(conn: sqlite3.Connection) -> None:
                 if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                     raise
     finally:
-        conn.execute(f"PRAGMA busy_timeout = {_LOCK_WAIT_SECONDS * 1000}")
+        conn.execute(f"PRAGMA busy_timeout = {LOCK_WAIT_SECONDS * 1000}")
 
 
 def get_setting(db: Database, key: str, default: Any = None) -> Any:

@@ -7,8 +7,8 @@ from math import prod
 
 from lmtc_assist.taxonomy import Taxonomy
 
-_LIKELY = 0.5
-_CONTENDER = 0.1
+LIKELY = 0.5
+CONTENDER = 0.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +33,7 @@ def broader_offers(
     """
     families: dict[str, list[str]] = defaultdict(list)
     for concept in sorted(scores, key=lambda c: (-scores[c], c)):
-        if scores[concept] >= _CONTENDER:
+        if scores[concept] >= CONTENDER:
             for parent in taxonomy[concept].parents:
                 families[parent].append(concept)
     offers = []
@@ -42,6 +42,6 @@ def broader_offers(
             continue
         family = [scores.get(member, 0.0) for member in (parent, *children)]
         chance = 1 - prod(1 - score for score in family)
-        if max(family) < _LIKELY <= chance:
+        if max(family) < LIKELY <= chance:
             offers.append(Broader(parent, chance, tuple(children)))
     return sorted(offers, key=lambda offer: (-offer.chance, offer.concept))

@@ -1,4 +1,6 @@
 import gzip
+import io
+from functools import partial
 
 import pytest
 
@@ -54,10 +56,12 @@ def test_what_fits_no_encoding_is_refused(documents, data):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
-def test_a_file_longer_than_the_sample_is_read_whole(write, monkeypatch, encoding):
-    monkeypatch.setattr(decoding, "_SAMPLE_BYTES", 20)
-    for text in (RUSSIAN, f"a{RUSSIAN}"):
-        assert texts(write("a.txt", text.encode(encoding)), "en") == [text]
+def test_a_file_longer_than_the_sample_is_read_whole(encoding):
+    for text in (start + RUSSIAN * 150_000 for start in ("", "a")):
+        opener = partial(io.BytesIO, text.encode(encoding))
+        with decoding.as_text(opener, "a.txt", "en") as stream:
+            is_whole = stream.read() == text  # Comparing in the assertion would print megabytes.
+        assert is_whole
 
 
 def test_a_project_reads_every_file_in_its_language(write, tmp_path):

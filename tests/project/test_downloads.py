@@ -93,7 +93,7 @@ def test_a_download_that_is_cut_short(publisher, tmp_path, states_length):
 
 
 def test_a_download_that_stalls(publisher, tmp_path, monkeypatch):
-    monkeypatch.setattr(downloads, "_PATIENCE_SECONDS", 0.1)
+    monkeypatch.setattr(downloads, "PATIENCE_SECONDS", 0.1)
     publisher.go_on.clear()
     assert "too long to answer" in refusal(tmp_path)
 

@@ -184,7 +184,7 @@ def test_suggestions_learn_it_at_once_in_any_process(project):
 
 
 def test_others_can_write_between_transactions_and_an_undo_stops_a_run(project, monkeypatch):
-    monkeypatch.setattr(relabelling, "_A_TRANSACTION", 1)
+    monkeypatch.setattr(relabelling, "A_TRANSACTION", 1)
     before = labels(project)
 
     def meanwhile(_stage, done, _total):

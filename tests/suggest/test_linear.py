@@ -31,17 +31,16 @@ def test_documents_that_share_no_word_train_nothing():
     assert LinearTree.train(indexed(("oak", ("a",)), ("elm", ("b",))), 1) is None
 
 
-@pytest.mark.parametrize("flat_cells", [0, 10**9], ids=["tree", "flat"])
-def test_the_arrays_score_as_omikuji_does(monkeypatch, flat_cells):
-    monkeypatch.setattr(omikuji_tree, "_FLAT_CELLS", flat_cells)
-    texts = [name_terms("", f"w{n % 300} x{n % 7} y{n % 11}", "en") for n in range(900)]
+@pytest.mark.parametrize(("count", "concepts", "flat"), [(3_100, 1_000, False), (900, 300, True)])
+def test_the_arrays_score_as_omikuji_does(count, concepts, flat):
+    texts = [name_terms("", f"w{n % concepts} x{n % 7} y{n % 11}", "en") for n in range(count)]
     tfidf = Tfidf.fit(texts)
     vectors = tfidf.transform(texts)
-    tree = omikuji_tree.fit(vectors, [[n % 300] for n in range(900)], 300, 1)
-    ours = LinearTree(tfidf, list(range(300)), *omikuji_tree.classifiers(tree, 300))
-    assert (ours.routes.shape[1] == 1) == bool(flat_cells)
+    tree = omikuji_tree.fit(vectors, [[n % concepts] for n in range(count)], concepts, 1)
+    ours = LinearTree(tfidf, list(range(concepts)), *omikuji_tree.classifiers(tree, concepts))
+    assert (ours.routes.shape[1] == 1) == flat
     for n, found in enumerate(ours.predict(texts[:5])):
         scores = dict(zip(found.rows.tolist(), found.scores.tolist(), strict=True))
         pairs = list(zip(vectors[[n]].indices.tolist(), vectors[[n]].data.tolist(), strict=True))
-        theirs = dict(tree.predict(pairs, beam_size=300, top_k=5))
+        theirs = dict(tree.predict(pairs, beam_size=concepts, top_k=5))
         assert {concept: scores[concept] for concept in theirs} == pytest.approx(theirs, rel=1e-4)

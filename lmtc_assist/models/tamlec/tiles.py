@@ -11,7 +11,7 @@ from torch.nn import functional as F
 
 from lmtc_assist.models.tamlec.layers import bucket
 
-_TILE_COST = 32
+TILE_COST = 32
 """Copying a generator's weights for one more tile costs about as much as this many rows."""
 
 
@@ -26,7 +26,7 @@ class Tiles:
         """`counts` (tasks,) has each task's number of rows, which is at least one."""
         sizes = {bucket(int(counts.max() / 1.25**n) + 1) for n in range(20)}
         self.size = min(
-            sorted(sizes), key=lambda size: np.ceil(counts / size).sum() * (size + _TILE_COST)
+            sorted(sizes), key=lambda size: np.ceil(counts / size).sum() * (size + TILE_COST)
         )
         tiles = -(-counts // self.size)
         self.owners = np.arange(len(counts)).repeat(tiles)

@@ -22,7 +22,7 @@ from lmtc_assist.store.review import log
 from lmtc_assist.store.review.decisions import Event
 from lmtc_assist.wording import counted
 
-_A_TRANSACTION = 100
+A_TRANSACTION = 100
 """Documents. A curator's decision waits for the transaction in progress."""
 _PAUSE_SECONDS = 0.004
 """Long enough for a waiting curator to take the lock."""
@@ -134,9 +134,9 @@ def _in_turns(
     items: Sequence[_Item], stage: str, progress: OnProgress
 ) -> Iterator[Sequence[_Item]]:
     """A transaction's worth at a time."""
-    for start in range(0, len(items), _A_TRANSACTION):
+    for start in range(0, len(items), A_TRANSACTION):
         progress(stage, start, len(items))
-        yield items[start : start + _A_TRANSACTION]
+        yield items[start : start + A_TRANSACTION]
         time.sleep(_PAUSE_SECONDS)
     progress(stage, len(items), len(items))
 

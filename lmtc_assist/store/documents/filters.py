@@ -20,7 +20,7 @@ _ORDERS = {
     "status": ("done", "hold IS NOT NULL"),
     "labels": ("iif(stage IN ('apart', 'disputed'), 0, json_array_length(accepted))",),
 }
-_FEW = 10_000
+FEW = 10_000
 """So many documents are fetched and sorted. More are met sooner by walking an order's index."""
 _BRANCH = (
     "WITH RECURSIVE branch (concept) AS (SELECT ? UNION "
@@ -85,7 +85,7 @@ def ordered(db: Database, which: Filter) -> tuple[str, list[Any]]:
         return keys + " ORDER BY key" * (not _only_searches(which)) + direction, values
     order = ", ".join(term + direction for term in (*_ORDERS[which.order], "key"))
     by_title = which.order == "title"
-    if db.execute(f"{keys} LIMIT 1 OFFSET {_FEW}", values).fetchone() is None:
+    if db.execute(f"{keys} LIMIT 1 OFFSET {FEW}", values).fetchone() is None:
         table = "texts" if by_title else "documents"
         return f"SELECT key FROM {table} NOT INDEXED WHERE key IN ({keys}) ORDER BY {order}", values
     walked = f"documents INDEXED BY documents_by_{which.order}"

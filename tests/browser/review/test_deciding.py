@@ -35,9 +35,7 @@ def test_upload_review_by_keyboard_restart_and_export(server, new_page, tmp_path
     on_view(page, "law-001")
 
     keys = "axaxxaxxax"
-    for key in keys:
-        page.keyboard.press(key)
-        page.wait_for_timeout(50)
+    page.keyboard.type(keys, delay=50)
     shown = page.evaluate("window.shown")
     saved(page)
     logged = [(e.kind, e.payload["concept"]) for e in project.review.history("law-001")[1:]]

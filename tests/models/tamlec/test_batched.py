@@ -56,7 +56,7 @@ def test_all_tasks_at_once_give_the_loss_and_gradients_of_one_at_a_time(changes,
     model = scrambled(**changes)
     batches = [MIXED, documents(["c00", "c1"], 3)]
     together = [loss_and_gradients(model, batch) for batch in batches]
-    monkeypatch.setattr(tiles, "_TILE_COST", 0.5)
+    monkeypatch.setattr(tiles, "TILE_COST", 0.5)
     in_small_tiles = [loss_and_gradients(model, batch) for batch in batches]
     monkeypatch.setattr(loss, "enter_all", enter_each)
     monkeypatch.setattr(loss, "step_all", Predictor.step)

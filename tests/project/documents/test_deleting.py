@@ -160,7 +160,7 @@ def test_only_a_job_that_learns_from_it_is_stopped_and_it_resumes_without_it(tmp
 
 
 def test_a_deletion_that_a_reader_held_up_is_finished_by_the_next(project, monkeypatch):
-    monkeypatch.setattr(database, "_LOCK_WAIT_SECONDS", 0)
+    monkeypatch.setattr(database, "LOCK_WAIT_SECONDS", 0)
     export = project.documents()
     next(export)
     with pytest.raises(StorageError, match="still on disk"):

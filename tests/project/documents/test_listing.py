@@ -86,7 +86,7 @@ def test_a_branch_has_narrower_and_machine_assigned_labels(project):
     ],
 )
 def test_an_order_covers_the_whole_list(project, monkeypatch, few, order, expected):
-    monkeypatch.setattr(filters, "_FEW", few)
+    monkeypatch.setattr(filters, "FEW", few)
     assert listed(project, order=order) == expected
     for which in ({"branch": "food"}, {"search": "t"}):
         assert listed(project, order=order, descending=True, **which) == expected[::-1]
@@ -95,7 +95,7 @@ def test_an_order_covers_the_whole_list(project, monkeypatch, few, order, expect
 
 @pytest.mark.parametrize("order", ["id", "title", "status", "labels"])
 def test_a_long_list_is_read_in_order_from_an_index(project, monkeypatch, order):
-    monkeypatch.setattr(filters, "_FEW", 1)
+    monkeypatch.setattr(filters, "FEW", 1)
     with project.data.store.read() as db:
         query, values = filters.ordered(db, Filter(done=True, order=order, descending=True))
         plan = str(db.execute(f"EXPLAIN QUERY PLAN {query}", values).fetchall())

@@ -53,10 +53,10 @@ def test_a_marked_parent_is_not_offered_for_its_children(project, monkeypatch):
     def rows():
         return [row["id"] for row in project.review_page.view("ana", "new")["suggestions"]]
 
-    monkeypatch.setattr("lmtc_assist.suggest.broader._CONTENDER", 0)
+    monkeypatch.setattr("lmtc_assist.suggest.broader.CONTENDER", 0)
     scores = {s.id: s.score for s in next(project.suggest(TEXT))[1]}
     likely = max(scores["apple"], scores["pear"]) + 1e-4
-    monkeypatch.setattr("lmtc_assist.suggest.broader._LIKELY", likely)
+    monkeypatch.setattr("lmtc_assist.suggest.broader.LIKELY", likely)
     assert "fruit" in rows()
     project.never_suggested.mark("fruit")
     assert "fruit" not in rows()
