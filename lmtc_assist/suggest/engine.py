@@ -9,6 +9,7 @@ from typing import Any, Literal
 from lmtc_assist.documents import Document
 from lmtc_assist.errors import UserError
 from lmtc_assist.models.base import Model, Scored
+from lmtc_assist.suggest import signals
 from lmtc_assist.suggest.absence import AbsentLabels
 from lmtc_assist.suggest.candidates import States, mention_lists
 from lmtc_assist.suggest.evidence import Evidence, Mention, combine, gather
@@ -197,6 +198,8 @@ class Suggester:
         """Drop the texts that are remembered, as after a deletion."""
         self._pipeline.forget()
         vars(self).pop("_untrained", None)
+        for kind in signals.trained(Training.NONE):
+            self.index.signal(kind).forget()
 
     def explain(self, document: Document, concept: str) -> Evidence:
         """What a document's own words say of any concept, suggested or not."""

@@ -63,8 +63,8 @@ def score(inputs: Inputs, run: Run) -> tuple[dict[str, Any], dict[str, dict[str,
     }
     if adapted is None and (only := inputs.order.only) and only not in new.ranker.signals:
         run.note(
-            f"The ranker gives {engine_titles()[only]} no weight, so the combined engine is much "
-            "as before. A full training judges it again."
+            f"The ranker gives {engine_titles()[only]}'s network no weight, so the combined engine "
+            "is much as before. A full training judges it again."
         )
     cross_validated = new.ranker.first is not None and inputs.order.only is None
     shared = {name: new.model(name) for name in kept.intersection(new.ranker.signals)}

@@ -47,7 +47,10 @@ def distil(
     weights, words = _vocabulary(space, corpus, sample, frequencies)
     embedded = SentenceEncoder(name, _TOKENS_A_WORD, run.device, fast=True).embed(words)
     embedded = unit(embedded - embedded.sum(axis=0) / max(len(embedded), 1))
-    read = Keywords(weights, embedded, settings.keywords).embed([corpus.terms[n] for n in sample])
+    # Their mean is saved, so no word that only one text has may go into it.
+    sampled = (corpus.terms[n] for n in sample)
+    shared = [terms[frequencies.find(terms["id"]) >= 0] for terms in sampled]
+    read = Keywords(weights, embedded, settings.keywords).embed(shared)
     return SemanticPath(
         {
             **weights.arrays(),

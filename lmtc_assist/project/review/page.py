@@ -1,8 +1,9 @@
 """All that the Review page asks of a project, as the JSON that its browser component draws."""
 
+import logging
 import time
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
 
@@ -88,7 +89,8 @@ class ReviewPage:
         if document and document.known:
             self._begun = document.id, curator
         if ahead or self._begun:
-            _preparing.submit(self._prepare, ahead, time.monotonic() + _DRAWING_SECONDS)
+            start = time.monotonic() + _DRAWING_SECONDS
+            _preparing.submit(self._prepare, ahead, start).add_done_callback(_log_failure)
         return view | {
             "document": document and document_card(document, request.get("have"), self._headings),
             "missing": missing,
@@ -187,3 +189,10 @@ class ReviewPage:
         begun, self._begun = self._begun, None
         if begun and (assignment := self._review.peek(*begun)) and assignment.document.known:
             self._suggesting.current(wait=False).expect(assignment.document)
+
+
+def _log_failure(work: Future[None]) -> None:
+    """Only by its type, since its message might quote a document."""
+    if error := work.exception():
+        cause = type(error).__name__
+        logging.getLogger(__name__).warning("The next documents could not be prepared: %s", cause)

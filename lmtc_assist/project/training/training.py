@@ -100,8 +100,9 @@ class Training:
             return str(error)
         if model.name not in weighed:
             return (
-                f"{active} gives {model.title} no weight, so a new one would change nothing in "
-                "Review. Retraining with this recipe meta-trains it too, and judges it again."
+                f"{active} gives {model.title}'s network no weight, so a new one would change "
+                "nothing in Review. Retraining with this recipe meta-trains it too, and judges "
+                "it again."
             )
         return self.plans.shortfall(chosen)
 

@@ -135,6 +135,9 @@ class Signal(Generic[State]):
     def update(self, examples: Sequence[Indexed]) -> None:
         """Take in documents on which something was decided. One with no decision is dropped."""
 
+    def forget(self) -> None:
+        """Drop what it remembers of texts that it was asked about, as after a deletion."""
+
     @classmethod
     def fit(cls, data: TrainingSet) -> Self | None:
         """None if the recipe leaves it out, or there is nothing to learn.

@@ -82,8 +82,6 @@ class Wordings(Signal[State]):
 
     def update(self, examples: Sequence[Indexed]) -> None:
         with self._lock:
-            if any(not len(example.terms) for example in examples):  # It was deleted.
-                self._read.clear()
             for example in examples:
                 self._decided.pop(example.id, None)
                 if example.done or example.accepted or example.rejected:
@@ -91,6 +89,9 @@ class Wordings(Signal[State]):
             if self._judged:
                 self._judged[1].forget(examples)
             self._changed.update(example.id for example in examples)
+
+    def forget(self) -> None:
+        self._read.clear()
 
     def encode(self, texts: Sequence[AnalyzedText]) -> list[State]:
         return [self._encode(text, self.index.lexicon(text.language)) for text in texts]

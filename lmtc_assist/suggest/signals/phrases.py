@@ -95,8 +95,6 @@ class Phrases(Signal):
         with self._lock:
             own = self._examples
             own.update(examples)
-            if any(not len(example.terms) for example in examples):  # It was deleted.
-                self._expected = None
             finished = [own.documents[d] for d in own.recent if own.documents[d].done]
             if list(map(id, finished)) != list(map(id, self._finished)):
                 self._finished, self._corpora = finished, {}
@@ -115,6 +113,9 @@ class Phrases(Signal):
                 return
             expected = self._expected = Indexes(documents, self.index.row)
         expected.build()
+
+    def forget(self) -> None:
+        self._expected = None
 
     def learned(self, visible: Visible) -> Learned:
         index, documents = self.index, self._examples.documents

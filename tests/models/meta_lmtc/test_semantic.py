@@ -98,10 +98,11 @@ def test_a_damaged_file_is_reported(model, tmp_path):
         load(tmp_path, TAXONOMY)
 
 
-def test_a_word_that_one_document_has_leaves_no_trace(encoder, tmp_path):
+@pytest.mark.parametrize("words", [SYNONYMS, SYNONYMS.values()], ids=["unnamed", "named"])
+def test_a_word_that_one_document_has_leaves_no_trace(encoder, tmp_path, words):
     first, *others = documents(24)
     saved = []
-    for word in SYNONYMS:
+    for word in words:
         model = trained(encoder, [replace(first, text=f"{first.text} {word}"), *others])
         (tmp_path / word).mkdir()
         model.save(tmp_path / word)

@@ -1,5 +1,6 @@
 """A project's edits and decisions outweigh the starter lexicon."""
 
+import gc
 import json
 import shutil
 
@@ -11,6 +12,7 @@ from lmtc_assist.documents import Document, Mark
 from lmtc_assist.formats import read_taxonomy
 from lmtc_assist.project import Project, UserError
 from lmtc_assist.project.demo import icd_tabular_list
+from lmtc_assist.text import AnalyzedText
 from training import clinical_notes
 
 CATEGORIES = ("E11", "I10", "I11", "I15", "J18", "J45", "K21", "M10", "N39", "R05", "R50", "Z59")
@@ -193,3 +195,17 @@ def test_the_command_that_scores_notes(project, tmp_path, capsys):
         0,
         "1 of 2",
     ]
+
+
+def test_a_deleted_note_leaves_memory_even_if_its_id_is_used_again(project):
+    def is_held():
+        gc.collect()
+        return any(type(own) is AnalyzedText and "Zqxjk" in own.text for own in gc.get_objects())
+
+    project.add(Document("note", "Zqxjk has HTN."))
+    project.suggesting.current().prepare(project.document("note"))
+    assert is_held()
+    project.deletions.delete(["note"], "ana")
+    project.add(Document("note", "Someone has HTN."))
+    project.suggesting.current()
+    assert not is_held()

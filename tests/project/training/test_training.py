@@ -191,7 +191,7 @@ def test_meta_training_that_could_change_nothing_is_refused(project, tmp_path):
     recipe = tmp_path / "pruned.toml"
     recipe.write_text('extends = "tiny"\n[ranker]\nprune = true\n')
     training.wait(training.start(recipe, "cpu", activate=True).id)
-    with pytest.raises(UserError, match="v2 gives Meta-LMTC no weight"):
+    with pytest.raises(UserError, match="v2 gives Meta-LMTC's network no weight"):
         training.meta_train("tiny")
     assert training.unfinished() == []
 
