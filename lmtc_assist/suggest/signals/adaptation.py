@@ -26,7 +26,7 @@ _LEAST = 1e-4
 """The score of a concept that the ranker or the generator does not list."""
 _SHOWN_PATH = 0.01
 _ENOUGH_EXAMPLES = 400
-_MOST_SHIFT = 4
+_SHIFT, _MOST_SHIFT = 4 / 3, 5
 
 Generated = dict[str, dict[str, Scored]]
 """By task, its generator's best concepts for one text."""
@@ -40,14 +40,14 @@ class TaskWeights:
     """Added to the log-odds."""
     ranker: float = 0.62
     generator: float = 0.3
-    share: float = 0.3
+    share: float = 0.2
     """The most that a score gains. So a concept joins the list, but displaces no likely one."""
 
     @classmethod
     def of(cls, examples: int, documents: int) -> Self:
         """A task counts as if it had enough examples, or else half of the project's documents."""
         shortfall = min(_ENOUGH_EXAMPLES, documents / 2) / max(examples, 1)
-        return cls(min(math.log(max(shortfall, 1)), _MOST_SHIFT))
+        return cls(min(_SHIFT * math.log(max(shortfall, 1)), _MOST_SHIFT))
 
     def raised(self, scores: NDArray, generated: NDArray) -> NDArray[np.float64]:
         odds = self.ranker * _log_odds(scores) + self.generator * _log_odds(generated)

@@ -107,7 +107,7 @@ def test_a_released_version_is_adapted_and_a_new_meta_lmtc_keeps_that(tmp_path):
 
 @pytest.mark.parametrize(
     ("examples", "documents", "base_rate"),
-    [(0, 2_000, 4), (5, 2_000, 4), (20, 2_000, 3), (400, 2_000, 0), (20, 110, 1.01), (20, 30, 0)],
+    [(0, 2_000, 5), (5, 2_000, 5), (20, 2_000, 4), (400, 2_000, 0), (20, 110, 1.35), (20, 30, 0)],
 )
 def test_the_rarer_a_task_the_more_it_is_raised(examples, documents, base_rate):
     assert TaskWeights.of(examples, documents).base_rate == pytest.approx(base_rate, abs=0.01)
