@@ -25,8 +25,10 @@ class About:
     fewest_documents: Size = 3
     checkpoint_seconds: Amount = 60
     rough_seconds: Amount = 0
-    """With the next two, a rough time on two cores. Zero where none was measured."""
+    """With the next three, a rough time on two cores. Zero where none was measured."""
     rough_seconds_per_thousand: Amount = 0
+    rough_seconds_per_thousand_scored: Amount = 0
+    """Of the documents that the ranker scores, which are at most its `documents`."""
     rough_seconds_per_thousand_concepts: Amount = 0
 
 

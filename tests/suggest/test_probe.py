@@ -6,7 +6,9 @@ from dataclasses import replace
 import pytest
 
 from lmtc_assist.documents import Document, Mark
+from lmtc_assist.models.runtime import Run
 from lmtc_assist.suggest.engine import Request
+from lmtc_assist.suggest.training import probe
 from lmtc_assist.text import as_example
 from tests.suggest.test_ranker import (
     FINISHED,
@@ -47,6 +49,18 @@ def test_cues_are_kept_where_they_decide_the_labels():
     ranking = train(FINISHED, LARGE)
     assert "denied" in ranking.ranker.wanted
     assert scores(using(knowing(FINISHED), ranking), NOTE)["a1"] < 0.1
+
+
+@pytest.mark.parametrize("is_short", [True, False])
+def test_details_are_in_doubt_only_where_texts_are_long(is_short):
+    tried = []
+
+    def collect(selections, _documents):
+        tried.extend(selection.detailed for selection in selections)
+        return dict.fromkeys(selections)
+
+    assert probe.choose([], 300, False, is_short, False, collect, LARGE, Run()).detailed
+    assert tried == ([] if is_short else [False, True])
 
 
 def test_cues_that_decide_nothing_are_not_read():

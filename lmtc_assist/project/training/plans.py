@@ -127,7 +127,9 @@ class Plans:
         def rough(finished: int) -> float:
             reading = about.rough_seconds_per_thousand_concepts * len(self._data.release.taxonomy)
             learning = about.rough_seconds_per_thousand * finished
-            return about.rough_seconds + (reading + learning) / 1000
+            scored = min(finished, recipe.settings.get(RANKER, {}).get("documents", finished))
+            scoring = about.rough_seconds_per_thousand_scored * scored
+            return about.rough_seconds + (reading + learning + scoring) / 1000
 
         updated, changed = self._to_update(order or Order(recipe.name, recipe.settings, only=only))
         with self._data.store.read() as db:

@@ -46,6 +46,7 @@ def choose(
     available: Collection[type[Signal]],
     documents: int,
     is_small: bool,
+    is_short: bool,
     stated: bool,
     collect: Collect,
     settings: Settings,
@@ -53,14 +54,15 @@ def choose(
 ) -> Selection:
     """`available` has the trained signals that could be fitted. Notes name those that go.
 
-    Details are not in doubt in a small project, or in one whose labels are usually `stated`.
+    Details are not in doubt in a small project, or in one whose labels are usually `stated`. Nor
+    are they where texts are short, since they then cost little.
     """
     needs_details = is_small or stated
     tried = [s for s in signals.trained(Training.ONCE, Training.BY_FOLD) if s in available]
     # The linear tree learns most where there are most documents, so there it is not in doubt.
     tried = [s for s in tried if s.training is Training.ONCE or is_small]
     tried = tried if settings.prune else []
-    tries_details = settings.details and settings.prune and not needs_details
+    tries_details = settings.details and settings.prune and not (needs_details or is_short)
     slow = frozenset(kind for kind in tried if kind.training is Training.ONCE)
     chosen = usual = Selection(slow, needs_details or (settings.details and not tries_details))
     others = [usual.toggled(kind) for kind in tried]

@@ -37,6 +37,8 @@ _FOLDS = [number for number in range(FOLDS) if number != HELD_OUT_FOLD]
 _SMALLEST_SLICE = 30
 _MANY_DOCUMENTS = 500
 """So many teach their language, however small a share of the project they are."""
+_SHORT = 150
+"""The mean number of distinct terms in texts such as abstracts. An act has about 250."""
 _WHOLE_FOLDS = 1.25
 _FOLDS_A_FIT = 3
 _CANDIDATES_IN_ALL = 250_000
@@ -168,8 +170,9 @@ class Trainer:
         self._probing = settings.prune
         available = [type(signal) for signal in self._fit(next(iter(self._folds)), bool)]
         collect = partial(self._collect, parameters)
-        total = len(self._documents)
-        chosen = probe.choose(available, total, is_small, stated, collect, settings, self._run)
+        is_short = fmean(len(example.terms) for example in self._examples) <= _SHORT
+        project = len(self._documents), is_small, is_short, stated
+        chosen = probe.choose(available, *project, collect, settings, self._run)
         if self._probing:
             self._probing = False
             self._fitted = {k: own for k, own in self._fitted.items() if k[1] or not own}
