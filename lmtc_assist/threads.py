@@ -27,7 +27,7 @@ def avoid_openmp_clash() -> None:
     """Call before torch or LightGBM loads.
 
     On macOS each brings its own copy of OpenMP, and a process with both crashes once LightGBM
-    starts threads (PyTorch issue 191933).
+    starts threads.
     """
     if sys.platform == "darwin":
         os.environ.setdefault("OMP_NUM_THREADS", "1")

@@ -50,20 +50,18 @@ class LiveIndex:
     @property
     def is_built(self) -> bool:
         """Whether there is one for the present taxonomy."""
-        return self._built is not None and self._built.index.taxonomy is self._data.release.taxonomy
+        return self._usable() is not None
 
     def current(self) -> CorpusIndex:
         """With every decision so far. One that `is_outgrown` serves on until it is replaced."""
         with self._lock:
-            built = self._built
-            if built is None or built.index.taxonomy is not self._data.release.taxonomy:
+            if (built := self._usable()) is None:
                 built = self._built = self.build()
             return self.catch_up(built)
 
     def if_ready(self) -> CorpusIndex | None:
         """`current`, unless the index must first be built, or has much to catch up on."""
-        built = self._built
-        if built is None or built.index.taxonomy is not self._data.release.taxonomy:
+        if (built := self._usable()) is None:
             return None
         with self._data.store.read() as db:
             if examples.count_changed(db, built.revision) > _FEW_CHANGES:
@@ -110,6 +108,10 @@ class LiveIndex:
         if encoder != (self._embeddings.name if self._embeddings else ""):
             self._embeddings = Embeddings(encoder, self._data.cache) if encoder else None
         return self._embeddings
+
+    def _usable(self) -> Built | None:
+        built = self._built
+        return built if built and built.index.taxonomy is self._data.release.taxonomy else None
 
     def _read(self, document_id: str) -> Document | None:
         with self._data.store.read() as db:

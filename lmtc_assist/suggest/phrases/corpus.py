@@ -84,8 +84,9 @@ class Corpus:
     ) -> None:
         """`expected` was built ahead, and serves if it is of just these documents."""
         self.documents, self._row = documents, row
-        fits = expected is not None and expected.are_of(documents)
-        self.indexes = expected if expected and fits else Indexes(documents, row)
+        if expected is None or not expected.are_of(documents):
+            expected = Indexes(documents, row)
+        self.indexes = expected
         self.folds = {indexed.id: fold(indexed.fingerprint) for indexed, _ in documents}
         self._without_fold: dict[int, Corpus] = {}
         self._revisions = np.array([-indexed.revision for indexed, _ in documents], np.int64)

@@ -88,7 +88,7 @@ class Wordings(Signal[State]):
                     self._decided[example.id] = example
             if self._judged:
                 self._judged[1].forget(examples)
-            self._changed.update(example.id for example in examples)
+                self._changed.update(example.id for example in examples)
 
     def forget(self) -> None:
         self._read.clear()
